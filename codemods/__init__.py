@@ -1,0 +1,1 @@
+"""tfmod's implementation. The command line is its only public interface."""

@@ -1,0 +1,92 @@
+"""The ancestry of the project's classes."""
+
+import ast
+
+from codemods.analysis.names import External, meanings
+from codemods.analysis.project import current_inquiry, memoized
+from codemods.analysis.scopes import inner_scope
+from codemods.analysis.tree import last_name, module_of, parent, scope_of
+from codemods.api.aliases import canonical, lineage
+
+Ancestor = ast.ClassDef | str
+
+
+def ancestry(cls: ast.ClassDef) -> list[Ancestor]:
+    """The class, its bases in the project, and the library's classes that those name."""
+    memo = current_inquiry().memo
+    if ("ancestry", cls) not in memo:
+        memo["ancestry", cls] = [cls]
+        found: list[Ancestor] = [cls]
+        for meaning in (meaning for base in cls.bases for meaning in meanings(base)):
+            if isinstance(meaning, ast.ClassDef):
+                found += ancestry(meaning)
+            elif isinstance(meaning, External):
+                found.append(meaning.name)
+        # As in Python's own order, a shared base comes after everything that derives from it.
+        memo["ancestry", cls] = list(reversed(dict.fromkeys(reversed(found))))
+    answer: list[Ancestor] = memo["ancestry", cls]
+    return answer
+
+
+def own_ancestry(cls: ast.ClassDef) -> list[ast.ClassDef]:
+    return [ancestor for ancestor in ancestry(cls) if isinstance(ancestor, ast.ClassDef)]
+
+
+def library_bases(cls: Ancestor) -> list[str]:
+    return [cls] if isinstance(cls, str) else [a for a in ancestry(cls) if isinstance(a, str)]
+
+
+def derives_from(cls: Ancestor, *names: str) -> bool:
+    """Whether a class is, or descends from, one of these library classes."""
+    return any(canonical(name) in lineage(base) for base in library_bases(cls) for name in names)
+
+
+@memoized
+def subclasses(cls: ast.ClassDef) -> list[ast.ClassDef]:
+    found = [cls]
+    for base in found:
+        home = module_of(base)
+        for module in home.project.mentioning(base.name, near=home):
+            for other in module.nodes(ast.ClassDef):
+                named = (b for b in other.bases if last_name(b) == base.name)
+                if other not in found and any(base in meanings(b) for b in named):
+                    found.append(other)
+    return found[1:]
+
+
+def own_method(cls: ast.ClassDef, name: str) -> ast.FunctionDef | None:
+    bindings = inner_scope(cls).bindings.get(name, [])
+    return next((b for b in reversed(bindings) if isinstance(b, ast.FunctionDef)), None)
+
+
+def find_method(cls: ast.ClassDef, name: str) -> ast.FunctionDef | None:
+    """A method that the class defines, or inherits from another class of the project."""
+    return next(filter(None, (own_method(owner, name) for owner in own_ancestry(cls))), None)
+
+
+def class_of_method(function: ast.AST) -> ast.ClassDef | None:
+    owner = scope_of(function).node
+    return owner if isinstance(owner, ast.ClassDef) else None
+
+
+def is_decorated(function: ast.AST, *names: str) -> bool:
+    return any(last_name(d) in names for d in getattr(function, "decorator_list", []))
+
+
+def is_property(function: ast.AST) -> bool:
+    return is_decorated(function, "property", "cached_property")
+
+
+def self_parameter(function: ast.AST) -> ast.arg | None:
+    """The `self` or `cls` of a method."""
+    if not isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef):
+        return None
+    if not class_of_method(function) or is_decorated(function, "staticmethod"):
+        return None
+    return next(iter([*function.args.posonlyargs, *function.args.args]), None)
+
+
+def class_of_self(node: ast.AST) -> ast.ClassDef | None:
+    """The class, if the node is the `self` parameter of one of its methods."""
+    function = parent(parent(node) or node) if isinstance(node, ast.arg) else None
+    return class_of_method(function) if function and self_parameter(function) is node else None

@@ -1,0 +1,67 @@
+"""Values that can be worked out without running the program."""
+
+import ast
+import operator
+from collections.abc import Callable
+from enum import Enum
+from typing import Any
+
+from codemods.analysis.assignments import later_additions
+from codemods.analysis.values import Value, origins
+
+MAX_DEPTH = 12
+ARITHMETIC: dict[type, Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.USub: operator.neg,
+    ast.Not: operator.not_,
+}
+
+
+class Unknown(Enum):
+    UNKNOWN = "unknown"
+
+
+UNKNOWN = Unknown.UNKNOWN
+
+
+def constant(value: Value | ast.AST | None, depth: int = 0) -> Any:
+    """The one value that an expression always has, or UNKNOWN.
+
+    Lists come back as tuples, and their items may be UNKNOWN each.
+    """
+    if value is None or depth > MAX_DEPTH:
+        return UNKNOWN
+    first, *others = (_evaluate(found, depth + 1) for found in origins(value))
+    return first if all(repr(other) == repr(first) for other in others) else UNKNOWN
+
+
+def _evaluate(value: Value, depth: int) -> Any:
+    def part(node: ast.AST) -> Any:
+        return constant(value.at(node), depth)
+
+    match value.node:
+        case ast.Constant(value=literal):
+            return literal
+        case ast.Tuple(elts=items) | ast.List(elts=items) if not later_additions(value.node):
+            groups = [part(i.value) if isinstance(i, ast.Starred) else (part(i),) for i in items]
+            return sum(groups, ()) if all(isinstance(g, tuple) for g in groups) else UNKNOWN
+        case ast.BinOp(left=left, op=op, right=right):
+            return _apply(op, part(left), part(right))
+        case ast.UnaryOp(op=op, operand=operand):
+            return _apply(op, part(operand))
+    return UNKNOWN
+
+
+def _apply(op: ast.AST, *operands: Any) -> Any:
+    is_huge = isinstance(op, ast.Mult) and any(isinstance(o, str | bytes | tuple) for o in operands)
+    is_huge = is_huge and any(isinstance(o, int) and o > 1000 for o in operands)
+    if UNKNOWN in operands or type(op) not in ARITHMETIC or is_huge:
+        return UNKNOWN
+    try:
+        return ARITHMETIC[type(op)](*operands)
+    except (TypeError, ArithmeticError):
+        return UNKNOWN

@@ -1,0 +1,154 @@
+"""Infers each file's era: from what the user states, then from pins, then from idioms."""
+
+import ast
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from codemods.analysis.era import FIRST, LAST_KERAS2, LAST_TF1, LATEST, Era, Version, version
+from codemods.analysis.guards import depends_on_version
+from codemods.analysis.project import Module, Project, fact
+from codemods.analysis.references import references
+from codemods.analysis.tree import call_of
+from codemods.api.aliases import KERAS, canonical, is_tensorflow, symbols
+from codemods.api.moves import rejects_keyword
+from codemods.api.snapshot import PRIVATE, TF1_15, TF2_4, TF2_15, TODAY
+from codemods.sources.pins import Pin, pins_in
+
+MARKER = re.compile(r"#\s*tfmod:\s*from\s+(\d+\.\d+)(?:\s+to\s+(\d+\.\d+))?")
+RELEASES = [(1, minor) for minor in range(16)] + [(2, minor) for minor in range(40)]
+KERAS_RELEASES = [*RELEASES[:3], *RELEASES[16:32], *((3, minor) for minor in range(40))]
+
+
+def marker(era: Era) -> str:
+    """The comment that keeps a file's era on record."""
+    oldest, newest = ("{}.{}".format(*end) for end in (era.oldest, era.newest))
+    return f"# tfmod: from {oldest}" + (f" to {newest}" if newest != oldest else "")
+
+
+def infer_eras(project: Project, paths: Iterable[Path], stated: Version | None) -> dict[Path, Era]:
+    if stated:
+        return dict.fromkeys(paths, Era(stated, stated, evidence="--from"))
+    modules = list(filter(None, map(project.module, paths)))
+    own = {module.path: own_era(module) for module in modules}
+    overall = _consensus(own.values())
+    groups = {project.groups[path] for path in own}
+    shared = {group: _consensus(own[p] for p in sorted(group) if p in own) for group in groups}
+    pinned = {folder: pinned_era(folder, project.root) for folder in {p.parent for p in own}}
+    eras = {}
+    for path, era in own.items():
+        # Each kind of evidence narrows the era, unless it contradicts what is closer to the file.
+        for wider in (pinned[path.parent], shared[project.groups[path]], overall):
+            era = (wider.narrowed(era) if wider.evidence else None) or era
+        eras[path] = era
+    return eras
+
+
+def _consensus(eras: Iterable[Era]) -> Era:
+    """The releases that suit all the files, or else the most files."""
+    known = [era for era in eras if era.evidence]
+    votes = Counter(r for era in known for r in RELEASES if era.oldest <= r <= era.newest)
+    if not votes:
+        return Era()
+    best, agreed = votes.most_common(1)[0][0], Era()
+    for era in known:
+        if era.oldest <= best <= era.newest:
+            agreed = agreed.narrowed(era) or agreed
+    return agreed
+
+
+@fact
+def own_era(module: Module) -> Era:
+    where = Path(os.path.relpath(module.path, module.project.root)).as_posix()
+    if stated := MARKER.search(module.source.text):
+        ends = version(stated[1]), version(stated[2] or stated[1])
+        return Era(*ends, evidence=f"the comment in {where}")
+    era = Era()
+    for node, idiom, (oldest, newest) in sorted(_idioms(module), key=lambda found: found[2][1]):
+        is_news = oldest > era.oldest or newest < era.newest
+        if is_news and not depends_on_version(node):
+            era = era.narrowed(Era(oldest, newest, evidence=f"{idiom} in {where}")) or era
+    return era
+
+
+def _idioms(module: Module) -> Iterator[tuple[ast.AST, str, tuple[Version, Version]]]:
+    for reference in references(module):
+        if span := _releases_with(reference.name, reference.missing is not None):
+            yield reference.node, reference.name, span
+        call = call_of(reference.node) if is_tensorflow(reference.name) else None
+        for keyword in call.keywords if call else []:
+            if keyword.arg and (span := _releases_taking(reference.name, keyword.arg)):
+                yield keyword, f"{keyword.arg}=", span
+
+
+@cache
+def _releases_with(name: str, is_missing: bool) -> tuple[Version, Version] | None:
+    if not is_tensorflow(name) or PRIVATE.match(name):
+        return (FIRST, LAST_KERAS2) if name.startswith("tensorflow.python.keras") else None
+    if name.startswith("keras."):
+        # Standalone Keras had its own versions, so only the break to Keras 3 shows.
+        if is_missing:
+            return FIRST, LAST_KERAS2
+        is_new = TODAY.has(name) and not any(symbols(name, (TF2_15, TF2_4, TF1_15)))
+        return ((2, 16), LATEST) if is_new else None
+    present = [s.missing_part(name) is None for s in (TF1_15, TF2_4, TF2_15)]
+    if KERAS.match(name) and not is_missing and not any(present):
+        return (2, 16), LATEST
+    return _span([*present, not is_missing])
+
+
+@cache
+def _releases_taking(callee: str, keyword: str) -> tuple[Version, Version] | None:
+    found = [next(symbols(callee, [snapshot]), None) for snapshot in (TF1_15, TF2_4, TF2_15)]
+    known = [bool(s and s.signature and s.signature.names(keyword)) for s in found]
+    if KERAS.match(canonical(callee)):
+        return (FIRST, LAST_KERAS2) if any(known) and rejects_keyword(callee, keyword) else None
+    return (
+        _span([*known, False])
+        if rejects_keyword(callee, keyword) and ".compat." not in callee
+        else None
+    )
+
+
+def _span(present: list[bool]) -> tuple[Version, Version] | None:
+    """The releases that may have had something, given which of the four snapshots do."""
+    if all(present) or not any(present):
+        return None
+    firsts, lasts = [FIRST, (2, 0), (2, 5), (2, 16)], [LAST_TF1, (2, 14), LAST_KERAS2, LATEST]
+    return firsts[present.index(True)], lasts[3 - present[::-1].index(True)]
+
+
+def pinned_era(folder: Path, root: Path) -> Era:
+    """The era from the nearest dependency files that pin TensorFlow or Keras."""
+    for candidate in [folder, *folder.parents]:
+        era = Era()
+        for pin in sorted(pins_in(candidate), key=lambda pin: pin.package == "keras"):
+            where = Path(os.path.relpath(pin.path, root)).as_posix()
+            allowed = replace(_allowed_by(pin), evidence=f"{pin.package}{pin.versions} in {where}")
+            era = era.narrowed(allowed) or era
+        if era.evidence or candidate == root:
+            return era
+    return Era()
+
+
+def _allowed_by(pin: Pin) -> Era:
+    def admits(release: Version) -> bool:
+        return any(pin.versions.contains("{}.{}.{}".format(*release, patch)) for patch in range(6))
+
+    allowed = list(filter(admits, KERAS_RELEASES if pin.package == "keras" else RELEASES))
+    if not allowed:
+        return Era()
+    if pin.package != "keras":
+        return Era(allowed[0], LATEST if allowed[-1] == RELEASES[-1] else allowed[-1])
+    if allowed[0] >= (3, 0):
+        return Era((2, 16), LATEST)
+    if allowed[-1] >= (3, 0):
+        return Era()
+    # From 2.6 on Keras had TensorFlow's version; 2.2 ran on TensorFlow 1 only.
+    oldest = allowed[0] if allowed[0] >= (2, 6) else FIRST
+    newest = LAST_TF1 if allowed[-1] < (2, 3) else max(allowed[-1], (2, 5))
+    return Era(oldest, newest, keras=allowed[-1])

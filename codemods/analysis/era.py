@@ -1,0 +1,86 @@
+"""Which TensorFlow a file was written for."""
+
+import ast
+from dataclasses import dataclass
+
+from codemods.analysis.tree import module_of
+from codemods.api.snapshot import TF1_15, TF2_4, TF2_15, TODAY, Snapshot
+
+Version = tuple[int, int]
+FIRST, LAST_TF1, LAST_KERAS2, LATEST = (1, 0), (1, 15), (2, 15), (2, 99)
+
+
+def version(text: str) -> Version:
+    major, _, rest = text.partition(".")
+    return int(major), int(rest.partition(".")[0] or 0)
+
+
+@dataclass(frozen=True)
+class Era:
+    """A range of TensorFlow releases. With no evidence it holds them all."""
+
+    oldest: Version = FIRST
+    newest: Version = LATEST
+    keras: Version | None = None
+    """The version of standalone Keras, where it is pinned."""
+    evidence: str = ""
+
+    def before(self, release: str) -> bool:
+        """Whether the code is known to predate this release."""
+        return self.newest < version(release)
+
+    def since(self, release: str) -> bool:
+        """Whether the code is known to be for this release or a later one."""
+        return self.oldest >= version(release)
+
+    @property
+    def is_tf1(self) -> bool:
+        return self.before("2.0")
+
+    @property
+    def is_legacy(self) -> bool:
+        """Whether the code is known to predate Keras 3."""
+        return self.before("2.16")
+
+    @property
+    def is_current(self) -> bool:
+        return self.since("2.16")
+
+    @property
+    def snapshots(self) -> list[Snapshot]:
+        """All the snapshots, those nearest to this era first."""
+        if self.is_current:
+            return [TODAY, TF2_15, TF2_4, TF1_15]
+        if self.is_tf1:
+            return [TF1_15, TF2_4, TF2_15, TODAY]
+        return (
+            [TF2_4, TF2_15, TF1_15, TODAY]
+            if self.before("2.11")
+            else [TF2_15, TF2_4, TF1_15, TODAY]
+        )
+
+    def narrowed(self, other: "Era") -> "Era | None":
+        """The releases in both eras, if there are any."""
+        oldest, newest = max(self.oldest, other.oldest), min(self.newest, other.newest)
+        keeps_evidence = self.evidence and newest == self.newest
+        evidence = self.evidence if keeps_evidence else other.evidence or self.evidence
+        return (
+            Era(oldest, newest, self.keras or other.keras, evidence) if oldest <= newest else None
+        )
+
+    def __str__(self) -> str:
+        oldest, newest = ("{}.{}".format(*end) for end in (self.oldest, self.newest))
+        if oldest == newest:
+            return f"TensorFlow {oldest}"
+        if self.newest == LATEST:
+            return "any TensorFlow" if self.oldest == FIRST else f"TensorFlow {oldest} or later"
+        return (
+            f"TensorFlow {newest} or earlier"
+            if self.oldest == FIRST
+            else f"TensorFlow {oldest} to {newest}"
+        )
+
+
+def era_of(node: ast.AST) -> Era:
+    module = module_of(node)
+    return module.project.eras.get(module.path, Era())

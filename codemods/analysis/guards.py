@@ -1,0 +1,97 @@
+"""Code that does not run today, because a version test or a working fallback goes round it."""
+
+import ast
+from collections.abc import Sequence
+
+from codemods.analysis.project import memoized
+from codemods.analysis.references import Reference, references
+from codemods.analysis.scopes import bound_name
+from codemods.analysis.tree import ancestors, call_of, contains, last_name, module_of, walk
+from codemods.analysis.version_tests import outcome_today
+from codemods.api.aliases import is_tensorflow
+from codemods.api.moves import rejects_keyword
+
+LOOKUP_ERRORS = {"ImportError", "ModuleNotFoundError", "AttributeError", "TypeError"}
+LONGEST_PROBE = 3
+"""A `try` of more statements than this is taken for error handling, not for a test of the API."""
+
+
+def is_bypassed(node: ast.AST, within: ast.AST | None = None) -> bool:
+    below = node
+    for above in ancestors(node):
+        if above is within:
+            break
+        if isinstance(above, ast.If | ast.IfExp | ast.Try) and below in _bypassed_parts(above):
+            return True
+        below = above
+    return False
+
+
+def depends_on_version(node: ast.AST) -> bool:
+    """Whether the code is written to run on some versions only, so says nothing of its era."""
+    return any(
+        (isinstance(above, ast.Try) and _fallbacks(above))
+        or (isinstance(above, ast.If | ast.IfExp) and outcome_today(above.test) is not None)
+        for above in ancestors(node)
+    )
+
+
+@memoized
+def _bypassed_parts(branching: ast.If | ast.IfExp | ast.Try) -> Sequence[ast.AST]:
+    if not isinstance(branching, ast.Try):
+        outcome = outcome_today(branching.test)
+        skipped = [] if outcome is None else branching.orelse if outcome else branching.body
+        return skipped if isinstance(skipped, list) else [skipped]
+    fallbacks = _fallbacks(branching)
+    # Where both ways fail, it is the first that gets mended.
+    if fallbacks and _fails(branching.body, branching) and not _fails(fallbacks, branching):
+        return branching.body + branching.orelse
+    return fallbacks
+
+
+@memoized
+def _fallbacks(attempt: ast.Try) -> list[ast.ExceptHandler]:
+    """The handlers that do the job another way when a name or keyword is missing."""
+    if not _references_in(attempt.body):
+        return []
+    only_imports = all(isinstance(s, ast.Import | ast.ImportFrom) for s in attempt.body)
+    is_probe = only_imports or len(walk(attempt.body, ast.stmt)) <= LONGEST_PROBE
+    found = []
+    for handler in attempt.handlers:
+        caught = {last_name(name) for name in walk(handler.type or [], ast.Name, ast.Attribute)}
+        catches_all = not caught or bool(caught & {"Exception", "BaseException"})
+        applies = bool(caught & LOOKUP_ERRORS) or (catches_all and is_probe)
+        stands_in = bool(_references_in([handler])) or (is_probe and _stands_in(handler, attempt))
+        if applies and stands_in and not isinstance(handler.body[-1], ast.Raise):
+            found.append(handler)
+    return found
+
+
+def _stands_in(handler: ast.ExceptHandler, attempt: ast.Try) -> bool:
+    """Whether a handler without TensorFlow binds what the attempt would have, or just carries on."""
+    if needed := _bound(attempt.body):
+        return needed <= _bound(handler.body)
+    return all(isinstance(statement, ast.Pass | ast.Return) for statement in handler.body)
+
+
+def _bound(statements: list[ast.stmt]) -> set[str | None]:
+    names: list[ast.Name | ast.Attribute] = walk(statements, ast.Name, ast.Attribute)
+    defined: list[ast.FunctionDef | ast.ClassDef] = walk(statements, ast.FunctionDef, ast.ClassDef)
+    stored = {last_name(name) for name in names if isinstance(name.ctx, ast.Store)}
+    return stored | {*map(bound_name, walk(statements, ast.alias)), *(d.name for d in defined)}
+
+
+def _references_in(nodes: Sequence[ast.AST]) -> list[Reference]:
+    first, last = nodes[0].lineno, nodes[-1].end_lineno  # type: ignore[attr-defined]
+    near = (r for r in references(module_of(nodes[0])) if first <= r.node.lineno <= last)
+    return [r for r in near if is_tensorflow(r.name) and any(contains(n, r.node) for n in nodes)]
+
+
+def _fails(nodes: Sequence[ast.AST], within: ast.Try) -> bool:
+    for reference in _references_in(nodes):
+        call = call_of(reference.node)
+        keywords = [keyword.arg for keyword in call.keywords if keyword.arg] if call else []
+        fails = reference.missing or any(rejects_keyword(reference.name, k) for k in keywords)
+        if fails and not is_bypassed(reference.node, within):
+            return True
+    return False

@@ -1,0 +1,90 @@
+"""Which class a value is an instance of."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from codemods.analysis.assignments import Each
+from codemods.analysis.classes import Ancestor, derives_from
+from codemods.analysis.names import External, externals, meanings, qualified
+from codemods.analysis.values import Value, origins, project_class
+from codemods.api.aliases import canonical, is_class, is_tensorflow, plain
+
+MODEL, LAYER, DATASET = "keras.Model", "keras.layers.Layer", "tensorflow.data.Dataset"
+METRIC, OPTIMIZER = "keras.metrics.Metric", "keras.optimizers.Optimizer"
+
+# Snapshots hold no return types, so what functions and attributes give is listed here.
+FUNCTION_RESULTS = {
+    r"keras\.(models|saving)\.(load_model|clone_model|model_from_\w+)$": MODEL,
+    r"keras\.applications\.(\w+\.)?[A-Z]\w+$": MODEL,
+    r"keras\.optimizers\.(get|deserialize)$": OPTIMIZER,
+    r"keras\.\w+\.\w+_dataset_from_\w+$": DATASET,
+    r"tensorflow\.data\.\w*Dataset\.(from_\w+|range|zip|list_files|load|random|\w+_datasets)$": DATASET,
+}
+ATTRIBUTES = {
+    ("keras.callbacks.Callback", "model"): MODEL,
+    (MODEL, "optimizer"): OPTIMIZER,
+}
+METHOD_RESULTS = {(MODEL, "get_layer"): LAYER}
+MAX_DEPTH = 30
+
+
+def is_instance(value: Value | ast.AST, *names: str) -> bool:
+    """Whether the value can be an instance of one of these library classes."""
+    return any(cls and derives_from(cls, *names) for cls in classes_of(value))
+
+
+def is_unknown(value: Value | ast.AST) -> bool:
+    """Whether nothing tells what the value is, as for a parameter that no caller passes."""
+    return all(cls is None for cls in classes_of(value))
+
+
+def classes_of(value: Value | ast.AST, depth: int = 0) -> Iterator[Ancestor | None]:
+    """The class of each thing that the value may be, or None where that cannot be told."""
+    for found in origins(value):
+        yield from list(_classes(found, depth + 1) if depth < MAX_DEPTH else []) or [None]
+
+
+def _classes(value: Value, depth: int) -> Iterator[Ancestor]:
+    def owned(owner: ast.expr, name: str, table: dict[tuple[str, str], str]) -> Iterator[str]:
+        rows = [(cls, result) for (cls, member), result in table.items() if member == name]
+        owners = list(filter(None, classes_of(value.at(owner), depth))) if rows else []
+        return (result for cls, result in rows if any(derives_from(o, cls) for o in owners))
+
+    if cls := project_class(value):
+        yield cls
+        return
+    match value.node:
+        case ast.Call(func=func):
+            for called in origins(value.at(func)):
+                yield from (_made_by(external.name) for external in externals(called.node))
+            if isinstance(func, ast.Attribute):
+                yield from owned(func.value, func.attr, METHOD_RESULTS)
+        case ast.arg(annotation=ast.expr() as annotation):
+            for meaning in meanings(annotation):
+                if isinstance(meaning, External | ast.ClassDef):
+                    yield meaning.name if isinstance(meaning, External) else meaning
+        case ast.Attribute(value=owner, attr=name) if not qualified(value.node):
+            yield from owned(owner, name, ATTRIBUTES)
+        case (
+            ast.Constant(value=str() | int() | float())
+            | ast.List()
+            | ast.Tuple()
+            | ast.Dict()
+            | ast.JoinedStr()
+        ):
+            yield f"builtins.{type(value.node).__name__}"
+        case ast.Subscript(value=held) | Each(value=held):
+            for container in origins(value.at(held)):
+                if isinstance(container.node, ast.Attribute) and container.node.attr == "layers":
+                    owners = filter(None, classes_of(container.at(container.node.value), depth))
+                    yield from [LAYER] if any(derives_from(o, MODEL) for o in owners) else []
+
+
+def _made_by(callee: str) -> str:
+    """The class of what a library call returns. An unlisted function stands for its own result."""
+    if is_tensorflow(callee) and not is_class(callee):
+        for pattern, result in FUNCTION_RESULTS.items():
+            if re.match(pattern, plain(callee)) or re.match(pattern, canonical(callee)):
+                return result
+    return callee

@@ -1,0 +1,101 @@
+"""Which of the project's files an import statement names, and which files belong together."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+INSTALLED = {"tensorflow", "keras", "numpy", *sys.stdlib_module_names}
+IMPORT = re.compile(r"(?:from[ \t]+(\.*)([\w.]*)[ \t]*)?\bimport[ \t]*(\([^)]*\)|(?:\\\n|.)*)")
+
+
+class Layout:
+    """A module is known by the path of its file, and a package by the path of its folder."""
+
+    def __init__(self, root: Path, files: Iterable[Path]) -> None:
+        self.root = root
+        self.children: dict[Path, dict[str, Path]] = defaultdict(dict)
+        self.by_name: dict[str, set[Path]] = defaultdict(set)
+        self._located: dict[tuple[Path, str, int], Path | None] = {}
+        for file in files:
+            self._add(file)
+
+    def _add(self, path: Path) -> None:
+        name = path.name.removesuffix(".py")
+        if path.parent != path and self.children[path.parent].setdefault(name, path) == path:
+            is_new = path not in self.by_name[name]
+            self.by_name[name].add(path)
+            if is_new and path != self.root:
+                self._add(path.parent)
+
+    def file_of(self, module: Path) -> Path | None:
+        """The file that holds a module's code. A namespace package has none."""
+        return module if module.suffix == ".py" else self.children[module].get("__init__")
+
+    def is_package(self, folder: Path) -> bool:
+        return "__init__" in self.children[folder]
+
+    def import_root(self, file: Path) -> Path:
+        """The folder above the file's outermost package."""
+        return next((f for f in file.parents if not self.is_package(f)), file.parent)
+
+    def locate(self, importer: Path, name: str, level: int = 0) -> Path | None:
+        """The project's module that `importer` means by this name, if it means one."""
+        key = importer.parent, name, level
+        if key not in self._located:
+            parts = name.split(".") if name else []
+            starts = importer.parents[level - 1 : level] if level else self._roots(importer, parts)
+            self._located[key] = next(filter(None, (self._below(s, parts) for s in starts)), None)
+        return None if self._located[key] == importer and not level else self._located[key]
+
+    def _roots(self, importer: Path, parts: list[str]) -> Iterator[Path]:
+        """The folders that may be on `sys.path`, likeliest first."""
+        if parts[0] in INSTALLED:
+            found = self.children[self.import_root(importer)].get(parts[0])
+            yield from [found.parent] if found and self.file_of(found) else []
+            return
+        yield self.import_root(importer)
+        yield from importer.parents
+        elsewhere = [p.parent for p in self.by_name[parts[0]] if not self.is_package(p.parent)]
+        yield from elsewhere if len(elsewhere) == 1 else []
+
+    def _below(self, folder: Path, parts: list[str]) -> Path | None:
+        for part in parts:
+            if part not in self.children[folder]:
+                return None
+            folder = self.children[folder][part]
+        return folder
+
+    def imported_files(self, importer: Path, text: str) -> set[Path]:
+        """The files that a text seems to import. It is not parsed, so there may be too many."""
+        modules: list[Path | None] = []
+        for line in re.finditer("import", text):
+            start = text.rfind("\n", 0, line.start()) + 1
+            match = IMPORT.search(text, start, line.end() + 5000)
+            if match is None or match.start() > line.start():
+                continue
+            dots, package, listed = match.groups()
+            names = re.findall(r"(?:^|[,(])[\s\\]*([\w.]+)", re.sub("#.*", "", listed))
+            if dots is None:
+                modules += [self.locate(importer, name) for name in names]
+            elif (dots or package) and (base := self.locate(importer, package, len(dots))):
+                modules += [base, *map(self.children[base].get, names)]
+        return {file for module in modules if module and (file := self.file_of(module))}
+
+
+def connected_groups(edges: dict[Path, set[Path]]) -> dict[Path, frozenset[Path]]:
+    """For each file, all the files that imports join to it, in either direction."""
+    neighbours: dict[Path, set[Path]] = defaultdict(set)
+    for file, imported in edges.items():
+        for other in imported:
+            neighbours[file].add(other)
+            neighbours[other].add(file)
+    groups: dict[Path, frozenset[Path]] = {}
+    for file in edges:
+        if file not in groups:
+            members, frontier = {file}, {file}
+            while frontier := {n for member in frontier for n in neighbours[member]} - members:
+                members |= frontier
+            groups |= dict.fromkeys(members, frozenset(members))
+    return groups

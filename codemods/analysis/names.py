@@ -1,0 +1,152 @@
+"""What a dotted name stands for, through imports, aliases, star imports and re-exports."""
+
+import ast
+from pathlib import Path
+from typing import NamedTuple
+
+from codemods.analysis.project import Module, Project, current_inquiry, memoized
+from codemods.analysis.reaching import definitions, flow_of
+from codemods.analysis.tree import dotted, module_of, parent, walk
+from codemods.api.aliases import canonical, symbols
+
+
+class External(NamedTuple):
+    """Something from outside the project."""
+
+    name: str
+    imported: str
+    """The start of `name` that the import statement spelt out."""
+    via: ast.alias
+
+
+class Package(NamedTuple):
+    """A module or package of the project's own."""
+
+    path: Path
+    project: Project
+
+    @property
+    def module(self) -> Module | None:
+        return self.project.module(self.project.layout.file_of(self.path))
+
+
+Meaning = External | Package | ast.AST
+"""A library's name, one of the project's modules, or the node that binds a name in the project."""
+
+
+def qualified(node: ast.AST) -> str | None:
+    """The full name of a library's object, as this code spells it: `tensorflow.nn.relu`."""
+    found = externals(node)
+    return found[0].name if found else None
+
+
+def refers_to(node: ast.AST, *names: str) -> bool:
+    """Whether the node is one of these library objects, under any of its aliases."""
+    return any(canonical(e.name) in map(canonical, names) for e in externals(node))
+
+
+def externals(node: ast.AST) -> list[External]:
+    """There are several where a name is imported in more than one way, as in a fallback."""
+    return [meaning for meaning in meanings(node) if isinstance(meaning, External)]
+
+
+def meanings(node: ast.AST) -> tuple[Meaning, ...]:
+    if not isinstance(node, ast.Name | ast.Attribute | ast.alias):
+        return ()
+    memo = current_inquiry().memo
+    if node not in memo:
+        memo[node] = ()  # Imports and aliases can be circular.
+        memo[node] = tuple(dict.fromkeys(_resolve(node)))
+    found: tuple[Meaning, ...] = memo[node]
+    return found
+
+
+def _resolve(node: ast.Name | ast.Attribute | ast.alias) -> list[Meaning]:
+    if isinstance(node, ast.alias):
+        return _imported(node)
+    if isinstance(node, ast.Attribute):
+        return [found for owner in meanings(node.value) for found in member(owner, node.attr)]
+    if bindings := definitions(node):
+        return [meaning for binding in bindings for meaning in _bound(binding)]
+    return _from_stars(module_of(node), node.id)
+
+
+def _bound(binding: ast.AST) -> tuple[Meaning, ...]:
+    if isinstance(binding, ast.alias):
+        return meanings(binding)
+    value = aliased(binding)
+    found = meanings(value) if value else ()
+    is_alias = found and all(isinstance(m, External | Package | ast.ClassDef) for m in found)
+    return found if is_alias else (binding,)
+
+
+def aliased(binding: ast.AST) -> ast.expr | None:
+    """The right side of `layers = tf.keras.layers`, given the left."""
+    statement = parent(binding)
+    if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
+        return statement.value if dotted(statement.value) else None
+    return None
+
+
+def member(owner: Meaning, name: str) -> list[Meaning]:
+    if isinstance(owner, External):
+        return [External(f"{owner.name}.{name}", owner.imported, owner.via)]
+    if isinstance(owner, ast.AST):
+        return []
+    found = global_meanings(owner.module, name) if owner.module else []
+    submodule = owner.project.layout.children[owner.path].get(name)
+    return found or ([Package(submodule, owner.project)] if submodule else [])
+
+
+def global_meanings(module: Module, name: str) -> list[Meaning]:
+    """What a module's global stands for once the module has been imported."""
+    if name not in module.scope.bindings:
+        return _from_stars(module, name)
+    flow = flow_of(module.scope, name)
+    return [meaning for binding in flow.at_end() + flow.elsewhere for meaning in _bound(binding)]
+
+
+def _imported(alias: ast.alias) -> list[Meaning]:
+    statement, module = parent(alias), module_of(alias)
+    locate = module.project.layout.locate
+    if isinstance(statement, ast.ImportFrom):
+        if path := locate(module.path, statement.module or "", statement.level):
+            package = Package(path, module.project)
+            return [package] if alias.name == "*" else member(package, alias.name)
+        name = f"{statement.module}.{alias.name}".removesuffix(".*")
+        return [] if statement.level else [External(name, name, alias)]
+    name = alias.name if alias.asname else alias.name.partition(".")[0]
+    path = locate(module.path, name) if locate(module.path, alias.name) else None
+    return [Package(path, module.project) if path else External(name, name, alias)]
+
+
+def _from_stars(module: Module, name: str) -> list[Meaning]:
+    memo = current_inquiry().memo
+    if (module, name) not in memo:
+        memo[module, name] = []
+        stars = reversed(module.scope.bindings.get("*", []))
+        found = (_starred(owner, name) for star in stars for owner in meanings(star))
+        memo[module, name] = next(filter(None, found), [])
+    answer: list[Meaning] = memo[module, name]
+    return answer
+
+
+def _starred(owner: Meaning, name: str) -> list[Meaning]:
+    if isinstance(owner, External):
+        full = f"{owner.name}.{name}"
+        return [External(full, owner.imported, owner.via)] if any(symbols(full)) else []
+    module = owner.module if isinstance(owner, Package) else None
+    if module is None:
+        return []
+    listed = exported_names(module)
+    is_exported = not name.startswith("_") if listed is None else name in listed
+    return global_meanings(module, name) if is_exported else []
+
+
+@memoized
+def exported_names(module: Module) -> set[object] | None:
+    """The names in `__all__`, if the module has one that is written out."""
+    statements = [parent(b) or b for b in module.scope.bindings.get("__all__", [])]
+    if not statements or walk(statements, ast.Call):
+        return None
+    return {constant.value for constant in walk(statements, ast.Constant)}

@@ -1,0 +1,231 @@
+"""The project's modules, parsed on demand, and the answers already worked out about them."""
+
+import ast
+import string
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, cast
+
+from codemods.analysis.layout import Layout, connected_groups
+from codemods.analysis.scopes import Scope, index
+from codemods.analysis.tree import N, position, scope_of
+from codemods.sources.source import Source, Unreadable
+
+if TYPE_CHECKING:
+    from codemods.analysis.era import Era
+
+P = ParamSpec("P")
+T = TypeVar("T")
+TO_WORDS = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
+
+
+def parse(source: Source) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source.text)
+    except SyntaxError as error:
+        raise Unreadable(error.msg, error.lineno or 1, max(error.offset or 1, 1)) from None
+    except ValueError as error:
+        raise Unreadable(str(error)) from None
+    except (RecursionError, MemoryError):
+        raise Unreadable("it is nested too deeply for Python's own parser") from None
+
+
+class Module:
+    def __init__(self, source: Source, project: "Project") -> None:
+        self.source, self.path, self.project = source, source.path, project
+        self.tree = parse(source)
+        self._by_type = index(self.tree, self)
+        self.scope: Scope = scope_of(self.tree)
+
+    def nodes(self, kind: type[N]) -> list[N]:
+        """Every node of one type, outer ones first."""
+        return self._by_type.get(kind, [])
+
+    def reads(self, name: str) -> list[ast.Name]:
+        return self._names.get(name, [])
+
+    def attributes(self, name: str) -> list[ast.Attribute]:
+        """Every `something.name`, read or written."""
+        return self._attributes.get(name, [])
+
+    @cached_property
+    def identifiers(self) -> set[str]:
+        """Every name that the file reads or binds, in any scope."""
+        scopes = {scope_of(node) for nodes in self._by_type.values() for node in nodes}
+        return {*self._names, *(name for scope in scopes for name in scope.bindings)}
+
+    @cached_property
+    def _names(self) -> dict[str, list[ast.Name]]:
+        reads = (node for node in self.nodes(ast.Name) if type(node.ctx) is not ast.Store)
+        return _grouped(reads, "id")
+
+    @cached_property
+    def _attributes(self) -> dict[str, list[ast.Attribute]]:
+        return _grouped(self.nodes(ast.Attribute), "attr")
+
+
+def _grouped(nodes: Iterable[N], key: str) -> dict[str, list[N]]:
+    groups = defaultdict(list)
+    for node in sorted(nodes, key=position):
+        groups[getattr(node, key)].append(node)
+    return groups
+
+
+@dataclass
+class Inquiry:
+    """One `fact` being worked out: what it has looked at, and its `memoized` answers."""
+
+    paths: set[Path] = field(default_factory=set)
+    words: set[str] = field(default_factory=set)
+    memo: dict[Hashable, Any] = field(default_factory=dict)
+    depth: int = 0
+
+
+_inquiries = [Inquiry()]
+
+
+def current_inquiry() -> Inquiry:
+    return _inquiries[-1]
+
+
+def memoized(function: Callable[P, T]) -> Callable[P, T]:
+    """Remember answers until the `fact` that asked is done, so that no fact depends on another's."""
+
+    @wraps(function)
+    def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
+        memo, key = _inquiries[-1].memo, (function, *args, *kwargs.items())
+        if key not in memo:
+            memo[key] = function(*args, **kwargs)
+        answer: T = memo[key]
+        return answer
+
+    return remembering
+
+
+def fact(function: Callable[P, T]) -> Callable[P, T]:
+    """Remember an answer about a module or project until a file that it rests on changes."""
+
+    @wraps(function)
+    def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
+        subject, key = args[0], (function, *args, *kwargs.items())
+        project = subject.project if isinstance(subject, Module) else cast(Project, subject)
+        if key not in project.facts:
+            _inquiries.append(Inquiry({subject.path} if isinstance(subject, Module) else set()))
+            try:
+                answer = function(*args, **kwargs)
+            finally:
+                inquiry = _inquiries.pop()
+            project.facts[key] = answer, inquiry.paths, inquiry.words
+        answer, paths, words = project.facts[key]
+        _inquiries[-1].paths |= paths
+        _inquiries[-1].words |= words
+        return answer
+
+    return remembering
+
+
+class Project:
+    """Reach other files only through `module` and `mentioning`, which note what was looked at."""
+
+    def __init__(self, root: Path, sources: dict[Path, Source]) -> None:
+        self.root, self.sources = root, dict(sources)
+        self.layout = Layout(root, sources)
+        self.unreadable: dict[Path, Unreadable] = {}
+        self.eras: dict[Path, Era] = {}
+        """Judged once, since fixes erase the evidence."""
+        self.facts: dict[Hashable, tuple[Any, set[Path], set[str]]] = {}
+        self._modules: dict[Path, Module] = {}
+        self._parses: set[Path] = set()
+
+    def module(self, path: Path | None) -> Module | None:
+        if path is None:
+            return None
+        _inquiries[-1].paths.add(path)
+        if path not in self._modules and path not in self.unreadable:
+            try:
+                self._modules[path] = Module(self.sources[path], self)
+            except Unreadable as error:
+                self.unreadable[path] = error
+        return self._modules.get(path)
+
+    def syntax_error(self, path: Path) -> Unreadable | None:
+        """Why a file cannot be read. One that nothing has asked about is parsed, but not kept."""
+        if path not in self._modules and path not in self.unreadable and path not in self._parses:
+            try:
+                parse(self.sources[path])
+                self._parses.add(path)
+            except Unreadable as error:
+                self.unreadable[path] = error
+        return self.unreadable.get(path)
+
+    def mentioning(self, word: str, near: Module | None = None) -> list[Module]:
+        """The modules whose text holds an identifier; with `near`, those that imports join to it."""
+        _inquiries[-1].words.add(word)
+        paths = self._files_by_word.get(word, [])
+        if near:
+            paths = [path for path in paths if path in self.groups[near.path]]
+        return list(filter(None, map(self.module, paths)))
+
+    def text(self, path: Path) -> str:
+        try:
+            return self.sources[path].text
+        except Unreadable:
+            return ""
+
+    @cached_property
+    def imports(self) -> dict[Path, set[Path]]:
+        return {path: self.layout.imported_files(path, self.text(path)) for path in self.sources}
+
+    def importers_of(self, path: Path) -> set[Path]:
+        """The files that import this one, directly or through others."""
+        found, frontier = set[Path](), {path}
+        while frontier := {i for file in frontier for i in self._importers[file]} - found:
+            found |= frontier
+        return found
+
+    @cached_property
+    def _importers(self) -> dict[Path, set[Path]]:
+        importers = defaultdict(set)
+        for path, imported in self.imports.items():
+            for other in imported:
+                importers[other].add(path)
+        return importers
+
+    @cached_property
+    def groups(self) -> dict[Path, frozenset[Path]]:
+        return connected_groups(self.imports)
+
+    @cached_property
+    def _files_by_word(self) -> dict[str, list[Path]]:
+        files = defaultdict(list)
+        for path in self.sources:
+            for word in self._words(path):
+                files[word].append(path)
+        return files
+
+    def _words(self, path: Path) -> set[str]:
+        return set(self.text(path).translate(TO_WORDS).split())
+
+    def update(self, changed: Iterable[Source]) -> None:
+        """Take new contents for some files, and forget what rested on the old ones."""
+        sources = {source.path: source for source in changed}
+        if not sources.keys() <= self.sources.keys():
+            self.layout = Layout(self.root, self.sources | sources)
+        self.sources |= sources
+        for path in sources:
+            self._modules.pop(path, None)
+            self.unreadable.pop(path, None)
+            self._parses.discard(path)
+        for stale in ("imports", "_importers", "groups", "_files_by_word"):
+            vars(self).pop(stale, None)
+        new_words = {word for path in sources for word in self._words(path)}
+        self.facts = {
+            key: (answer, paths, words)
+            for key, (answer, paths, words) in self.facts.items()
+            if paths.isdisjoint(sources) and words.isdisjoint(new_words)
+        }

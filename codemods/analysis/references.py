@@ -1,0 +1,112 @@
+"""Every place where a file names something of a library's."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from codemods.analysis.names import External, aliased, externals, meanings
+from codemods.analysis.project import Module, Project, fact
+from codemods.analysis.scopes import bound_name
+from codemods.analysis.tree import call_of, parent, position
+from codemods.api.aliases import canonical, is_tensorflow, symbols
+from codemods.api.snapshot import TODAY
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    """A whole dotted name, or one name in an import statement."""
+
+    node: ast.Name | ast.Attribute | ast.alias
+    name: str
+    imported: str
+    via: ast.alias
+    """The import that it comes through, which may be in another file."""
+
+    @property
+    def missing(self) -> str | None:
+        """The first part of the name that today's TensorFlow lacks."""
+        return _missing(self.name, self.imported, self._module_imported())
+
+    def _module_imported(self) -> str | None:
+        statement = parent(self.node)
+        if isinstance(statement, ast.ImportFrom):
+            return statement.module
+        return self.name if isinstance(statement, ast.Import) else None
+
+
+@cache
+def _missing(name: str, imported: str, module: str | None) -> str | None:
+    if not is_tensorflow(name):
+        return None
+    symbol = TODAY.get(module) if module else None
+    if symbol and symbol.kind == "namespace":
+        return module
+    return TODAY.missing_part(name, imported)
+
+
+@fact
+def references(module: Module) -> list[Reference]:
+    found = [*_in_imports(module), *_in_expressions(module)]
+    return sorted(found, key=lambda reference: position(reference.node))
+
+
+def _in_imports(module: Module) -> Iterator[Reference]:
+    for alias in module.nodes(ast.alias):
+        if any(external.via is alias for external in externals(alias)):
+            package = getattr(parent(alias), "module", None)
+            name = f"{package}.{alias.name}".removesuffix(".*") if package else alias.name
+            yield Reference(alias, name, name, alias)
+
+
+def _in_expressions(module: Module) -> Iterator[Reference]:
+    roots = _possible_roots(module)
+    for name in module.nodes(ast.Name):
+        if (roots is None or name.id in roots) and type(name.ctx) is ast.Load and meanings(name):
+            node = _whole_name(name)
+            if found := externals(node):
+                yield Reference(node, *_working_one(found))
+
+
+def _possible_roots(module: Module) -> set[str] | None:
+    """The names that an import or an alias binds. After a star import, any name may be one."""
+    if "*" in module.scope.bindings:
+        return None
+    assigned = (n.id for n in module.nodes(ast.Name) if type(n.ctx) is ast.Store and aliased(n))
+    return {*map(bound_name, module.nodes(ast.alias)), *assigned}
+
+
+def _whole_name(root: ast.Name) -> ast.Name | ast.Attribute:
+    """Extend a name over its attributes, as far as the library's object and no further."""
+    node: ast.Name | ast.Attribute = root
+    while isinstance(above := parent(node), ast.Attribute) and type(above.ctx) is ast.Load:
+        if any(_is_leaf(external.name) for external in externals(node)):
+            break
+        node = above
+    return node
+
+
+@cache
+def _is_leaf(name: str) -> bool:
+    kinds = {symbol.kind for symbol in symbols(name)}
+    return bool(kinds) and kinds <= {"function", "value", "method"} and ".contrib." not in name
+
+
+def _working_one(found: list[External]) -> External:
+    """Of a name's several imports, the one that a fallback would end with."""
+    return next((e for e in found if not _missing(e.imported, e.imported, None)), found[0])
+
+
+def references_to(project: Project, *names: str, near: Module | None = None) -> list[Reference]:
+    """Every mention of these library objects, outside import statements."""
+    wanted = set(map(canonical, names))
+    aliases = (a for n in names for s in symbols(n) for a in s.names + s.import_only)
+    words = sorted({alias.rpartition(".")[2] for alias in [*names, *aliases]})
+    modules = dict.fromkeys(m for word in words for m in project.mentioning(word, near))
+    found = (reference for module in modules for reference in references(module))
+    return [r for r in found if canonical(r.name) in wanted and not isinstance(r.node, ast.alias)]
+
+
+def calls_to(project: Project, *names: str, near: Module | None = None) -> list[ast.Call]:
+    mentions = references_to(project, *names, near=near)
+    return [call for reference in mentions if (call := call_of(reference.node))]

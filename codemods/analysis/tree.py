@@ -1,0 +1,114 @@
+"""Moving about a syntax tree that `scopes.index` has linked."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+if TYPE_CHECKING:
+    from codemods.analysis.project import Module
+    from codemods.analysis.scopes import Scope
+
+N = TypeVar("N", bound=ast.AST)
+Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+
+
+def parent(node: ast.AST) -> ast.AST | None:
+    above: ast.AST | None = node.parent  # type: ignore[attr-defined]
+    return above
+
+
+def scope_of(node: ast.AST) -> "Scope":
+    """The scope in which a node is evaluated."""
+    scope: Scope = node.scope  # type: ignore[attr-defined]
+    return scope
+
+
+def module_of(node: ast.AST) -> "Module":
+    return scope_of(node).module
+
+
+def ancestors(node: ast.AST) -> Iterator[ast.AST]:
+    above = parent(node)
+    while above is not None:
+        yield above
+        above = parent(above)
+
+
+def enclosing(node: ast.AST, *kinds: type[N]) -> N | None:
+    return next((above for above in ancestors(node) if isinstance(above, kinds)), None)
+
+
+def contains(outer: ast.AST, inner: ast.AST) -> bool:
+    return outer is inner or outer in ancestors(inner)
+
+
+def statement_of(node: ast.AST) -> ast.stmt:
+    return next(n for n in [node, *ancestors(node)] if isinstance(n, ast.stmt))
+
+
+def function_of(node: ast.AST) -> Function | None:
+    """The function whose body runs this node."""
+    owners = (scope.node for scope in scope_of(node).outwards())
+    return next((owner for owner in owners if isinstance(owner, FUNCTIONS)), None)
+
+
+def block_of(statement: ast.AST) -> list[ast.stmt]:
+    """The list of statements that holds this one."""
+    owner = parent(statement)
+    blocks = [getattr(owner, field, None) for field in ("finalbody", "orelse", "handlers", "body")]
+    at = position(statement)
+    return next(b for b in blocks if isinstance(b, list) and b and position(b[0]) <= at)
+
+
+def position(node: ast.AST) -> tuple[int, int]:
+    return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
+
+
+def walk(nodes: ast.AST | Iterable[ast.AST], *kinds: type[N]) -> list[N]:
+    """The nodes of these kinds at or below the given ones, in source order."""
+    roots = [nodes] if isinstance(nodes, ast.AST) else nodes
+    found = [node for root in roots for node in ast.walk(root) if isinstance(node, kinds)]
+    return sorted(found, key=position)
+
+
+def own_nodes(function: Function, *kinds: type[N]) -> list[N]:
+    """Like `walk`, but without what belongs to nested functions."""
+    return [node for node in walk(function, *kinds) if function_of(node) is function]
+
+
+def dotted(node: ast.AST) -> str | None:
+    """The text of a name such as `self.model`."""
+    parts = []
+    while isinstance(node, ast.Attribute):
+        parts.append(node.attr)
+        node = node.value
+    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else None
+
+
+def last_name(node: ast.AST) -> str | None:
+    return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", None)
+
+
+def call_of(node: ast.AST) -> ast.Call | None:
+    """The call in which this node is what is called."""
+    above = parent(node)
+    return above if isinstance(above, ast.Call) and above.func is node else None
+
+
+def span(node: ast.AST) -> tuple[int, int]:
+    """Where a node's text starts and ends, without parentheses round it or decorators."""
+    source, placed = module_of(node).source, cast(Any, node)
+    start = source.offset(placed.lineno, placed.col_offset)
+    return start, source.offset(placed.end_lineno, placed.end_col_offset)
+
+
+def text_of(node: ast.AST) -> str:
+    start, end = span(node)
+    return module_of(node).source.text[start:end]
+
+
+def implied(node: N, at: ast.AST) -> N:
+    """Give a place in the tree to a node that the source only implies, like `pair[0]` in unpacking."""
+    vars(node).update(parent=parent(at), scope=scope_of(at))
+    return ast.copy_location(node, at)

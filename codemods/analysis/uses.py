@@ -1,0 +1,117 @@
+"""Where a value goes: the reverse of `values.origins`."""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.assignments import assigned
+from codemods.analysis.classes import is_property
+from codemods.analysis.project import memoized
+from codemods.analysis.reaching import definitions
+from codemods.analysis.tree import call_of, function_of, module_of, parent, position, walk
+from codemods.analysis.values import (
+    Value,
+    callees,
+    callers,
+    constructors,
+    mentions,
+    origins,
+    passed,
+)
+
+MAX_FOLLOWED = 2000
+
+
+@memoized
+def uses(source: ast.AST) -> list[ast.expr]:
+    """Every expression that may evaluate to this origin, be it a call, a function or a literal."""
+    seen, queue = {source}, [source]
+    for node in queue:
+        fresh = [later for later in _onward(node) if later not in seen]
+        seen.update(fresh)
+        queue += fresh if len(seen) < MAX_FOLLOWED else []
+    reads = (n for n in queue if isinstance(n, ast.expr) and not _is_target(n))
+    found = [n for n in reads if any(value.node is source for value in origins(n))]
+    return sorted(found, key=lambda node: (module_of(node).path, position(node)))
+
+
+def final_uses(source: ast.AST) -> list[ast.expr]:
+    """The uses that do something with the value, rather than hand it on within the project."""
+    return [use for use in uses(source) if not _is_handed_on(use)]
+
+
+def reads_of(binding: ast.AST) -> list[ast.Name]:
+    """The names in the same file that may read this binding."""
+    name = getattr(binding, "id", None) or getattr(binding, "arg", None)
+    if isinstance(binding, ast.alias):
+        name = binding.asname or binding.name.partition(".")[0]
+    reads = module_of(binding).reads(name or getattr(binding, "name", ""))
+    return [read for read in reads if binding in definitions(read)]
+
+
+def _is_target(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "ctx", None), ast.Store)
+
+
+def _is_handed_on(use: ast.expr) -> bool:
+    above = parent(use)
+    if isinstance(above, ast.Assign):
+        return all(isinstance(target, ast.Name | ast.Attribute) for target in above.targets)
+    if isinstance(above, ast.Return | ast.Lambda):
+        function = function_of(use)
+        return bool(function and callers(function))
+    return bool(list(_parameters_given(use))) or (
+        isinstance(above, ast.IfExp) and above.test is not use
+    )
+
+
+def _onward(node: ast.AST) -> Iterator[ast.AST]:
+    """Where the value of a node, or a container of it, may show up next. `uses` sifts these."""
+    if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.arg) or _is_target(node):
+        is_local = isinstance(node, ast.Name | ast.arg) and function_of(node)
+        yield from reads_of(node) if is_local else mentions(node)
+        return
+    match above := parent(node):
+        case ast.Assign(targets=targets):
+            yield from _stores(targets)
+        case ast.AnnAssign() | ast.AugAssign() | ast.NamedExpr() | ast.For() | ast.comprehension():
+            yield from _stores([above.target])
+        case ast.withitem(optional_vars=ast.expr() as target):
+            yield from _stores([target])
+        case ast.Return() | ast.Lambda() | ast.Yield():
+            function = function_of(node)
+            yield from (frame.calls[-1].node for frame in (callers(function) if function else []))
+            yield from mentions(function) if function and is_property(function) else []
+        case ast.Call() | ast.keyword() | ast.Starred() if not call_of(node):
+            yield from _parameters_given(node)
+            yield from _containers_given(above)
+        case ast.IfExp() | ast.BoolOp() | ast.Tuple() | ast.List() | ast.Dict() | ast.Subscript():
+            yield above
+        case ast.ListComp() | ast.GeneratorExp():
+            yield above
+
+
+def _stores(targets: list[ast.expr]) -> Iterator[ast.AST]:
+    for target in walk(targets, ast.Name, ast.Attribute, ast.Subscript):
+        if isinstance(target, ast.Subscript) and _is_target(target):
+            yield from (found.node for found in origins(target.value))
+        elif _is_target(target) and assigned(target):
+            yield target
+
+
+def _containers_given(call: ast.AST) -> Iterator[ast.AST]:
+    match call:
+        case ast.Call(func=ast.Attribute(value=container, attr="append" | "insert" | "extend")):
+            yield from (found.node for found in origins(container))
+        case ast.Call(func=ast.Name(id="zip" | "enumerate" | "list" | "tuple" | "reversed")):
+            yield call
+
+
+def _parameters_given(argument: ast.AST) -> Iterator[ast.arg]:
+    above = parent(argument)
+    call = parent(above) if isinstance(above, ast.keyword) else above
+    if not isinstance(call, ast.Call) or call.func is argument:
+        return
+    for frame in callees(Value(call)) or constructors(Value(call)):
+        for parameter in walk(frame.function.args, ast.arg):
+            if any(given.node is argument for given in passed(frame, parameter.arg)):
+                yield parameter

@@ -1,0 +1,451 @@
+"""Where a value comes from: through assignments, attributes, returns and parameters, across files.
+
+`origins` follows an expression back until it can go no further. What it ends on is a literal, a
+library call, an operation, a function or class, or something unknown such as a parameter that
+nothing in the project passes. Rules then judge those ends, and follow their parts in turn.
+"""
+
+import ast
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from codemods.analysis.assignments import Each, assigned, each, item, later_additions
+from codemods.analysis.classes import (
+    class_of_method,
+    class_of_self,
+    find_method,
+    is_decorated,
+    is_property,
+    own_ancestry,
+    self_parameter,
+    subclasses,
+)
+from codemods.analysis.names import External, meanings, qualified, refers_to
+from codemods.analysis.project import current_inquiry, memoized
+from codemods.analysis.reaching import definitions, flow_of
+from codemods.analysis.scopes import inner_scope
+from codemods.analysis.tree import (
+    FUNCTIONS,
+    Function,
+    call_of,
+    dotted,
+    enclosing,
+    function_of,
+    last_name,
+    module_of,
+    own_nodes,
+    parent,
+    scope_of,
+)
+from codemods.api.signature import Signature
+
+# Past these limits a value counts as unknown, which keeps the analysis linear in practice.
+MAX_NESTING, MAX_CALL_DEPTH, MAX_STEPS = 24, 6, 400
+SAME_ITEMS = ("list", "tuple", "sorted", "reversed", "iter")
+
+
+class Frame(NamedTuple):
+    """How a function was reached, which settles what its parameters hold."""
+
+    function: Function
+    calls: tuple["Value", ...] = ()
+    """The call, after any `functools.partial` calls that gave arguments ahead of it."""
+    receiver: "Value | None" = None
+    outer: "Frame | None" = None
+    depth: int = 0
+
+
+class Value:
+    """An expression, and the calls through which it was reached."""
+
+    __slots__ = ("_hash", "frame", "node")
+
+    def __init__(self, node: ast.AST, frame: Frame | None = None) -> None:
+        self.node, self.frame = node, frame
+        self._hash = hash((node, frame))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Value) and self.node is other.node and self.frame == other.frame
+
+    def __repr__(self) -> str:
+        return f"Value({ast.dump(self.node)[:80]})"
+
+    def at(self, node: ast.AST) -> "Value":
+        """Another node, such as a part of this one, seen through the same calls."""
+        frame = self.frame
+        if frame and scope_of(node) is not scope_of(self.node):
+            owners = [scope.node for scope in scope_of(node).outwards()]
+            while frame and frame.function not in owners:
+                frame = frame.outer
+        return Value(node, frame)
+
+    def item(self, key: int | str) -> "Value":
+        """The value of `self[key]`."""
+        return Value(item(self.node, key), self.frame)  # type: ignore[arg-type]
+
+    def each(self) -> "Value":
+        """The value of `x` in `for x in self`."""
+        return Value(each(self.node), self.frame)  # type: ignore[arg-type]
+
+
+def origins(value: Value | ast.AST) -> tuple[Value, ...]:
+    """Everything that the expression may be. There is always at least one."""
+    start = Value(value) if isinstance(value, ast.AST) else Value(value.node, value.frame)
+    inquiry = current_inquiry()
+    if start not in inquiry.memo:
+        if inquiry.depth > MAX_NESTING:
+            return (start,)
+        inquiry.memo[start] = (start,)
+        inquiry.depth += 1
+        try:
+            inquiry.memo[start] = _ends(start) or (start,)
+        finally:
+            inquiry.depth -= 1
+    found: tuple[Value, ...] = inquiry.memo[start]
+    return found
+
+
+def origin(value: Value | ast.AST) -> Value | None:
+    """What the expression is, if it can be only one thing."""
+    found = origins(value)
+    return found[0] if len(found) == 1 else None
+
+
+def _ends(start: Value) -> tuple[Value, ...]:
+    ends, seen, stack = [], {start}, [start]
+    while stack:
+        value = stack.pop()
+        earlier = sources(value) if len(seen) < MAX_STEPS else []
+        ends += [] if earlier else [value]
+        stack += reversed([source for source in earlier if source not in seen])
+        seen.update(earlier)
+    return tuple(dict.fromkeys(ends))
+
+
+def search(start: Value, parts: Callable[[Value], Iterable[Value]]) -> Iterator[Value]:
+    """The origins of a value, then the origins of the `parts` of each, and so on."""
+    seen, stack = set(), [start]
+    while stack:
+        for found in origins(stack.pop()):
+            if found not in seen:
+                seen.add(found)
+                yield found
+                stack += parts(found)
+
+
+def sources(value: Value) -> list[Value]:
+    """One step back. It is empty where the value is an origin."""
+    node = value.node
+    match node:
+        case ast.Name(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
+            given = assigned(node)
+            return [value.at(given)] if given else []
+        case ast.Name() | ast.Attribute():
+            return _named(value, node)
+        case ast.arg():
+            return _parameter(value, node)
+        case ast.IfExp():
+            return [value.at(node.body), value.at(node.orelse)]
+        case ast.BoolOp():
+            return [value.at(operand) for operand in node.values]
+        case ast.NamedExpr() | ast.Await():
+            return [value.at(node.value)]
+        case ast.Call():
+            return _result(value, node)
+        case ast.Subscript() | Each():
+            return _contained(value, node)
+    return []
+
+
+def _named(value: Value, node: ast.Name | ast.Attribute) -> list[Value]:
+    found = meanings(node)
+    if found and all(isinstance(meaning, External) for meaning in found):
+        return []
+    if isinstance(node, ast.Name) and (bindings := definitions(node)):
+        if not any(isinstance(binding, ast.alias) for binding in bindings):
+            return [value.at(binding) for binding in bindings]
+    if found or isinstance(node, ast.Name):
+        return [value.at(meaning) for meaning in found if isinstance(meaning, ast.AST)]
+    local: list[Value] = []
+    if (name := dotted(node)) and name in scope_of(node).bindings:
+        stores, certain = flow_of(scope_of(node), name).before(node)
+        local = [value.at(store) for store in stores]
+        if certain:
+            return local
+    members = [attribute(owner, node.attr) for owner in origins(value.at(node.value))]
+    return local + [found for group in members for found in group]
+
+
+def attribute(owner: Value, name: str) -> list[Value]:
+    """What `owner.name` may be, where the owner is a class of the project or an instance of one."""
+    if isinstance(owner.node, ast.Call) and dotted(owner.node.func) == "super":
+        return _from_super(owner, name)
+    cls = owner.node if isinstance(owner.node, ast.ClassDef) else project_class(owner)
+    if cls is None:
+        return []
+    found = _members(own_ancestry(cls), name, owner)
+    is_abstract = all(isinstance(f.node, FUNCTIONS) and not returned(f.node) for f in found)
+    if is_abstract and class_of_self(owner.node):
+        found += [member for sub in subclasses(cls) for member in _members([sub], name, owner)]
+    return found
+
+
+def _from_super(call: Value, name: str) -> list[Value]:
+    method = function_of(call.node)
+    this = self_parameter(method) if method else None
+    cls = class_of_self(this) if this else None
+    if this is None or cls is None:
+        return []
+    selves = origins(call.at(this))
+    return [found for one in selves for found in _members(own_ancestry(cls)[1:], name, one, False)]
+
+
+def _members(
+    classes: list[ast.ClassDef], name: str, owner: Value, stored: bool = True
+) -> list[Value]:
+    found = []
+    if stored and not isinstance(owner.node, ast.ClassDef):
+        found = [value for cls in classes for value in _stored(cls, name, owner)]
+    scope = next((s for s in map(inner_scope, classes) if name in s.bindings), None)
+    for binding in flow_of(scope, name).at_end() if scope else []:
+        if not isinstance(binding, FUNCTIONS):
+            found.append(Value(binding))
+            continue
+        on_class = isinstance(owner.node, ast.ClassDef) and not is_decorated(binding, "classmethod")
+        frame = Frame(binding, receiver=None if on_class or not self_parameter(binding) else owner)
+        if is_property(binding):
+            found += [Value(result, frame) for result in returned(binding)]
+        elif not is_decorated(binding, "setter"):
+            found.append(Value(binding, frame))
+    return found
+
+
+def _stored(cls: ast.ClassDef, name: str, owner: Value) -> Iterator[Value]:
+    """What the methods of a class leave in `self.name`."""
+    writes = (a for a in module_of(cls).attributes(name) if isinstance(a.ctx, ast.Store))
+    for scope in dict.fromkeys(scope_of(write) for write in writes):
+        method = scope.node
+        this = self_parameter(method) if enclosing(method, ast.ClassDef) is cls else None
+        if this and isinstance(method, FUNCTIONS):
+            made_by = project_class(owner) if isinstance(owner.node, ast.Call) else None
+            is_constructor = made_by and find_method(made_by, "__init__") is method
+            frame = Frame(method, (owner,) if is_constructor else (), owner, None, _depth(owner))
+            for store in flow_of(scope, f"{this.arg}.{name}").at_end():
+                yield Value(store, frame if frame.depth <= MAX_CALL_DEPTH else None)
+
+
+def _depth(value: Value) -> int:
+    return value.frame.depth + 1 if value.frame else 1
+
+
+def project_class(instance: Value) -> ast.ClassDef | None:
+    """The class, if this origin is `self` or a call to one of the project's classes."""
+    if isinstance(instance.node, ast.Call):
+        called = (found.node for found in origins(instance.at(instance.node.func)))
+        classes = (c if isinstance(c, ast.ClassDef) else _class_of_cls(c) for c in called)
+        return next(filter(None, classes), None)
+    return class_of_self(instance.node)
+
+
+def _class_of_cls(node: ast.AST) -> ast.ClassDef | None:
+    return class_of_self(node) if is_decorated(scope_of(node).node, "classmethod") else None
+
+
+@memoized
+def returned(function: Function) -> list[ast.expr]:
+    if isinstance(function, ast.Lambda):
+        return [function.body]
+    return [statement.value for statement in own_nodes(function, ast.Return) if statement.value]
+
+
+@memoized
+def yielded(function: Function) -> list[ast.expr]:
+    yields: list[ast.Yield | ast.YieldFrom] = own_nodes(function, ast.Yield, ast.YieldFrom)
+    return [y.value if isinstance(y, ast.Yield) else each(y.value) for y in yields if y.value]
+
+
+def functions(value: Value) -> list[Frame]:
+    """The project's functions that calling this value would run, each with what is bound so far."""
+    frames = []
+    for found in origins(value):
+        node = found.node
+        if isinstance(node, FUNCTIONS):
+            is_bound = found.frame is not None and found.frame.function is node
+            frames.append(
+                found.frame if found.frame and is_bound else Frame(node, outer=found.frame)
+            )
+        elif (
+            isinstance(node, ast.Call) and node.args and qualified(node.func) == "functools.partial"
+        ):
+            inner = [] if _depth(found) > MAX_CALL_DEPTH else _partial_of(found, node)
+            frames += [frame._replace(calls=(*frame.calls, found)) for frame in inner]
+        elif isinstance(node, ast.Call) and project_class(found):
+            methods = attribute(found, "__call__")
+            frames += [m.frame for m in methods if m.frame and m.frame.function is m.node]
+    return frames
+
+
+def _partial_of(partial: Value, node: ast.Call) -> list[Frame]:
+    wrapped = partial.at(node.args[0])
+    return [] if partial in origins(wrapped) else functions(wrapped)
+
+
+def callees(call: Value) -> list[Frame]:
+    """The project's functions that this call runs, with its arguments bound."""
+    assert isinstance(call.node, ast.Call)
+    if _depth(call) > MAX_CALL_DEPTH:
+        return []
+    frames = functions(call.at(call.node.func))
+    return [f._replace(calls=(*f.calls, call), depth=_depth(call)) for f in frames]
+
+
+def _result(call: Value, node: ast.Call) -> list[Value]:
+    if qualified(node.func):
+        is_compiled = node.args and refers_to(node.func, "tensorflow.function")
+        return [call.at(node.args[0])] if is_compiled else []
+    frames = [frame for frame in callees(call) if not yielded(frame.function)]
+    return [Value(result, frame) for frame in frames for result in returned(frame.function)]
+
+
+def _parameter(value: Value, parameter: ast.arg) -> list[Value]:
+    function = function_of(parameter)
+    if function is None or parameter in (function.args.vararg, function.args.kwarg):
+        return []
+    frame = value.frame if value.frame and value.frame.function is function else Frame(function)
+    if parameter is self_parameter(function):
+        return [frame.receiver] if frame.receiver and frame.receiver.node is not parameter else []
+    is_called = frame.calls and qualified(frame.calls[-1].node.func) != "functools.partial"  # type: ignore[attr-defined]
+    if is_called or (frame.calls and passed(frame, parameter.arg)):
+        return passed(frame, parameter.arg) or _default(frame, parameter.arg)
+    frames = callers(function)
+    given = [passed(f, parameter.arg) or _default(f, parameter.arg) for f in frames]
+    # Where some call's argument is hidden, the parameter itself stands for what is unknown.
+    return [found for group in given for found in group] if all(given) else []
+
+
+def passed(frame: Frame, name: str) -> list[Value]:
+    """The argument that the frame's calls give for a parameter."""
+    signature, skip = Signature.of(frame.function.args), int(frame.receiver is not None)
+    found: list[Value] = []
+    for call in frame.calls:
+        assert isinstance(call.node, ast.Call)
+        args = call.node.args[qualified(call.node.func) == "functools.partial" :]
+        if given := signature.bind(ast.Call(call.node.func, args, call.node.keywords), skip).get(
+            name
+        ):
+            found = [call.at(given.value if isinstance(given, ast.keyword) else given)]
+        skip += len(args)
+    return found
+
+
+def _default(frame: Frame, name: str) -> list[Value]:
+    default = Signature.of(frame.function.args).defaults.get(name)
+    hidden = any(isinstance(call.node, ast.Call) and unpacks(call.node) for call in frame.calls)
+    return [Value(default, frame.outer)] if default and not hidden else []
+
+
+def unpacks(call: ast.Call) -> bool:
+    """Whether `*args` or `**kwargs` hides some of the arguments."""
+    has_star = any(isinstance(argument, ast.Starred) for argument in call.args)
+    return has_star or any(keyword.arg is None for keyword in call.keywords)
+
+
+def callers(function: Function) -> list[Frame]:
+    """The calls in the project that run this function."""
+    memo = current_inquiry().memo
+    if ("callers", function) not in memo:
+        memo["callers", function] = []
+        calls = (Value(call) for node in mentions(function) if (call := call_of(node)))
+        frames = (frame for call in calls for frame in callees(call) or constructors(call))
+        memo["callers", function] = [frame for frame in frames if frame.function is function]
+    found: list[Frame] = memo["callers", function]
+    return found
+
+
+def constructors(call: Value) -> list[Frame]:
+    """The project's `__init__` that this call runs, if any."""
+    cls = project_class(call)
+    method = find_method(cls, "__init__") if cls else None
+    return [Frame(method, (call,), call, depth=1)] if method else []
+
+
+def mentions(definition: ast.AST) -> list[ast.expr]:
+    """The names and attributes that are spelt like a function, class or variable, so may be it."""
+    home, above = module_of(definition), parent(definition)
+    name = getattr(definition, "name", None) or last_name(definition)
+    if isinstance(definition, ast.Lambda):
+        name = last_name(above.targets[0]) if isinstance(above, ast.Assign) else None
+    if name is None:
+        return []
+    if name == "__init__" and (cls := class_of_method(definition)):
+        family = [cls, *subclasses(cls)]
+        chained = [a for m in dict.fromkeys(map(module_of, family)) for a in m.attributes(name)]
+        return [*chained, *(node for member in family for node in mentions(member))]
+    is_local = function_of(definition) and not isinstance(definition, ast.Attribute)
+    is_local = is_local and not class_of_method(definition)
+    found: list[ast.expr] = []
+    for module in [home] if is_local else home.project.mentioning(name, near=home):
+        renamed = [a.asname for a in module.nodes(ast.alias) if a.name == name and a.asname]
+        found += [node for word in [name, *renamed] for node in module.reads(word)]
+        found += [node for node in module.attributes(name) if isinstance(node.ctx, ast.Load)]
+    return found
+
+
+def _contained(value: Value, node: ast.Subscript | Each) -> list[Value]:
+    key = node.slice if isinstance(node, ast.Subscript) else None
+    if isinstance(key, ast.Slice):
+        return []
+    index = _index(value.at(key)) if key else None
+    found = []
+    for container in origins(value.at(node.value)):
+        inside = _items(container, index, iterating=key is None)
+        if not inside and container.node is not node.value and isinstance(container.node, ast.expr):
+            if key is None or index is not None:
+                inside = [container.each() if index is None else container.item(index)]
+        if not inside:
+            return []
+        found += inside
+    return found
+
+
+def _index(key: Value) -> int | str | None:
+    found = origin(key)
+    match found.node if found else None:
+        case ast.Constant(value=int() | str() as index):
+            return index
+        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() as index)):
+            return -index
+    return None
+
+
+def _items(container: Value, index: int | str | None, iterating: bool) -> list[Value]:
+    """What a container holds at an index, or anywhere if the index is None."""
+    node = container.node
+    match node:
+        case ast.Tuple(elts=items) | ast.List(elts=items) | ast.Set(elts=items):
+            added = [value for _, value in later_additions(node)]
+            is_fixed = not added and not any(isinstance(i, ast.Starred) for i in items)
+            if is_fixed and isinstance(index, int):
+                return [container.at(items[index])] if -len(items) <= index < len(items) else []
+            items = [each(i.value) if isinstance(i, ast.Starred) else i for i in items]
+            return [container.at(found) for found in items + added]
+        case ast.ListComp() | ast.GeneratorExp() | ast.SetComp():
+            return [container.at(node.elt)]
+        case ast.Dict() if not iterating and all(node.keys):
+            pairs = [*zip(node.keys, node.values, strict=True), *later_additions(node)]
+            keyed = [(_index(container.at(k)) if k else None, v) for k, v in pairs]
+            return [container.at(v) for k, v in keyed if index is None or k in (index, None)]
+        case Each(value=ast.Call(func=ast.Name(id="zip"), args=args)) if isinstance(index, int):
+            return [container.at(each(argument)) for argument in args[index:][:1]]
+        case Each(value=ast.Call(func=ast.Name(id="enumerate"), args=[items_of, *_])) if index == 1:
+            return [container.at(each(items_of))]
+        case ast.Call(func=ast.Name(id=name), args=[items_of]) if name in SAME_ITEMS:
+            return [container.at(each(items_of))]
+        case ast.Call() if iterating:
+            return [
+                Value(y, frame) for frame in callees(container) for y in yielded(frame.function)
+            ]
+    return []

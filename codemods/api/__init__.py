@@ -1,0 +1,1 @@
+"""What each era of TensorFlow offers, from snapshots of the real runtimes."""

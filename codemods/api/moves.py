@@ -1,0 +1,145 @@
+"""Where a name that today lacks has gone, and what a keyword is now called.
+
+Most moves are derived from the snapshots: two names that were one object stay one object. The files
+in `tables/` hold the rest, by topic. Their keys are written without `compat.v1` and with every
+Keras as `keras`, and a row for a module covers all that is inside it.
+
+    [moved]          old name = new name
+    [not_the_same]   name whose surviving alias behaves differently = what to do
+    [advice]         name that is gone = what to do
+    [[keywords]]     functions, and their changes: old = new, or old = "" if it can simply go
+"""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from codemods.api.aliases import KERAS, V1, canonical, is_class, lineage, plain, symbols
+from codemods.api.snapshot import LEGACY, PRIVATE, TODAY, Snapshot
+
+TABLES = Path(__file__).with_name("tables")
+
+
+@cache
+def _tables() -> list[dict[str, Any]]:
+    paths = sorted(TABLES.glob("*.toml"))
+    return [tomllib.loads(path.read_text(encoding="utf-8")) for path in paths]
+
+
+@cache
+def rows(section: str) -> dict[str, Any]:
+    """One section of all the tables together."""
+    return {key: row for table in _tables() for key, row in table.get(section, {}).items()}
+
+
+def longest_match(table: dict[str, str], name: str) -> tuple[str, str] | None:
+    """The row for a name or for the closest module above it, and the rest of the name."""
+    parts = plain(name).split(".")
+    for size in range(len(parts), 0, -1):
+        if (key := ".".join(parts[:size])) in table:
+            return table[key], "".join(f".{part}" for part in parts[size:])
+    return None
+
+
+@cache
+def successor(name: str) -> str | None:
+    """Today's name for the same object, in the same Keras namespace where that has it."""
+    if longest_match(rows("not_the_same"), name):
+        return None
+    if row := longest_match(rows("moved"), name):
+        return _in_todays_keras("".join(row), like=name) if KERAS.match(row[0]) else "".join(row)
+    owner, _, last = name.rpartition(".")
+    if is_class(owner):
+        moved = successor(owner)
+        return f"{moved}.{last}" if moved and not TODAY.missing_part(f"{moved}.{last}") else None
+    if not any(symbols(name, LEGACY)):
+        return None
+    if KERAS.match(canonical(name)) and not TODAY.has(_in_v1(name)):
+        former = [alias for symbol in symbols(name, LEGACY) for alias in symbol.names]
+        found = [_in_todays_keras(alias, like=name) for alias in [name, *former]]
+    else:
+        former = [alias for symbol in symbols(name, reversed(LEGACY)) for alias in symbol.names]
+        found = [_native_if_same(_in_v1(alias)) for alias in [name, *former]]
+
+    def unfamiliarity(new: str) -> tuple[bool, bool]:
+        return not new.endswith(f".{last}"), re.fullmatch(r"keras\.\w+", plain(new)) is not None
+
+    return min(filter(None, found), key=unfamiliarity, default=None)
+
+
+def current_name(name: str) -> str:
+    """The name as it is, unless it has moved."""
+    return name if TODAY.get(name) else successor(name) or name
+
+
+def members_of(cls: str, snapshot: Snapshot) -> set[str]:
+    owners = {name for s in symbols(cls, [snapshot]) for name in [*s.names[:1], *s.bases]}
+    return {member for owner in owners for member in snapshot.members.get(owner, ())}
+
+
+def lost_members(cls: str) -> set[str]:
+    """The attributes that a class had in some era, and lacks today."""
+    return {name for old in LEGACY for name in members_of(cls, old)} - members_of(cls, TODAY)
+
+
+def _in_v1(name: str) -> str:
+    is_core = plain(name).startswith("tensorflow.") and not PRIVATE.match(name)
+    return V1 + plain(name).removeprefix("tensorflow") if is_core else ""
+
+
+def _native_if_same(name: str) -> str | None:
+    """A `compat.v1` name, or a native one if that is the very same object."""
+    symbol = TODAY.get(name) if name and TODAY.has(name) else None
+    if symbol is None:
+        return None
+    native = [alias for alias in symbol.names if ".compat." not in alias]
+    return min(native, key=lambda alias: (".experimental." in alias, len(alias)), default=name)
+
+
+def _in_todays_keras(name: str, like: str) -> str | None:
+    if not KERAS.match(name):
+        return None
+    roots = ["keras", "tensorflow.keras"][:: 1 if like.startswith("keras") else -1]
+    return next(filter(TODAY.has, (KERAS.sub(root, name) for root in roots)), None)
+
+
+def advice(name: str) -> str | None:
+    """What to do about a name that is gone, where more can be said than that."""
+    tips = rows("not_the_same") | rows("advice")
+    row = longest_match(tips, name) or longest_match(tips, canonical(name))
+    return row[0] if row else None
+
+
+@cache
+def rejects_keyword(callee: str, keyword: str) -> bool:
+    """Whether today's function refuses or ignores a keyword."""
+    symbol = TODAY.get(callee)
+    signature = symbol.signature if symbol else None
+    if signature is None or signature.names(keyword):
+        return False
+    # Nothing tells all that `**kwargs` accepts, so there only a keyword that was lost counts.
+    former = (old.signature for old in symbols(callee, LEGACY) if old.signature)
+    return not signature.takes_kwargs or any(old.names(keyword) for old in former)
+
+
+@cache
+def keyword_changes(callee: str) -> dict[str, str]:
+    """Each old keyword of a function with its new name, which is empty if it can simply go.
+
+    A row for a class holds for its subclasses too.
+    """
+    owner, _, member = callee.rpartition(".")
+    names = [f"{cls}.{member}" for cls in lineage(owner)] if is_class(owner) else lineage(callee)
+    found = (_keyword_rows().get(name, {}) for name in reversed(names))
+    return {old: new for row in found for old, new in row.items()}
+
+
+@cache
+def _keyword_rows() -> dict[str, dict[str, str]]:
+    merged: dict[str, dict[str, str]] = {}
+    for row in (row for table in _tables() for row in table.get("keywords", [])):
+        for function in row["functions"]:
+            merged.setdefault(canonical(function), {}).update(row["changes"])
+    return merged

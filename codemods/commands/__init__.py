@@ -1,0 +1,1 @@
+"""The command line: options and exit statuses. Heavy imports wait until a command runs."""

@@ -1,0 +1,173 @@
+"""Hands each check the nodes of one file that it asked for."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from codemods.analysis.calls import Call
+from codemods.analysis.classes import derives_from
+from codemods.analysis.guards import is_bypassed
+from codemods.analysis.instances import DATASET, METRIC, MODEL, OPTIMIZER
+from codemods.analysis.names import meanings, qualified
+from codemods.analysis.project import Module, fact
+from codemods.analysis.references import Reference, references
+from codemods.analysis.tree import call_of, last_name, parent
+from codemods.analysis.uses import uses
+from codemods.analysis.values import origins
+from codemods.api.aliases import KERAS, canonical, is_class, lineage
+from codemods.api.moves import members_of
+from codemods.api.snapshot import LEGACY
+from codemods.edits import ChangeList, Rename, Replace
+from codemods.engine.catalogue import all_rules
+from codemods.rule import Finding, Rule, Trigger
+
+ANY = None
+"""The key of triggers that name nothing in particular."""
+
+
+@dataclass(frozen=True)
+class Crash:
+    rule: str
+    path: Path
+    cause: str
+
+
+@dataclass
+class Examination:
+    findings: list[tuple[Rule, Finding]] = field(default_factory=list)
+    crashes: list[Crash] = field(default_factory=list)
+
+
+@cache
+def triggers(kind: str) -> dict[Any, list[Trigger]]:
+    table = defaultdict(list)
+    for trigger in (t for rule in all_rules().values() for t in rule.triggers if t.kind == kind):
+        if kind == "method":
+            keys = {key.rpartition(".")[2] for key in trigger.keys}
+        else:
+            keys = set(
+                map(canonical, trigger.keys) if kind in ("call", "reference") else trigger.keys
+            )
+        for key in keys or [ANY]:
+            table[key].append(trigger)
+    return dict(table)
+
+
+def _for(kind: str, key: object) -> list[Trigger]:
+    return triggers(kind).get(key, []) + triggers(kind).get(ANY, [])
+
+
+@fact
+def examine(module: Module) -> Examination:
+    """What all the rules find, starting from this file. A finding may lie in another."""
+    return run_checks(module)
+
+
+def run_checks(module: Module) -> Examination:
+    result = Examination()
+    for trigger, subject in _subjects(module):
+        try:
+            for finding in trigger.check(subject):
+                if not is_bypassed(finding.node):
+                    result.findings.append((trigger.rule, _suited(finding, subject)))
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            result.crashes.append(Crash(trigger.rule.name, module.path, cause))
+    return result
+
+
+def _subjects(module: Module) -> Iterator[tuple[Trigger, Any]]:
+    for trigger in _for("module", ()):
+        yield trigger, module
+    for reference in references(module):
+        for trigger in _for("reference", canonical(reference.name)):
+            yield trigger, reference
+    for call in _library_calls(module):
+        for trigger in _for("call", canonical(call.name or "")):
+            yield trigger, call
+    yield from _method_calls(module)
+    for name, group in triggers("attribute").items():
+        yield from ((trigger, node) for node in module.attributes(name) for trigger in group)
+    for cls in module.nodes(ast.ClassDef):
+        matching = (
+            group for base, group in triggers("subclass").items() if derives_from(cls, base)
+        )
+        yield from ((t, cls) for t in dict.fromkeys(t for group in matching for t in group))
+    for kind, group in triggers("node").items():
+        yield from ((trigger, node) for node in module.nodes(kind) for trigger in group)
+
+
+def _library_calls(module: Module) -> Iterator[Call]:
+    for reference in references(module):
+        if node := call_of(reference.node):
+            yield Call(node, name=reference.name)
+        elif _may_be_called_later(reference):
+            later = (call for use in uses(reference.node) if (call := call_of(use)))
+            yield from (
+                Call(node, name=reference.name) for node in later if not qualified(node.func)
+            )
+    for node in module.nodes(ast.Call):
+        match node.func:
+            case ast.Attribute(value=ast.Call(func=ast.Name("super")), attr="__init__"):
+                is_inherited = True
+            case _:
+                is_inherited = bool(node.keywords) and _is_own_class(node.func)
+        if is_inherited and (call := Call(node)).name:
+            yield call
+
+
+def _may_be_called_later(reference: Reference) -> bool:
+    """A Keras class that is stored or passed on, as in `{"adam": Adam}[name](lr=0.1)`."""
+    is_base = isinstance(parent(reference.node), ast.ClassDef)
+    is_value = not isinstance(reference.node, ast.alias) and not is_base
+    return is_value and bool(KERAS.match(canonical(reference.name))) and is_class(reference.name)
+
+
+def _is_own_class(node: ast.expr) -> bool:
+    is_capitalised = (last_name(node) or "")[:1].isupper()
+    return is_capitalised and any(isinstance(meaning, ast.ClassDef) for meaning in meanings(node))
+
+
+@cache
+def _common_methods() -> set[str]:
+    classes = ("keras.Sequential", MODEL, OPTIMIZER, METRIC, DATASET)
+    return {name for cls in classes for snapshot in LEGACY for name in members_of(cls, snapshot)}
+
+
+def _method_calls(module: Module) -> Iterator[tuple[Trigger, Call]]:
+    for node in module.nodes(ast.Call):
+        if not isinstance(node.func, ast.Attribute):
+            continue
+        method, call = node.func.attr, None
+        wanted = triggers("method").get(method, [])
+        if node.keywords and method in _common_methods():
+            wanted = _for("method", method)
+        for trigger in wanted if wanted and not qualified(node.func) else []:
+            call = call or Call(node)
+            if f".{method}" in trigger.keys or _is_method_of(call, trigger.keys):
+                yield trigger, call
+
+
+def _is_method_of(call: Call, methods: tuple[str, ...]) -> bool:
+    owner, _, method = (call.name or "").rpartition(".")
+    if method != call.method or not is_class(owner):
+        return False
+    wanted = (key.rpartition(".")[0] for key in methods if key.endswith(f".{method}"))
+    return not methods or any(canonical(cls) in lineage(owner) for cls in wanted)
+
+
+def _suited(finding: Finding, subject: object) -> Finding:
+    """Withdraw a fix that was written for `Class(...)` where the call only leads to that class."""
+    if not isinstance(subject, Call) or finding.fix is None or qualified(subject.node.func):
+        return finding
+    if not is_class(subject.name or ""):
+        return finding
+    edits, callee = finding.fix.edits, subject.node.func
+    replaces_it = any(isinstance(e, Replace) and e.node in (subject.node, callee) for e in edits)
+    adds = any(not isinstance(e, Rename | ChangeList) or getattr(e, "added", ()) for e in edits)
+    has_other_callees = len(origins(callee)) > 1
+    return replace(finding, fix=None) if replaces_it or (adds and has_other_callees) else finding

@@ -1,0 +1,35 @@
+"""Removes the imports and aliases that fixes have left unused."""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.names import aliased, externals
+from codemods.analysis.project import Module, fact
+from codemods.analysis.relocation import is_exported
+from codemods.analysis.scopes import bound_name
+from codemods.analysis.tree import parent, scope_of
+from codemods.edits import Edit, delete
+
+
+@fact
+def leftovers(module: Module, once_read: frozenset[str]) -> list[Edit]:
+    """Only what was in use before counts: imports that the author left unused are not ours."""
+    unused = {name for name in once_read if not module.reads(name)}
+    return [*_imports(module, unused), *_aliases(module, unused)]
+
+
+def _imports(module: Module, unused: set[str]) -> Iterator[Edit]:
+    for alias in module.nodes(ast.alias):
+        is_optional = isinstance(parent(parent(alias) or alias), ast.Try | ast.ExceptHandler)
+        if bound_name(alias) in unused and externals(alias) and not is_optional:
+            yield from [] if is_exported(alias) else [delete(alias)]
+
+
+def _aliases(module: Module, unused: set[str]) -> Iterator[Edit]:
+    for statement in module.nodes(ast.Assign):
+        target, *others = statement.targets
+        if others or not isinstance(target, ast.Name) or target.id not in unused:
+            continue
+        is_attribute = isinstance(scope_of(target).node, ast.ClassDef)
+        if aliased(target) and externals(statement.value) and not is_attribute:
+            yield from [] if is_exported(target) else [delete(statement)]

@@ -1,0 +1,23 @@
+"""Findings for a program to read. The field names are a public interface."""
+
+import json
+
+from codemods.engine.check import Outcome
+from codemods.engine.diagnostic import Diagnostic
+from codemods.report.paths import shown
+
+
+def findings_json(outcome: Outcome) -> str:
+    groups = {"findings": outcome.findings, "notes": outcome.notes}
+    return json.dumps({name: list(map(_entry, group)) for name, group in groups.items()}, indent=2)
+
+
+def _entry(diagnostic: Diagnostic) -> dict[str, object]:
+    return {
+        "path": shown(diagnostic.path),
+        "line": diagnostic.line,
+        "column": diagnostic.column,
+        "rule": diagnostic.rule,
+        "message": diagnostic.message,
+        "fix": diagnostic.fix,
+    }

@@ -1,0 +1,88 @@
+"""Findings and summaries for a person to read."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import click
+
+from codemods.analysis.era import Era
+from codemods.engine.check import Outcome
+from codemods.engine.diagnostic import Diagnostic
+from codemods.report.paths import shown
+
+WIDEST_EXCERPT = 160
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" + (("es" if noun.endswith("x") else "s") if number != 1 else "")
+
+
+def findings_text(outcome: Outcome) -> str:
+    blocks = [described(diagnostic) for diagnostic in outcome.findings + outcome.notes]
+    return "\n\n".join([*blocks, "\n".join([*era_lines(outcome.eras), summary(outcome)])])
+
+
+def described(diagnostic: Diagnostic) -> str:
+    place = click.style(
+        f"{shown(diagnostic.path)}:{diagnostic.line}:{diagnostic.column}:", bold=True
+    )
+    label = f"note: {diagnostic.rule}" if diagnostic.is_note else diagnostic.rule
+    cause, _, next_step = diagnostic.message.partition("; ")
+    colour = "cyan" if diagnostic.is_note else "red"
+    lines = [
+        f"{place} {click.style(label, fg=colour, bold=True)}: {cause}",
+        *_excerpt(diagnostic, colour),
+    ]
+    lines += [f"  next: {next_step}"] if next_step else []
+    if diagnostic.fix == "safe":
+        lines.append("  `tfmod fix` does this")
+    elif diagnostic.fix == "unsafe":
+        lines.append(f"  `tfmod fix --unsafe` does this, assuming that {diagnostic.assumes}")
+    return "\n".join(lines)
+
+
+def _excerpt(diagnostic: Diagnostic, colour: str) -> list[str]:
+    line = "".join(c if c.isprintable() else " " for c in diagnostic.source_line)
+    if not line.strip():
+        return []
+    column = diagnostic.column - 1
+    start = max(min(len(line) - len(line.lstrip()), column), column - WIDEST_EXCERPT // 2)
+    marks = "^" * min(diagnostic.width, start + WIDEST_EXCERPT - column)
+    excerpt = line[start : start + WIDEST_EXCERPT].rstrip()
+    return [f"    {excerpt}", f"    {' ' * (column - start)}{click.style(marks, fg=colour)}"]
+
+
+def era_lines(eras: list[Era]) -> Iterator[str]:
+    by_name: dict[str, list[Era]] = {}
+    for era in eras:
+        by_name.setdefault(str(era), []).append(era)
+    for name, group in sorted(by_name.items(), key=lambda pair: -len(pair[1])):
+        era = group[0]
+        files = f" ({counted(len(group), 'file')})" if len(by_name) > 1 else ""
+        if era.evidence:
+            yield f"Written for {name}{files}, going by {era.evidence}."
+        if not era.is_legacy and not era.is_current:
+            yield (
+                f"Nothing shows whether this code{files} predates Keras 3. If it does, pass "
+                "--from VERSION to turn on the rules for changes that raise no error."
+            )
+
+
+def summary(outcome: Outcome) -> str:
+    notes = f" and {counted(len(outcome.notes), 'note')}" if outcome.notes else ""
+    if not outcome.findings:
+        return f"No findings{notes}."
+    grades = Counter(diagnostic.fix for diagnostic in outcome.findings)
+    parts = [f"`tfmod fix` settles {grades['safe']}"] if grades["safe"] else []
+    if grades["unsafe"]:
+        parts.append(f"`tfmod fix --unsafe` settles {grades['unsafe']}{' more' * bool(parts)}")
+    if grades[None]:
+        parts.append(f"{grades[None]} {'needs' if grades[None] == 1 else 'need'} a person")
+    return f"{counted(len(outcome.findings), 'finding')}{notes}: {', '.join(parts)}."
+
+
+def assumptions(applied: list[Diagnostic]) -> Iterator[str]:
+    for diagnostic in applied:
+        if diagnostic.assumes:
+            place = f"{shown(diagnostic.path)}:{diagnostic.line}:{diagnostic.column}"
+            yield f"{place}: {diagnostic.rule}: assumed that {diagnostic.assumes}"

@@ -1,0 +1,114 @@
+"""Adds, retargets and removes imports."""
+
+import ast
+import sys
+from collections.abc import Collection, Iterator
+
+from codemods.analysis.names import externals
+from codemods.analysis.project import Module
+from codemods.analysis.scopes import bound_name
+from codemods.analysis.tree import module_of, span, text_of
+from codemods.api.snapshot import TODAY
+from codemods.rewrite.spelling import Import
+from codemods.rewrite.statements import deletion, has_own_lines, header_imports, insertion_at_top
+from codemods.rewrite.style import indentation_at, line_end, line_start
+from codemods.sources.source import Splice
+
+ImportStatement = ast.Import | ast.ImportFrom
+
+
+def added_imports(
+    module: Module, imports: Collection[Import], own: set[Import]
+) -> Iterator[Splice]:
+    """Put each new import with its kind: the standard library, other libraries, or the project."""
+    text, header = module.source.text, header_imports(module)
+    if not header:
+        yield insertion_at_top(module, "\n".join(map(str, sorted(imports))))
+        return
+    for new in _merged(sorted(imports, key=lambda new: (new in own, new))):
+        first = new[0]
+        rank = 2 if first in own else _rank(first.package or first.name)
+        line = _line(new)
+        same = (s for s in header if first.package and _package(s) == first.package)
+        earlier = [s for s in header if _statement_rank(s) <= rank]
+        if (existing := next(same, None)) and existing.names[0].name != "*":
+            end = span(existing.names[-1])[1]
+            yield Splice(end, end, ", " + line.partition(" import ")[2])
+        elif earlier:
+            end = line_end(text, span(earlier[-1])[1])
+            yield Splice(
+                end, end, ("\n" if _statement_rank(earlier[-1]) == rank else "\n\n") + line
+            )
+        else:
+            start = line_start(text, span(header[0])[0])
+            yield Splice(start, start, f"{line}\n\n")
+
+
+def _merged(imports: list[Import]) -> list[list[Import]]:
+    groups: dict[str, list[Import]] = {}
+    for new in imports:
+        groups.setdefault(f"from {new.package}" if new.package else new.name, []).append(new)
+    return list(groups.values())
+
+
+def _line(group: list[Import]) -> str:
+    return ", ".join([str(group[0]), *(str(new).partition(" import ")[2] for new in group[1:])])
+
+
+def _package(statement: ImportStatement) -> str | None:
+    if isinstance(statement, ast.Import):
+        return None
+    return "." * statement.level + (statement.module or "")
+
+
+def _rank(name: str) -> int:
+    return 0 if name.partition(".")[0] in sys.stdlib_module_names else 1
+
+
+def _statement_rank(statement: ImportStatement) -> int:
+    found = [e for e in externals(statement.names[0]) if e.via is statement.names[0]]
+    return _rank(found[0].name) if found else 2
+
+
+def changed_import(
+    statement: ImportStatement, targets: dict[ast.alias, str | None], deleted: set[ast.AST]
+) -> Splice:
+    """Point some of the statement's names at new targets, and remove those whose target is None."""
+    start, end = span(statement)
+    moved = [_importing(new, alias, statement) for alias, new in targets.items() if new]
+    lines = []
+    if len(targets) < len(statement.names):
+        from codemods.rewrite.concrete import without_names
+
+        lines.append(without_names(statement, targets))
+    elif not moved:
+        return deletion(statement, deleted)
+    elif _only_the_package_changes(statement, moved):
+        at = start + text_of(statement).index(str(_package(statement)), len("from"))
+        return Splice(at, at + len(str(_package(statement))), moved[0].package)
+    lines += map(_line, _merged(moved))
+    indentation = indentation_at(module_of(statement).source.text, start)
+    return Splice(
+        start, end, (f"\n{indentation}" if has_own_lines(statement) else "; ").join(lines)
+    )
+
+
+def _importing(target: str, alias: ast.alias, statement: ImportStatement) -> Import:
+    package, _, name = target.rpartition(".")
+    if alias.name == "*":
+        return Import(target, "*", "*")
+    if (
+        isinstance(statement, ast.Import)
+        and not alias.asname
+        and target.startswith(alias.name.partition(".")[0])
+    ):
+        return Import("", target, target)
+    is_importable = (symbol := TODAY.get(target)) and symbol.kind == "module"
+    if not package or (isinstance(statement, ast.Import) and is_importable):
+        return Import("", target, bound_name(alias))
+    return Import(package, name, bound_name(alias))
+
+
+def _only_the_package_changes(statement: ImportStatement, moved: list[Import]) -> bool:
+    same_names = sorted(new.name for new in moved) == sorted(a.name for a in statement.names)
+    return bool(_package(statement)) and same_names and len({new.package for new in moved}) == 1

@@ -1,0 +1,178 @@
+"""Turns the edits of one fix into splices, with the imports and support code that they need."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from codemods.analysis.tree import contains, module_of, parent, span, statement_of
+from codemods.edits import (
+    ChangeList,
+    Delete,
+    Edit,
+    Insert,
+    NameArgument,
+    Rename,
+    Replace,
+    Retarget,
+    Text,
+)
+from codemods.rewrite import statements
+from codemods.rewrite.lists import change_list, items_of
+from codemods.rewrite.spelling import Import, spell
+from codemods.rewrite.style import comments_in, indentation_at, line_start, statement_start
+from codemods.rewrite.support_home import spell_support
+from codemods.rewrite.templates import Piece, joined, needs_parentheses, pieces
+from codemods.sources.source import Splice
+
+
+@dataclass
+class FileChange:
+    """What a fix does to one file. Deletions and imports are settled for all fixes together."""
+
+    splices: list[Splice] = field(default_factory=list)
+    new_lines: list[Splice] = field(default_factory=list)
+    """Whole statements, of which several can go in one place."""
+    deleted: set[ast.stmt] = field(default_factory=set)
+    targets: dict[ast.alias, str | None] = field(default_factory=dict)
+    relied_on: set[ast.alias] = field(default_factory=set)
+    imports: set[Import] = field(default_factory=set)
+    support: dict[tuple[Path, str], Import | None] = field(default_factory=dict)
+    makes_room: bool = False
+    """This only unfolds a crowded line. The rule asks for its fix again in the next round."""
+
+
+Change = dict[Path, FileChange]
+
+
+def render(edits: Iterable[Edit]) -> Change:
+    change: Change = defaultdict(FileChange)
+    lists: dict[ast.Call | ast.FunctionDef, list[ChangeList]] = defaultdict(list)
+    try:
+        for edit in edits:
+            if isinstance(edit, ChangeList):
+                lists[edit.owner].append(edit)
+            else:
+                _render(edit, change)
+    except statements.SharedLine as crowded:
+        splices = statements.unfolded(crowded.statement)
+        return {module_of(crowded.statement).path: FileChange(splices, makes_room=True)}
+    for owner, parts in lists.items():
+        writer = Writer(owner, change)
+        added = [writer.text([new], at=span(owner)[1]) for part in parts for new in part.added]
+        writer.add(change_list(owner, [node for part in parts for node in part.dropped], added))
+    return change
+
+
+def _render(edit: Edit, change: Change) -> None:
+    match edit:
+        case Replace(node, new):
+            Writer(node, change).replace(new)
+        case Insert(ast.Module() as tree, _, new):
+            writer = Writer(tree.body[-1], change)
+            writer.file.new_lines.append(
+                statements.insertion_at_top(writer.module, writer.text(new, 0))
+            )
+        case Insert(anchor, where, new):
+            statement = statement_of(anchor)
+            insertion = (
+                statements.insertion_before if where == "before" else statements.insertion_after
+            )
+            writer = Writer(statement, change)
+            writer.file.new_lines.append(insertion(statement, writer.text(new, span(statement)[0])))
+        case Delete(ast.alias() as alias) | Retarget(alias):
+            change[module_of(alias).path].targets[alias] = getattr(edit, "name", None)
+        case Delete(ast.stmt() as statement):
+            change[module_of(statement).path].deleted.add(statement)
+        case Rename(node, name):
+            Writer(node, change).add([Splice(*_name_span(node), name)])
+        case NameArgument(node, name):
+            call = parent(node)
+            assert isinstance(call, ast.Call)
+            start = next(item.start for item in items_of(call)[0] if item.node is node)
+            Writer(node, change).add([Splice(start, start, f"{name}=")])
+
+
+def _name_span(node: ast.AST) -> tuple[int, int]:
+    start, end = span(node)
+    if isinstance(node, ast.Attribute):
+        return end - len(node.attr), end
+    found = re.compile(r"(?:(?:def|class)[\s\\]+)?(\w+)").match(module_of(node).source.text, start)
+    assert found
+    return found.span(1)
+
+
+class Writer:
+    """Writes code for one place, and notes what that code needs."""
+
+    def __init__(self, place: ast.AST, change: Change) -> None:
+        self.place, self.module = place, module_of(place)
+        self.file, self.source = change[self.module.path], self.module.source.text
+
+    def text(self, new: Text, at: int) -> str:
+        return joined(pieces(new, self.place, self._spell), indentation_at(self.source, at))
+
+    def add(self, splices: Iterable[Splice]) -> None:
+        """Take these splices. A comment that they would lose moves above the statement."""
+        splices = list(splices)
+        written = "\n".join(splice.text for splice in splices)
+        lost = [
+            c
+            for s in splices
+            for c in comments_in(self.source[s.start : s.end])
+            if c not in written
+        ]
+        self.file.splices += splices
+        if lost:
+            start = line_start(self.source, statement_start(statement_of(self.place)))
+            lines = (f"{indentation_at(self.source, start)}{comment}\n" for comment in lost)
+            self.file.new_lines.append(Splice(start, start, "".join(lines)))
+
+    def replace(self, new: Text) -> None:
+        run = pieces(new, self.place, self._spell)
+        if isinstance(self.place, ast.stmt):
+            if any(isinstance(piece, str) and "\n" in piece for piece in run):
+                statements.indentation_of(self.place)
+        elif self._needs_parentheses(joined(run, "")):
+            run = ["(", *run, ")"]
+        self.add(self._around_kept_nodes(run))
+
+    def _needs_parentheses(self, text: str) -> bool:
+        above = parent(self.place)
+        if not isinstance(above, ast.expr) or re.fullmatch(r"[A-Za-z_][\w.]*", text):
+            return False
+        (first, last), (start, end) = span(above), span(self.place)
+        return needs_parentheses(f"({self.source[first:start]}", text, f"{self.source[end:last]})")
+
+    def _around_kept_nodes(self, run: list[Piece]) -> Iterator[Splice]:
+        """Splice only between the parts that stay, so that other fixes can work inside those."""
+        at, end = span(self.place)
+        indentation, pending = indentation_at(self.source, at), []
+        is_block = any(isinstance(piece, str) and "\n" in piece for piece in run)
+        for piece in run:
+            is_inside = isinstance(piece, ast.AST) and contains(self.place, piece)
+            if isinstance(piece, str) or not is_inside or is_block or span(piece)[0] < at:
+                pending.append(piece)
+                continue
+            yield from self._differing(at, span(piece)[0], joined(pending, indentation))
+            at, pending = span(piece)[1], []
+        yield from self._differing(at, end, joined(pending, indentation))
+
+    def _differing(self, start: int, end: int, text: str) -> Iterator[Splice]:
+        old = self.source[start:end]
+        # A line break between two arguments that stay is the author's, so it stays too.
+        if re.sub(r",\s+", ", ", old) != text and old != text:
+            yield Splice(start, end, text)
+
+    def _spell(self, name: str) -> str:
+        if name.startswith("support."):
+            name = name.removeprefix("support.")
+            spelling, path = spell_support(name, self.module)
+            self.file.support[path, name.partition(".")[0]] = spelling.needs
+        else:
+            spelling = spell(name, self.place)
+        self.file.imports.update(filter(None, [spelling.needs]))
+        self.file.relied_on.update(filter(None, [spelling.relies_on]))
+        return spelling.text

@@ -1,0 +1,105 @@
+"""How a file writes a qualified name, and what it must import for that."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from codemods.analysis.guards import is_bypassed
+from codemods.analysis.names import External, externals
+from codemods.analysis.project import Module
+from codemods.analysis.reaching import definitions_at
+from codemods.analysis.scopes import bound_name
+from codemods.analysis.tree import function_of, implied, module_of, position
+from codemods.api.aliases import KERAS, is_module, is_tensorflow
+from codemods.api.snapshot import PRIVATE, TODAY
+
+USUAL_NAMES = {"tensorflow": "tf", "numpy": "np"}
+
+
+@dataclass(frozen=True, order=True)
+class Import:
+    """`from package import name as alias`, or a plain import if there is no package."""
+
+    package: str
+    name: str
+    alias: str
+
+    def __str__(self) -> str:
+        start = f"from {self.package} import" if self.package else "import"
+        return f"{start} {self.name}" + (f" as {self.alias}" if self.alias != self.name else "")
+
+
+@dataclass(frozen=True)
+class Spelling:
+    text: str
+    relies_on: ast.alias | None = None
+    needs: Import | None = None
+
+
+def spell(name: str, place: ast.AST) -> Spelling:
+    """The shortest way to write the name with the imports in force there, or else with a new one."""
+    options = [
+        Spelling(local + wanted.removeprefix(meaning.name), meaning.via)
+        for wanted in _equivalents(name)
+        for local, meaning in _imports_in_force(place)
+        if f"{wanted}.".startswith(f"{meaning.name}.")
+    ]
+    if options:
+        return min(options, key=lambda option: option.text.count("."))
+    return _with_new_import(name, module_of(place))
+
+
+def _equivalents(name: str) -> list[str]:
+    """The name, and today's other names for that object in the namespaces that mirror its own."""
+    if not is_tensorflow(name):
+        return [name]
+    if KERAS.match(name):
+        mirrored = [KERAS.sub(root, name) for root in ("keras", "tensorflow.keras")]
+    else:
+        mirrored = [name.replace("tensorflow", f"tensorflow.compat.{v}", 1) for v in ("v1", "v2")]
+    known = [other for other in [name, *mirrored] if TODAY.has(other)]
+    same = [o for o in known if TODAY.get(o) is TODAY.get(known[0]) or is_module(o)]
+    return same if same and (KERAS.match(name) or not is_module(name)) else [name]
+
+
+def _imports_in_force(place: ast.AST) -> Iterator[tuple[str, External]]:
+    module = module_of(place)
+    locals_ = {bound_name(alias) for alias in module.nodes(ast.alias)}
+    for local in sorted(
+        locals_ - {"*"} | ({"tf", "keras", "np", "K"} if "*" in locals_ else set())
+    ):
+        bindings = definitions_at(place, local)
+        found = externals(implied(ast.Name(local, ast.Load()), place))
+        found = [meaning for meaning in found if not is_bypassed(meaning.via)]
+        in_time = function_of(place) or all(position(b) < position(place) for b in bindings)
+        if len({meaning.name for meaning in found}) == 1 and in_time and _works_today(found[0]):
+            if all(isinstance(binding, ast.alias) for binding in bindings):
+                yield local, found[0]
+
+
+def _works_today(meaning: External) -> bool:
+    if not is_tensorflow(meaning.name):
+        return True
+    return not PRIVATE.match(meaning.name) and not TODAY.missing_part(
+        meaning.name, meaning.imported
+    )
+
+
+def _with_new_import(name: str, module: Module) -> Spelling:
+    name = next(iter(_equivalents(name)))
+    package, _, last = name.rpartition(".")
+    if is_tensorflow(name) and not TODAY.has(name) and TODAY.get(name):
+        head = package, last  # Only a `from` import reaches it.
+    elif name.startswith("tensorflow.keras.") and "keras" not in module.identifiers:
+        head = "tensorflow", "keras"
+    else:
+        head = "", name.partition(".")[0]
+    needs = new_import(*head, module)
+    imported = ".".join(filter(None, head))
+    return Spelling(needs.alias + name.removeprefix(imported), needs=needs)
+
+
+def new_import(package: str, name: str, module: Module) -> Import:
+    usual = USUAL_NAMES.get(name, name) if not package else name
+    aliases = (usual, name, *(f"{usual}_{number}" for number in range(2, 99)))
+    return Import(package, name, next(a for a in aliases if a not in module.identifiers))

@@ -1,0 +1,67 @@
+"""How a file lays out its code, so that new code can do the same."""
+
+import ast
+import re
+from functools import lru_cache
+
+from codemods.analysis.project import Module
+from codemods.analysis.tree import module_of, span
+
+TOKEN = re.compile(
+    r"""(?P<comment>\#.*)|(?P<string>'''(?:\\.|[^\\])*?'''|\"\"\"(?:\\.|[^\\])*?\"\"\""""
+    r"""|'(?:\\.|[^\\'\n])*'|"(?:\\.|[^\\"\n])*")""".replace(r"\\.", r"\\[\s\S]")
+)
+
+
+def line_start(text: str, offset: int) -> int:
+    return text.rfind("\n", 0, offset) + 1
+
+
+def line_end(text: str, offset: int) -> int:
+    """The offset of the line's newline, or of the end of the text."""
+    end = text.find("\n", offset)
+    return len(text) if end < 0 else end
+
+
+def indentation_at(text: str, offset: int) -> str:
+    line = text[line_start(text, offset) : line_end(text, offset)]
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def statement_start(statement: ast.AST) -> int:
+    """Where a statement begins, its decorators included."""
+    decorators = getattr(statement, "decorator_list", None)
+    if not decorators:
+        return span(statement)[0]
+    return module_of(statement).source.text.rindex("@", 0, span(decorators[0])[0])
+
+
+def comments_in(code: str) -> list[str]:
+    return [match[0] for match in TOKEN.finditer(code) if match["comment"]] if "#" in code else []
+
+
+def shifted(code: str, old: str, new: str) -> str:
+    """Change the indentation of every line but the first, except inside strings."""
+    strings = [match.span() for match in TOKEN.finditer(code) if match["string"]]
+
+    def shift(line: re.Match[str]) -> str:
+        in_string = any(start <= line.start() < end for start, end in strings)
+        return line[0] if in_string else f"\n{new}"
+
+    return re.sub(f"\n{re.escape(old)}(?=[^\n])", shift, code) if old != new else code
+
+
+@lru_cache(maxsize=8)
+def indent_unit(module: Module) -> str:
+    for statement in module.tree.body:
+        body = getattr(statement, "body", None)
+        if body and (unit := indentation_at(module.source.text, span(body[0])[0])):
+            return unit
+    return "    "
+
+
+@lru_cache(maxsize=8)
+def quote(module: Module) -> str:
+    strings = [m[0] for m in TOKEN.finditer(module.source.text) if m["string"]]
+    marks = [string[0] for string in strings if string[:3] not in ("'''", '"""')]
+    return "'" if marks.count("'") > marks.count('"') else '"'

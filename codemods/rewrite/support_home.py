@@ -1,0 +1,85 @@
+"""Where a project's support module goes, and how each file imports it."""
+
+import ast
+import re
+from itertools import count
+from pathlib import Path
+
+from codemods.analysis.project import Module, Project
+from codemods.analysis.scopes import bound_name
+from codemods.analysis.tree import parent
+from codemods.rewrite.spelling import Spelling, new_import
+from codemods.support import MODULE_NAME, is_support_module
+
+
+def spell_support(name: str, module: Module) -> tuple[Spelling, Path]:
+    """How a file refers to a piece of support code, and the module that must hold it.
+
+    Classes are imported by name. Functions have plain names like `dense`, so they keep the prefix.
+    """
+    path, package = _home(module)
+    first, _, rest = name.partition(".")
+    if first[0].isupper():
+        dot = "." if package.strip(".") else ""
+        wanted, text = (f"{package}{dot}{path.stem}", first), rest
+    else:
+        wanted, text = (package, path.stem), name
+    for alias in module.nodes(ast.alias):
+        statement = parent(alias)
+        source = "." * getattr(statement, "level", 0) + (getattr(statement, "module", "") or "")
+        if (source, alias.name) == wanted and parent(statement or alias) is module.tree:
+            return Spelling(".".join(filter(None, [bound_name(alias), text])), alias), path
+    needs = new_import(*wanted, module)
+    return Spelling(".".join(filter(None, [needs.alias, text])), needs=needs), path
+
+
+def _home(module: Module) -> tuple[Path, str]:
+    """The support module for a file, and the package that the file reaches it through."""
+    project, folder = module.project, module.path.parent
+    root = project.layout.import_root(module.path)
+    parts = folder.relative_to(root).parts
+    top = root / parts[0] if parts else folder
+    if parts and _imports_absolutely(module, top):
+        return _free_path(top, project), top.name
+    if _imports_relatively(module) or (parts and not _is_script(module, top)):
+        return _free_path(top, project), "." * max(len(parts), 1)
+    return _free_path(_script_folder(module), project), ""
+
+
+def _imports_absolutely(module: Module, top: Path) -> bool:
+    names = [s.module or "" for s in module.nodes(ast.ImportFrom) if not s.level]
+    names += [alias.name for statement in module.nodes(ast.Import) for alias in statement.names]
+    return any(name.partition(".")[0] == top.name for name in names)
+
+
+def _imports_relatively(module: Module) -> bool:
+    return any(statement.level for statement in module.nodes(ast.ImportFrom))
+
+
+def _importers(module: Module) -> list[Module]:
+    paths = (path for path, imported in module.project.imports.items() if module.path in imported)
+    return list(filter(None, map(module.project.module, paths)))
+
+
+def _is_script(module: Module, top: Path) -> bool:
+    """Whether a file in a package is nevertheless run, or imported, from its own folder."""
+    importers = _importers(module)
+    as_package = any(_imports_absolutely(m, top) or _imports_relatively(m) for m in importers)
+    if as_package or module.path.name == "__init__.py":
+        return False
+    calls = (s for s in module.tree.body if isinstance(getattr(s, "value", None), ast.Call))
+    runs = "__main__" in module.source.text or any(isinstance(s, ast.Expr) for s in calls)
+    return bool(importers) or runs
+
+
+def _script_folder(module: Module) -> Path:
+    """The folder on `sys.path`: the file's own, or one above if it is imported as `a.b`."""
+    folder = module.path.parent
+    dotted = re.compile(rf"\b(from|import)\s+[\w.]*{re.escape(folder.name)}\b")
+    outer = (m for m in _importers(module) if m.path.parent in folder.parents)
+    return next((m.path.parent for m in outer if dotted.search(m.source.text)), folder)
+
+
+def _free_path(folder: Path, project: Project) -> Path:
+    paths = (folder / f"{MODULE_NAME}{f'_{n}' if n > 1 else ''}.py" for n in count(1))
+    return next(p for p in paths if p not in project.sources or is_support_module(project.text(p)))

@@ -1,0 +1,109 @@
+"""What a rule is made of: triggers, findings and fixes. `edits.py` has the edits."""
+
+import ast
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from codemods.analysis.calls import Call
+from codemods.analysis.project import Module
+from codemods.analysis.references import Reference
+from codemods.analysis.values import Value
+from codemods.edits import Edit
+
+T = TypeVar("T")
+
+
+class Fix:
+    """Edits that are applied together or not at all. An assumption makes the fix unsafe."""
+
+    def __init__(self, *edits: Edit, assumes: str | None = None) -> None:
+        self.edits, self.assumes = edits, assumes
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Code that fails or computes other numbers today: the cause, a semicolon, the next step."""
+
+    at: Value | ast.AST
+    message: str
+    fix: Fix | None = None
+    covers: Sequence[ast.AST] = ()
+    """Names and keywords besides `at` that this accounts for, so generic rules stay quiet."""
+    unless_covered: Sequence[ast.AST] = ()
+    """Drop this finding if others account for all of these, as an import's uses do for it."""
+    silent: bool = False
+    """The code runs, so the only symptom is other numbers."""
+
+    @property
+    def node(self) -> ast.AST:
+        return self.at.node if isinstance(self.at, Value) else self.at
+
+
+class Note(Finding):
+    """Advice on code that works. It never changes the exit status."""
+
+
+Check = Callable[[T], Iterable[Finding]]
+TriggerKind = Literal["call", "method", "reference", "attribute", "subclass", "node", "module"]
+
+
+@dataclass(frozen=True)
+class Trigger:
+    rule: "Rule"
+    kind: TriggerKind
+    keys: tuple[Any, ...]
+    check: Check[Any]
+
+
+class Rule:
+    """A named group of checks. A generic rule yields to any other that covers the same node."""
+
+    def __init__(self, name: str, doc: str | None, generic: bool = False) -> None:
+        self.name, self.doc, self.generic = name, (doc or "").strip(), generic
+        self.triggers: list[Trigger] = []
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self.doc.partition("\n\n")[0].split())
+
+    def on_call(self, *names: str) -> Callable[[Check[Call]], Check[Call]]:
+        """Check calls to these library functions or classes, under any alias; with none, to all.
+
+        A subclass's `super().__init__(...)` counts as a call to the class.
+        """
+        return self._on("call", names)
+
+    def on_method(self, *names: str) -> Callable[[Check[Call]], Check[Call]]:
+        """Check method calls, given as `keras.Model.fit`; with no name, those of any library class.
+
+        A name that starts with a dot, like `.fit`, matches whatever the receiver is.
+        """
+        return self._on("method", names)
+
+    def on_reference(self, *names: str) -> Callable[[Check[Reference]], Check[Reference]]:
+        """Check each mention of these library objects, imports included; with none, of all."""
+        return self._on("reference", names)
+
+    def on_attribute(self, *names: str) -> Callable[[Check[ast.Attribute]], Check[ast.Attribute]]:
+        """Check each `something.name`, read or written."""
+        return self._on("attribute", names)
+
+    def on_subclass(self, *names: str) -> Callable[[Check[ast.ClassDef]], Check[ast.ClassDef]]:
+        """Check the project's classes that descend from these library classes."""
+        return self._on("subclass", names)
+
+    def on_node(self, kind: type[T]) -> Callable[[Check[T]], Check[T]]:
+        """Check every node of one type."""
+        return self._on("node", (kind,))
+
+    def on_module(self, check: Check[Module]) -> Check[Module]:
+        """Check each file once."""
+        return self._on("module", ())(check)
+
+    def _on(self, kind: TriggerKind, keys: tuple[Any, ...]) -> Callable[[Check[T]], Check[T]]:
+        def register(check: Check[T]) -> Check[T]:
+            self.triggers.append(Trigger(self, kind, keys, check))
+            return check
+
+        return register

@@ -1,0 +1,1 @@
+"""Names and keywords that moved or are gone."""

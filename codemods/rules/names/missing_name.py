@@ -1,0 +1,79 @@
+"""A name does not exist in today's TensorFlow, and nothing is known to be the same.
+
+This is the net under all other rules: whatever the snapshot of today's API lacks is reported.
+"""
+
+import ast
+from collections.abc import Iterator
+from functools import cache
+
+from codemods.analysis.classes import library_bases
+from codemods.analysis.instances import DATASET, LAYER, METRIC, MODEL, OPTIMIZER, classes_of
+from codemods.analysis.references import Reference
+from codemods.analysis.relocation import (
+    import_target,
+    is_caused_elsewhere,
+    is_exported,
+    mentions_of,
+)
+from codemods.analysis.tree import module_of
+from codemods.analysis.values import Value, origins
+from codemods.api.aliases import is_class, is_tensorflow, lineage, symbols
+from codemods.api.moves import advice, lost_members, successor
+from codemods.api.snapshot import LEGACY, TODAY
+from codemods.edits import delete
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("missing-name", __doc__, generic=True)
+
+NO_ADVICE = "port this use by hand, and check the result with `tfmod verify`"
+
+
+@rule.on_reference()
+def missing(reference: Reference) -> Iterator[Finding]:
+    node, name = reference.node, reference.name
+    if not reference.missing or is_caused_elsewhere(reference):
+        return
+    if import_target(node) if isinstance(node, ast.alias) else successor(name):
+        return
+    cause, uses = f"{name} does not exist in today's TensorFlow", mentions_of(reference)
+    if isinstance(node, ast.alias) and not uses and node.name != "*" and not is_exported(node):
+        yield Finding(node, f"{cause}; remove the import, which nothing uses", Fix(delete(node)))
+    else:
+        yield Finding(node, f"{cause}; {advice(name) or NO_ADVICE}", unless_covered=uses)
+
+
+@rule.on_node(ast.Attribute)
+def missing_member(node: ast.Attribute) -> Iterator[Finding]:
+    if node.attr not in lost_names() or not isinstance(node.ctx, ast.Load):
+        return
+    is_set_by_hand = any(
+        isinstance(a.ctx, ast.Store) for a in module_of(node).attributes(node.attr)
+    )
+    if is_set_by_hand or origins(node) != (Value(node),):
+        return
+    classes = [base for cls in classes_of(node.value) if cls for base in library_bases(cls)]
+    classes = [cls for cls in classes if is_tensorflow(cls) and is_class(cls)]
+    if classes and all(has_lost(cls, node.attr) for cls in classes):
+        name = f"{classes[0]}.{node.attr}"
+        tips = (advice(f"{ancestor}.{node.attr}") for ancestor in lineage(classes[0]))
+        next_step = next(filter(None, tips), NO_ADVICE)
+        yield Finding(node, f"{name} does not exist in today's TensorFlow; {next_step}")
+
+
+@cache
+def lost_names() -> frozenset[str]:
+    others = (
+        "keras.Sequential",
+        "keras.layers.RNN",
+        "keras.callbacks.Callback",
+        "keras.losses.Loss",
+    )
+    classes = (MODEL, LAYER, METRIC, OPTIMIZER, DATASET, *others)
+    return frozenset(name for cls in classes for name in lost_members(cls))
+
+
+def has_lost(cls: str, member: str) -> bool:
+    is_today = any(symbols(cls, [TODAY]))
+    has_it = any(symbols(f"{cls}.{member}", [TODAY]))
+    return is_today and not has_it and any(symbols(f"{cls}.{member}", LEGACY))

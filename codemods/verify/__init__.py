@@ -1,0 +1,1 @@
+"""Runs programs on real TensorFlow, in other processes, and compares their numbers."""

@@ -1,0 +1,40 @@
+import sys
+from contextlib import ExitStack
+from functools import cache
+
+import pytest
+from hypothesis import settings
+from workspace import Workspace
+
+from codemods.errors import TfmodError
+from codemods.verify.runner import Runner
+from codemods.verify.runtimes import runtime
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--update", action="store_true", help="rewrite the snapshots of the examples")
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path / "project")
+
+
+@pytest.fixture(scope="session")
+def tensorflow():
+    """`tensorflow("today")` or `tensorflow("1.15")` is a Runner on that real TensorFlow."""
+    with ExitStack() as stack:
+
+        @cache
+        def runner(era):
+            try:
+                return stack.enter_context(
+                    Runner(sys.executable if era == "today" else runtime(era))
+                )
+            except TfmodError as error:
+                pytest.skip(f"TensorFlow {era} cannot be built here: {error}")
+
+        yield runner
