@@ -61,7 +61,7 @@ class Rename:
 
 @dataclass(frozen=True)
 class ChangeList:
-    """Drop items from, and add items to, the arguments of a call or the parameters of a function."""
+    """Drop and add arguments of a call, or parameters of a function."""
 
     owner: ast.Call | ast.FunctionDef
     dropped: Sequence[ast.AST] = ()

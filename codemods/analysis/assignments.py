@@ -1,6 +1,7 @@
 """What an assignment, a loop or an unpacking gives to its target, written as an expression."""
 
 import ast
+import copy
 
 from codemods.analysis.project import memoized
 from codemods.analysis.tree import (
@@ -61,8 +62,8 @@ def assigned(target: ast.AST) -> ast.expr | None:
 def _augmented(statement: ast.AugAssign) -> ast.expr:
     if "result" not in vars(statement):
         target = statement.target
-        fields = {name: getattr(target, name) for name in target._fields} | {"ctx": ast.Load()}
-        before = implied(type(target)(**fields), target)
+        before = copy.copy(target)
+        before.ctx = ast.Load()
         result = ast.BinOp(before, statement.op, statement.value)
         vars(statement)["result"] = implied(result, target)
     found: ast.expr = vars(statement)["result"]

@@ -68,7 +68,7 @@ def _fallbacks(attempt: ast.Try) -> list[ast.ExceptHandler]:
 
 
 def _stands_in(handler: ast.ExceptHandler, attempt: ast.Try) -> bool:
-    """Whether a handler without TensorFlow binds what the attempt would have, or just carries on."""
+    """Whether a handler with no TensorFlow binds what the attempt would, or just carries on."""
     if needed := _bound(attempt.body):
         return needed <= _bound(handler.body)
     return all(isinstance(statement, ast.Pass | ast.Return) for statement in handler.body)

@@ -19,7 +19,7 @@ FUNCTION_RESULTS = {
     r"keras\.applications\.(\w+\.)?[A-Z]\w+$": MODEL,
     r"keras\.optimizers\.(get|deserialize)$": OPTIMIZER,
     r"keras\.\w+\.\w+_dataset_from_\w+$": DATASET,
-    r"tensorflow\.data\.\w*Dataset\.(from_\w+|range|zip|list_files|load|random|\w+_datasets)$": DATASET,
+    r"tensorflow\.data\.\w*Dataset\.(\w*from_\w+|range|zip|list_files|load|random)$": DATASET,
 }
 ATTRIBUTES = {
     ("keras.callbacks.Callback", "model"): MODEL,
@@ -42,7 +42,8 @@ def is_unknown(value: Value | ast.AST) -> bool:
 def classes_of(value: Value | ast.AST, depth: int = 0) -> Iterator[Ancestor | None]:
     """The class of each thing that the value may be, or None where that cannot be told."""
     for found in origins(value):
-        yield from list(_classes(found, depth + 1) if depth < MAX_DEPTH else []) or [None]
+        known = list(_classes(found, depth + 1)) if depth < MAX_DEPTH else []
+        yield from known if known else (None,)
 
 
 def _classes(value: Value, depth: int) -> Iterator[Ancestor]:

@@ -94,7 +94,7 @@ def current_inquiry() -> Inquiry:
 
 
 def memoized(function: Callable[P, T]) -> Callable[P, T]:
-    """Remember answers until the `fact` that asked is done, so that no fact depends on another's."""
+    """Remember answers until the `fact` that asked is done, so that facts stay independent."""
 
     @wraps(function)
     def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
@@ -164,7 +164,7 @@ class Project:
         return self.unreadable.get(path)
 
     def mentioning(self, word: str, near: Module | None = None) -> list[Module]:
-        """The modules whose text holds an identifier; with `near`, those that imports join to it."""
+        """The modules whose text holds an identifier; with `near`, those joined to it."""
         _inquiries[-1].words.add(word)
         paths = self._files_by_word.get(word, [])
         if near:

@@ -49,7 +49,7 @@ def _is_own_target(place: ast.AST, binding: ast.AST) -> bool:
     if isinstance(owner, ast.comprehension):
         return contains(owner.iter, place)
     at_top = isinstance(owner, ast.Assign) and isinstance(parent(owner), ast.Module)
-    return at_top and scope_of(place) is scope_of(binding) and owner in ancestors(place)
+    return at_top and scope_of(place) is scope_of(binding) and contains(owner or binding, place)
 
 
 def _reaching(scope: Scope, name: str, place: ast.AST, inner: Scope | None) -> list[ast.AST]:

@@ -3,7 +3,6 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from codemods.analysis.tree import FUNCTIONS, dotted, parent, position, scope_of
@@ -16,6 +15,12 @@ OPEN_A_SCOPE = frozenset([*FUNCTIONS, *COMPREHENSIONS, ast.ClassDef])
 NOT_CHILDREN = {
     *("ctx", "op", "ops", "id", "attr", "arg", "asname", "module", "level", "kind", "conversion"),
     *("is_async", "simple", "type_comment", "type_ignores", "kwd_attrs", "rest", "name"),
+}
+LEAVES = (ast.Constant, ast.MatchSingleton, ast.Global, ast.Nonlocal)
+CHILD_FIELDS = {
+    kind: tuple(field for field in kind._fields if field not in NOT_CHILDREN and kind not in LEAVES)
+    for kind in vars(ast).values()
+    if isinstance(kind, type) and issubclass(kind, ast.AST)
 }
 Nodes = dict[type, list[Any]]
 
@@ -56,7 +61,7 @@ def index(tree: ast.Module, module: "Module") -> Nodes:
         if kind in OPEN_A_SCOPE:
             _link_scope_owner(node, Scope(node, scope, module), queue)
             continue
-        for field in _child_fields(kind):
+        for field in CHILD_FIELDS[kind]:
             child = getattr(node, field)
             if type(child) is list:
                 for item in child:
@@ -70,16 +75,9 @@ def index(tree: ast.Module, module: "Module") -> Nodes:
     return by_type
 
 
-@cache
-def _child_fields(kind: type[ast.AST]) -> tuple[str, ...]:
-    if kind in (ast.Constant, ast.MatchSingleton, ast.Global, ast.Nonlocal):
-        return ()
-    return tuple(field for field in kind._fields if field not in NOT_CHILDREN)
-
-
 def _link_scope_owner(node: Any, inner: Scope, queue: list[Any]) -> None:
     """Decorators, bases and defaults are evaluated outside the scope that the node opens."""
-    for field in _child_fields(type(node)):
+    for field in CHILD_FIELDS[type(node)]:
         value = getattr(node, field)
         scope = inner if field in ("body", "elt", "key", "value", "generators") else node.scope
         for child in filter(None, value if isinstance(value, list) else [value]):

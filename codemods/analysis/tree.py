@@ -109,6 +109,6 @@ def text_of(node: ast.AST) -> str:
 
 
 def implied(node: N, at: ast.AST) -> N:
-    """Give a place in the tree to a node that the source only implies, like `pair[0]` in unpacking."""
+    """Place in the tree a node that the source only implies, like `pair[0]` in an unpacking."""
     vars(node).update(parent=parent(at), scope=scope_of(at))
     return ast.copy_location(node, at)

@@ -106,7 +106,7 @@ def _library_calls(module: Module) -> Iterator[Call]:
         if node := call_of(reference.node):
             yield Call(node, name=reference.name)
         elif _may_be_called_later(reference):
-            later = (call for use in uses(reference.node) if (call := call_of(use)))
+            later = filter(None, map(call_of, uses(reference.node)))
             yield from (
                 Call(node, name=reference.name) for node in later if not qualified(node.func)
             )

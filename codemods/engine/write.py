@@ -9,7 +9,7 @@ from codemods.sources.source import Source
 
 
 def write_all(changed: dict[Path, Source], original: dict[Path, Source]) -> None:
-    """Write every file beside its target first, so that a failure leaves all of them as they were."""
+    """Write every file beside its target first, so that a failure changes none."""
     staged: dict[Path, Path] = {}
     path = None
     try:

@@ -37,7 +37,7 @@ class Spelling:
 
 
 def spell(name: str, place: ast.AST) -> Spelling:
-    """The shortest way to write the name with the imports in force there, or else with a new one."""
+    """The shortest way to write the name with the imports in force, or else with a new one."""
     options = [
         Spelling(local + wanted.removeprefix(meaning.name), meaning.via)
         for wanted in _equivalents(name)
