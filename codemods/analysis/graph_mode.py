@@ -1,0 +1,174 @@
+"""Whether code runs as a TensorFlow 1 graph. That is decided for a whole program, not by file.
+
+A program is a file that is run, or that nothing in the project imports, with all that it imports.
+A file that several scripts import belongs to several programs.
+"""
+
+import ast
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from codemods.analysis.era import era_of
+from codemods.analysis.guards import is_bypassed
+from codemods.analysis.instances import MODEL, is_instance, is_unknown
+from codemods.analysis.project import Module, Project, fact
+from codemods.analysis.references import references
+from codemods.analysis.sessions import SESSIONS, is_idle, is_in_own_graph
+from codemods.analysis.tree import call_of, module_of
+from codemods.api.aliases import KERAS, canonical, is_tensorflow, plain
+from codemods.api.moves import longest_match, rows
+
+KERAS_LOOPS = (
+    *("fit", "evaluate", "predict", "fit_generator", "evaluate_generator", "predict_generator"),
+    *("train_on_batch", "test_on_batch", "predict_on_batch"),
+)
+
+
+@dataclass(frozen=True)
+class Signs:
+    """What a file shows of how it is run. The `[mode]` table says which name shows what."""
+
+    session: tuple[ast.AST, ...] = ()
+    """Sessions, placeholders and the like: code that cannot run eagerly."""
+    graph: tuple[ast.AST, ...] = ()
+    """Variable scopes, collections and the like: graph code, unless the program shows otherwise."""
+    eager: tuple[ast.AST, ...] = ()
+    keras: tuple[ast.AST, ...] = ()
+    """Calls to `fit`, `predict` and their kin, which Keras 3 can only run eagerly."""
+    switch: tuple[ast.AST, ...] = ()
+    """Calls that turn eager execution off."""
+
+
+@dataclass(frozen=True)
+class Program:
+    files: tuple[Path, ...]
+    """In the order in which their code runs, so the entry point is last."""
+    graph_code: tuple[ast.AST, ...]
+    """What needs a graph, be it the default one or its own."""
+    needs_graph: ast.AST | None
+    """The first thing that needs eager execution off in the whole process."""
+    keras_loop: ast.AST | None
+    switches: tuple[ast.AST, ...]
+
+
+def needs_graph(node: ast.AST) -> bool:
+    """Whether Session code needs eager execution off, in any program that this node is part of."""
+    return any(program.needs_graph for program in programs_of(module_of(node)))
+
+
+def trains_with_keras(node: ast.AST) -> bool:
+    """Whether any program that this node is part of calls Keras's `fit`, `predict` or their kin."""
+    return any(program.keras_loop for program in programs_of(module_of(node)))
+
+
+def programs_of(module: Module) -> list[Program]:
+    return programs_in(module.project, module.project.groups[module.path]).get(module.path, [])
+
+
+@fact
+def programs_in(project: Project, group: frozenset[Path]) -> dict[Path, list[Program]]:
+    """The programs that each file is part of, among files that imports join."""
+    modules = {path: module for path in sorted(group) if (module := project.module(path))}
+    imported = {other for path in modules for other in project.imports[path] if other != path}
+    entries = {path for path in modules if path not in imported or _is_script(modules[path])}
+    found: dict[Path, list[Program]] = defaultdict(list)
+    for entry in sorted(modules, key=lambda path: path not in entries):
+        # Files that only import each other have no entry point, so the first stands in.
+        if entry in entries or entry not in found:
+            program = _program(project, _run_order(project, entry))
+            for path in program.files:
+                found[path].append(program)
+    return dict(found)
+
+
+def _is_script(module: Module) -> bool:
+    return bool(module.reads("__name__")) and "__main__" in module.source.text
+
+
+def _run_order(project: Project, entry: Path) -> tuple[Path, ...]:
+    order, seen = [], {entry}
+    stack = [(entry, iter(_imports(project, entry)))]
+    while stack:
+        _, pending = stack[-1]
+        if following := next((other for other in pending if other not in seen), None):
+            seen.add(following)
+            stack.append((following, iter(_imports(project, following))))
+        else:
+            order.append(stack.pop()[0])
+    return tuple(order)
+
+
+@fact
+def _imports(project: Project, path: Path) -> list[Path]:
+    """The files that a file imports, in its own order, each after the packages that hold it."""
+    module, layout = project.module(path), project.layout
+    statements = [*module.nodes(ast.Import), *module.nodes(ast.ImportFrom)] if module else []
+    found = []
+    for statement in sorted(statements, key=lambda statement: statement.lineno):
+        for file in sorted(layout.imported_files(path, ast.unparse(statement))):
+            folders = file.parents[: len(file.parents) - len(layout.import_root(file).parts)]
+            found += [*filter(None, map(layout.file_of, reversed(folders))), file]
+    return list(dict.fromkeys(found))
+
+
+def _program(project: Project, files: tuple[Path, ...]) -> Program:
+    signs = [signs_in(module) for module in map(project.module, files) if module]
+    keras_loop = next((node for found in signs for node in found.keras), None)
+    graph_code = [node for found in signs for node in found.session]
+    is_eager = keras_loop is not None or any(found.eager for found in signs)
+    if not is_eager:
+        graph_code += [node for found in signs for node in found.graph]
+    # TensorFlow 1 code takes its variables and shapes to be the old kind even in its own graph.
+    needing = (
+        node
+        for node in graph_code
+        if (era_of(node).is_tf1 and not is_eager) or not _is_in_own_graph(module_of(node), node)
+    )
+    switches = tuple(node for found in signs for node in found.switch)
+    return Program(files, tuple(graph_code), next(needing, None), keras_loop, switches)
+
+
+@fact
+def _is_in_own_graph(module: Module, node: ast.AST) -> bool:
+    return is_in_own_graph(node)
+
+
+@fact
+def signs_in(module: Module) -> Signs:
+    found: dict[str, list[ast.AST]] = defaultdict(list)
+    for reference in references(module):
+        sign, node = _sign_of(reference.name), reference.node
+        call = call_of(node)
+        if sign is None or call is None or is_bypassed(node):
+            continue
+        is_weak = sign == "graph" and not era_of(node).is_tf1
+        if not is_weak and not (plain(reference.name) in SESSIONS and is_idle(call)):
+            found[sign].append(call)
+    found["keras"] = _keras_loops(module)
+    return Signs(**{sign: tuple(nodes) for sign, nodes in found.items()})
+
+
+@cache
+def _sign_of(name: str) -> str | None:
+    table = {f"tensorflow.{key}": sign for sign, keys in rows("mode").items() for key in keys}
+    row = longest_match(table, name) if is_tensorflow(name) else None
+    return row[0] if row else None
+
+
+def _keras_loops(module: Module) -> list[ast.AST]:
+    methods = [method for name in KERAS_LOOPS for method in module.attributes(name)]
+    if not methods or not module.project.mentioning("keras", near=module):
+        return []
+    return [
+        call for method in methods if (call := call_of(method)) and _is_keras_loop(method, call)
+    ]
+
+
+def _is_keras_loop(method: ast.Attribute, call: ast.Call) -> bool:
+    if is_instance(method.value, MODEL):
+        return True
+    is_telling = "_" in method.attr or any(k.arg in ("epochs", "nb_epoch") for k in call.keywords)
+    names = (canonical(reference.name) for reference in references(module_of(call)))
+    return is_telling and is_unknown(method.value) and any(map(KERAS.match, names))
