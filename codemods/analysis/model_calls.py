@@ -1,0 +1,79 @@
+"""Calls to the methods of a Keras model, and the other calls made on the same model."""
+
+import ast
+
+from codemods.analysis.calls import Call
+from codemods.analysis.classes import class_of_self
+from codemods.analysis.instances import MODEL, classes_of, is_instance
+from codemods.analysis.project import Module, memoized
+from codemods.analysis.references import references
+from codemods.analysis.tree import module_of
+from codemods.analysis.values import Value, functions, origins
+from codemods.api.aliases import is_tensorflow
+
+FITTING = ("fit", "fit_generator", "train_on_batch")
+
+
+def on_model(call: Call) -> Call | None:
+    """The call with the signature that `keras.Model` gives it, if it may well be on a model."""
+    if call.receiver is None or functions(call.at(call.node.func)):
+        return None
+    if is_instance(call.receiver, MODEL):
+        return call if call.name else Call(call.node, call.frame, f"{MODEL}.{call.method}")
+    if is_untraced(call.receiver):
+        return Call(call.node, call.frame, f"tensorflow.{MODEL}.{call.method}")
+    return None
+
+
+def doubt_about(call: Call) -> str | None:
+    """What a fix to a call from `on_model` has to assume."""
+    is_known = call.receiver and is_instance(call.receiver, MODEL)
+    return None if is_known else f"{call.method} is called on a Keras model"
+
+
+def is_untraced(value: Value) -> bool:
+    """Whether the value comes from outside the project, into a file that uses TensorFlow."""
+    is_foreign = all(
+        cls is None or (isinstance(cls, str) and not is_tensorflow(cls) and "builtins." not in cls)
+        for cls in classes_of(value)
+    )
+    return is_foreign and _uses_tensorflow(module_of(value.node))
+
+
+@memoized
+def _uses_tensorflow(module: Module) -> bool:
+    return any(is_tensorflow(reference.name) for reference in references(module))
+
+
+def calls_on(model: Value, *methods: str) -> list[Call]:
+    """The project's calls to these methods whose receiver may be this model."""
+    home, made = module_of(model.node), origins(model)
+    calls = (call for method in methods for call in _calls_named(home, method))
+    return [
+        call
+        for call in calls
+        if call.receiver and any(_same(a, b) for a in origins(call.receiver) for b in made)
+    ]
+
+
+def _same(one: Value, other: Value) -> bool:
+    if one.node is other.node:
+        return not (one.frame and other.frame) or _is_same_run(one, other)
+    cls = class_of_self(one.node)
+    return cls is not None and cls is class_of_self(other.node)
+
+
+def _is_same_run(one: Value, other: Value) -> bool:
+    """Two calls to one factory make two models."""
+    first, second = ([c.node for c in v.frame.calls] if v.frame else [] for v in (one, other))
+    return not first or not second or first == second
+
+
+@memoized
+def _calls_named(near: Module, method: str) -> list[Call]:
+    return [
+        Call(node)
+        for module in near.project.mentioning(method, near)
+        for node in module.nodes(ast.Call)
+        if isinstance(node.func, ast.Attribute) and node.func.attr == method
+    ]

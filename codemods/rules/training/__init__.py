@@ -1,0 +1,1 @@
+"""Compiling, fitting and evaluating a model, and what those return."""
