@@ -9,8 +9,13 @@ from codemods.analysis.scopes import bound_name
 from codemods.analysis.tree import module_of, parent, scope_of
 from codemods.analysis.uses import reads_of
 from codemods.api.aliases import LIBRARIES, is_module, is_tensorflow
-from codemods.api.moves import successor
+from codemods.api.moves import is_other_keras, successor
 from codemods.api.snapshot import TODAY
+
+
+def is_lost(reference: Reference) -> bool:
+    """Whether today lacks the name, or has it only in the private copy of Keras 2."""
+    return bool(reference.missing) or is_other_keras(reference.name)
 
 
 @memoized
@@ -66,17 +71,17 @@ def import_target(alias: ast.alias) -> str | None:
     if own is None or not is_tensorflow(own.name) or own.name in LIBRARIES:
         return None
     if isinstance(parent(alias), ast.Import) and not alias.asname:
-        return own.name.partition(".")[0] if own.missing else None
-    if not is_module(own.name) and (own.missing or not TODAY.get(own.name)):
-        if moved := successor(own.name) if own.missing else None:
+        return own.name.partition(".")[0] if is_lost(own) else None
+    if not is_module(own.name) and is_lost(own) and (moved := successor(own.name)):
+        if not is_module(moved):
             return moved
     uses = references_through(alias)
     wanted = {
         use.name.removeprefix(own.name): new
         for use in uses
-        if (new := successor(use.name) if own.missing or use.missing else use.name)
+        if (new := successor(use.name) if is_lost(own) or is_lost(use) else use.name)
     }
-    if not own.missing and not any(use.missing and successor(use.name) for use in uses):
+    if not is_lost(own) and not any(is_lost(use) and successor(use.name) for use in uses):
         return None
     candidates = [new.removesuffix(rest) for rest, new in wanted.items() if new.endswith(rest)]
     for candidate in dict.fromkeys([*filter(None, [successor(own.name)]), *candidates]):
@@ -104,7 +109,9 @@ def is_caused_elsewhere(reference: Reference) -> bool:
     root = next(iter(externals(root_of(reference.node))), None)
     if import_target(reference.via) and successor(reference.name):
         return True
-    if root is None or not TODAY.missing_part(root.name, root.imported):
+    if root is None or not (
+        TODAY.missing_part(root.name, root.imported) or is_other_keras(root.name)
+    ):
         return False
     is_alias = root.name != root.imported and reference.via.name != "*"
     if is_alias and successor(root.name):

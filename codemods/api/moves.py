@@ -5,21 +5,29 @@ in `tables/` hold the rest, by topic. Their keys are written without `compat.v1`
 Keras as `keras`, and a row for a module covers all that is inside it.
 
     [moved]          old name = new name
+    [flattened]      package whose inner modules are gone = the public modules that hold their names
+    [leaked]         name that Keras's modules held only since they imported it = what it is
+    [supported]      name that is gone = its stand-in in `support/`
     [not_the_same]   name whose surviving alias behaves differently = what to do
     [advice]         name that is gone = what to do
-    [[keywords]]     functions, and their changes: old = new, or old = "" if it can simply go
+    [[keywords]]     functions, with any of
+                       changes: old = new, or old = "" if it can simply go
+                       advice: keyword that is gone = what to do
+                       accepted: keywords that still work, although no signature shows it
 """
 
 import re
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from codemods.api.aliases import KERAS, V1, canonical, is_class, lineage, plain, symbols
 from codemods.api.snapshot import LEGACY, PRIVATE, TODAY, Snapshot
 
+T = TypeVar("T")
 TABLES = Path(__file__).with_name("tables")
+PRIVATE_KERAS = re.compile(r"tensorflow\.python\.keras\b(?!.*\.legacy_)")
 
 
 @cache
@@ -34,7 +42,7 @@ def rows(section: str) -> dict[str, Any]:
     return {key: row for table in _tables() for key, row in table.get(section, {}).items()}
 
 
-def longest_match(table: dict[str, str], name: str) -> tuple[str, str] | None:
+def longest_match(table: dict[str, T], name: str) -> tuple[T, str] | None:
     """The row for a name or for the closest module above it, and the rest of the name."""
     parts = plain(name).split(".")
     for size in range(len(parts), 0, -1):
@@ -48,8 +56,17 @@ def successor(name: str) -> str | None:
     """Today's name for the same object, in the same Keras namespace where that has it."""
     if longest_match(rows("not_the_same"), name):
         return None
-    if row := longest_match(rows("moved"), name):
-        return _in_todays_keras("".join(row), like=name) if KERAS.match(row[0]) else "".join(row)
+    return _listed(name) or _surviving_alias(name) or _flattened(name)
+
+
+def _listed(name: str) -> str | None:
+    row = longest_match(rows("moved"), name)
+    if row is None:
+        return None
+    return _in_todays_keras("".join(row), like=name) if KERAS.match(row[0]) else "".join(row)
+
+
+def _surviving_alias(name: str) -> str | None:
     owner, _, last = name.rpartition(".")
     if is_class(owner):
         moved = successor(owner)
@@ -69,9 +86,40 @@ def successor(name: str) -> str | None:
     return min(filter(None, found), key=unfamiliarity, default=None)
 
 
+def _flattened(name: str) -> str | None:
+    """A deep path from a release that no snapshot shows, such as `keras.engine.topology.Layer`."""
+    row = longest_match(rows("flattened"), name)
+    if row is None or not row[1] or "legacy" in name:
+        return None
+    last = name.rpartition(".")[2]
+    public = (f"{module}.{last}" for module in row[0] if any(symbols(f"{module}.{last}", LEGACY)))
+    found = next(filter(None, (_in_todays_keras(new, like=name) for new in public)), None)
+    leaked: str = rows("leaked").get(last, "")
+    return found or (_in_todays_keras(leaked, like=name) if KERAS.match(leaked) else leaked or None)
+
+
+def stand_in(name: str) -> str | None:
+    """The name of the support code that does what a removed helper did."""
+    table: dict[str, str] = rows("supported")
+    return table.get(plain(name))
+
+
+@cache
+def is_other_keras(name: str) -> bool:
+    """Whether a name is part of TensorFlow's private Keras 2, which does not mix with today's.
+
+    Its plain helper functions still do their job.
+    """
+    if not PRIVATE_KERAS.match(name):
+        return False
+    path = plain(name)
+    is_object = re.match(r"keras\.(layers|engine|optimizer\w*|callbacks\w*)\b.*\.[A-Z]", path)
+    return bool(successor(name) or is_object or path.startswith("keras.backend."))
+
+
 def current_name(name: str) -> str:
     """The name as it is, unless it has moved."""
-    return name if TODAY.get(name) else successor(name) or name
+    return name if TODAY.get(name) and not is_other_keras(name) else successor(name) or name
 
 
 def members_of(cls: str, snapshot: Snapshot) -> set[str]:
@@ -119,27 +167,41 @@ def rejects_keyword(callee: str, keyword: str) -> bool:
     signature = symbol.signature if symbol else None
     if signature is None or signature.names(keyword):
         return False
+    if keyword in _keyword_column(callee, "accepted"):
+        return False
+    if keyword in keyword_changes(callee) or keyword in keyword_advice(callee):
+        return True
+    if signature.takes_args and signature.takes_kwargs and not signature.keyword_only:
+        return False
     # Nothing tells all that `**kwargs` accepts, so there only a keyword that was lost counts.
     former = (old.signature for old in symbols(callee, LEGACY) if old.signature)
     return not signature.takes_kwargs or any(old.names(keyword) for old in former)
 
 
-@cache
 def keyword_changes(callee: str) -> dict[str, str]:
-    """Each old keyword of a function with its new name, which is empty if it can simply go.
+    """Each old keyword of a function with its new name, which is empty if it can simply go."""
+    return _keyword_column(callee, "changes")
 
-    A row for a class holds for its subclasses too.
-    """
+
+def keyword_advice(callee: str) -> dict[str, str]:
+    """What to do about each keyword that is gone."""
+    return _keyword_column(callee, "advice")
+
+
+@cache
+def _keyword_column(callee: str, column: str) -> dict[str, str]:
+    """One column of a function's keyword rows. A row for a class holds for its subclasses too."""
     owner, _, member = callee.rpartition(".")
     names = [f"{cls}.{member}" for cls in lineage(owner)] if is_class(owner) else lineage(callee)
-    found = (_keyword_rows().get(name, {}) for name in reversed(names))
+    found = (_keyword_rows(column).get(name, {}) for name in reversed(names))
     return {old: new for row in found for old, new in row.items()}
 
 
 @cache
-def _keyword_rows() -> dict[str, dict[str, str]]:
+def _keyword_rows(column: str) -> dict[str, dict[str, str]]:
     merged: dict[str, dict[str, str]] = {}
-    for row in (row for table in _tables() for row in table.get("keywords", [])):
+    for row in (row for table in _tables() for row in table.get("keywords", []) if column in row):
+        cells = row[column] if isinstance(row[column], dict) else dict.fromkeys(row[column], "")
         for function in row["functions"]:
-            merged.setdefault(canonical(function), {}).update(row["changes"])
+            merged.setdefault(canonical(function), {}).update(cells)
     return merged

@@ -9,9 +9,11 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Argument, Call
 from codemods.analysis.constants import constant
+from codemods.analysis.instances import LAYER
+from codemods.analysis.keywords import keyword_today, received
 from codemods.analysis.names import qualified
 from codemods.analysis.values import origins
-from codemods.api.moves import current_name, keyword_changes, rejects_keyword
+from codemods.api.moves import current_name, keyword_advice, keyword_changes, rejects_keyword
 from codemods.rule import Finding, Rule
 
 rule = Rule("missing-keyword", __doc__, generic=True)
@@ -22,15 +24,28 @@ rule = Rule("missing-keyword", __doc__, generic=True)
 def missing(call: Call) -> Iterator[Finding]:
     if not call.node.keywords or call.name is None:
         return
-    changes, today = keyword_changes(call.name), current_name(call.name)
+    today = current_name(call.name)
     for argument in call.written:
         for keyword in keywords_in(argument):
-            new = changes.get(keyword)
-            is_fixable = argument.keyword and new is not None and call.argument(new) is None
-            if rejects_keyword(today, keyword) and not is_fixable:
-                step = f"pass {new}" if new else f"see what takes its place in the docs of {today}"
-                message = f"{today.rpartition('.')[2]} does not take {keyword} today; {step}"
-                yield Finding(argument.written, message)
+            if rejects_keyword(today, keyword) and keyword_today(argument) is None:
+                yield refused(argument, keyword, today)
+
+
+@rule.on_node(ast.keyword)
+def handed_on(node: ast.keyword) -> Iterator[Finding]:
+    """What a subclass does not take itself, and passes to `Layer` in its `**kwargs`."""
+    if node.arg in keyword_advice(LAYER) and (argument := received(node)):
+        today = current_name(argument.call.name or "")
+        if Call(argument.call.node).name is None and rejects_keyword(today, node.arg):
+            yield refused(argument, node.arg, today)
+
+
+def refused(argument: Argument, keyword: str, callee: str) -> Finding:
+    new = keyword_changes(callee).get(keyword)
+    fallback = f"see what takes its place in the docs of {callee}" if new is None else "remove it"
+    step = f"pass {new}" if new else keyword_advice(callee).get(keyword, fallback)
+    function = callee.rpartition(".")[2]
+    return Finding(argument.written, f"{function} does not take {keyword} today; {step}")
 
 
 def keywords_in(argument: Argument) -> Iterator[str]:

@@ -14,29 +14,32 @@ from codemods.analysis.relocation import (
     import_target,
     is_caused_elsewhere,
     is_exported,
+    is_lost,
     mentions_of,
 )
 from codemods.analysis.tree import module_of
 from codemods.analysis.values import Value, origins
 from codemods.api.aliases import is_class, is_tensorflow, lineage, symbols
-from codemods.api.moves import advice, lost_members, successor
+from codemods.api.moves import advice, lost_members, rows, successor
 from codemods.api.snapshot import LEGACY, TODAY
 from codemods.edits import delete
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("missing-name", __doc__, generic=True)
 
+GONE = "does not exist in today's TensorFlow"
+OTHER_KERAS = "belongs to a private copy of Keras 2, which does not work with today's Keras"
 NO_ADVICE = "port this use by hand, and check the result with `tfmod verify`"
 
 
 @rule.on_reference()
 def missing(reference: Reference) -> Iterator[Finding]:
     node, name = reference.node, reference.name
-    if not reference.missing or is_caused_elsewhere(reference):
+    if not is_lost(reference) or is_caused_elsewhere(reference):
         return
     if import_target(node) if isinstance(node, ast.alias) else successor(name):
         return
-    cause, uses = f"{name} does not exist in today's TensorFlow", mentions_of(reference)
+    cause, uses = f"{name} {GONE if reference.missing else OTHER_KERAS}", mentions_of(reference)
     if isinstance(node, ast.alias) and not uses and node.name != "*" and not is_exported(node):
         yield Finding(node, f"{cause}; remove the import, which nothing uses", Fix(delete(node)))
     else:
@@ -58,7 +61,7 @@ def missing_member(node: ast.Attribute) -> Iterator[Finding]:
         name = f"{classes[0]}.{node.attr}"
         tips = (advice(f"{ancestor}.{node.attr}") for ancestor in lineage(classes[0]))
         next_step = next(filter(None, tips), NO_ADVICE)
-        yield Finding(node, f"{name} does not exist in today's TensorFlow; {next_step}")
+        yield Finding(node, f"{name} {GONE}; {next_step}")
 
 
 @cache
@@ -70,7 +73,8 @@ def lost_names() -> frozenset[str]:
         "keras.losses.Loss",
     )
     classes = (MODEL, LAYER, METRIC, OPTIMIZER, DATASET, *others)
-    return frozenset(name for cls in classes for name in lost_members(cls))
+    lost = frozenset(name for cls in classes for name in lost_members(cls))
+    return lost.difference(rows("members")["set_at_run_time"])
 
 
 def has_lost(cls: str, member: str) -> bool:

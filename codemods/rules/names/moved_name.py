@@ -1,19 +1,27 @@
 """A function, class or module now lives under another name.
 
 The new name is the very same object, going by snapshots of the real APIs. A native name is
-preferred to one under `compat.v1`.
+preferred to one under `compat.v1`. Imports from `tensorflow.python.keras` move too: parts of it
+still import, but it is a copy of Keras 2, whose layers and models do not mix with today's.
 """
 
 import ast
 from collections.abc import Iterator
 
 from codemods.analysis.references import Reference
-from codemods.analysis.relocation import import_target, is_caused_elsewhere, mentions_of
+from codemods.analysis.relocation import (
+    import_target,
+    is_caused_elsewhere,
+    is_lost,
+    mentions_of,
+)
 from codemods.api.moves import successor
-from codemods.edits import code, replace, retarget_import
+from codemods.edits import Edit, code, insert_after, replace, retarget_import
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("moved-name", __doc__, generic=True)
+
+OTHER_KERAS = "belongs to a private copy of Keras 2"
 
 
 @rule.on_reference()
@@ -21,12 +29,22 @@ def moved(reference: Reference) -> Iterator[Finding]:
     node, name = reference.node, reference.name
     if isinstance(node, ast.alias):
         if target := import_target(node):
-            cause = "is gone" if reference.missing else "has lost names that this code uses"
+            cause = "is gone" if reference.missing else OTHER_KERAS
+            cause = cause if is_lost(reference) else "has lost names that this code uses"
             message = f"{name} {cause}; import {target}"
             fix = Fix(retarget_import(node, target))
             yield Finding(node, message, fix, unless_covered=mentions_of(reference))
-    elif reference.missing and (new := successor(name)) and not is_caused_elsewhere(reference):
-        fix = Fix(replace(node, code(f"${new}")))
-        yield Finding(
-            node, f"{name} has moved; use {new}", fix, unless_covered=mentions_of(reference)
-        )
+    elif is_lost(reference) and (new := successor(name)) and not is_caused_elsewhere(reference):
+        message = f"{name} {'has moved' if reference.missing else OTHER_KERAS}; use {new}"
+        fix = Fix(respelling(reference, new))
+        yield Finding(node, message, fix, unless_covered=mentions_of(reference))
+
+
+def respelling(reference: Reference, new: str) -> Edit:
+    """A name that a star import no longer brings gets an import of its own."""
+    node = reference.node
+    if reference.via.name != "*" or not isinstance(node, ast.Name):
+        return replace(node, code(f"${new}"))
+    package, _, last = new.rpartition(".")
+    statement = f"from {package} import {last}" if package else f"import {last}"
+    return insert_after(reference.via, statement + f" as {node.id}" * (last != node.id))

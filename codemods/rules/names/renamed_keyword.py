@@ -1,10 +1,15 @@
-"""A keyword argument has a new name, or has gone without ever having changed a result."""
+"""A keyword argument has a new name, or has gone without ever having changed a result.
+
+That includes the Keras 1 keywords which Keras 2.2 still translated, such as `border_mode`, and a
+removed option that the call only switches off, such as `time_major=False`.
+"""
 
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
+from codemods.analysis.keywords import keyword_today
 from codemods.analysis.placement import is_pure
-from codemods.api.moves import current_name, keyword_changes, rejects_keyword
+from codemods.api.moves import current_name, rejects_keyword
 from codemods.edits import drop_argument, name_argument
 from codemods.rule import Finding, Fix, Rule
 
@@ -18,15 +23,14 @@ NO_EFFECT = "working out the dropped argument has no side effect"
 def renamed(call: Call) -> Iterator[Finding]:
     if not call.node.keywords or call.name is None:
         return
-    changes, today = keyword_changes(call.name), current_name(call.name)
+    function, today = call.name.rpartition(".")[2], current_name(call.name)
     for argument in call.written:
-        old = argument.keyword
-        if old is None or old not in changes or not rejects_keyword(today, old):
+        at, old = argument.written, argument.keyword
+        if old is None or not rejects_keyword(today, old):
             continue
-        at, function = argument.written, call.name.rpartition(".")[2]
-        if not changes[old]:
+        if new := keyword_today(argument):
+            fix = Fix(name_argument(argument, new))
+            yield Finding(at, f"{function} no longer takes {old}; pass {new}", fix)
+        elif new is not None:
             fix = Fix(drop_argument(argument), assumes=None if is_pure(argument) else NO_EFFECT)
             yield Finding(at, f"{function} no longer takes {old}; remove it", fix)
-        elif call.argument(changes[old]) is None:
-            fix = Fix(name_argument(argument, changes[old]))
-            yield Finding(at, f"{function} no longer takes {old}; pass {changes[old]}", fix)

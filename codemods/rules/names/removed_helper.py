@@ -1,0 +1,24 @@
+"""A small helper of Keras 2, such as `conv_utils.conv_output_length`, is gone.
+
+Custom layers copied from Keras's own lean on these. Nothing public takes their place, so the fix
+puts an equivalent into the project's support module.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.references import Reference
+from codemods.analysis.relocation import is_lost
+from codemods.api.moves import stand_in
+from codemods.edits import code, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("removed-helper", __doc__)
+
+
+@rule.on_reference()
+def removed(reference: Reference) -> Iterator[Finding]:
+    helper = stand_in(reference.name)
+    if helper and is_lost(reference) and not isinstance(reference.node, ast.alias):
+        fix = Fix(replace(reference.node, code(f"$support.{helper}")))
+        yield Finding(reference.node, f"{reference.name} is gone; use a copy of your own", fix)

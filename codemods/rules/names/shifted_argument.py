@@ -1,0 +1,54 @@
+"""An argument given by position now lands on another parameter.
+
+Keras 3 put new parameters in the middle of many signatures, so `Input((3,), None, "image")` now
+asks for the dtype "image". The call is compared with the signatures of its own era and of today.
+"""
+
+import re
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.era import era_of
+from codemods.api.aliases import canonical, symbols
+from codemods.api.moves import current_name, keyword_changes
+from codemods.api.signature import Signature
+from codemods.api.snapshot import TODAY
+from codemods.edits import name_argument
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("shifted-argument", __doc__, generic=True)
+
+CHECKED = re.compile(r"keras\.(?!optimizers|callbacks|models\.(save|load)|saving)")
+WITH_OWN_RULES = ("keras.losses.Loss", "keras.metrics.Metric", "keras.Model")
+
+
+@rule.on_call()
+def shifted(call: Call) -> Iterator[Finding]:
+    if not call.node.args or not call.name or not CHECKED.match(canonical(call.name)):
+        return
+    today = next((s.signature for s in symbols(current_name(call.name), [TODAY])), None)
+    era, old = era_of(call.node), call.signature
+    if today is None or old is None or era.is_current or call.calls(*WITH_OWN_RULES):
+        return
+    given = [(name, a) for name, a in call.arguments.items() if a.keyword is None]
+    first = first_shift(call.name, old, today)
+    if first >= len(given) or not (era.is_legacy or len(given) > len(today.positional)):
+        return
+    name, argument = given[first]
+    now = today.positional[first] if first < len(today.positional) else "nothing"
+    is_plain = len(given) == len(call.node.args)
+    fix = Fix(*(name_argument(later, keyword) for keyword, later in given[first:]))
+    message = f"this position was {name} and is now {now}; pass {name} by keyword"
+    yield Finding(argument, message, fix if is_plain else None, silent=now != "nothing")
+
+
+def first_shift(callee: str, old: Signature, today: Signature) -> int:
+    """The first position that has another meaning today. A mere change of name is none."""
+    for index, name in enumerate(old.positional):
+        if index >= len(today.positional):
+            return len(old.positional) if today.takes_args else index
+        now = today.positional[index]
+        is_renamed = index == 0 and name not in today.positional and now not in old.positional
+        if now not in (name, keyword_changes(callee).get(name)) and not is_renamed:
+            return index
+    return len(old.positional)

@@ -1,0 +1,63 @@
+"""Helpers of Keras 2 that custom layers lean on."""
+
+import inspect
+import math
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import keras
+
+
+def conv_output_length(
+    input_length: int | None, filter_size: int, padding: str, stride: int, dilation: int = 1
+) -> int | None:
+    """The length of one axis after a convolution."""
+    if input_length is None:
+        return None
+    overhang = (filter_size - 1) * dilation
+    change = {"same": 0, "causal": 0, "valid": -overhang, "full": overhang}[padding]
+    return -(-(input_length + change) // stride)
+
+
+def normalize_tuple(value: Any, n: int, name: str, allow_zero: bool = True) -> tuple[Any, ...]:
+    """One integer for each of `n` axes, given either those or a single one."""
+    sizes = (value,) * n if isinstance(value, int) else tuple(value)
+    if len(sizes) != n or (not allow_zero and 0 in sizes):
+        raise ValueError(f"`{name}` must be an integer or {n} of them, not {value!r}")
+    return sizes
+
+
+def normalize_padding(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return value
+    if value.lower() not in ("valid", "same", "causal"):
+        raise ValueError(f"`padding` must be 'valid', 'same' or 'causal', not {value!r}")
+    return value.lower()
+
+
+def normalize_data_format(value: str | None) -> str:
+    chosen: str = (keras.config.image_data_format() if value is None else value).lower()
+    if chosen not in ("channels_first", "channels_last"):
+        raise ValueError(f"`data_format` must be 'channels_first' or 'channels_last': {value!r}")
+    return chosen
+
+
+def to_list(x: Any, allow_tuple: bool = False) -> list[Any]:
+    if isinstance(x, list):
+        return x
+    return list(x) if allow_tuple and isinstance(x, tuple) else [x]
+
+
+def unpack_singleton(x: Any) -> Any:
+    return x[0] if len(x) == 1 else x
+
+
+def has_arg(fn: Callable[..., Any], name: str, accept_all: bool = False) -> bool:
+    """Whether the function takes this keyword; with `accept_all`, also through `**kwargs`."""
+    spec = inspect.getfullargspec(fn)
+    return name in spec.args + spec.kwonlyargs or (accept_all and spec.varkw is not None)
+
+
+def count_params(weights: Iterable[Any]) -> int:
+    """How many numbers the weights hold. A shared weight counts once."""
+    return sum(math.prod(weight.shape) for weight in {id(w): w for w in weights}.values())
