@@ -7,19 +7,21 @@ A file that several scripts import belongs to several programs.
 import ast
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
+from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.guards import is_bypassed
-from codemods.analysis.instances import MODEL, is_instance, is_unknown
+from codemods.analysis.instances import LAYER, MODEL, is_instance, is_unknown
 from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.references import references
 from codemods.analysis.sessions import SESSIONS, is_idle, is_in_own_graph
-from codemods.analysis.tree import call_of, module_of
-from codemods.api.aliases import KERAS, canonical, is_tensorflow, plain
+from codemods.analysis.tree import call_of, last_name, module_of
+from codemods.api.aliases import KERAS, canonical, is_tensorflow, lineage, plain
 from codemods.api.moves import longest_match, rows
 
+SAVER = "tensorflow.train.Saver"
 KERAS_LOOPS = (
     *("fit", "evaluate", "predict", "fit_generator", "evaluate_generator", "predict_generator"),
     *("train_on_batch", "test_on_batch", "predict_on_batch"),
@@ -37,11 +39,13 @@ class Signs:
     eager: tuple[ast.AST, ...] = ()
     keras: tuple[ast.AST, ...] = ()
     """Calls to `fit`, `predict` and their kin, which Keras 3 can only run eagerly."""
+    layers: tuple[ast.AST, ...] = ()
+    """Mentions of Keras layers and models."""
     switch: tuple[ast.AST, ...] = ()
     """Calls that turn eager execution off."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Program:
     files: tuple[Path, ...]
     """In the order in which their code runs, so the entry point is last."""
@@ -49,8 +53,22 @@ class Program:
     """What needs a graph, be it the default one or its own."""
     needs_graph: ast.AST | None
     """The first thing that needs eager execution off in the whole process."""
+    needs_eager: ast.AST | None
     keras_loop: ast.AST | None
+    keras_layer: ast.AST | None
     switches: tuple[ast.AST, ...]
+
+    @property
+    def is_graph(self) -> bool:
+        """Whether eager execution should be off, and can be."""
+        return self.needs_graph is not None and self.needs_eager is None
+
+    @cached_property
+    def has_v1_behavior(self) -> bool:
+        """Whether shapes and variables are of the old kind, once any missing switch is added."""
+        if any(last_name(getattr(s, "func", s)) == "disable_v2_behavior" for s in self.switches):
+            return True
+        return self.is_graph and all(era_of(switch).is_tf1 for switch in self.switches)
 
 
 def needs_graph(node: ast.AST) -> bool:
@@ -61,6 +79,11 @@ def needs_graph(node: ast.AST) -> bool:
 def trains_with_keras(node: ast.AST) -> bool:
     """Whether any program that this node is part of calls Keras's `fit`, `predict` or their kin."""
     return any(program.keras_loop for program in programs_of(module_of(node)))
+
+
+def has_v1_behavior(node: ast.AST) -> bool:
+    """Whether `disable_v2_behavior` is in force, or will be, wherever this node runs."""
+    return all(program.has_v1_behavior for program in programs_of(module_of(node)))
 
 
 def programs_of(module: Module) -> list[Program]:
@@ -115,19 +138,28 @@ def _imports(project: Project, path: Path) -> list[Path]:
 
 def _program(project: Project, files: tuple[Path, ...]) -> Program:
     signs = [signs_in(module) for module in map(project.module, files) if module]
-    keras_loop = next((node for found in signs for node in found.keras), None)
-    graph_code = [node for found in signs for node in found.session]
-    is_eager = keras_loop is not None or any(found.eager for found in signs)
-    if not is_eager:
-        graph_code += [node for found in signs for node in found.graph]
+
+    def every(kind: str) -> list[ast.AST]:
+        return [node for found in signs for node in getattr(found, kind)]
+
+    keras_loop, keras_layer = next(iter(every("keras")), None), next(iter(every("layers")), None)
+    needs_eager = keras_loop or next(iter(every("eager")), None)
+    graph_code = every("session") + ([] if needs_eager or keras_layer else every("graph"))
     # TensorFlow 1 code takes its variables and shapes to be the old kind even in its own graph.
     needing = (
         node
         for node in graph_code
-        if (era_of(node).is_tf1 and not is_eager) or not _is_in_own_graph(module_of(node), node)
+        if (era_of(node).is_tf1 and not needs_eager) or not _is_in_own_graph(module_of(node), node)
     )
-    switches = tuple(node for found in signs for node in found.switch)
-    return Program(files, tuple(graph_code), next(needing, None), keras_loop, switches)
+    return Program(
+        files,
+        tuple(graph_code),
+        next(needing, None),
+        needs_eager,
+        keras_loop,
+        keras_layer,
+        tuple(every("switch")),
+    )
 
 
 @fact
@@ -141,20 +173,32 @@ def signs_in(module: Module) -> Signs:
     for reference in references(module):
         sign, node = _sign_of(reference.name), reference.node
         call = call_of(node)
-        if sign is None or call is None or is_bypassed(node):
+        if sign is None or (call is None and sign != "layers") or is_bypassed(node):
             continue
         is_weak = sign == "graph" and not era_of(node).is_tf1
-        if not is_weak and not (plain(reference.name) in SESSIONS and is_idle(call)):
-            found[sign].append(call)
+        if not is_weak and not (call and plain(reference.name) in SESSIONS and is_idle(call)):
+            found[sign].append(call or node)
+    found["session"] += _saver_calls(module)
     found["keras"] = _keras_loops(module)
     return Signs(**{sign: tuple(nodes) for sign, nodes in found.items()})
 
 
 @cache
 def _sign_of(name: str) -> str | None:
+    if KERAS.match(name):
+        return "layers" if canonical(LAYER) in lineage(name) else None
     table = {f"tensorflow.{key}": sign for sign, keys in rows("mode").items() for key in keys}
     row = longest_match(table, name) if is_tensorflow(name) else None
     return row[0] if row else None
+
+
+def _saver_calls(module: Module) -> list[ast.AST]:
+    """With eager execution on, a Saver only works while its graph is the default."""
+    methods = [*module.attributes("save"), *module.attributes("restore")]
+    if not methods or not module.project.mentioning("Saver", near=module):
+        return []
+    calls = filter(None, (call_of(m) for m in methods if is_instance(m.value, SAVER)))
+    return [call for call in calls if call.args and constant(call.args[0]) is not None]
 
 
 def _keras_loops(module: Module) -> list[ast.AST]:

@@ -4,6 +4,7 @@ import ast
 
 from codemods.analysis.calls import calls_making
 from codemods.analysis.classes import is_decorated
+from codemods.analysis.era import era_of
 from codemods.analysis.names import qualified, refers_to
 from codemods.analysis.tree import ancestors, call_of, function_of, module_of, parent, walk
 from codemods.analysis.uses import final_uses, uses
@@ -74,11 +75,16 @@ def is_in_own_graph(node: ast.AST, visiting: frozenset[ast.AST] = frozenset()) -
     if is_decorated(function, "function") or any(map(_is_traced, uses(function))):
         return True
     calls = [frame.calls[-1].node for frame in callers(function)]
-    return bool(calls) and all(is_in_own_graph(call, visiting | {function}) for call in calls)
+    if not calls:
+        # A library that was written for TensorFlow 2 leaves the choice of graph to its users.
+        return era_of(node).since("2.0")
+    return all(is_in_own_graph(call, visiting | {function}) for call in calls)
 
 
 def _enters_graph(manager: ast.expr) -> bool:
     match manager:
+        case ast.Call(func=ast.Attribute(attr="session" | "test_session" | "cached_session")):
+            return True
         case ast.Call(func=ast.Attribute(value=owner, attr="as_default")):
             others = (*SESSIONS, "tensorflow.summary.create_file_writer")
             return not calls_making(owner, *others)

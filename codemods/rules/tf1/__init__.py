@@ -1,0 +1,1 @@
+"""TensorFlow 1: graph mode, and the names and arguments that changed with TensorFlow 2."""

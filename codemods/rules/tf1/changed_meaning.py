@@ -1,0 +1,83 @@
+"""A TensorFlow 1 name still exists, but now stands for something else.
+
+`tf.where` no longer picks rows, `tf.image.resize` samples other pixels, `tf.summary.scalar` writes
+at once, and `tf.losses` is now Keras's. The old function is under `compat.v1`.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.compat_v1 import (
+    in_v1,
+    is_upgraded,
+    moves_to_v1,
+    other_meaning,
+    other_meaning_in_graph,
+)
+from codemods.analysis.era import era_of
+from codemods.analysis.graph_mode import programs_of
+from codemods.analysis.names import qualified
+from codemods.analysis.references import Reference
+from codemods.analysis.tree import call_of, module_of, text_of
+from codemods.api.aliases import is_module, plain
+from codemods.edits import code, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("changed-meaning", __doc__)
+
+ELEMENTWISE = ("is_nan", "is_inf", "is_finite", "zeros_like", "ones_like", "abs", "logical_not")
+COMPARISONS = ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal")
+
+
+@rule.on_reference()
+def changed(reference: Reference) -> Iterator[Finding]:
+    node, name = reference.node, reference.name
+    cause = other_meaning(name) or other_meaning_in_graph(name)
+    if cause is None or isinstance(node, ast.alias) or is_module(name):
+        return
+    matters = era_of(node).is_tf1 if other_meaning(name) else matters_to_graph(reference)
+    call = call_of(node)
+    is_same = name == "tensorflow.where" and call and selects_elements(call)
+    if matters and not is_same and not moves_to_v1(reference.via):
+        yield Finding(
+            node,
+            f"{name} {cause}; use {in_v1(name)}",
+            Fix(replace(node, code(f"${in_v1(name)}"))),
+            covers=call.keywords if call else (),
+            silent=not reference.missing,
+        )
+
+
+def matters_to_graph(reference: Reference) -> bool:
+    module = module_of(reference.node)
+    if not is_upgraded(module):
+        return era_of(reference.node).is_tf1 and any(p.is_graph for p in programs_of(module))
+    # Upgrade scripts leave `tf.Variable`. Without a switch, the program only ever ran on 1.x.
+    is_made = reference.name == "tensorflow.Variable" and call_of(reference.node)
+    return bool(is_made) and any(p.is_graph and not p.switches for p in programs_of(module))
+
+
+def selects_elements(where: ast.Call) -> bool:
+    """Whether the condition plainly has the shape of the values, so that both forms agree."""
+    if len(where.args) != 3:
+        return len(where.args) + len(where.keywords) == 1 and not any(
+            isinstance(argument, ast.Starred) for argument in where.args
+        )
+    condition, *values = map(shape_givers, where.args)
+    return any(condition & value for value in values)
+
+
+def shape_givers(node: ast.expr) -> set[str]:
+    """The texts of the expressions that this one is at least as big as."""
+    parts: list[ast.expr] = []
+    match node:
+        case ast.Compare(left=left, comparators=others):
+            parts = [left, *others]
+        case ast.UnaryOp(operand=operand):
+            parts = [operand]
+        case ast.Call(func=func, args=args):
+            name = plain(qualified(func) or "").rpartition(".")[2]
+            parts = args[:2] if name in COMPARISONS else args[:1] if name in ELEMENTWISE else []
+        case ast.Constant():
+            return set()
+    return {text_of(node)}.union(*map(shape_givers, parts))

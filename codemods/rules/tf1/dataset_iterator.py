@@ -1,0 +1,55 @@
+"""Datasets have lost `make_one_shot_iterator`, `output_shapes` and their kin.
+
+Functions under `compat.v1.data` do the same for any dataset.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.compat_v1 import is_bare, is_upgraded
+from codemods.analysis.era import era_of
+from codemods.analysis.graph_mode import programs_of
+from codemods.analysis.instances import DATASET, is_instance
+from codemods.analysis.names import qualified
+from codemods.analysis.tree import call_of, module_of
+from codemods.analysis.values import Value, search
+from codemods.edits import code, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("dataset-iterator", __doc__)
+
+METHODS = ("make_one_shot_iterator", "make_initializable_iterator")
+PROPERTIES = ("output_shapes", "output_types", "output_classes")
+
+
+@rule.on_attribute(*METHODS, *PROPERTIES)
+def lost_member(node: ast.Attribute) -> Iterator[Finding]:
+    if qualified(node) or not isinstance(node.ctx, ast.Load) or not is_new_dataset(node.value):
+        return
+    call = call_of(node)
+    function = f"get_{node.attr}" if node.attr in PROPERTIES else node.attr
+    arguments = [node.value, *call.args, *call.keywords] if call else [node.value]
+    new = code(f"$tensorflow.compat.v1.data.{function}({{arguments}})", arguments=arguments)
+    fix = Fix(replace(call or node, new)) if call or node.attr in PROPERTIES else None
+    yield Finding(node, f"datasets no longer have {node.attr}; use compat.v1.data.{function}", fix)
+
+
+def is_new_dataset(dataset: ast.expr) -> bool:
+    """Whether a chain of calls starts from a dataset class that `compat.v1` will not replace."""
+    starts = (found.node for found in search(Value(dataset), transformed))
+    names = ((s, qualified(s.func) or "") for s in starts if isinstance(s, ast.Call))
+    made = [s for s, name in names if is_bare(name) and is_instance(s, DATASET)]
+    return any(not becomes_v1(start) for start in made)
+
+
+def transformed(dataset: Value) -> list[Value]:
+    match dataset.node:
+        case ast.Call(func=ast.Attribute(value=source, attr=method) as func) if not qualified(func):
+            return [] if method in METHODS else [dataset.at(source)]
+    return []
+
+
+def becomes_v1(start: ast.AST) -> bool:
+    module = module_of(start)
+    is_tf1 = era_of(start).is_tf1 and not is_upgraded(module)
+    return is_tf1 and any(program.is_graph for program in programs_of(module))

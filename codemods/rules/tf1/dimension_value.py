@@ -1,0 +1,55 @@
+"""The items of a tensor's shape were `Dimension` objects, and are now plain integers or None.
+
+So `x.shape[1].value` raises, unless `disable_v2_behavior()` is in force.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.assignments import Each
+from codemods.analysis.graph_mode import programs_of
+from codemods.analysis.names import refers_to
+from codemods.analysis.tree import module_of
+from codemods.analysis.values import Value, origins
+from codemods.edits import code, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("dimension-value", __doc__)
+
+SHAPE_METHODS = ("with_rank", "with_rank_at_least", "with_rank_at_most", "merge_with")
+
+
+@rule.on_attribute("value")
+def value_of_dimension(node: ast.Attribute) -> Iterator[Finding]:
+    if not isinstance(node.ctx, ast.Load) or not all(map(is_dimension, origins(node.value))):
+        return
+    programs = programs_of(module_of(node))
+    if all(program.has_v1_behavior for program in programs):
+        return
+    # Where the file may also run with the old shapes, the helper serves both.
+    is_either = any(program.has_v1_behavior or program.graph_code for program in programs)
+    template = "$tensorflow.compat.dimension_value({size})" if is_either else "{size}"
+    fix = Fix(replace(node, code(template, size=node.value)))
+    yield Finding(node, "the items of a shape are now plain integers; drop .value", fix)
+
+
+def is_dimension(value: Value) -> bool:
+    match value.node:
+        case ast.Subscript(slice=ast.Slice()):
+            return False
+        case ast.Subscript(value=shape) | Each(value=shape):
+            return all(map(is_shape, origins(value.at(shape))))
+    return False
+
+
+def is_shape(value: Value) -> bool:
+    match value.node:
+        case ast.Attribute(attr="shape") | ast.Call(func=ast.Attribute(attr="get_shape")):
+            return True
+        case ast.Call(func=ast.Attribute(attr=method)) if method in SHAPE_METHODS:
+            return True
+        case ast.Call(func=func):
+            return refers_to(func, "tensorflow.TensorShape")
+        case ast.Subscript(value=whole, slice=ast.Slice()):
+            return all(is_shape(part) for part in origins(value.at(whole)) if part != value)
+    return False

@@ -1,0 +1,56 @@
+"""Before TensorFlow 1.0, `concat`, `split` and the cross entropies took arguments in another order.
+
+The cross entropies took the logits first. Today that order runs, and gives another loss.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.constants import constant
+from codemods.analysis.era import era_of
+from codemods.analysis.values import Value
+from codemods.edits import name_argument, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("early-argument-order", __doc__)
+
+CROSS_ENTROPIES = (
+    "tensorflow.nn.softmax_cross_entropy_with_logits",
+    "tensorflow.nn.sparse_softmax_cross_entropy_with_logits",
+    "tensorflow.nn.sigmoid_cross_entropy_with_logits",
+)
+
+
+@rule.on_call("tensorflow.concat")
+def axis_first(call: Call) -> Iterator[Finding]:
+    match call.node.args:
+        case [axis, values] if is_whole(call.at(axis)) and not is_whole(call.at(values)):
+            yield swapped(axis, values, "concat took the axis first; pass the values first")
+
+
+@rule.on_call("tensorflow.split")
+def value_last(call: Call) -> Iterator[Finding]:
+    match call.node.args:
+        case [axis, _, value] if is_whole(call.at(axis)) and not is_whole(call.at(value)):
+            yield swapped(axis, value, "split took the axis first; pass the value first")
+
+
+@rule.on_call(*CROSS_ENTROPIES)
+def logits_first(call: Call) -> Iterator[Finding]:
+    # From 1.0 to 1.15 these refused positional arguments, so such a call is older.
+    is_positional = len(call.node.args) in (1, 2) and not call.unpacks
+    if is_positional and era_of(call.node).is_tf1 and "_v2" not in (call.name or ""):
+        names = ("logits", "labels")
+        edits = [name_argument(a, name) for a, name in zip(call.written, names, strict=False)]
+        message = "the logits came first before TensorFlow 1.0, and now the labels do; name both"
+        yield Finding(call.written[0], message, Fix(*edits), silent=True)
+
+
+def is_whole(value: Value) -> bool:
+    return type(constant(value)) is int
+
+
+def swapped(first: ast.expr, last: ast.expr, message: str) -> Finding:
+    fix = Fix(replace(first, last), replace(last, first))
+    return Finding(first, f"before TensorFlow 1.0, {message}", fix)

@@ -1,0 +1,112 @@
+"""Session code needs eager execution off, and TensorFlow 1's variables, shapes and control flow.
+
+`disable_v2_behavior()` restores all of these for the whole process. `disable_eager_execution()` is
+not enough: a step counter fetched beside its update would lag by one. A program gets one call, in
+the first of its files that builds a graph, unless an eager program imports that file too.
+"""
+
+import ast
+from collections.abc import Iterator
+from pathlib import Path
+
+from codemods.analysis.calls import Call
+from codemods.analysis.compat_v1 import moves_to_v1
+from codemods.analysis.era import era_of
+from codemods.analysis.graph_mode import Program, programs_in, programs_of, signs_in
+from codemods.analysis.names import qualified
+from codemods.analysis.project import Module, Project, fact
+from codemods.analysis.references import Reference, references
+from codemods.analysis.relocation import root_of
+from codemods.analysis.tree import block_of, call_of, function_of, module_of, statement_of, text_of
+from codemods.api.aliases import V1, plain
+from codemods.edits import Edit, code, insert_after, insert_after_imports, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("graph-mode", __doc__)
+
+SWITCH = "disable_v2_behavior"
+BUILD_NOTHING = ("app", "flags", "logging", "gfile", "io.gfile", "config", "get_logger", "test")
+NO_KERAS_LOOP = "the users of this package do not call Keras's fit or predict in the same process"
+
+
+@rule.on_module
+def missing_switch(module: Module) -> Iterator[Finding]:
+    signs, project = signs_in(module), module.project
+    if not signs.session and not signs.graph:
+        return
+    for path, program in switch_homes(project, project.groups[module.path]).items():
+        home, cause = project.module(path), program.needs_graph
+        if home and cause and module_of(cause) is module:
+            is_package = program.files[-1].name == "__init__.py"
+            assumes = NO_KERAS_LOOP if is_package and program.keras_layer else None
+            message = (
+                f"{text_of(getattr(cause, 'func', cause))} builds on a graph, but TensorFlow now "
+                f"runs eagerly; call {SWITCH}() in {path.name}, which holds for the whole process"
+            )
+            # The statement, since what is wrong with the call's name is another rule's to say.
+            yield Finding(statement_of(cause), message, Fix(switch_in(home), assumes=assumes))
+
+
+@rule.on_call("tensorflow.disable_eager_execution")
+def half_a_switch(call: Call) -> Iterator[Finding]:
+    programs = programs_of(module_of(call.node)) if era_of(call.node).is_tf1 else []
+    lacking = [p for p in programs if not any(SWITCH in text_of(s) for s in p.switches)]
+    if any(p.is_graph for p in lacking) and not any(p.needs_eager for p in programs):
+        message = f"variables and shapes still behave as in TensorFlow 2; call {SWITCH}() instead"
+        fix = Fix(replace(call.node.func, code(f"${V1}.{SWITCH}")))
+        yield Finding(call, message, fix, silent=True)
+
+
+@fact
+def switch_homes(project: Project, group: frozenset[Path]) -> dict[Path, Program]:
+    """The files that should get a switch, each with a program that needs it."""
+    programs = programs_in(project, group)
+    distinct = dict.fromkeys(program for found in programs.values() for program in found)
+    lacking = [program for program in distinct if program.is_graph and not program.switches]
+    homes: dict[Path, Program] = {}
+    for program in sorted(lacking, key=lambda program: len(program.files)):
+        fit = [p for p in program.files if not any(other.needs_eager for other in programs[p])]
+        modules = list(filter(None, map(project.module, fit or program.files[-1:])))
+        early = next((i for i, m in enumerate(modules) if builds_on_import(m)), len(modules))
+        in_time = modules[: early + 1]
+        if not any(module.path in homes for module in in_time):
+            building = (m for m in in_time if signs_in(m).session or signs_in(m).graph)
+            homes[next(building, in_time[-1]).path] = program
+    return homes
+
+
+@fact
+def builds_on_import(module: Module) -> bool:
+    called = (r for r in references(module) if call_of(r.node) and not function_of(r.node))
+    harmless = tuple(f"tensorflow.{name}" for name in BUILD_NOTHING)
+    names = (plain(reference.name) for reference in called)
+    return any(name.startswith("tensorflow.") and not name.startswith(harmless) for name in names)
+
+
+def switch_in(module: Module) -> Edit:
+    """The call, after the run of imports that brings TensorFlow in."""
+    usable = (r for r in references(module) if qualified(root_of(r.node)) in ("tensorflow", V1))
+    use = next((r for r in usable if not isinstance(r.node, ast.alias)), None)
+    if use is None or function_of(use.via):
+        return insert_after_imports(module.tree, code(f"${V1}.{SWITCH}()"))
+    call = f"{v1_spelling(use)}.{SWITCH}()"
+    if module_of(use.via) is not module:
+        return insert_after_imports(module.tree, call)
+    block = block_of(statement_of(use.via))
+    end = block.index(statement_of(use.via)) + 1
+    while end < len(block) and is_import(block[end]):
+        end += 1
+    is_header = block is module.tree.body and all(map(is_import, block[1:end]))
+    if is_header and (is_import(block[0]) or ast.get_docstring(module.tree)):
+        return insert_after_imports(module.tree, call)
+    return insert_after(block[end - 1], call)
+
+
+def v1_spelling(use: Reference) -> str:
+    root = root_of(use.node)
+    is_v1 = qualified(root) == V1 or moves_to_v1(use.via)
+    return text_of(root) if is_v1 else f"{text_of(root)}.compat.v1"
+
+
+def is_import(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Import | ast.ImportFrom)

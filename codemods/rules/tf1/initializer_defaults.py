@@ -1,0 +1,36 @@
+"""Random initializers have other defaults than in TensorFlow 1: a `stddev` of 0.05, not 1.
+
+With a seed they also draw other numbers, so a seeded one goes to `compat.v1`.
+"""
+
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.compat_v1 import in_v1, is_tf1_call
+from codemods.analysis.graph_mode import needs_graph
+from codemods.edits import add_argument, code, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("initializer-defaults", __doc__)
+
+OLD_DEFAULTS = {
+    "tensorflow.random_normal_initializer": {"stddev": "1.0"},
+    "tensorflow.random_uniform_initializer": {"minval": "0.0", "maxval": "1.0"},
+}
+
+
+@rule.on_call(*OLD_DEFAULTS)
+def old_defaults(call: Call) -> Iterator[Finding]:
+    name = call.name or ""
+    if name not in OLD_DEFAULTS or not is_tf1_call(call) or needs_graph(call.node):
+        return
+    left_out = {key: old for key, old in OLD_DEFAULTS[name].items() if not call.argument(key)}
+    if call.argument("dtype"):
+        return
+    if call.argument("seed") or call.unpacks:
+        fix = Fix(replace(call.node.func, code(f"${in_v1(name)}")))
+        yield Finding(call, f"{name} now draws other numbers; use {in_v1(name)}", fix, silent=True)
+    elif left_out:
+        fix = Fix(*(add_argument(call, key, old) for key, old in left_out.items()))
+        given = ", ".join(f"{key}={old}" for key, old in left_out.items())
+        yield Finding(call, f"{name} now has other defaults; pass {given}", fix, silent=True)

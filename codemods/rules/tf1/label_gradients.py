@@ -1,0 +1,36 @@
+"""`tf.nn.softmax_cross_entropy_with_logits` kept gradients from its labels, and no longer does.
+
+That changes training wherever a model computes the labels, as in distillation.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call, as_call
+from codemods.analysis.compat_v1 import is_tf1_call
+from codemods.analysis.values import Value, origins
+from codemods.edits import code, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("label-gradients", __doc__)
+
+FIXED = (
+    *("tensorflow.stop_gradient", "tensorflow.one_hot", "tensorflow.constant"),
+    "tensorflow.placeholder",
+)
+
+
+@rule.on_call("tensorflow.nn.softmax_cross_entropy_with_logits")
+def labels(call: Call) -> Iterator[Finding]:
+    given = call.argument("labels") if is_tf1_call(call) and not call.node.args else None
+    if given is None or all(map(has_no_gradient, origins(given))):
+        return
+    fix = Fix(replace(given, code("$tensorflow.stop_gradient({labels})", labels=given)))
+    message = "gradients now flow into the labels too; wrap them in tf.stop_gradient"
+    yield Finding(given, message, fix, silent=True)
+
+
+def has_no_gradient(labels: Value) -> bool:
+    if call := as_call(labels):
+        return call.calls(*FIXED) or (call.name or "").startswith("numpy.")
+    return isinstance(labels.node, ast.Constant)

@@ -1,0 +1,65 @@
+"""One program has both Session code and code that must run eagerly, such as Keras's `fit`.
+
+Keras 2 ran on the Session's graph. Keras 3 cannot train or predict with eager execution off, and
+placeholders cannot be made with it on, so no switch serves both. Session code that keeps to a
+`tf.Graph` of its own is fine.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.graph_mode import programs_of, signs_in
+from codemods.analysis.project import Module
+from codemods.analysis.sessions import SESSIONS, is_idle
+from codemods.analysis.tree import contains, module_of, parent, statement_of, text_of
+from codemods.rule import Finding, Rule
+
+rule = Rule("mixed-execution", __doc__)
+
+WAYS_OUT = (
+    "compute this eagerly, or build and run it inside `with tf.Graph().as_default():`, "
+    "apart from the rest"
+)
+
+
+@rule.on_module
+def both_modes(module: Module) -> Iterator[Finding]:
+    for program in programs_of(module) if signs_in(module).session else []:
+        graph, eager = program.needs_graph, program.needs_eager
+        # Where eager execution is only ever enabled by choice, a switch beside it is a full port.
+        is_settled = program.switches and not program.keras_loop
+        if graph and eager and module_of(graph) is module and not is_settled:
+            cause = f"{name_of(graph)} needs eager execution off, and {place_of(eager)} needs it on"
+            yield Finding(statement_of(graph), f"{cause}; {WAYS_OUT}")
+            return
+
+
+@rule.on_call(*SESSIONS)
+def keras_in_a_session(call: Call) -> Iterator[Finding]:
+    block = parent(parent(call.node) or call.node)
+    if isinstance(block, ast.With) and is_idle(call.node):
+        loops = (loop for loop in signs_in(module_of(block)).keras if contains(block, loop))
+        if loop := next(loops, None):
+            cause = f"this block turns eager execution off, and {place_of(loop)} needs it on"
+            yield Finding(block, f"{cause}; take the code out of the block, and drop the Session")
+
+
+@rule.on_call("tensorflow.train.Saver")
+def keras_variables_saved(call: Call) -> Iterator[Finding]:
+    programs = programs_of(module_of(call.node))
+    if layer := next((p.keras_layer for p in programs if p.is_graph and p.keras_layer), None):
+        cause = f"Keras 3 names the variables of layers like {place_of(layer)} in its own way"
+        step = "to restore an old checkpoint, give var_list a dict from its names to the variables"
+        if not isinstance(
+            getattr(call.argument("var_list"), "node", None), ast.Dict | ast.DictComp
+        ):
+            yield Finding(statement_of(call.node), f"{cause}; {step}")
+
+
+def name_of(node: ast.AST) -> str:
+    return text_of(getattr(node, "func", node))
+
+
+def place_of(node: ast.AST) -> str:
+    return f"{name_of(node)} ({module_of(node).path.name}, line {getattr(node, 'lineno', 1)})"

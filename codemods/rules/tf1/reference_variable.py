@@ -1,0 +1,55 @@
+"""TensorFlow 1's variables could be used like tensors in two ways that today's cannot.
+
+`total = variable; total += x` made a new tensor and left the variable alone, so it becomes
+`total = total + x`, never `assign_add`. `variable.eval(session)` becomes `session.run(variable)`.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.assignments import assigned
+from codemods.analysis.calls import Call, calls_making
+from codemods.analysis.era import era_of
+from codemods.analysis.graph_mode import has_v1_behavior, programs_of
+from codemods.analysis.placement import is_pure
+from codemods.analysis.sessions import is_in_own_graph
+from codemods.analysis.tree import module_of, text_of
+from codemods.edits import code, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("reference-variable", __doc__)
+
+MAKERS = ("tensorflow.Variable", "tensorflow.get_variable")
+OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
+
+
+@rule.on_node(ast.AugAssign)
+def in_place(node: ast.AugAssign) -> Iterator[Finding]:
+    sign, result = OPERATORS.get(type(node.op)), assigned(node.target)
+    if sign is None or not isinstance(result, ast.BinOp):
+        return
+    if may_be_graph_code(node) and not has_v1_behavior(node) and calls_making(result.left, *MAKERS):
+        target = text_of(node.target)
+        new = code(f"{{target}} = {{target}} {sign} {{x}}", target=node.target, x=node.value)
+        message = f"a variable no longer takes {sign}=; write {target} = {target} {sign} ..."
+        yield Finding(node, message, Fix(replace(node, new)) if is_pure(node.target) else None)
+
+
+@rule.on_method(".eval")
+def evaluated(call: Call) -> Iterator[Finding]:
+    session, variable = call.argument("session", position=0), call.receiver
+    if session is None or variable is None or len(call.written) > 1:
+        return
+    programs = programs_of(module_of(call.node))
+    is_eager = any(not program.is_graph and not program.switches for program in programs)
+    if is_eager and calls_making(variable, *MAKERS) and not is_in_own_graph(call.node):
+        new = code("{session}.run({variable})", session=session, variable=variable)
+        message = "a variable's eval raises while eager execution is on; use session.run"
+        yield Finding(call, message, Fix(replace(call, new)))
+
+
+def may_be_graph_code(node: ast.AST) -> bool:
+    module = module_of(node)
+    return era_of(node).is_tf1 or (
+        "compat.v1" in module.source.text and any(p.graph_code for p in programs_of(module))
+    )
