@@ -50,7 +50,7 @@ class Insert:
 
 @dataclass(frozen=True)
 class Delete:
-    node: ast.stmt | ast.alias
+    node: ast.stmt | ast.alias | ast.expr
 
 
 @dataclass(frozen=True)
@@ -106,8 +106,8 @@ def insert_after_imports(tree: ast.Module, new: Text) -> Edit:
     return Insert(tree, "after imports", new)
 
 
-def delete(node: ast.stmt | ast.alias) -> Edit:
-    """Remove a statement, or one name from an import."""
+def delete(node: ast.stmt | ast.alias | ast.expr) -> Edit:
+    """Remove a statement, a decorator, or one name from an import."""
     return Delete(node)
 
 

@@ -27,9 +27,9 @@ class Workspace:
     def read(self, name="main.py"):
         return (self.folder / name).read_bytes().decode()
 
-    def run(self, *words):
+    def run(self, *words, typed=None):
         with chdir(self.folder):
-            return CliRunner().invoke(tfmod, words, catch_exceptions=False)
+            return CliRunner().invoke(tfmod, words, input=typed, catch_exceptions=False)
 
     def report(self, *words):
         result = self.run("check", "--format", "json", *words)

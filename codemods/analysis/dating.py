@@ -9,17 +9,25 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from codemods.analysis.classes import derives_from
 from codemods.analysis.era import FIRST, LAST_KERAS2, LAST_TF1, LATEST, Era, Version, version
 from codemods.analysis.guards import depends_on_version
+from codemods.analysis.instances import MODEL, is_instance
+from codemods.analysis.names import qualified
 from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.references import references
-from codemods.analysis.tree import call_of
+from codemods.analysis.tree import call_of, parent
+from codemods.analysis.values import Value, origins
 from codemods.api.aliases import KERAS, canonical, is_tensorflow, symbols
 from codemods.api.moves import rejects_keyword
 from codemods.api.snapshot import PRIVATE, TF1_15, TF2_4, TF2_15, TODAY
-from codemods.sources.pins import Pin, pins_in
+from codemods.sources.pins import TENSORFLOW_PACKAGES, Pin, pins_in
 
 MARKER = re.compile(r"#\s*tfmod:\s*from\s+(\d+\.\d+)(?:\s+to\s+(\d+\.\d+))?")
+LAST_WITH_METHOD = {
+    **dict.fromkeys(("predict_classes", "predict_proba"), (2, 5)),
+    **dict.fromkeys(("fit_generator", "evaluate_generator", "predict_generator"), LAST_KERAS2),
+}
 RELEASES = [(1, minor) for minor in range(16)] + [(2, minor) for minor in range(40)]
 KERAS_RELEASES = [*RELEASES[:3], *RELEASES[16:32], *((3, minor) for minor in range(40))]
 
@@ -31,18 +39,19 @@ def marker(era: Era) -> str:
 
 
 def infer_eras(project: Project, paths: Iterable[Path], stated: Version | None) -> dict[Path, Era]:
-    if stated:
-        return dict.fromkeys(paths, Era(stated, stated, evidence="--from"))
     modules = list(filter(None, map(project.module, paths)))
+    if stated:
+        return {module.path: Era(stated, stated, evidence="--from") for module in modules}
     own = {module.path: own_era(module) for module in modules}
     overall = _consensus(own.values())
     groups = {project.groups[path] for path in own}
     shared = {group: _consensus(own[p] for p in sorted(group) if p in own) for group in groups}
-    pinned = {folder: pinned_era(folder, project.root) for folder in {p.parent for p in own}}
-    eras = {}
+    hint = next(filter(None, map(_hinted_era, modules)), Era())
+    pinned, eras = _pinned_eras(project), {}
     for path, era in own.items():
+        pin = next((pinned[scope] for scope in [path, *path.parents] if scope in pinned), Era())
         # Each kind of evidence narrows the era, unless it contradicts what is closer to the file.
-        for wider in (pinned[path.parent], shared[project.groups[path]], overall):
+        for wider in (shared[project.groups[path]], pin, overall, hint):
             era = (wider.narrowed(era) if wider.evidence else None) or era
         eras[path] = era
     return eras
@@ -63,7 +72,7 @@ def _consensus(eras: Iterable[Era]) -> Era:
 
 @fact
 def own_era(module: Module) -> Era:
-    where = Path(os.path.relpath(module.path, module.project.root)).as_posix()
+    where = _where(module)
     if stated := MARKER.search(module.source.text):
         ends = version(stated[1]), version(stated[2] or stated[1])
         return Era(*ends, evidence=f"the comment in {where}")
@@ -75,7 +84,29 @@ def own_era(module: Module) -> Era:
     return era
 
 
+@fact
+def _hinted_era(module: Module) -> Era | None:
+    """From 2.11 on, optimizers ignored `lr=`. People wrote it all the same, so pins outrank it."""
+    for keyword in module.nodes(ast.keyword):
+        name = (
+            qualified(getattr(parent(keyword), "func", keyword))
+            if keyword.arg in ("lr", "decay")
+            else None
+        )
+        if name and ".legacy." not in name and derives_from(name, "keras.optimizers.Optimizer"):
+            return Era(FIRST, (2, 10), evidence=f"{keyword.arg}= in {_where(module)}")
+    return None
+
+
+def _where(module: Module) -> str:
+    return Path(os.path.relpath(module.path, module.project.root)).as_posix()
+
+
 def _idioms(module: Module) -> Iterator[tuple[ast.AST, str, tuple[Version, Version]]]:
+    for name, last in LAST_WITH_METHOD.items():
+        for node in module.attributes(name):
+            if origins(node) == (Value(node),) and is_instance(node.value, MODEL):
+                yield node, name, (FIRST, last)
     for reference in references(module):
         if span := _releases_with(reference.name, reference.missing is not None):
             yield reference.node, reference.name, span
@@ -122,17 +153,34 @@ def _span(present: list[bool]) -> tuple[Version, Version] | None:
     return firsts[present.index(True)], lasts[3 - present[::-1].index(True)]
 
 
-def pinned_era(folder: Path, root: Path) -> Era:
-    """The era from the nearest dependency files that pin TensorFlow or Keras."""
-    for candidate in [folder, *folder.parents]:
-        era = Era()
-        for pin in sorted(pins_in(candidate), key=lambda pin: pin.package == "keras"):
-            where = Path(os.path.relpath(pin.path, root)).as_posix()
-            allowed = replace(_allowed_by(pin), evidence=f"{pin.package}{pin.versions} in {where}")
-            era = era.narrowed(allowed) or era
-        if era.evidence or candidate == root:
-            return era
-    return Era()
+def project_pins(project: Project) -> list[Pin]:
+    scripts = (
+        s for p, s in project.sources.items() if p.name == "setup.py" or p.suffix == ".ipynb"
+    )
+    readable = [*project.manifests.values(), *(s for s in scripts if project.text(s.path))]
+    return [pin for source in readable for pin in pins_in(source)]
+
+
+def _pinned_eras(project: Project) -> dict[Path, Era]:
+    """The era that each folder's dependency files, and each notebook's own installs, ask for."""
+    eras: dict[Path, Era] = {}
+    for pin in sorted(project_pins(project), key=lambda pin: pin.package == "keras"):
+        path = pin.source.path
+        if pin.package not in (*TENSORFLOW_PACKAGES, "keras"):
+            continue
+        where = Path(os.path.relpath(path, project.root)).as_posix()
+        allowed = replace(_allowed_by(pin), evidence=f"{pin.written} in {where}")
+        folder = path.parent.parent if path.parent.name == "requirements" else path.parent
+        scope = path if path.suffix == ".ipynb" else folder
+        known = eras.get(scope, Era())
+        # Pins that disagree are alternatives, such as extras for TensorFlow 1 and 2.
+        either = replace(
+            known,
+            oldest=min(known.oldest, allowed.oldest),
+            newest=max(known.newest, allowed.newest),
+        )
+        eras[scope] = known.narrowed(allowed) or (known if pin.package == "keras" else either)
+    return eras
 
 
 def _allowed_by(pin: Pin) -> Era:

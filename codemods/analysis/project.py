@@ -2,7 +2,6 @@
 
 import ast
 import string
-import warnings
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
@@ -13,7 +12,8 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, cast
 from codemods.analysis.layout import Layout, connected_groups
 from codemods.analysis.scopes import Scope, index
 from codemods.analysis.tree import N, position, scope_of
-from codemods.sources.source import Source, Unreadable
+from codemods.sources.parsing import MAX_DEPTH, TOO_DEEP, parse
+from codemods.sources.source import Source, Unreadable, too_large
 
 if TYPE_CHECKING:
     from codemods.analysis.era import Era
@@ -23,23 +23,13 @@ T = TypeVar("T")
 TO_WORDS = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
 
 
-def parse(source: Source) -> ast.Module:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source.text)
-    except SyntaxError as error:
-        raise Unreadable(error.msg, error.lineno or 1, max(error.offset or 1, 1)) from None
-    except ValueError as error:
-        raise Unreadable(str(error)) from None
-    except (RecursionError, MemoryError):
-        raise Unreadable("it is nested too deeply for Python's own parser") from None
-
-
 class Module:
     def __init__(self, source: Source, project: "Project") -> None:
         self.source, self.path, self.project = source, source.path, project
         self.tree = parse(source)
-        self._by_type = index(self.tree, self)
+        self._by_type, depth = index(self.tree, self)
+        if depth > MAX_DEPTH:
+            raise too_large(TOO_DEEP)
         self.scope: Scope = scope_of(self.tree)
 
     def nodes(self, kind: type[N]) -> list[N]:
@@ -132,8 +122,10 @@ def fact(function: Callable[P, T]) -> Callable[P, T]:
 class Project:
     """Reach other files only through `module` and `mentioning`, which note what was looked at."""
 
-    def __init__(self, root: Path, sources: dict[Path, Source]) -> None:
-        self.root, self.sources = root, dict(sources)
+    def __init__(
+        self, root: Path, sources: dict[Path, Source], manifests: dict[Path, Source] | None = None
+    ) -> None:
+        self.root, self.sources, self.manifests = root, dict(sources), dict(manifests or {})
         self.layout = Layout(root, sources)
         self.unreadable: dict[Path, Unreadable] = {}
         self.eras: dict[Path, Era] = {}
@@ -214,6 +206,9 @@ class Project:
     def update(self, changed: Iterable[Source]) -> None:
         """Take new contents for some files, and forget what rested on the old ones."""
         sources = {source.path: source for source in changed}
+        self.manifests |= {path: sources.pop(path) for path in sources.keys() & self.manifests}
+        if not sources:
+            return
         if not sources.keys() <= self.sources.keys():
             self.layout = Layout(self.root, self.sources | sources)
         self.sources |= sources

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from codemods.analysis.tree import FUNCTIONS, dotted, parent, position, scope_of
+from codemods.analysis.tree import FUNCTIONS, ancestors, dotted, parent, position, scope_of
 
 if TYPE_CHECKING:
     from codemods.analysis.project import Module
@@ -50,8 +50,8 @@ def inner_scope(owner: ast.AST) -> Scope:
     return scope_of(body[0] if isinstance(body, list) else body)
 
 
-def index(tree: ast.Module, module: "Module") -> Nodes:
-    """Link the tree and return its nodes by type. The loop is the hottest in tfmod."""
+def index(tree: ast.Module, module: "Module") -> tuple[Nodes, int]:
+    """Link the tree, and return its nodes by type and its depth. This loop is hot."""
     vars(tree).update(parent=None, scope=Scope(tree, None, module))
     by_type: Nodes = defaultdict(list)
     queue: list[Any] = [tree]
@@ -72,7 +72,7 @@ def index(tree: ast.Module, module: "Module") -> Nodes:
                 child.parent, child.scope = node, scope
                 queue.append(child)
     _collect_bindings(by_type)
-    return by_type
+    return by_type, sum(1 for _ in ancestors(queue[-1]))
 
 
 def _link_scope_owner(node: Any, inner: Scope, queue: list[Any]) -> None:

@@ -358,11 +358,23 @@ def callers(function: Function) -> list[Frame]:
     memo = current_inquiry().memo
     if ("callers", function) not in memo:
         memo["callers", function] = []
-        calls = (Value(call) for node in mentions(function) if (call := call_of(node)))
+        calls = (Value(call) for node in _handles(function) if (call := call_of(node)))
         frames = (frame for call in calls for frame in callees(call) or constructors(call))
         memo["callers", function] = [frame for frame in frames if frame.function is function]
     found: list[Frame] = memo["callers", function]
     return found
+
+
+def _handles(function: Function) -> Iterator[ast.AST]:
+    """The mentions of a function, and of what `tf.function` or `partial` makes of it."""
+    for mention in mentions(function):
+        yield mention
+        wrapper = parent(mention)
+        if isinstance(wrapper, ast.Call) and wrapper.args[:1] == [mention]:
+            if refers_to(wrapper.func, "tensorflow.function", "functools.partial"):
+                yield wrapper
+                for target in getattr(parent(wrapper), "targets", []):
+                    yield from mentions(target)
 
 
 def constructors(call: Value) -> list[Frame]:

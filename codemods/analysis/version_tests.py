@@ -13,7 +13,7 @@ from codemods.analysis.values import origin
 from codemods.api.aliases import is_tensorflow, plain
 from codemods.api.snapshot import TODAY, TODAYS_VERSIONS
 
-SIGNS = re.compile(r"(?i)version|hasattr|dir\(|tf_?[12]|keras_?[23]|v[12]\b")
+SIGNS = re.compile(r"(?i)version|hasattr|dir\(|tf_?[12]|keras_?[23]|v[12]\b|(?-i:\b[A-Z_]{2,}\b)")
 VERSION_NAME = re.compile(r"(\w+)\.(__version__|version\.VERSION|VERSION)$")
 PARSERS = ("LooseVersion", "StrictVersion", "Version", "parse", "parse_version")
 BUILTINS: dict[str, Callable[..., Any]] = {"int": int, "float": float, "str": str, "tuple": tuple}

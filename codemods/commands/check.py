@@ -5,29 +5,41 @@ from typing import Any
 
 import click
 
-from codemods.commands.options import finish, project_options, settings_from
+from codemods.commands.options import finish, open_tree, project_options
+
+FORMATS = ("text", "json", "github", "sarif", "gitlab")
 
 
 @click.command()
 @project_options
+@click.option("--format", "form", type=click.Choice(FORMATS), default="text", help="How to print.")
 @click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "json"]),
-    default="text",
-    help="How to print findings.",
+    "--baseline",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Leave out the findings listed in this file.",
 )
-def check(paths: tuple[Path, ...], form: str, **options: Any) -> None:
+@click.option("--write-baseline", is_flag=True, help="List the findings in the --baseline file.")
+def check(paths: tuple[Path, ...], form: str, write_baseline: bool, **options: Any) -> None:
     """List what fails or computes other numbers on today's TensorFlow.
 
     Exit status: 0 clean, 1 findings, 2 error.
     """
+    from codemods.engine import baseline
     from codemods.engine import check as engine
-    from codemods.report.as_json import findings_json
-    from codemods.report.text import findings_text
-    from codemods.sources.discovery import discover
+    from codemods.report import as_json, ci, text
 
-    settings, tree = settings_from(options), discover(paths or [Path()])
+    tree, settings = open_tree(paths, options)
+    if write_baseline and not settings.baseline:
+        raise click.UsageError("--write-baseline needs --baseline FILE")
     outcome = engine.check(engine.open_project(tree, settings), tree, settings)
-    click.echo(findings_json(outcome) if form == "json" else findings_text(outcome))
+    if settings.baseline:
+        if write_baseline and not outcome.crashes:
+            baseline.write_baseline(settings.baseline, outcome, tree.targets)
+        found, outcome = len(outcome.findings), baseline.without_known(outcome, settings.baseline)
+        known = text.counted(found - len(outcome.findings), "known finding")
+        click.echo(f"{settings.baseline} lists {known}.", err=True)
+    printers = text.findings_text, as_json.findings_json, ci.github, ci.sarif, ci.gitlab
+    if printed := printers[FORMATS.index(form)](outcome):
+        click.echo(printed)
     finish(bool(outcome.findings), outcome.crashes)

@@ -5,25 +5,31 @@ from typing import Any
 
 import click
 
-from codemods.commands.options import finish, project_options, settings_from, unsafe
+from codemods.commands.options import finish, open_tree, project_options, unsafe, update_pins
 
 
 @click.command()
 @project_options
 @unsafe
-def fix(paths: tuple[Path, ...], **options: Any) -> None:
+@update_pins
+@click.option("--interactive", "-i", is_flag=True, help="Ask about each fix.")
+def fix(paths: tuple[Path, ...], interactive: bool, **options: Any) -> None:
     """Apply the safe fixes, then list what is left.
 
     Exit status: 0 nothing left, 1 findings left, 2 error.
     """
+    from codemods.engine.consent import Consent
     from codemods.engine.fix import migrate
-    from codemods.engine.write import write_all
+    from codemods.engine.write import finish_writing, write_all
     from codemods.report import text
-    from codemods.sources.discovery import discover
+    from codemods.report.questions import ask_about_fix
 
-    settings, tree = settings_from(options), discover(paths or [Path()])
-    migration = migrate(tree, settings)
-    write_all(migration.changed, tree.sources)
+    tree, settings = open_tree(paths, options)
+    if written := finish_writing(tree.root):
+        click.echo(f"Wrote {text.counted(written, 'file')} that an earlier run had left.", err=True)
+        tree, settings = open_tree(paths, options)
+    migration = migrate(tree, settings, Consent(ask_about_fix if interactive else None))
+    write_all(migration.changed, tree.files, tree.root)
     for line in text.assumptions(migration.applied):
         click.echo(line)
     if migration.changed:

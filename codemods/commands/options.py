@@ -1,28 +1,27 @@
-"""The options that several commands share."""
+"""The options that several commands share, and how a command starts and ends."""
 
-import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
-from codemods.config import Settings
+from codemods.config import Settings, load_settings, release
 from codemods.errors import TfmodError
 
 if TYPE_CHECKING:
-    from codemods.engine.dispatch import Crash
+    from codemods.engine.outcome import Crash
+    from codemods.sources.discovery import Tree
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 def _release(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
-    match = re.fullmatch(r"([12])\.(\d+)(\.\w+)?", "1.15" if text in ("1", "1.x") else text)
-    if match is None:
-        raise click.BadParameter(f"{text!r} is not a TensorFlow version such as 1.15 or 2.4")
-    return int(match[1]), int(match[2])
+    try:
+        return None if text is None else release(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 def _rule_names(_: click.Context, __: click.Parameter, given: Sequence[str]) -> frozenset[str]:
@@ -37,6 +36,9 @@ written_for = click.option(
     help="The TensorFlow that the code was written for. Default: inferred.",
 )
 unsafe = click.option("--unsafe", is_flag=True, help="Also use the fixes that assume something.")
+update_pins = click.option(
+    "--update-pins", is_flag=True, help="Also move the pins that rule out today's TensorFlow."
+)
 
 
 def project_options(command: F) -> F:
@@ -51,12 +53,29 @@ def project_options(command: F) -> F:
     return command
 
 
-def settings_from(options: dict[str, Any]) -> Settings:
+def open_tree(paths: Sequence[Path], options: dict[str, Any]) -> "tuple[Tree, Settings]":
+    """Options replace the settings in pyproject.toml, except that --ignore adds to them."""
+    from codemods.sources.discovery import discover
+
+    paths = paths or [Path()]
+    stored = load_settings(paths[0])
+    settings = replace(stored, **{name: value for name, value in options.items() if value})
+    kept = stored.ignore - options.get("select", frozenset())
+    settings = replace(settings, ignore=kept | options.get("ignore", frozenset()))
+    if named := stored.select | stored.ignore:
+        _require_rules(named, f"{stored.home}/pyproject.toml: ")
+    if named := settings.select | settings.ignore:
+        _require_rules(named, "")
+    return discover(paths, settings), settings
+
+
+def _require_rules(names: frozenset[str], where: str) -> None:
     from codemods.engine.catalogue import rules_named
 
-    settings = Settings(**options)
-    rules_named(sorted(settings.select | settings.ignore))
-    return settings
+    try:
+        rules_named(sorted(names))
+    except TfmodError as error:
+        raise TfmodError(f"{where}{error}") from None
 
 
 def finish(has_work: bool, crashes: "list[Crash]") -> NoReturn:
@@ -67,7 +86,6 @@ def finish(has_work: bool, crashes: "list[Crash]") -> NoReturn:
             f"rule {c.rule} failed on {shown(c.path)}, which stays as it is: {c.cause}"
             for c in crashes
         )
-        raise TfmodError(
-            "\ntfmod: ".join(lines) + "\nThis is a bug in tfmod. --ignore RULE goes round it."
-        )
+        advice = "This is a bug in tfmod. --ignore RULE goes round it."
+        raise TfmodError("\ntfmod: ".join(lines) + f"\n{advice}")
     raise SystemExit(int(has_work))

@@ -1,12 +1,12 @@
 """Finds the rules."""
 
-import difflib
 import importlib
 import pkgutil
 from collections.abc import Iterable
 from functools import cache
 
 import codemods.rules
+from codemods.config import suggestion
 from codemods.errors import TfmodError
 from codemods.rule import Rule
 
@@ -22,7 +22,6 @@ def all_rules() -> dict[str, Rule]:
 def rules_named(names: Iterable[str]) -> list[Rule]:
     for name in names:
         if name not in all_rules():
-            similar = difflib.get_close_matches(name, all_rules(), n=1)
-            hint = f"did you mean {similar[0]}?" if similar else "`tfmod rules` lists them"
+            hint = suggestion(name, all_rules(), "`tfmod rules` lists them")
             raise TfmodError(f"there is no rule named {name!r}; {hint}")
     return [all_rules()[name] for name in names]

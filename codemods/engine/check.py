@@ -1,46 +1,33 @@
 """Runs every rule over a project, and settles which findings stand."""
 
-import ast
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-from codemods.analysis.calls import Argument
 from codemods.analysis.dating import infer_eras
-from codemods.analysis.era import Era
 from codemods.analysis.project import Project
 from codemods.config import Settings
-from codemods.engine.diagnostic import Diagnostic, diagnose
-from codemods.engine.dispatch import Crash, examine
-from codemods.rule import Finding, Note, Rule
+from codemods.engine.diagnostic import Diagnostic
+from codemods.engine.outcome import Outcome
+from codemods.engine.progress import tracked
+from codemods.engine.requirements import pin_notes
+from codemods.engine.survey import NodeKey, Report, Survey, survey
+from codemods.engine.unreadable import unreadable_files
 from codemods.sources.discovery import Tree
 from codemods.support import is_support_module
 
 LIBRARY_WORD = re.compile(r"tensorflow|keras")
 
 
-@dataclass
-class Outcome:
-    """What a check of the files that were asked about gives."""
-
-    found: dict[Diagnostic, Finding | None]
-    crashes: list[Crash]
-    eras: list[Era]
-
-    @property
-    def findings(self) -> list[Diagnostic]:
-        return [diagnostic for diagnostic in self.found if not diagnostic.is_note]
-
-    @property
-    def notes(self) -> list[Diagnostic]:
-        return [diagnostic for diagnostic in self.found if diagnostic.is_note]
-
-
 def open_project(tree: Tree, settings: Settings) -> Project:
-    project = Project(tree.root, tree.sources)
-    project.eras = infer_eras(project, relevant_files(project), settings.written_for)
+    project = Project(tree.root, tree.sources, tree.manifests)
+    judge_eras(project, settings)
     return project
+
+
+def judge_eras(project: Project, settings: Settings) -> None:
+    paths = tracked(relevant_files(project), "Reading")
+    project.eras = infer_eras(project, paths, settings.written_for)
 
 
 def relevant_files(project: Project) -> list[Path]:
@@ -51,53 +38,48 @@ def relevant_files(project: Project) -> list[Path]:
     return [path for path in paths if not is_support_module(project.text(path))]
 
 
+def surveys_of(project: Project) -> list[Survey]:
+    modules = map(project.module, tracked(relevant_files(project), "Checking"))
+    return [survey(module) for module in modules if module]
+
+
 def check(project: Project, tree: Tree, settings: Settings) -> Outcome:
-    relevant = relevant_files(project)
-    examined = [examine(module) for module in map(project.module, relevant) if module]
-    standing = _standing([pair for result in examined for pair in result.findings])
-    found: dict[Diagnostic, Finding | None] = {diagnose(*pair): pair[1] for pair in standing}
-    found |= dict.fromkeys(_unreadable(project, tree))
-    wanted = [d for d in found if d.path in tree.targets and settings.wants(d.rule)]
-    crashes = {c for result in examined for c in result.crashes if settings.wants(c.rule)}
-    eras = [
-        project.eras[path] for path in relevant if path in tree.targets and path in project.eras
-    ]
+    return outcome_of(surveys_of(project), project, tree, settings)
+
+
+def outcome_of(surveys: list[Survey], project: Project, tree: Tree, settings: Settings) -> Outcome:
+    found = [report.diagnostic for report in standing(surveys, tree, settings)]
+    others = [*unreadable_files(project, tree), *_unused_comments(surveys)]
+    others += pin_notes(project) if surveys else []
+    found += [d for d in others if d.path in tree.targets and settings.wants(d.rule)]
+    crashes = {c for s in surveys for c in s.crashes if settings.wants(c.rule)}
     return Outcome(
-        {diagnostic: found[diagnostic] for diagnostic in sorted(wanted, key=_place)},
+        sorted(set(found), key=lambda diagnostic: diagnostic.order),
         sorted((c for c in crashes if c.path in tree.targets), key=lambda c: (c.path, c.rule)),
-        eras,
+        [era for path, era in project.eras.items() if path in tree.targets],
     )
 
 
-def _place(diagnostic: Diagnostic) -> tuple[Path, int, int, str, str]:
-    return diagnostic.path, diagnostic.line, diagnostic.column, diagnostic.rule, diagnostic.message
+def standing(surveys: list[Survey], tree: Tree, settings: Settings) -> list[Report]:
+    """The reports that were asked for, and that neither a comment nor another report settles."""
+    reports = (report for report in _uncovered(surveys) if not report.suppressed_by)
+    asked = (r for r in reports if r.diagnostic.path in tree.targets)
+    wanted = {r.diagnostic: r for r in asked if settings.wants(r.diagnostic.rule)}
+    return sorted(wanted.values(), key=lambda report: report.diagnostic.order)
 
 
-def _standing(found: list[tuple[Rule, Finding]]) -> list[tuple[Rule, Finding]]:
-    """Drop the findings that a more specific one accounts for."""
-    specific = _covered(finding for rule, finding in found if not rule.generic)
-    kept = [(rule, f) for rule, f in found if not rule.generic or f.node not in specific]
-    handled = specific | _covered(finding for _, finding in kept if finding.fix)
-    return [
-        (r, f) for r, f in kept if not (f.unless_covered and handled.issuperset(f.unless_covered))
-    ]
+def _uncovered(surveys: list[Survey]) -> list[Report]:
+    reports = [report for survey in surveys for report in survey.reports]
+    specific = _covered(report for report in reports if not report.is_generic)
+    kept = [report for report in reports if not report.is_generic or report.node not in specific]
+    handled = specific | _covered(report for report in kept if report.diagnostic.fix)
+    return [r for r in kept if not (r.unless_covered and handled.issuperset(r.unless_covered))]
 
 
-def _covered(findings: Iterable[Finding]) -> set[ast.AST]:
-    nodes: set[ast.AST] = set()
-    for finding in findings:
-        if not isinstance(finding, Note):
-            nodes.update([finding.node, *finding.covers])
-            nodes.update([finding.node.func] if isinstance(finding.node, ast.Call) else [])
-            nodes.update([finding.at.written] if isinstance(finding.at, Argument) else [])
-    return nodes
+def _covered(reports: Iterable[Report]) -> set[NodeKey]:
+    return {node for report in reports for node in report.covers}
 
 
-def _unreadable(project: Project, tree: Tree) -> Iterator[Diagnostic]:
-    for path, cause in tree.unopened.items():
-        yield Diagnostic(path, 1, 1, "unreadable-file", f"cannot open the file: {cause}; check it")
-    for path in tree.targets & project.sources.keys():
-        if error := project.syntax_error(path):
-            message = f"cannot read this as Python 3: {error}; mend it, and run tfmod again"
-            line = project.sources[path].line(error.line) if project.text(path) else ""
-            yield Diagnostic(path, error.line, error.column, "unreadable-file", message, line)
+def _unused_comments(surveys: list[Survey]) -> Iterator[Diagnostic]:
+    used = {comment for report in _uncovered(surveys) for comment in report.suppressed_by}
+    return (note for s in surveys for comment, note in s.comments.items() if comment not in used)

@@ -1,15 +1,14 @@
 """A finding or note as the user sees it: plain data, with no tie to a syntax tree."""
 
-import ast
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from codemods.analysis.tree import module_of, span
-from codemods.rule import Finding, Note, Rule
+if TYPE_CHECKING:
+    from codemods.sources.source import Source
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Diagnostic:
     path: Path
     line: int
@@ -17,29 +16,23 @@ class Diagnostic:
     rule: str
     message: str
     source_line: str = ""
+    cell: int | None = None
+    file_line: int | None = None
+    """For a notebook, the line of its JSON."""
     width: int = 1
     fix: Literal["safe", "unsafe"] | None = None
     assumes: str | None = None
     is_note: bool = False
     silent: bool = False
+    blocks_import: bool = False
+
+    @property
+    def order(self) -> tuple[Path, int, int, int, str, str]:
+        return self.path, self.cell or 0, self.line, self.column, self.rule, self.message
 
 
-def diagnose(rule: Rule, finding: Finding) -> Diagnostic:
-    node, fix = finding.node, finding.fix
-    source = module_of(node).source
-    start, end = (0, 1) if isinstance(node, ast.Module) else span(node)
-    line, column = source.position(start)
-    source_line = source.line(line)
-    return Diagnostic(
-        source.path,
-        line,
-        column,
-        rule.name,
-        finding.message,
-        source_line,
-        width=max(min(end - start, len(source_line) - column + 1), 1),
-        fix=None if fix is None else "unsafe" if fix.assumes else "safe",
-        assumes=fix.assumes if fix else None,
-        is_note=isinstance(finding, Note),
-        silent=finding.silent,
-    )
+def at_offset(source: "Source", offset: int, rule: str, message: str, **more: Any) -> Diagnostic:
+    line, column, cell, file_line = source.place(offset)
+    text = source.line_at(offset)
+    more["width"] = max(min(more.get("width", 1), len(text) - column + 1), 1)
+    return Diagnostic(source.path, line, column, rule, message, text, cell, file_line, **more)

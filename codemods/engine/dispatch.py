@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from codemods.analysis.calls import Call
@@ -15,6 +14,7 @@ from codemods.analysis.instances import DATASET, METRIC, MODEL, OPTIMIZER
 from codemods.analysis.names import meanings, qualified
 from codemods.analysis.project import Module, fact
 from codemods.analysis.references import Reference, references
+from codemods.analysis.support_cells import is_support_code
 from codemods.analysis.tree import call_of, last_name, parent
 from codemods.analysis.uses import uses
 from codemods.analysis.values import origins
@@ -23,17 +23,11 @@ from codemods.api.moves import members_of
 from codemods.api.snapshot import LEGACY
 from codemods.edits import ChangeList, Rename, Replace
 from codemods.engine.catalogue import all_rules
+from codemods.engine.outcome import Crash
 from codemods.rule import Finding, Rule, Trigger
 
 ANY = None
 """The key of triggers that name nothing in particular."""
-
-
-@dataclass(frozen=True)
-class Crash:
-    rule: str
-    path: Path
-    cause: str
 
 
 @dataclass
@@ -72,7 +66,7 @@ def run_checks(module: Module) -> Examination:
     for trigger, subject in _subjects(module):
         try:
             for finding in trigger.check(subject):
-                if not is_bypassed(finding.node):
+                if not is_bypassed(finding.node) and not is_support_code(finding.node):
                     result.findings.append((trigger.rule, _suited(finding, subject)))
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"

@@ -2,17 +2,21 @@
 
 import ast
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from codemods.analysis.project import Project
 from codemods.config import Settings
-from codemods.edits import Edit
-from codemods.engine.check import Outcome, check, open_project
+from codemods.engine.check import check, judge_eras, relevant_files, standing, surveys_of
+from codemods.engine.consent import Consent
 from codemods.engine.diagnostic import Diagnostic
-from codemods.engine.dispatch import Crash
 from codemods.engine.evidence import era_comments
+from codemods.engine.outcome import Crash, Outcome
+from codemods.engine.requirements import with_updated_pins
+from codemods.engine.survey import Report
 from codemods.engine.tidy import leftovers
+from codemods.engine.unreadable import as_python3, unreadable_files
 from codemods.rewrite.batch import Batch
 from codemods.rewrite.render import Change, render
 from codemods.sources.discovery import Tree
@@ -36,11 +40,12 @@ class Failure(Exception):
         self.crashes = list(crashes)
 
 
-def migrate(tree: Tree, settings: Settings) -> Migration:
+def migrate(tree: Tree, settings: Settings, consent: Consent | None = None) -> Migration:
     crashes: list[Crash] = []
     while True:
         try:
-            migration = Rounds(tree, settings, frozen={crash.path for crash in crashes}).run()
+            frozen = {crash.path for crash in crashes}
+            migration = Rounds(tree, settings, consent or Consent(), frozen).run()
         except Failure as failure:
             crashes += failure.crashes
         else:
@@ -48,85 +53,109 @@ def migrate(tree: Tree, settings: Settings) -> Migration:
             return migration
 
 
-@dataclass
 class Rounds:
-    tree: Tree
-    settings: Settings
-    frozen: set[Path]
-    applied: list[Diagnostic] = field(default_factory=list)
-    once_read: dict[Path, frozenset[str]] = field(default_factory=dict)
+    def __init__(self, tree: Tree, settings: Settings, consent: Consent, frozen: set[Path]) -> None:
+        self.tree, self.settings, self.consent, self.frozen = tree, settings, consent, frozen
+        self.project = Project(tree.root, tree.sources, tree.manifests)
+        self.applied: list[Diagnostic] = []
+        self.once_read: dict[Path, frozenset[str]] = {}
 
     def run(self) -> Migration:
-        project = open_project(self.tree, self.settings)
-        for _ in range(MAX_ROUNDS):
-            outcome = check(project, self.tree, self.settings)
-            if fresh := [crash for crash in outcome.crashes if crash.path not in self.frozen]:
-                raise Failure(fresh)
-            done = len(self.applied)
-            if not (self._fix(project, outcome) or self._tidy(project)):
-                break
-        else:
-            endless = self.applied[done:]
-            raise Failure(Crash(d.rule, d.path, "its fix keeps asking for more") for d in endless)
-        if (
-            self.applied
-            and not self.settings.written_for
-            and (marked := era_comments(project, self.tree.targets - self.frozen))
-        ):
-            project.update(marked)
-            outcome = check(project, self.tree, self.settings)
-        old = self.tree.sources
+        project, writable = self.project, self.tree.targets - self.frozen
+        self._convert_python2()
+        judge_eras(project, self.settings)
+        rounds = 0
+        while (taken := self._fix()) or self._tidy():
+            rounds += not self.consent.is_asking
+            if rounds > MAX_ROUNDS:
+                raise Failure(Crash(d.rule, d.path, "its fix keeps asking for more") for d in taken)
+        if self.settings.update_pins:
+            project.update(with_updated_pins(project, writable))
+        if (self.applied or self.settings.update_pins) and not self.settings.written_for:
+            project.update(era_comments(project, writable))
+        old, new = self.tree.files, project.sources | project.manifests
         changed = {
-            p: s for p, s in project.sources.items() if p not in old or s.data != old[p].data
+            p: source for p, source in new.items() if p not in old or source.data != old[p].data
         }
-        return Migration(changed, self.applied, outcome)
+        return Migration(changed, self.applied, check(project, self.tree, self.settings))
 
-    def _fix(self, project: Project, outcome: Outcome) -> bool:
-        """Apply one round. Inner fixes go first, since outer ones often carry their text along."""
-        batch, taken = Batch(project), []
+    def _is_wanted(self, diagnostic: Diagnostic) -> bool:
         grades = ("safe", "unsafe") if self.settings.unsafe else ("safe",)
-        for diagnostic in sorted(outcome.found, key=lambda diagnostic: diagnostic.width):
-            finding = outcome.found[diagnostic]
-            if (
-                finding
-                and finding.fix
-                and diagnostic.fix in grades
-                and diagnostic.path not in self.frozen
-            ):
-                change = _rendered(finding.fix.edits, diagnostic)
-                if self.frozen.isdisjoint(change) and batch.add(change):
-                    taken.append((diagnostic, change))
-        self._commit(project, batch, taken)
-        self.applied += [d for d, change in taken if not any(f.makes_room for f in change.values())]
-        return bool(taken)
+        return diagnostic.fix in grades and diagnostic.path not in self.frozen
 
-    def _commit(
-        self, project: Project, batch: Batch, taken: list[tuple[Diagnostic, Change]]
-    ) -> None:
-        for path in batch.files:
-            module = project.module(path)
-            names = frozenset(node.id for node in module.nodes(ast.Name)) if module else frozenset()
-            self.once_read[path] = names | self.once_read.get(path, frozenset())
-        sources = batch.sources()
-        project.update(sources)
+    def _convert_python2(self) -> None:
+        if not (self.settings.unsafe and self.settings.wants("python-2")):
+            return
+        # Parsing the files as modules now saves parsing them a second time.
+        list(map(self.project.module, relevant_files(self.project)))
+        converted = []
+        for diagnostic in filter(self._is_wanted, list(unreadable_files(self.project, self.tree))):
+            new = list(filter(None, [as_python3(self.project.sources[diagnostic.path])]))
+            if self.consent.allows(diagnostic, new.copy, self.project.sources):
+                converted += new
+                self.applied.append(diagnostic)
+        self.project.update(converted)
+
+    def _fix(self) -> list[Diagnostic]:
+        """Apply one round. Inner fixes go first, since outer ones often carry their text along."""
+        surveys = surveys_of(self.project)
+        crashes = [c for s in surveys for c in s.crashes if self.settings.wants(c.rule)]
+        if fresh := [c for c in crashes if c.path in self.tree.targets - self.frozen]:
+            raise Failure(fresh)
+        reports = [
+            r for r in standing(surveys, self.tree, self.settings) if self._is_wanted(r.diagnostic)
+        ]
+        batch, taken = Batch(self.project), {}
+        for report in self.consent.agenda(reports):
+            change = _rendered(report)
+            if not self.frozen.isdisjoint(change) or not batch.fits(change):
+                continue
+            preview = partial(self._alone, change)
+            if self.consent.allows(report.diagnostic, preview, self.project.sources):
+                batch.add(change)
+                taken[report.diagnostic] = change
+                if self.consent.is_asking:
+                    break
+        self._commit(batch, taken)
+        self.applied += [d for d, c in taken.items() if not any(f.makes_room for f in c.values())]
+        return list(taken)
+
+    def _alone(self, change: Change) -> list[Source]:
+        batch = Batch(self.project)
+        batch.add(change)
+        return batch.sources()
+
+    def _commit(self, batch: Batch, taken: dict[Diagnostic, Change]) -> None:
+        for module in filter(None, map(self.project.module, batch.files)):
+            names = frozenset(node.id for node in module.nodes(ast.Name))
+            self.once_read[module.path] = names | self.once_read.get(module.path, frozenset())
+        sources, old = batch.sources(), dict(self.project.sources)
+        self.project.update(sources)
         for source in sources:
-            if project.module(source.path) is None:
-                rules = {d.rule for d, change in taken if source.path in change} or {"imports"}
-                cause = f"the fix gave code that does not parse: {project.unreadable[source.path]}"
-                raise Failure([Crash(", ".join(sorted(rules)), source.path, cause)])
+            path = source.path
+            if self.project.module(path) is None or (
+                path in old and len(source.faults()) > len(old[path].faults())
+            ):
+                involved = [d for d, change in taken.items() if path in change] or list(taken)
+                rules = ", ".join(sorted({d.rule for d in involved})) or "moved-name"
+                at_fault = [path] if path in batch.files else list(batch.files)
+                raise Failure(
+                    Crash(rules, p, "the fix gave code that does not parse") for p in at_fault
+                )
 
-    def _tidy(self, project: Project) -> bool:
-        batch = Batch(project)
+    def _tidy(self) -> bool:
+        batch = Batch(self.project)
         for path, names in self.once_read.items():
-            if module := project.module(path):
+            if module := self.project.module(path):
                 batch.add(render(leftovers(module, names)))
-        self._commit(project, batch, [])
+        self._commit(batch, {})
         return bool(batch.files)
 
 
-def _rendered(edits: Iterable[Edit], diagnostic: Diagnostic) -> Change:
+def _rendered(report: Report) -> Change:
+    assert report.finding and report.finding.fix
     try:
-        return render(edits)
+        return render(report.finding.fix.edits)
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"
-        raise Failure([Crash(diagnostic.rule, diagnostic.path, cause)]) from error
+        raise Failure([Crash(report.diagnostic.rule, report.diagnostic.path, cause)]) from error

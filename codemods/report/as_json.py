@@ -2,8 +2,8 @@
 
 import json
 
-from codemods.engine.check import Outcome
 from codemods.engine.diagnostic import Diagnostic
+from codemods.engine.outcome import Outcome
 from codemods.report.paths import shown
 
 
@@ -15,6 +15,7 @@ def findings_json(outcome: Outcome) -> str:
 def _entry(diagnostic: Diagnostic) -> dict[str, object]:
     return {
         "path": shown(diagnostic.path),
+        **({"cell": diagnostic.cell} if diagnostic.cell else {}),
         "line": diagnostic.line,
         "column": diagnostic.column,
         "rule": diagnostic.rule,

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import click
 
 from codemods.analysis.era import Era
-from codemods.engine.check import Outcome
 from codemods.engine.diagnostic import Diagnostic
-from codemods.report.paths import shown
+from codemods.engine.outcome import Outcome
+from codemods.report.paths import location, printable
 
 WIDEST_EXCERPT = 160
 
@@ -23,11 +23,9 @@ def findings_text(outcome: Outcome) -> str:
 
 
 def described(diagnostic: Diagnostic) -> str:
-    place = click.style(
-        f"{shown(diagnostic.path)}:{diagnostic.line}:{diagnostic.column}:", bold=True
-    )
+    place = click.style(f"{location(diagnostic)}:", bold=True)
     label = f"note: {diagnostic.rule}" if diagnostic.is_note else diagnostic.rule
-    cause, _, next_step = diagnostic.message.partition("; ")
+    cause, _, next_step = printable(diagnostic.message).partition("; ")
     colour = "cyan" if diagnostic.is_note else "red"
     lines = [
         f"{place} {click.style(label, fg=colour, bold=True)}: {cause}",
@@ -42,7 +40,7 @@ def described(diagnostic: Diagnostic) -> str:
 
 
 def _excerpt(diagnostic: Diagnostic, colour: str) -> list[str]:
-    line = "".join(c if c.isprintable() else " " for c in diagnostic.source_line)
+    line = printable(diagnostic.source_line)
     if not line.strip():
         return []
     column = diagnostic.column - 1
@@ -60,7 +58,7 @@ def era_lines(eras: list[Era]) -> Iterator[str]:
         era = group[0]
         files = f" ({counted(len(group), 'file')})" if len(by_name) > 1 else ""
         if era.evidence:
-            yield f"Written for {name}{files}, going by {era.evidence}."
+            yield f"Written for {name}{files}, going by {printable(era.evidence)}."
         if not era.is_legacy and not era.is_current:
             yield (
                 f"Nothing shows whether this code{files} predates Keras 3. If it does, pass "
@@ -84,5 +82,6 @@ def summary(outcome: Outcome) -> str:
 def assumptions(applied: list[Diagnostic]) -> Iterator[str]:
     for diagnostic in applied:
         if diagnostic.assumes:
-            place = f"{shown(diagnostic.path)}:{diagnostic.line}:{diagnostic.column}"
-            yield f"{place}: {diagnostic.rule}: assumed that {diagnostic.assumes}"
+            yield printable(
+                f"{location(diagnostic)}: {diagnostic.rule}: assumed that {diagnostic.assumes}"
+            )

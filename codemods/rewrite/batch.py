@@ -10,9 +10,12 @@ from codemods.analysis.tree import parent, span
 from codemods.rewrite.imports import added_imports, changed_import
 from codemods.rewrite.render import Change, FileChange
 from codemods.rewrite.statements import deletion
-from codemods.rewrite.style import comments_in, indentation_at, line_start
+from codemods.rewrite.style import indentation_at, line_start
+from codemods.rewrite.support_cell import with_support_cell
 from codemods.rewrite.support_code import extended
+from codemods.sources.notebook import Notebook
 from codemods.sources.source import Source, Splice
+from codemods.sources.tokens import comments_in
 
 
 class Batch:
@@ -23,21 +26,22 @@ class Batch:
         self._retargeted: dict[ast.alias, str | None] = {}
         self._relied_on: set[ast.alias] = set()
 
-    def add(self, change: Change) -> bool:
-        """Take a whole fix, unless part of it clashes with one already taken."""
-        claims = {path: _claims_of(file) for path, file in change.items()}
-        if any(self._clashes(path, claim) for path in change for claim in claims[path]):
-            return False
-        for file in change.values():
-            moves_twice = any(
-                self._retargeted.get(a, new) != new for a, new in file.targets.items()
-            )
-            if (
-                moves_twice
-                or self._relied_on & file.targets.keys()
-                or file.relied_on & self._retargeted.keys()
-            ):
+    def fits(self, change: Change) -> bool:
+        """Whether no part of a fix clashes with one already taken, or with a notebook's magics."""
+        for path, file in change.items():
+            source, claims = self.project.sources[path], _claims_of(file)
+            if any(self._clashes(path, claim) or not source.can_take(claim) for claim in claims):
                 return False
+            if any(self._retargeted.get(alias, new) != new for alias, new in file.targets.items()):
+                return False
+            if self._relied_on & file.targets.keys() or file.relied_on & self._retargeted.keys():
+                return False
+        return True
+
+    def add(self, change: Change) -> bool:
+        """Take a whole fix, if it fits."""
+        if not self.fits(change):
+            return False
         for path, file in change.items():
             taken = self.files[path]
             taken.splices += file.splices
@@ -50,7 +54,7 @@ class Batch:
             taken.support |= file.support
             self._retargeted |= file.targets
             self._relied_on |= file.relied_on
-            for claim in claims[path]:
+            for claim in _claims_of(file):
                 insort(self._claims[path], claim)
         return True
 
@@ -61,16 +65,20 @@ class Batch:
 
     def sources(self) -> list[Source]:
         """The files with every fix applied, and the support modules that they now need."""
-        changed, support = [], defaultdict(list)
+        changed, support = {}, defaultdict(list)
         for path, file in self.files.items():
             module = self.project.module(path)
             assert module
-            changed.append(module.source.edited(_splices(module, file)))
+            changed[path] = module.source.edited(_splices(module, file))
             for home, name in file.support:
                 support[home].append(name)
         for home, names in support.items():
-            changed.append(extended(home, self.project.sources.get(home), sorted(names)))
-        return changed
+            existing = changed.get(home) or self.project.sources.get(home)
+            if isinstance(existing, Notebook):
+                changed[home] = with_support_cell(existing, sorted(names))
+            else:
+                changed[home] = extended(home, existing, sorted(names))
+        return list(changed.values())
 
 
 NEW_LINES = "\0"

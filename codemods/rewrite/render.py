@@ -22,10 +22,13 @@ from codemods.edits import (
 from codemods.rewrite import statements
 from codemods.rewrite.lists import change_list, items_of
 from codemods.rewrite.spelling import Import, spell
-from codemods.rewrite.style import comments_in, indentation_at, line_start, statement_start
+from codemods.rewrite.style import indentation_at, line_end, line_start, statement_start
+from codemods.rewrite.support_cell import spell_in_cell
 from codemods.rewrite.support_home import spell_support
 from codemods.rewrite.templates import Piece, joined, needs_parentheses, pieces
+from codemods.sources.notebook import Notebook
 from codemods.sources.source import Splice
+from codemods.sources.tokens import comments_in
 
 
 @dataclass
@@ -86,6 +89,10 @@ def _render(edit: Edit, change: Change) -> None:
             change[module_of(alias).path].targets[alias] = getattr(edit, "name", None)
         case Delete(ast.stmt() as statement):
             change[module_of(statement).path].deleted.add(statement)
+        case Delete(decorator):
+            text, (start, end) = module_of(decorator).source.text, span(decorator)
+            lines = line_start(text, text.rindex("@", 0, start)), line_end(text, end) + 1
+            Writer(decorator, change).add([Splice(*lines, "")])
         case Rename(node, name):
             Writer(node, change).add([Splice(*_name_span(node), name)])
         case NameArgument(node, name):
@@ -169,7 +176,8 @@ class Writer:
     def _spell(self, name: str) -> str:
         if name.startswith("support."):
             name = name.removeprefix("support.")
-            spelling, path = spell_support(name, self.module)
+            in_notebook = isinstance(self.module.source, Notebook)
+            spelling, path = (spell_in_cell if in_notebook else spell_support)(name, self.module)
             self.file.support[path, name.partition(".")[0]] = spelling.needs
         else:
             spelling = spell(name, self.place)

@@ -9,7 +9,8 @@ from codemods.analysis.names import External, externals
 from codemods.analysis.project import Module
 from codemods.analysis.reaching import definitions_at
 from codemods.analysis.scopes import bound_name
-from codemods.analysis.tree import function_of, implied, module_of, position
+from codemods.analysis.support_cells import is_support_code
+from codemods.analysis.tree import dotted, function_of, implied, module_of, position
 from codemods.api.aliases import KERAS, is_module, is_tensorflow
 from codemods.api.snapshot import PRIVATE, TODAY
 
@@ -64,16 +65,18 @@ def _equivalents(name: str) -> list[str]:
 
 def _imports_in_force(place: ast.AST) -> Iterator[tuple[str, External]]:
     module = module_of(place)
-    locals_ = {bound_name(alias) for alias in module.nodes(ast.alias)}
-    for local in sorted(
-        locals_ - {"*"} | ({"tf", "keras", "np", "K"} if "*" in locals_ else set())
-    ):
+    imported = {bound_name(alias) for alias in module.nodes(ast.alias)}
+    starred = {"tf", "keras", "np", "K"} if "*" in imported else set()
+    # The name that the author used at this very place comes first, be it an import or an alias.
+    own = (dotted(getattr(place, "func", place)) or "").partition(".")[0]
+    for local in dict.fromkeys(filter(None, [own, *sorted(imported - {"*"} | starred)])):
         bindings = definitions_at(place, local)
         found = externals(implied(ast.Name(local, ast.Load()), place))
         found = [meaning for meaning in found if not is_bypassed(meaning.via)]
         in_time = function_of(place) or all(position(b) < position(place) for b in bindings)
+        in_time = in_time and not any(map(is_support_code, bindings))
         if len({meaning.name for meaning in found}) == 1 and in_time and _works_today(found[0]):
-            if all(isinstance(binding, ast.alias) for binding in bindings):
+            if local == own or all(isinstance(binding, ast.alias) for binding in bindings):
                 yield local, found[0]
 
 

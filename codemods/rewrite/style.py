@@ -6,11 +6,7 @@ from functools import lru_cache
 
 from codemods.analysis.project import Module
 from codemods.analysis.tree import module_of, span
-
-TOKEN = re.compile(
-    r"""(?P<comment>\#.*)|(?P<string>'''(?:\\.|[^\\])*?'''|\"\"\"(?:\\.|[^\\])*?\"\"\""""
-    r"""|'(?:\\.|[^\\'\n])*'|"(?:\\.|[^\\"\n])*")""".replace(r"\\.", r"\\[\s\S]")
-)
+from codemods.sources.tokens import TOKEN
 
 
 def line_start(text: str, offset: int) -> int:
@@ -34,10 +30,6 @@ def statement_start(statement: ast.AST) -> int:
     if not decorators:
         return span(statement)[0]
     return module_of(statement).source.text.rindex("@", 0, span(decorators[0])[0])
-
-
-def comments_in(code: str) -> list[str]:
-    return [match[0] for match in TOKEN.finditer(code) if match["comment"]] if "#" in code else []
 
 
 def shifted(code: str, old: str, new: str) -> str:

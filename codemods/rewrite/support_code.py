@@ -54,7 +54,7 @@ def library() -> dict[str, Definition]:
                 uses = frozenset(name.id for name in walk(statement, ast.Name))
                 own = re.sub(r"  # (type: ignore|noqa).*", "", own)
                 definitions.update(
-                    dict.fromkeys(_defined_by(statement), Definition(own, uses, False))
+                    dict.fromkeys(defined_by(statement), Definition(own, uses, False))
                 )
 
     loaded: set[Path] = {LIBRARY / "__init__.py"}
@@ -63,7 +63,7 @@ def library() -> dict[str, Definition]:
     return definitions
 
 
-def _defined_by(statement: ast.stmt) -> list[str]:
+def defined_by(statement: ast.stmt) -> list[str]:
     match statement:
         case ast.FunctionDef() | ast.ClassDef():
             return [statement.name]
@@ -74,15 +74,20 @@ def _defined_by(statement: ast.stmt) -> list[str]:
     return []
 
 
+def needed(names: Iterable[str], present: set[str]) -> dict[str, Definition]:
+    """The definitions of these names and of all that they use, but for those already present."""
+    wanted = [name for name in dict.fromkeys(names) if name not in present]
+    for name in wanted:
+        wanted += sorted(library()[name].uses & library().keys() - present - set(wanted))
+    return {name: definition for name, definition in library().items() if name in wanted}
+
+
 def extended(path: Path, existing: Source | None, names: Iterable[str]) -> Source:
     """The support module with these names and all that they need. What it holds already stays."""
     source = existing or Source(path, f"{HEADER}\n".encode())
     body = ast.parse(source.text).body
-    present = {name for statement in body for name in _defined_by(statement)}
-    wanted = [name for name in dict.fromkeys(names) if name not in present]
-    for name in wanted:
-        wanted += sorted(library()[name].uses & library().keys() - present - set(wanted))
-    new = [definition for name, definition in library().items() if name in wanted]
+    present = {name for statement in body for name in defined_by(statement)}
+    new = list(needed(names, present).values())
     imports = sorted((d.text for d in new if d.is_import), key=_import_order)
     old_imports = [s for s in body if isinstance(s, ast.Import | ast.ImportFrom)]
     last = (old_imports or body)[-1 if old_imports else 0]

@@ -9,6 +9,7 @@ from codemods.analysis.project import Module, Project
 from codemods.analysis.scopes import bound_name
 from codemods.analysis.tree import parent
 from codemods.rewrite.spelling import Spelling, new_import
+from codemods.rewrite.support_code import library
 from codemods.support import MODULE_NAME, is_support_module
 
 
@@ -19,6 +20,8 @@ def spell_support(name: str, module: Module) -> tuple[Spelling, Path]:
     """
     path, package = _home(module)
     first, _, rest = name.partition(".")
+    if first not in library():
+        raise LookupError(f"there is no support code named {first}")
     if first[0].isupper():
         dot = "." if package.strip(".") else ""
         wanted, text = (f"{package}{dot}{path.stem}", first), rest

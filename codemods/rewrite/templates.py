@@ -9,7 +9,8 @@ from string import Formatter
 from codemods.analysis.tree import ancestors, module_of, span, text_of
 from codemods.analysis.values import Value
 from codemods.edits import Code, Quoted, Text
-from codemods.rewrite.style import TOKEN, indent_unit, indentation_at, quote, shifted
+from codemods.rewrite.style import indent_unit, indentation_at, quote, shifted
+from codemods.sources.tokens import TOKEN
 
 QUALIFIED = re.compile(r"\$(\w+(?:\.\w+)*)")
 ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.List, ast.Dict, ast.Set)

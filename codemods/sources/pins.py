@@ -1,33 +1,109 @@
-"""The versions of packages that a project's dependency files ask for."""
+"""The versions of packages that a project asks for, and where each is written."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-DEPENDENCY_FILES = ("*requirements*.txt", "setup.py", "setup.cfg", "pyproject.toml")
-REQUIREMENT = re.compile(
-    r"(?<![\w.-])(tensorflow(?:[-_](?:cpu|gpu|macos))?|keras)\s*(?:\[[^\]]*\])?\s*"
-    r"((?:[<>=~!]=|[<>])\s*[\w.*]+(?:\s*,\s*(?:[<>=~!]=|[<>])\s*[\w.*]+)*)",
+from codemods.sources.notebook import Notebook
+from codemods.sources.source import LINE_END, MAX_BYTES, UTF16_MARKS, Source
+
+MANIFEST_NAME = re.compile(
+    r"(.*(requirements|constraints).*\.(txt|in|pip)|setup\.cfg|pyproject\.toml|Pipfile"
+    r"|.*(environment|conda|env).*\.ya?ml)",
     re.IGNORECASE,
 )
+TENSORFLOW_PACKAGES = ("tensorflow", "tensorflow-cpu", "tensorflow-gpu", "tensorflow-macos")
+NAME = r"(?P<name>[A-Za-z][\w.-]*)(?:\[[^\]\n]*\])?"
+CLAUSE = r"(?:===?|[<>~!]=|[<>])[ \t]*\d[\w.*+]*"
+CLAUSES = rf"{CLAUSE}(?:[ \t]*,[ \t]*{CLAUSE})*"
+IN_A_LIST = re.compile(rf"(?<![\w./-]){NAME}[ \t]*\(?[ \t]*(?P<versions>{CLAUSES})")
+UNPINNED_GPU = re.compile(
+    r"(?im)(?<![\w./-])(?P<name>tensorflow[-_]gpu)(?P<versions>)(?=[ \t]*(?:$|[\"';]))"
+)
+IN_CONDA = re.compile(
+    rf"(?m)^[ \t]*-[ \t]*[\"']?(?:[\w-]+::)?{NAME}"
+    r"(?P<versions>(?:[ \t]*=|[ \t]+)\d[\w.*]*(?:=[\w*]+)?|==\d[\w.]*=\w+)"
+)
+IN_A_TABLE = re.compile(
+    r"(?m)^[ \t]*[\"']?(?P<name>[A-Za-z][\w.-]*)[\"']?[ \t]*=[ \t]*"
+    r"(?:\{[^}\n]*version[ \t]*=[ \t]*)?[\"'](?P<versions>[\^~<>=!\d][^\"'\n]*)[\"']"
+)
+INSTALL = re.compile(r"(?m)^[ \t]*[!%]?(?:\S+ -m )?(?:pip3?|conda)\b.* install .*")
+COLAB_VERSION = re.compile(r"(?m)^[ \t]*%(?P<name>tensorflow)_version[ \t]+(?P<versions>1\.\w+)")
+
+
+class Manifest(Source):
+    """A dependency file. Unlike Python, pip also reads UTF-16, which PowerShell writes."""
+
+    @cached_property
+    def _encoding(self) -> str:
+        marks = dict(zip(UTF16_MARKS, ("utf-16-le", "utf-16-be"), strict=True))
+        return marks.get(self.data[:2], "utf-8")
+
+    def decoded(self) -> str:
+        errors = "surrogateescape" if self._encoding == "utf-8" else "replace"
+        return self.data.decode(self._encoding, errors) if len(self.data) <= MAX_BYTES else ""
+
+    @cached_property
+    def text(self) -> str:
+        return LINE_END.sub("\n", self.decoded())
 
 
 @dataclass(frozen=True)
 class Pin:
-    path: Path
+    source: Source
     package: str
     versions: SpecifierSet
+    name_span: tuple[int, int]
+    versions_span: tuple[int, int]
+    written: str
 
 
-def pins_in(folder: Path) -> list[Pin]:
-    pins = []
-    for path in sorted(file for pattern in DEPENDENCY_FILES for file in folder.glob(pattern)):
+def is_manifest(path: Path) -> bool:
+    in_folder = path.parent.name == "requirements" and path.suffix in (".txt", ".in")
+    return in_folder or bool(MANIFEST_NAME.fullmatch(path.name))
+
+
+def pins_in(source: Source) -> list[Pin]:
+    found = {}
+    for offset, match in _matches(source):
         try:
-            text = re.sub("#.*", "", path.read_text(errors="replace"))
-            for package, versions in REQUIREMENT.findall(text):
-                pins.append(Pin(path, package.lower(), SpecifierSet(versions)))
-        except (OSError, InvalidSpecifier):
+            versions = _specifiers(match["versions"])
+        except InvalidSpecifier:
             continue
-    return pins
+        name, spec = ((offset + a, offset + b) for a, b in map(match.span, ("name", "versions")))
+        package = re.sub("[_.]", "-", match["name"].lower())
+        found[name] = Pin(source, package, versions, name, spec, match[0].strip(" \t-\"'"))
+    return [found[name] for name in sorted(found)]
+
+
+def _matches(source: Source) -> Iterator[tuple[int, re.Match[str]]]:
+    """Later patterns win where two match the same name."""
+    if isinstance(source, Notebook):
+        for cell in source.cells:
+            yield from ((cell.start, match) for match in COLAB_VERSION.finditer(cell.code))
+            for line in INSTALL.finditer(cell.code):
+                found = (m for p in (UNPINNED_GPU, IN_A_LIST) for m in p.finditer(line[0]))
+                yield from ((cell.start + line.start(), match) for match in found)
+        return
+    text = re.sub(
+        r"(?m)(^|\s)#.*", lambda c: c[1].ljust(len(c[0])), source.text.replace("\ufeff", " ")
+    )
+    patterns = [UNPINNED_GPU, IN_A_LIST]
+    patterns += [IN_CONDA] if source.path.suffix in (".yml", ".yaml") else []
+    patterns += [IN_A_TABLE] if source.path.name in ("Pipfile", "pyproject.toml") else []
+    yield from ((0, match) for pattern in patterns for match in pattern.finditer(text))
+
+
+def _specifiers(written: str) -> SpecifierSet:
+    """Read the dialects of conda, Poetry and Colab too."""
+    text = written.strip().replace(".x", ".*")
+    if bare := re.fullmatch(r"(\^|~|=?)(\d[\d.]*?)(?:\.?\*)?(?:=[\w*]+)?|(==)([\d.]+)=\w+", text):
+        sign, number = bare[1] or "", bare[2] or bare[4]
+        series = ".".join(number.split(".")[: {"^": 1, "~": 2}.get(sign)])
+        return SpecifierSet(f">={number},=={series}.*")
+    return SpecifierSet(re.sub(r"(?<=[<>~])(=?\s*[\d.]*\d)\.\*", r"\1", text))

@@ -1,0 +1,32 @@
+"""The result of a check."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from codemods.engine.diagnostic import Diagnostic
+
+if TYPE_CHECKING:
+    from codemods.analysis.era import Era
+
+
+@dataclass(frozen=True)
+class Crash:
+    rule: str
+    path: Path
+    cause: str
+
+
+@dataclass
+class Outcome:
+    diagnostics: list[Diagnostic]
+    crashes: list[Crash]
+    eras: "list[Era]"
+
+    @property
+    def findings(self) -> list[Diagnostic]:
+        return [diagnostic for diagnostic in self.diagnostics if not diagnostic.is_note]
+
+    @property
+    def notes(self) -> list[Diagnostic]:
+        return [diagnostic for diagnostic in self.diagnostics if diagnostic.is_note]

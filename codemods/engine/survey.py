@@ -1,0 +1,101 @@
+"""What checking one file gives, as plain data that can be cached or sent between processes."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from codemods.analysis.calls import Argument
+from codemods.analysis.project import Module, fact
+from codemods.analysis.tree import function_of, module_of, span
+from codemods.config import suggestion
+from codemods.engine.catalogue import all_rules
+from codemods.engine.diagnostic import Diagnostic, at_offset
+from codemods.engine.dispatch import examine
+from codemods.engine.outcome import Crash
+from codemods.engine.suppressions import ALL, Suppression, suppressions
+from codemods.rule import Finding, Note, Rule
+
+NodeKey = tuple[Path, int, int, str]
+CommentKey = tuple[Path, int, str]
+
+
+@dataclass(frozen=True)
+class Report:
+    diagnostic: Diagnostic
+    is_generic: bool
+    node: NodeKey
+    covers: tuple[NodeKey, ...]
+    unless_covered: tuple[NodeKey, ...]
+    suppressed_by: tuple[CommentKey, ...]
+    finding: Finding | None = field(default=None, compare=False)
+    """With its edits. It is there only in the process that ran the rule."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    reports: list[Report]
+    crashes: list[Crash]
+    comments: dict[CommentKey, Diagnostic]
+    """Each suppression in the file, with the note to give if it goes unused."""
+
+
+@fact
+def survey(module: Module) -> Survey:
+    examination = examine(module)
+    reports = [_report(rule, finding) for rule, finding in examination.findings]
+    comments = {(module.path, s.offset, s.rule): _unused(module, s) for s in suppressions(module)}
+    return Survey(reports, examination.crashes, comments)
+
+
+def _report(rule: Rule, finding: Finding) -> Report:
+    node, fix = finding.node, finding.fix
+    module, (path, start, end, _) = module_of(node), _key(node)
+    diagnostic = at_offset(
+        module.source,
+        start,
+        rule.name,
+        finding.message,
+        width=end - start,
+        fix=None if fix is None else "unsafe" if fix.assumes else "safe",
+        assumes=fix.assumes if fix else None,
+        is_note=isinstance(finding, Note),
+        silent=finding.silent,
+        blocks_import=not finding.silent and function_of(node) is None,
+    )
+    comments = (s for s in suppressions(module) if s.covers(rule.name, start))
+    return Report(
+        diagnostic,
+        rule.generic,
+        _key(node),
+        _keys(_covered(finding)),
+        _keys(finding.unless_covered),
+        tuple((path, comment.offset, comment.rule) for comment in comments),
+        finding,
+    )
+
+
+def _covered(finding: Finding) -> Iterator[ast.AST]:
+    if not isinstance(finding, Note):
+        yield from (finding.node, *finding.covers)
+        yield from [finding.node.func] if isinstance(finding.node, ast.Call) else []
+        yield from [finding.at.written] if isinstance(finding.at, Argument) else []
+
+
+def _key(node: ast.AST) -> NodeKey:
+    start, end = span(node) if hasattr(node, "end_lineno") else (0, 1)
+    return module_of(node).path, start, end, type(node).__name__
+
+
+def _keys(nodes: Iterable[ast.AST]) -> tuple[NodeKey, ...]:
+    return tuple(map(_key, nodes))
+
+
+def _unused(module: Module, comment: Suppression) -> Diagnostic:
+    if comment.rule in (ALL, *all_rules()):
+        what = "no" if comment.rule == ALL else f"no {comment.rule}"
+        message = f"there is {what} finding here to ignore; remove the comment"
+    else:
+        hint = suggestion(comment.rule, all_rules(), "`tfmod rules` lists them")
+        message = f"there is no rule named {comment.rule}; {hint}"
+    return at_offset(module.source, comment.offset, "unused-ignore", message, is_note=True)

@@ -1,0 +1,54 @@
+"""Files that cannot be read as Python 3, and the conversion of those that are Python 2."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from codemods.analysis.division import MARKER, divisions_that_may_change
+from codemods.analysis.project import Module, Project
+from codemods.engine.diagnostic import Diagnostic, at_offset
+from codemods.rewrite.statements import comment_at_top
+from codemods.sources import python2
+from codemods.sources.discovery import Tree
+from codemods.sources.source import Source, Unreadable
+
+IS_PYTHON_2 = "this is Python 2, which today's TensorFlow does not run on; convert it to Python 3"
+ASSUMPTION = "no str in the file holds bytes"
+
+
+def unreadable_files(project: Project, tree: Tree) -> Iterator[Diagnostic]:
+    for path, cause in tree.unopened.items():
+        message = f"it cannot be opened: {cause}; check its permissions and links, or exclude it"
+        yield Diagnostic(path, 1, 1, "unreadable-file", message, blocks_import=True)
+    for path in sorted(tree.targets & project.sources.keys()):
+        source, error = project.sources[path], project.syntax_error(path)
+        faults = [error] if error else source.faults()
+        found = [_diagnosis(source, fault, project) for fault in faults]
+        if not found and python2.passes_for_python3(source):
+            found = [at_offset(source, source.text.index(">>"), "python-2", IS_PYTHON_2)]
+        if found and project.text(path) and as_python3(source):
+            yield replace(
+                found[0], rule="python-2", message=IS_PYTHON_2, fix="unsafe", assumes=ASSUMPTION
+            )
+        else:
+            yield from found
+
+
+def _diagnosis(source: Source, fault: Unreadable, project: Project) -> Diagnostic:
+    rule, message = "unreadable-file", str(fault)
+    if not project.text(source.path):
+        return Diagnostic(source.path, 1, 1, rule, message, blocks_import=True)
+    line = min(fault.line, len(source.line_starts))
+    offset = source.line_starts[line - 1] + min(fault.column - 1, len(source.line(line)))
+    return at_offset(source, offset, rule, message, blocks_import=True)
+
+
+@lru_cache(maxsize=1024)
+def as_python3(source: Source) -> Source | None:
+    new = python2.converted(source)
+    if new is None:
+        return None
+    module = Module(new, Project(new.path.parent, {new.path: new}))
+    return (
+        new.edited([comment_at_top(module, MARKER)]) if divisions_that_may_change(module) else new
+    )

@@ -1,0 +1,71 @@
+"""Support code for a notebook goes into a cell, so that the notebook stays one file.
+
+A cell shares its globals with the user's code, so the names get a prefix there.
+"""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from codemods.analysis.project import Module, Project
+from codemods.analysis.reaching import definitions
+from codemods.analysis.tree import scope_of, span
+from codemods.rewrite.spelling import Spelling
+from codemods.rewrite.support_code import defined_by, library, needed
+from codemods.sources.notebook import Notebook
+from codemods.sources.source import Source, Splice
+from codemods.support import HEADER, is_support_module
+
+
+def name_in_cell(name: str) -> str:
+    if library()[name].is_import:
+        return f"_{name}"
+    if name.startswith("_"):
+        return f"_legacy{name}"
+    return f"Legacy{name}" if re.match("[A-Z]+[a-z]", name) else f"legacy_{name}"
+
+
+def spell_in_cell(name: str, module: Module) -> tuple[Spelling, Path]:
+    first, dot, rest = name.partition(".")
+    return Spelling(name_in_cell(first) + dot + rest), module.path
+
+
+def with_support_cell(notebook: Notebook, names: Iterable[str]) -> Notebook:
+    """The notebook with these names defined ahead of its first use of TensorFlow's functions."""
+    cell = next((cell for cell in notebook.cells if is_support_module(cell.code)), None)
+    defined = {n for s in ast.parse(cell.python if cell else "").body for n in defined_by(s)}
+    new = needed(names, {name for name in library() if name_in_cell(name) in defined})
+    imports = [
+        re.sub(r"( as \w+)?$", f" as _{n}", d.text, count=1) for n, d in new.items() if d.is_import
+    ]
+    blocks = [
+        "\n".join(sorted(imports)),
+        *(_prefixed(d.text) for d in new.values() if not d.is_import),
+    ]
+    code = "\n\n\n".join(filter(None, blocks))
+    if cell:
+        end = cell.start + len(cell.code.rstrip())
+        return notebook.edited([Splice(end, end, f"\n\n\n{code}" if code else "")])
+    used = re.compile("|".join(rf"\b{name_in_cell(name)}\b" for name in new))
+    first_use = next(i for i, cell in enumerate(notebook.cells) if used.search(cell.python))
+    loads = re.compile(r"(?m)^(import|from) +(tensorflow|keras)\b")
+    imported = (i + 1 for i, cell in enumerate(notebook.cells) if loads.search(cell.python))
+    before = notebook.cells[min(first_use, next(imported, first_use))]
+    return notebook.with_cell(f"{HEADER}\n\n{code}", before)
+
+
+def _prefixed(definition: str) -> str:
+    source = Source(Path("cell.py").absolute(), definition.encode())
+    module = Module(source, Project(source.path.parent, {source.path: source}))
+    return source.edited(_prefixes(module)).text
+
+
+def _prefixes(module: Module) -> Iterator[Splice]:
+    for node in module.nodes(ast.Name):
+        is_global = all(scope_of(binding) is module.scope for binding in definitions(node))
+        is_local_target = isinstance(node.ctx, ast.Store) and scope_of(node) is not module.scope
+        if node.id in library() and is_global and not is_local_target:
+            yield Splice(*span(node), name_in_cell(node.id))
+    if head := re.search(r"(?m)^(?:def|class) (\w+)", module.source.text):
+        yield Splice(*head.span(1), name_in_cell(head[1]))

@@ -1,0 +1,1 @@
+"""Rules about whole files. Those that need no tree have no trigger: the engine applies them."""

@@ -1,0 +1,62 @@
+"""Whatever goes wrong, each file is wholly old or wholly new, and a second run finishes."""
+
+import errno
+import os
+from pathlib import Path
+
+import pytest
+
+from codemods.engine import write
+
+OLD, NEW = (f"import tensorflow as tf\ntf.{name}(1)\n" for name in ("log", "math.log"))
+
+
+@pytest.fixture
+def two(workspace):
+    return workspace.write({"a.py": OLD, "b.py": OLD})
+
+
+def state(workspace):
+    return {path.name: path.read_text() for path in workspace.folder.iterdir()}
+
+
+def failing_on_call(number, function, error):
+    calls = []
+
+    def wrapper(*args):
+        calls.append(args)
+        if len(calls) == number:
+            raise error
+        return function(*args)
+
+    return wrapper
+
+
+@pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
+@pytest.mark.parametrize("call", [1, 2, 3])
+def test_a_failure_while_staging_changes_nothing(two, monkeypatch, call, error):
+    monkeypatch.setattr(os, "fsync", failing_on_call(call, os.fsync, error))
+    assert two.run("fix").exit_code == 2
+    assert state(two) == {"a.py": OLD, "b.py": OLD}
+
+
+def test_a_second_run_finishes_what_a_kill_cut_short(two, monkeypatch):
+    monkeypatch.setattr(Path, "replace", failing_on_call(3, Path.replace, SystemExit(9)))
+    two.run("fix")
+    assert (two.read("a.py"), two.read("b.py")) == (NEW, OLD)
+    assert "an earlier run" in two.run("fix").stderr
+    assert state(two) == {"a.py": NEW, "b.py": NEW}
+
+
+def test_a_read_only_file_stops_the_whole_fix(two):
+    (two.folder / "b.py").chmod(0o444)
+    result = two.run("fix")
+    assert (result.exit_code, "b.py: it is read-only" in result.stderr) == (2, True)
+    assert state(two) == {"a.py": OLD, "b.py": OLD}
+
+
+def test_an_edit_made_meanwhile_is_kept(two, monkeypatch):
+    real = write.write_all
+    monkeypatch.setattr(write, "write_all", lambda *a: (two.write({"b.py": "mine"}), real(*a)))
+    assert "b.py changed while tfmod ran" in two.run("fix").stderr
+    assert state(two) == {"a.py": OLD, "b.py": "mine"}

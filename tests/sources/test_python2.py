@@ -1,0 +1,33 @@
+import pytest
+from workspace import findings, fixed
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("print 'a', b\nprint('a', 'b')\n", "print('a', b)\nprint('a', 'b')\n"),
+        ("print >>f, x\n", "print(x, file=f)\n"),
+        ("os.chmod(p, 0777)\nd.has_key(1)\n", "os.chmod(p, 0o777)\n1 in d\n"),
+        ("import cPickle\nprint cPickle.load(f)", "import pickle\nprint(pickle.load(f))"),
+        ("if a:\n\tb\n        print 1\n", "if a:\n        b\n        print(1)\n"),
+    ],
+)
+def test_conversion(old, new):
+    assert findings(old) == [("python-2", "unsafe")]
+    assert fixed(old) == old
+    assert fixed(old, "--unsafe") == new
+
+
+def test_line_ends_and_stray_bytes_survive(workspace):
+    workspace.write({"main.py": b"print 1  # \xe9\r\nx = 2\r\n"}).fix("--unsafe")
+    assert (workspace.folder / "main.py").read_bytes() == b"print(1)  # \xe9\r\nx = 2\r\n"
+
+
+def test_division_is_fixed_for_integers_and_otherwise_stays_reported(workspace):
+    workspace.write("import keras\ndef f(a, b):\n    print len(a) / 2, a / b, a / 2.0\n").fix(
+        "--unsafe"
+    )
+    assert "print(len(a) // 2, a / b, a / 2.0)" in workspace.read()
+    assert [(f["rule"], f["column"]) for f in workspace.report()["findings"]] == [
+        ("integer-division", 24)
+    ]
