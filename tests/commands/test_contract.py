@@ -93,7 +93,7 @@ def test_a_faulty_rule_is_named_and_its_file_stays(workspace, monkeypatch, fault
         "try:\n    y = tf.log(x)\nexcept AttributeError:\n    y = tf.math.log(x)",
         "try:\n    y = tf.math.log(x)\nexcept Exception:\n    y = tf.log(x)",
         "try:\n    y = tf.reduce_sum(x, keep_dims=1)\nexcept TypeError:\n    y = tf.reduce_sum(x)",
-        "try:\n    from keras.engine import Layer\nexcept ImportError:\n    from keras import Layer",
+        "try:\n    from keras.engine import Layer\nexcept ImportError:\n  from keras import Layer",
         "if tf.__version__ >= '2.0.0':\n    y = 1\nelse:\n    y = tf.log(x)",
         "OLD = int(tf.__version__.split('.')[0]) < 2\nif OLD:\n    y = tf.log(x)",
         "y = tf.log(x) if hasattr(tf, 'log') else x",
