@@ -3,60 +3,123 @@
 import ast
 
 from codemods.analysis.assignments import Each
-from codemods.analysis.calls import as_call
-from codemods.analysis.instances import LAYER, is_instance
-from codemods.analysis.names import qualified, refers_to
-from codemods.analysis.values import Value, origins, search
-from codemods.api.aliases import is_class, is_tensorflow, plain
+from codemods.analysis.calls import Call, as_call
+from codemods.analysis.instances import LAYER, is_instance, is_unknown
+from codemods.analysis.names import meanings, qualified, refers_to
+from codemods.analysis.project import current_inquiry
+from codemods.analysis.tree import last_name, module_of
+from codemods.analysis.values import Value, origins, project_class, search
+from codemods.api.aliases import KERAS, is_class, is_tensorflow, plain
+from codemods.support import is_support_module
 
+SOURCES = ("keras.Input", "keras.backend.placeholder")
 WIRING_ATTRIBUTES = ("input", "output", "inputs", "outputs")
 WIRING_METHODS = ("get_input_at", "get_output_at")
-STATIC_RESULTS = ("int_shape", "ndim", "dtype", "is_keras_tensor", "is_tensor", "count_params")
+STATIC_RESULTS = (
+    *("int_shape", "ndim", "dtype", "as_dtype", "count_params", "function", "eval", "get_value"),
+    *("is_keras_tensor", "is_tensor", "is_sparse", "is_nested", "is_placeholder", "clone_model"),
+)
+KEEP_TENSORS = ("sum", "abs", "list", "tuple", "dict", "zip", "reversed", "pow")
 
 
 def is_symbolic(value: Value | ast.AST) -> bool:
     """Whether the value can be a symbolic tensor, or a list, tuple or dict that holds one."""
     start = Value(value) if isinstance(value, ast.AST) else value
-    return any(_is_symbolic_source(found) for found in search(start, _operands))
+    known: set[Value] = current_inquiry().memo.setdefault("symbolic", set())
+    if not any(found in known or is_source(found) for found in search(start, operands)):
+        return False
+    # Models are long chains, so each link stops at the one before it.
+    known.update(origins(start) if len(origins(start)) == 1 else ())
+    return True
 
 
-def _is_symbolic_source(value: Value) -> bool:
+def is_symbolic_tensor(value: Value | ast.AST) -> bool:
+    """Whether the value can be a symbolic tensor itself, rather than a container of them."""
+    containers = (ast.List, ast.Tuple, ast.Dict, ast.ListComp, ast.GeneratorExp, ast.DictComp)
+    single = (found for found in origins(value) if not isinstance(found.node, containers))
+    return any(last_name(f.node) not in ("inputs", "outputs") and is_symbolic(f) for f in single)
+
+
+def is_source(value: Value) -> bool:
     match value.node:
-        case ast.Call(func=func) if refers_to(func, "keras.Input"):
+        case ast.Call(func=func) if refers_to(func, *SOURCES):
             return True
         case ast.Attribute(value=owner, attr=name) if name in WIRING_ATTRIBUTES:
-            return is_instance(value.at(owner), LAYER)
+            return _is_layer(value.at(owner))
         case ast.Call(func=ast.Attribute(value=owner, attr=name)) if name in WIRING_METHODS:
-            return is_instance(value.at(owner), LAYER)
+            return _is_layer(value.at(owner)) or is_unknown(value.at(owner))
     return False
 
 
-def _operands(value: Value) -> list[Value]:
+def _is_layer(value: Value) -> bool:
+    """A known layer, or what `layers[i]` or `get_layer` takes from a model that is not known."""
+    for found in origins(value):
+        match found.node:
+            case ast.Subscript(value=ast.Attribute(attr="layers")):
+                return True
+            case ast.Call(func=ast.Attribute(attr="get_layer")):
+                return True
+    return is_instance(value, LAYER)
+
+
+def operands(value: Value) -> list[Value]:
     """The parts of an expression that make it symbolic if they are."""
     match value.node:
         case ast.BinOp(left=left, right=right):
             parts = [left, right]
-        case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]) as comparison:
-            parts = [comparison.left, *comparison.comparators]
+        case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() | ast.NotEq()]) as test:
+            parts = [test.left, *test.comparators]
         case ast.UnaryOp(operand=inner) | ast.Subscript(value=inner) | Each(value=inner):
             parts = [inner]
-        case ast.Starred(value=inner):
+        case ast.Starred(value=inner) | ast.DictComp(value=inner):
             parts = [inner]
         case ast.List() | ast.Tuple() | ast.ListComp() | ast.GeneratorExp():
-            return [found for found in origins(value.each()) if not isinstance(found.node, Each)]
-        case ast.Dict(values=values):
-            parts = values
-        case ast.Call() if (call := as_call(value)) and _computes_tensors(value, call.node):
+            # An item of a layer's several outputs is symbolic, but has no origin of its own.
+            return [found for found in origins(value.each()) if found.node is not value.each().node]
+        case ast.Dict():
+            return [found for found in origins(_any_item(value)) if found != _any_item(value)]
+        case ast.Call(func=ast.Attribute(value=inner, attr="values" | "items" | "pop" | "copy")):
+            parts = [inner]
+        case ast.Call() if (call := as_call(value)) and _computes_tensors(call):
             return [*call.written]
         case _:
             parts = []
     return [value.at(part) for part in parts]
 
 
-def _computes_tensors(value: Value, call: ast.Call) -> bool:
-    if name := qualified(call.func):
-        is_static = plain(name).rpartition(".")[2] in STATIC_RESULTS
-        return is_tensorflow(name) and not is_class(name) and not is_static
-    if isinstance(call.func, ast.Name) and call.func.id in ("sum", "abs", "list", "tuple"):
+def _any_item(mapping: Value) -> Value:
+    """The value of `mapping[key]` for a key that is not known."""
+    return mapping.item(None)  # type: ignore[arg-type]
+
+
+def support_name(node: ast.AST) -> str | None:
+    """The name of the support code that this refers to, if it does."""
+    for meaning in meanings(node):
+        if isinstance(meaning, ast.FunctionDef | ast.ClassDef):
+            return meaning.name if is_support_module(module_of(meaning).source.text) else None
+    return None
+
+
+def _computes_tensors(call: Call) -> bool:
+    func = call.node.func
+    if name := qualified(func):
+        return _is_tensor_function(name)
+    if isinstance(func, ast.Name) and func.id in KEEP_TENSORS:
         return True
-    return is_instance(value.at(call.func), LAYER)
+    return last_name(func) == "__call__" or any(map(_maps_tensors, origins(call.at(func))))
+
+
+def _is_tensor_function(name: str) -> bool:
+    is_static = plain(name).rpartition(".")[2] in STATIC_RESULTS
+    is_utility = KERAS.match(name) and ".utils." in name and "get_source_inputs" not in name
+    return is_tensorflow(name) and not (is_class(name) or is_static or is_utility)
+
+
+def _maps_tensors(callee: Value) -> bool:
+    """Whether this is a layer, or is called like one: an object, or a parameter of any kind."""
+    if name := qualified(callee.node):
+        return _is_tensor_function(name)
+    if isinstance(callee.node, ast.Call):
+        return support_name(callee.node.func) != "symbolic_function"
+    is_unnamed = isinstance(callee.node, ast.arg | ast.Subscript | Each)
+    return is_unnamed and (is_instance(callee, LAYER) or project_class(callee) is None)
