@@ -51,8 +51,13 @@ def runnable_examples() -> list[Example]:
     return [example for example in all_examples() if example.legacy != "none"]
 
 
+def examples_named(wanted: Sequence[str]) -> list[Example]:
+    """The runnable examples of these rules, or all of them."""
+    return [e for e in runnable_examples() if not wanted or {e.rule, e.name} & set(wanted)]
+
+
 def record(wanted: Sequence[str]) -> None:
-    chosen = [e for e in runnable_examples() if not wanted or {e.rule, e.name} & set(wanted)]
+    chosen = examples_named(wanted)
     for era in [era for era in RECIPES if any(example.legacy == era for example in chosen)]:
         with Runner(runtime(era)) as runner:
             for example in (example for example in chosen if example.legacy == era):

@@ -1,35 +1,56 @@
-"""Runs small programs on one Python, each in a scratch copy of its folder."""
+"""Runs commands on one Python, and ends whatever they leave behind."""
 
 import json
 import os
+import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 from codemods.errors import TfmodError
+from codemods.verify.scratch import copy_project
 
 STEADY = {
     "TF_CPP_MIN_LOG_LEVEL": "3",
     "TF_ENABLE_ONEDNN_OPTS": "0",
     "PYTHONDONTWRITEBYTECODE": "1",
     "CUDA_VISIBLE_DEVICES": "-1",
+    "MPLBACKEND": "Agg",
 }
 TIMEOUT = 120
 CAN_FORK = sys.platform == "linux"
+PROBE = Path(__file__).with_name("probe")
 
 
 class ProgramFailed(Exception):
     """The program crashed, hung or printed no result. The message is the end of its output."""
 
 
-class Runner:
-    """Forking after `import tensorflow` saves seconds a program, but is known to work only on Linux."""
+@dataclass(frozen=True)
+class Job:
+    command: Sequence[str]
+    folder: Path
+    log: Path
+    environment: Mapping[str, str] = field(default_factory=dict)
+    timeout: float = TIMEOUT
+    is_done: Callable[[], bool] = bool
+    """Whether there is no more reason to wait for the command."""
 
-    def __init__(self, python: Path | str) -> None:
+
+class Runner:
+    """Forking after `import tensorflow` saves seconds a program, but is tested only on Linux."""
+
+    def __init__(self, python: Path | str, fork: bool = True) -> None:
         self.python = str(python)
+        self._forks = fork and CAN_FORK
         self._server: subprocess.Popen[str] | None = None
 
     def __enter__(self) -> Self:
@@ -37,50 +58,109 @@ class Runner:
 
     def __exit__(self, *_: object) -> None:
         if self._server:
-            self._server.kill()
+            _end(self._server)
             self._server.communicate()
+            self._server = None
 
     def result(self, folder: Path) -> Any:
-        """Run `main.py`, and return the JSON that it prints after `RESULT `."""
+        """Run `main.py` in a scratch copy, and return the JSON that it prints after `RESULT `."""
         with tempfile.TemporaryDirectory() as scratch:
-            copy, log = shutil.copytree(folder, Path(scratch, "run")), Path(scratch, "log")
-            log.touch()
-            status = self._forked(copy, log) if CAN_FORK else self._fresh(copy, log)
-            lines = log.read_text(errors="replace").splitlines()
+            job = Job(["python", "main.py"], Path(scratch, "run"), Path(scratch, "log"))
+            copy_project(folder, job.folder)
+            status = self.run(job)
+            lines = job.log.read_text(errors="replace").splitlines()
         results = [line for line in lines if line.startswith("RESULT ")]
-        if status or not results:
-            raise ProgramFailed("\n".join(lines[-40:]) or f"it ended with status {status}")
+        if status != 0 or not results:
+            ending = "it ran out of time" if status is None else f"it ended with status {status}"
+            raise ProgramFailed("\n".join(lines[-40:]) or ending)
         return json.loads(results[-1].removeprefix("RESULT "))
 
-    def _forked(self, folder: Path, log: Path) -> int:
-        self._server = self._server or subprocess.Popen(
-            [self.python, str(Path(__file__).with_name("fork_server.py"))],
+    def run(self, job: Job) -> int | None:
+        """The command's exit status, or None if it ran out of time."""
+        job.log.touch()
+        command = self._resolved(job.command)
+        is_script = command[0] == self.python and command[1:] and command[1].endswith(".py")
+        if self._forks and is_script:
+            return self._forked(command[1:], job)
+        return self._fresh(command, job)
+
+    def _resolved(self, command: Sequence[str]) -> list[str]:
+        """The command with this runner's Python in place of the one that it names."""
+        program, *arguments = command
+        name = Path(program).name.removesuffix(".exe")
+        notebooks = [word for word in command if word.endswith(".ipynb")]
+        if notebooks and (program in notebooks or name in ("jupyter", "papermill", "ipython")):
+            return [self.python, str(PROBE / "startup" / "run_notebook.py"), notebooks[0]]
+        if re.fullmatch(r"python[\d.]*", name):
+            return [self.python, *arguments]
+        if name in ("pytest", "py.test"):
+            return [self.python, "-m", "pytest", *arguments]
+        return [self.python, *command] if name.endswith(".py") else list(command)
+
+    def _forked(self, argv: list[str], job: Job) -> int | None:
+        self._server = self._server or self._start(
+            [self.python, str(PROBE / "startup" / "fork_server.py")],
+            {},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | STEADY,
-            text=True,
         )
         assert self._server.stdin and self._server.stdout
-        request = {"folder": str(folder), "script": "main.py", "log": str(log), "timeout": TIMEOUT}
-        print(json.dumps(request), file=self._server.stdin, flush=True)
+        request = {
+            "argv": argv,
+            "folder": str(job.folder),
+            "log": str(job.log),
+            "environment": dict(job.environment),
+            "timeout": job.timeout,
+        }
+        with suppress(BrokenPipeError):
+            print(json.dumps(request), file=self._server.stdin, flush=True)
         for line in self._server.stdout:
             if line.startswith("status "):
-                return int(line.split()[1])
+                status = os.waitstatus_to_exitcode(int(line.split()[1]))
+                return None if status == -signal.SIGALRM else status
         raise TfmodError(
             f"{self.python} cannot import TensorFlow; install tfmod's `tensorflow` extra"
         )
 
-    def _fresh(self, folder: Path, log: Path) -> int:
-        with log.open("w") as output:
-            try:
-                return subprocess.call(
-                    [self.python, "main.py"],
-                    cwd=folder,
-                    env=os.environ | STEADY,
-                    stdout=output,
-                    stderr=output,
-                    timeout=TIMEOUT,
-                )
-            except subprocess.TimeoutExpired:
-                return 1
+    def _fresh(self, command: list[str], job: Job) -> int | None:
+        with job.log.open("w") as log:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+            process = self._start(command, job.environment, cwd=job.folder, **streams)
+        deadline = time.monotonic() + job.timeout
+        try:
+            while time.monotonic() < deadline:
+                with suppress(subprocess.TimeoutExpired):
+                    return process.wait(0.2)
+                if job.is_done():
+                    return 0
+            return None
+        finally:
+            _end(process)
+
+    def _start(
+        self, command: list[str], environment: Mapping[str, str], **options: Any
+    ) -> subprocess.Popen[str]:
+        path = os.pathsep.join([str(Path(self.python).parent), *os.get_exec_path()])
+        variables = {**os.environ, **STEADY, "PATH": path, **environment}
+        program = shutil.which(command[0], path=path) if os.sep not in command[0] else None
+        try:
+            return subprocess.Popen(
+                [program or command[0], *command[1:]],
+                env=variables,
+                text=True,
+                start_new_session=True,
+                **options,
+            )
+        except OSError as error:
+            raise TfmodError(f"cannot run {command[0]}: {error.strerror}") from None
+
+
+def _end(process: subprocess.Popen[str]) -> None:
+    """End a process and all that it started."""
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
