@@ -1,0 +1,170 @@
+"""The static shapes of arrays and tensors, and of the elements of datasets.
+
+A value may be a structure of tuples and dicts, so each question takes the path to one part of it.
+An answer is None where not even the rank can be told.
+"""
+
+import ast
+from collections.abc import Sequence
+
+from codemods.analysis import shape_rules
+from codemods.analysis.assignments import Each
+from codemods.analysis.calls import Call, as_call
+from codemods.analysis.constants import constant
+from codemods.analysis.datasets import BATCHING, SAME_ELEMENTS, dataset_step, results_of_mapped
+from codemods.analysis.project import current_inquiry
+from codemods.analysis.shape_rules import UNKNOWN_SIZE, Shape, broadcast, common, sizes
+from codemods.analysis.tracing import mappings_of
+from codemods.analysis.tree import function_of, last_name
+from codemods.analysis.values import Value, functions, origins, yielded
+
+Path = tuple[int | str, ...]
+MAX_NESTING = 40
+
+
+def shape_of(value: Value | None, path: Path = ()) -> Shape | None:
+    if value is None:
+        return None
+    memo, key = current_inquiry().memo, ("shape", Value(value.node, value.frame), path)
+    if key not in memo and memo.setdefault("shape nesting", 0) < MAX_NESTING:
+        memo[key] = None  # A value in a loop may be computed from itself.
+        memo["shape nesting"] += 1
+        try:
+            memo[key] = common(_shape(found, path) for found in origins(value))
+        finally:
+            memo["shape nesting"] -= 1
+    shape: Shape | None = memo.get(key)
+    return shape
+
+
+def _shape(value: Value, path: Path) -> Shape | None:
+    match value.node:
+        case ast.Tuple() | ast.Dict() if path:
+            part = value.item(path[0])
+            return None if origins(part) == (part,) else shape_of(part, path[1:])
+        case ast.arg() as parameter:
+            return _mapped_argument(parameter, path)
+        case Each(value=items):
+            inside = element_shape(value.at(items), path)
+            return _rows(shape_of(value.at(items), path)) if inside is None else inside
+        case ast.Subscript(value=whole, slice=index):
+            key = constant(value.at(index))
+            inside = shape_of(value.at(whole), (key, *path)) if isinstance(key, int | str) else None
+            if inside is not None or path:
+                return inside
+            return shape_rules.indexed(shape_of(value.at(whole)), value.at(index))
+        case ast.Call():
+            return shape_rules.of_call(Call(value.node, value.frame), path, shape_of)
+    return None if path else _plain_shape(value)
+
+
+def _plain_shape(value: Value) -> Shape | None:
+    match value.node:
+        case ast.Constant(value=int() | float() | str() | bytes()):
+            return ()
+        case ast.List() | ast.ListComp():
+            item, literal = shape_of(value.each()), constant(value)
+            length = shape_rules.Size(len(literal)) if isinstance(literal, tuple) else UNKNOWN_SIZE
+            return None if item is None else (length, *item)
+        case ast.BinOp(left=left, op=op, right=right) if not isinstance(op, ast.MatMult):
+            operands = [value.at(left), value.at(right)]
+            found = (found.node for operand in operands for found in origins(operand))
+            is_list = any(isinstance(node, ast.List | ast.ListComp) for node in found)
+            return None if is_list else broadcast(map(shape_of, operands))
+        case ast.Compare(left=left, comparators=[right]):
+            return broadcast([shape_of(value.at(left)), shape_of(value.at(right))])
+        case ast.UnaryOp(operand=operand):
+            return shape_of(value.at(operand))
+        case ast.Attribute(value=owner, attr="T"):
+            shape = shape_of(value.at(owner))
+            return shape and shape[::-1]
+    return None
+
+
+def _rows(shape: Shape | None) -> Shape | None:
+    return shape[1:] if shape else None
+
+
+def _mapped_argument(parameter: ast.arg, path: Path) -> Shape | None:
+    """A function given to `Dataset.map` gets the parts of a tuple as separate arguments."""
+    function = function_of(parameter)
+    if function is None:
+        return None
+    shapes = []
+    for mapping in mappings_of(function):
+        given = element_parameters(mapping)
+        index = (given.index(parameter),) if parameter in given and len(given) > 1 else ()
+        shapes.append(element_shape(mapping.receiver, index + path) if parameter in given else None)
+    return common(shapes)
+
+
+def element_parameters(mapping: Call) -> list[ast.arg]:
+    """The parameters that `dataset.map(function)` fills."""
+    mapped = mapping.argument("map_func", position=0)
+    for frame in functions(mapped) if mapped else []:
+        arguments = frame.function.args
+        parameters = [*arguments.posonlyargs, *arguments.args]
+        required = parameters[: len(parameters) - len(arguments.defaults)] or parameters
+        partials = [call.node for call in frame.calls if isinstance(call.node, ast.Call)]
+        skipped = bool(frame.receiver) + sum(len(partial.args) - 1 for partial in partials)
+        named = {keyword.arg for partial in partials for keyword in partial.keywords}
+        return [parameter for parameter in required[skipped:] if parameter.arg not in named]
+    return []
+
+
+def element_shape(dataset: Value | None, path: Path = (), depth: int = 0) -> Shape | None:
+    """The shape of one part of each element of a dataset."""
+    if dataset is None or depth > MAX_NESTING:
+        return None
+    return common(_element(call, path, depth + 1) for call in map(as_call, origins(dataset)))
+
+
+def _element(call: Call | None, path: Path, depth: int) -> Shape | None:
+    step = dataset_step(call) if call else None
+    if call is None or step is None:
+        return None
+    first = next(iter(call.written), None)
+    match step:
+        case "from_tensor_slices":
+            return _rows(shape_of(first, path))
+        case "from_tensors":
+            return shape_of(first, path)
+        case "range" | "list_files" | "TFRecordDataset" | "TextLineDataset":
+            return None if path else ()
+        case "from_generator":
+            return _generated(call, path)
+        case "zip" if first and path and isinstance(path[0], int):
+            part = call.written[path[0] :][:1] if len(call.node.args) > 1 else [first.item(path[0])]
+            return common(element_shape(dataset, path[1:], depth) for dataset in part)
+        case "map":
+            return common(shape_of(result, path) for result in results_of_mapped(call))
+        case "unbatch":
+            return _rows(element_shape(call.receiver, path, depth))
+    if step in BATCHING:
+        shape = element_shape(call.receiver, path, depth)
+        return None if shape is None else (UNKNOWN_SIZE, *shape)
+    return element_shape(call.receiver, path, depth) if step in SAME_ELEMENTS else None
+
+
+def _generated(call: Call, path: Path) -> Shape | None:
+    if declared := call.argument("output_signature") or call.argument("output_shapes", position=2):
+        return declared_shape(declared, path)
+    frames = functions(generator) if (generator := call.argument("generator", position=0)) else []
+    return common(shape_of(Value(y, f), path) for f in frames for y in yielded(f.function))
+
+
+def declared_shape(declaration: Value, path: Sequence[int | str]) -> Shape | None:
+    """One part of a structure of shapes, `TensorShape`s or `TensorSpec`s."""
+    for key in path:
+        declaration = declaration.item(key)
+    shapes = []
+    for found in origins(declaration):
+        call = as_call(found)
+        if call and last_name(call.node.func) in ("TensorSpec", "TensorShape"):
+            shapes.append(sizes(call.argument("shape", "dims", position=0)))
+        else:
+            is_flat = isinstance(found.node, ast.Tuple | ast.List) and not any(
+                isinstance(item, ast.Tuple | ast.List | ast.Call) for item in found.node.elts
+            )
+            shapes.append(sizes(found) if is_flat else None)
+    return common(shapes)

@@ -1,0 +1,239 @@
+"""Which code TensorFlow traces into a graph, where Python objects and tensors behave otherwise."""
+
+import ast
+from typing import Literal, NamedTuple
+
+from codemods.analysis.assignments import Each
+from codemods.analysis.calls import Call, as_call
+from codemods.analysis.classes import class_of_method, derives_from
+from codemods.analysis.constants import constant
+from codemods.analysis.instances import DATASET, LAYER, METRIC, MODEL, is_instance, is_unknown
+from codemods.analysis.names import qualified, refers_to
+from codemods.analysis.project import Module, memoized
+from codemods.analysis.references import calls_to
+from codemods.analysis.tree import (
+    Function,
+    ancestors,
+    call_of,
+    contains,
+    enclosing,
+    function_of,
+    last_name,
+    module_of,
+    parent,
+    walk,
+)
+from codemods.analysis.values import Value, callers, mentions, origins, search
+from codemods.api.aliases import is_class, is_tensorflow
+
+COMPILE = "tensorflow.function"
+KERAS_STEPS = {
+    "train_step": MODEL,
+    "test_step": MODEL,
+    "predict_step": MODEL,
+    "compute_loss": MODEL,
+    "call": LAYER,
+    "update_state": METRIC,
+}
+MAPPING_METHODS = ("map", "flat_map", "interleave", "filter")
+CALLS_BACK = ("while_loop", "cond", "map_fn", "scan", "foldl", "run")
+
+
+class Entry(NamedTuple):
+    """A function at which tracing starts."""
+
+    function: Function
+    by: Literal["tf.function", "tf.data", "Keras"]
+
+
+def is_traced(node: ast.AST) -> bool:
+    return bool(entries_to(node))
+
+
+def entries_to(node: ast.AST) -> list[Entry]:
+    """The traced functions from which this code is reached."""
+    function = function_of(node)
+    return _entries(function) if function else []
+
+
+@memoized
+def _entries(function: Function) -> list[Entry]:
+    reached = [function]
+    for inner in reached:
+        outer = (function_of(place) for place in places_that_run(inner))
+        reached += [found for found in dict.fromkeys(outer) if found and found not in reached]
+    return [entry for found in reached if (entry := entry_at(found))]
+
+
+def places_that_run(function: Function) -> list[ast.AST]:
+    """Its calls, and the places that hand it to `tf.cond`, `strategy.run` and the like."""
+    handed = (use for use in _as_value(function) if last_name(_taker(use).func) in CALLS_BACK)
+    return [*(frame.calls[-1].node for frame in callers(function)), *handed]
+
+
+@memoized
+def entry_at(function: Function) -> Entry | None:
+    """Who traces this very function, if anyone."""
+    takers = [Call(_taker(use)) for use in _as_value(function)]
+    module = module_of(function)
+    if _is_decorated(function) or any(refers_to(t.node.func, COMPILE) for t in takers):
+        return None if _functions_run_eagerly(module) else Entry(function, "tf.function")
+    if mappings_of(function):
+        return Entry(function, "tf.data")
+    cls, base = class_of_method(function), KERAS_STEPS.get(getattr(function, "name", ""))
+    is_step = cls and base and derives_from(cls, base)
+    if is_step or any(map(_compiles_model, takers)):
+        return None if _models_run_eagerly(module) else Entry(function, "Keras")
+    return None
+
+
+def _compiles_model(call: Call) -> bool:
+    return call.method == "compile" and bool(call.receiver and is_instance(call.receiver, MODEL))
+
+
+@memoized
+def mappings_of(function: Function) -> list[Call]:
+    """The calls like `dataset.map(function)`."""
+    found = []
+    for use in _as_value(function):
+        call = Call(_taker(use))
+        if call.method in MAPPING_METHODS and call.receiver and not qualified(call.node.func):
+            # A process pool's `map` is also given the items.
+            is_pool = call.method == "map" and len(call.node.args) > 1
+            if is_instance(call.receiver, DATASET) or not is_pool:
+                found += [call] if _may_be_dataset(call.receiver) else []
+    return found
+
+
+def _may_be_dataset(value: Value) -> bool:
+    """A chain of methods that starts at a dataset, or at a value of which nothing is known."""
+
+    def receiver(found: Value) -> list[Value]:
+        call = as_call(found)
+        return [call.receiver] if call and call.receiver and not qualified(call.node.func) else []
+
+    starts = [found for found in search(value, receiver) if not receiver(found)]
+    names = [qualified(getattr(start.node, "func", start.node)) or "" for start in starts]
+    return any(name.startswith("tensorflow") for name in names) or any(
+        is_instance(start, DATASET) or is_unknown(start) for start in starts
+    )
+
+
+@memoized
+def _as_value(function: Function) -> list[ast.expr]:
+    """The arguments of calls that are this function, a partial of it or a list that holds it."""
+    named: list[ast.expr] = [function] if isinstance(function, ast.Lambda) else []
+    named += [m for m in mentions(function) if not call_of(m) and _may_be(m, function)]
+    found = []
+    for node in named:
+        above = parent(node)
+        if isinstance(above, ast.Call) and qualified(above.func) == "functools.partial":
+            targets = getattr(parent(above), "targets", [])
+            found += [above, *(read for target in targets for read in mentions(target))]
+        else:
+            found.append(above if isinstance(above, ast.List) else node)
+    return [n for n in found if isinstance(parent(n), ast.Call | ast.keyword) and not call_of(n)]
+
+
+def _may_be(mention: ast.expr, function: Function) -> bool:
+    return any(found.node is function for found in origins(mention))
+
+
+def _taker(argument: ast.expr) -> ast.Call:
+    return enclosing(argument, ast.Call) or ast.Call(ast.Constant(None), [], [])
+
+
+def _is_decorated(function: Function) -> bool:
+    decorators = getattr(function, "decorator_list", [])
+    return any(refers_to(node, COMPILE) for node in walk(decorators, ast.Name, ast.Attribute))
+
+
+@memoized
+def _functions_run_eagerly(module: Module) -> bool:
+    switches = calls_to(module.project, "tensorflow.config.run_functions_eagerly", near=module)
+    return bool(switches) and all(
+        constant(Call(call).argument("run_eagerly", position=0)) is True
+        and not enclosing(call, ast.If)
+        for call in switches
+    )
+
+
+@memoized
+def _models_run_eagerly(module: Module) -> bool:
+    modules = module.project.mentioning("run_eagerly", near=module)
+    options = (k for m in modules for k in m.nodes(ast.keyword) if k.arg == "run_eagerly")
+    return any(constant(option.value) is True for option in options)
+
+
+def graph_control_flow(node: ast.AST) -> ast.For | ast.While | ast.If | None:
+    """The innermost loop or branch round the node that becomes part of the graph when traced."""
+    function = function_of(node)
+    for above in ancestors(node):
+        if above is function:
+            break
+        if isinstance(above, ast.For) and not contains(above.iter, node):
+            if _iterates_in_graph(Value(above.iter)):
+                return above
+        elif isinstance(above, ast.While | ast.If) and may_be_tensor(Value(above.test)):
+            return above
+    return None
+
+
+def _iterates_in_graph(items: Value) -> bool:
+    def wrapped(found: Value) -> list[Value]:
+        match found.node:
+            case ast.Call(func=ast.Name("enumerate" | "zip"), args=args):
+                return [found.at(argument) for argument in args]
+        return []
+
+    for found in search(items, wrapped):
+        match found.node:
+            case ast.Call(func=ast.Name("range"), args=args):
+                if any(may_be_tensor(found.at(argument)) for argument in args):
+                    return True
+            case ast.Call(func=ast.Name() | ast.Attribute(attr="items" | "values" | "keys")) if (
+                not qualified(found.node.func)
+            ):
+                continue
+            case ast.Call() | ast.arg() | ast.Attribute() | ast.Subscript() | Each():
+                return True
+    return False
+
+
+def may_be_tensor(value: Value) -> bool:
+    """Whether anything shows that the value is computed from a tensor."""
+    return any(_is_tensor(found) for found in search(value, _operands))
+
+
+def _is_tensor(value: Value) -> bool:
+    if call := as_call(value):
+        name = call.name or ""
+        is_function = is_tensorflow(name) and not is_class(name) and "executing" not in name
+        return is_function or call.calls("tensorflow.Variable") or _is_layer_call(call)
+    return isinstance(value.node, ast.arg) and _has_tensor_spec(value.node)
+
+
+def _is_layer_call(call: Call) -> bool:
+    return is_instance(call.at(call.node.func), LAYER, METRIC, "keras.losses.Loss")
+
+
+def _has_tensor_spec(parameter: ast.arg) -> bool:
+    decorators = getattr(function_of(parameter), "decorator_list", [])
+    return any(keyword.arg == "input_signature" for keyword in walk(decorators, ast.keyword))
+
+
+def _operands(value: Value) -> list[Value]:
+    match value.node:
+        case ast.Compare(ops=[ast.Is() | ast.IsNot() | ast.In() | ast.NotIn()]):
+            parts = []
+        case ast.Compare(left=left, comparators=others):
+            parts = [left, *others]
+        case ast.BinOp(left=left, right=right):
+            parts = [left, right]
+        case ast.UnaryOp(operand=inner) | ast.Subscript(value=inner) | Each(value=inner):
+            parts = [inner]
+        case ast.Call(func=ast.Name("range" | "enumerate" | "zip" | "abs"), args=args):
+            parts = args
+        case _:
+            parts = []
+    return [value.at(part) for part in parts]

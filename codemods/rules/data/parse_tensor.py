@@ -1,0 +1,138 @@
+"""In a dataset, the result of `parse_tensor` has no shape, not even a rank.
+
+Keras 3 refuses such a tensor wherever a graph hands it to a layer: in a `tf.function` loop over the
+dataset, with `steps_per_execution`, in `map` and in `adapt`. `tf.image.resize`, `tf.unstack` and
+`padded_batch` always did.
+
+The fix wraps the call in `tf.ensure_shape`, which raises on a record of another shape where
+`reshape` would scramble it. The shape is that of one record. It comes from the code that wrote
+the records, matched by feature key and file name, or else from the input of a model that the
+tensor reaches with its shape unchanged. With no such source, or with sources that disagree, the
+call is only reported.
+
+Plain `fit` and `predict` fetch each batch eagerly and run without the shape, so they get a note.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.era import era_of
+from codemods.analysis.model_inputs import input_shapes
+from codemods.analysis.placement import free_names, is_pure, means_the_same_at
+from codemods.analysis.reaching import definitions
+from codemods.analysis.shape_rules import UNKNOWN_SIZE, Shape, Size, are_compatible, common, numbers
+from codemods.analysis.tracing import entries_to, entry_at
+from codemods.analysis.tree import function_of, module_of, parent, position, text_of
+from codemods.analysis.values import Value, callers
+from codemods.edits import Text, code, replace
+from codemods.rule import Finding, Fix, Note, Rule
+from codemods.rules.data.onward import Journey, journey_of
+from codemods.rules.data.writers import pipelines_into, written_shapes
+
+rule = Rule("parse-tensor", __doc__)
+
+CAUSE = "in a graph, the result of parse_tensor has no shape"
+
+
+@rule.on_call("tensorflow.io.parse_tensor")
+def shapeless(call: Call) -> Iterator[Finding]:
+    for site, parse in sites(call):
+        if not entries_to(site):
+            continue
+        journey = journey_of(site)
+        needs = [*journey.needs_rank, *(node for node, _ in journey.needs_sizes)]
+        is_advice = not needs and not (journey.is_lost and not era_of(site).is_current)
+        if is_advice and (not journey.models or era_of(site).is_current):
+            continue
+        kind = Note if is_advice else Finding
+        cause = f"{CAUSE}, which {needed_by(needs[0])} needs" if needs else CAUSE
+        shape, doubt = traced_shape(parse, site, journey)
+        if shape is None or not is_enough(shape, site, journey):
+            step = "wrap it in tf.ensure_shape(..., shape), with the shape of one record"
+            yield kind(site, f"{cause}, and {doubt}; {step}")
+        else:
+            written = [spelt(size, site) for size in shape]
+            shaped = code(
+                "$tensorflow.ensure_shape({tensor}, [{shape}])", tensor=site, shape=written
+            )
+            message = f"{cause}; state it with tf.ensure_shape: {list(numbers(shape))}"
+            yield kind(
+                site, message, Fix(replace(site, shaped), assumes=assumption(shape, parse, site))
+            )
+
+
+def sites(call: Call) -> list[tuple[ast.AST, Call]]:
+    """Where the shape goes. A helper that parses several features gets it at each of its calls."""
+    function = function_of(call.node)
+    is_result = isinstance(parent(call.node), ast.Return | ast.Lambda)
+    frames = callers(function) if function and is_result and not entry_at(function) else []
+    if len(frames) < 2:
+        return [(call.node, call)]
+    return [(frame.calls[-1].node, Call(call.node, frame)) for frame in frames]
+
+
+def needed_by(node: ast.AST) -> str:
+    shown = node.func if isinstance(node, ast.Call) else node
+    words = " ".join(text_of(shown).split())
+    name = words if len(words) < 30 else words.rpartition(".")[2]
+    return f"{name} ({module_of(node).path.name}:{getattr(shown, 'end_lineno', 1)})"
+
+
+def traced_shape(parse: Call, site: ast.AST, journey: Journey) -> tuple[Shape | None, str]:
+    """The shape of a record, and what to say if that will not do."""
+    written, taken = shapes_written(parse, site), list(shapes_taken_by_models(journey))
+    sources = [shape for shape in [common(written), common(taken)] if shape is not None]
+    known = {numbers(s) for s in written if s is not None and None not in numbers(s)}
+    if len(sources) == 2 and not are_compatible(*sources) and is_adjusted(*sources):
+        return sources[0], ""
+    if len({len(s) for s in written if s is not None}) > 1 or (taken and common(taken) is None):
+        return None, f"its sources disagree: {sorted(known | set(map(numbers, taken)), key=str)}"
+    if len(sources) == 2 and not are_compatible(*sources):
+        return None, "it is written as {} but the model takes {}".format(*map(numbers, sources))
+    axes = zip(*sources, strict=True)
+    shape = tuple(next((size for size in axis if size.number), axis[0]) for axis in axes)
+    return shape if sources else None, "nothing in the project tells the shape"
+
+
+def assumption(shape: Shape, parse: Call, site: ast.AST) -> str | None:
+    if numbers(shape)[-1:] == (1,) and common(shapes_written(parse, site)) is None:
+        return "the records have the model's last axis of one, which Keras would also add itself"
+    return None
+
+
+def shapes_written(parse: Call, site: ast.AST) -> list[Shape | None]:
+    payload = parse.argument("serialized", position=0)
+    return written_shapes(payload, pipelines_into(site)) if payload else []
+
+
+def is_adjusted(written: Shape, taken: Shape) -> bool:
+    """Keras adds or drops a last axis of one to suit a model's input."""
+    short, long = sorted([written, taken], key=len)
+    return numbers(long)[-1:] == (1,) and are_compatible(short, long[:-1])
+
+
+def shapes_taken_by_models(journey: Journey) -> Iterator[Shape]:
+    for model, held in journey.models:
+        inputs = input_shapes(model)
+        shape = inputs.get(held.path, inputs.get(()) if held.path == (0,) else None)
+        if shape is not None and held.batch_axes == 1 and not held.is_reshaped:
+            padded = (UNKNOWN_SIZE,) * max(len(shape) - 1, 1) if held.is_padded else ()
+            yield (*padded, *shape[len(padded) :])
+
+
+def is_enough(shape: Shape, site: ast.AST, journey: Journey) -> bool:
+    """Whether the shape has every size that later code reads."""
+    axes = [axis for _, axis in journey.needs_sizes]
+    read = [size for axis in axes for size in (shape if axis is None else shape[axis:][:1])]
+    return all(spelt(size, site) != "None" for size in read)
+
+
+def spelt(size: Size, site: ast.AST) -> Text:
+    """The name that the project has for a size, where that is in reach; else the number."""
+    written = size.written
+    if isinstance(written, Value) and is_pure(written) and means_the_same_at(written.node, site):
+        bindings = (b for name in free_names(written.node) for b in definitions(name))
+        if all(position(binding) < position(site) for binding in bindings):
+            return text_of(written.node)
+    return str(size.number)

@@ -1,0 +1,191 @@
+"""A dataset of single examples reaches `fit`, `evaluate` or `predict`.
+
+Keras takes each element of a dataset as one batch, and ignores `batch_size=` beside it. The fix
+adds `.batch(...)` to the argument of the call, so maps, `take`, `skip` and other readers of the
+dataset still see single examples. Where a function is given both batched and unbatched datasets,
+the caller is fixed. No shuffle is added.
+
+The size is the stated `batch_size`, or else 32, as for arrays. It makes no difference to
+`evaluate`, `predict` or validation; for `fit` a size that the program does not state is an
+assumption. So is batching where no shape shows that the elements are single examples.
+
+With `steps` or `steps_per_epoch`, which would then count batches, the call is only reported. A
+model with one feature runs on rows as batches of one, and gets a note.
+"""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+
+from codemods.analysis.calls import Call
+from codemods.analysis.constants import constant
+from codemods.analysis.datasets import Grouping, groupings, may_stack_in_map
+from codemods.analysis.instances import MODEL, is_instance, is_unknown
+from codemods.analysis.model_inputs import fixed_batch_size, input_shapes
+from codemods.analysis.placement import portable
+from codemods.analysis.reaching import definitions
+from codemods.analysis.shape_rules import Shape, are_compatible, numbers
+from codemods.analysis.shapes import element_shape
+from codemods.analysis.tree import enclosing, function_of, last_name, module_of
+from codemods.analysis.uses import reads_of
+from codemods.analysis.values import Value, callers, functions, passed
+from codemods.edits import Text, code, replace
+from codemods.rule import Finding, Fix, Note, Rule
+
+rule = Rule("unbatched-dataset", __doc__)
+
+METHODS = ("fit", "evaluate", "predict")
+CLASS_LOSSES = (
+    *("categorical_crossentropy", "CategoricalCrossentropy"),
+    *("sparse_categorical_crossentropy", "SparseCategoricalCrossentropy"),
+)
+DEFAULT_SIZE = "32"
+CAUSE = "this dataset yields single examples, and Keras takes each element as a batch"
+
+
+class Verdict(Enum):
+    ROWS = "the shapes show single examples"
+    LIKELY_ROWS = "nothing batches it, but no shape confirms that"
+    ONE_FEATURE = "rows that Keras reads as batches of one"
+    SCALAR_INPUT = "rows of length one, for an input with no axes"
+
+
+@dataclass
+class Feed:
+    """One dataset that a call hands to Keras."""
+
+    call: Call
+    data: Value
+    size: Value | None
+    steps: Value | None
+    trains: bool = False
+
+
+@rule.on_method(*(f".{method}" for method in METHODS))
+def unbatched(call: Call) -> Iterator[Finding]:
+    for feed in feeds(call):
+        found = groupings(feed.data)
+        if found.isdisjoint({Grouping.ROWS, Grouping.EITHER}) or not is_given_to_keras(call):
+            continue
+        if verdict := judge(feed.data, call):
+            yield from finding(feed, feed.data, verdict)
+        else:
+            yield from in_callers(feed)
+
+
+def feeds(call: Call) -> Iterator[Feed]:
+    def stated(*names: str, position: int | None = None) -> Value | None:
+        argument = call.argument(*names, position=position)
+        return None if constant(argument) is None else argument
+
+    size = stated("batch_size", position=1 if call.method == "predict" else 2)
+    if data := call.argument("x", position=0):
+        yield Feed(call, data, size, stated("steps", "steps_per_epoch"), call.method == "fit")
+    if data := call.argument("validation_data"):
+        yield Feed(call, data, stated("validation_batch_size") or size, stated("validation_steps"))
+
+
+def is_given_to_keras(call: Call) -> bool:
+    if call.receiver is None or functions(call.at(call.node.func)):
+        return False
+    return is_instance(call.receiver, MODEL) or is_unknown(call.receiver)
+
+
+def in_callers(feed: Feed) -> Iterator[Finding]:
+    """Where only some callers of a function pass single examples, those callers are at fault."""
+    function, name = function_of(feed.data.node), feed.data.node
+    for frame in callers(function) if function else []:
+        verdict = judge(Value(name, frame), Call(feed.call.node, frame))
+        if verdict is None:
+            continue
+        bindings = definitions(name) if isinstance(name, ast.Name) else []
+        match bindings:
+            case [ast.arg() as parameter] if given := passed(frame, parameter.arg):
+                takers = (enclosing(read, ast.Call) for read in reads_of(parameter))
+                if all(taker and last_name(taker.func) in METHODS for taker in takers):
+                    yield from finding(feed, given[0], verdict)
+                    continue
+        if verdict in (Verdict.ROWS, Verdict.LIKELY_ROWS):
+            step = f"batch it before it reaches {feed.call.method}"
+            yield Finding(frame.calls[-1], f"in this call, {CAUSE.removeprefix('this ')}; {step}")
+
+
+def judge(data: Value, call: Call) -> Verdict | None:
+    """What shows that the dataset is unbatched, however it was made."""
+    found = groupings(data)
+    if not found or not found <= {Grouping.ROWS, Grouping.EITHER} or call.receiver is None:
+        return None
+    for path, expected in input_shapes(call.receiver).items():
+        shapes = (element_shape(data, place + path) for place in [(0,), ()])
+        if (shape := next((s for s in shapes if s is not None), None)) is not None:
+            return compared(shape, expected)
+    features = element_shape(data, (0,))
+    features = element_shape(data) if features is None else features
+    labels = element_shape(data, (1,))
+    if () in (features, labels):
+        return Verdict.ROWS
+    if features and labels and features[0] == labels[0] and features[0].number:
+        return Verdict.LIKELY_ROWS if len(features) == 1 else None
+    if Grouping.EITHER in found or (features is None and may_stack_in_map(data)):
+        return None
+    if features and len(features) == 1:
+        return Verdict.ROWS
+    return None if features and features[0].number == 1 else Verdict.LIKELY_ROWS
+
+
+def compared(shape: Shape, expected: Shape) -> Verdict | None:
+    if numbers(expected) == () and numbers(shape) == (1,):
+        return Verdict.SCALAR_INPUT
+    if numbers(expected) == (1,) and len(shape) == 1:
+        return Verdict.ONE_FEATURE if shape[0].number == 1 else None
+    if len(shape) > 1 and shape[0].number is None and are_compatible(shape[1:], expected[:-1]):
+        if numbers(expected)[-1:] == (1,) and shape[-1].number != 1:
+            return None  # Keras adds a last axis of one, so these may be batches.
+    lacks_last_axis = numbers(expected)[-1:] == (1,) and are_compatible(shape, expected[:-1])
+    return Verdict.ROWS if are_compatible(shape, expected) or lacks_last_axis else None
+
+
+def finding(feed: Feed, data: Value, verdict: Verdict) -> Iterator[Finding]:
+    call = feed.call
+    if verdict is Verdict.ONE_FEATURE:
+        step = "add .batch(...) if that was not meant, which is faster and changes training"
+        yield Note(data, f"each row of this dataset is a batch of one; {step}")
+    elif verdict is Verdict.SCALAR_INPUT and not has_class_labels(call):
+        if call.method != "predict":
+            cause = "rows of length one reach an input with no axes, and give another loss today"
+            yield Finding(data, f"{cause}; add .batch(1) to train as before", silent=True)
+    elif feed.steps or call.unpacks:
+        yield Finding(data, f"{CAUSE}; add .batch(...), and count any steps in batches")
+    elif varies_in_length(data):
+        yield Finding(data, f"{CAUSE}; their lengths may vary, so add .padded_batch(...)")
+    else:
+        yield Finding(data, f"{CAUSE}; add .batch(...)", batched(feed, data, verdict))
+
+
+def has_class_labels(call: Call) -> bool:
+    """Whether the loss is one that raised on every version for labels without a batch axis."""
+    module = module_of(call.node)
+    is_named = any(module.project.mentioning(loss, near=module) for loss in CLASS_LOSSES)
+    return is_named and call.method != "predict"
+
+
+def varies_in_length(data: Value) -> bool:
+    shapes = [element_shape(data, path) or () for path in [(), (0,)]]
+    is_open = any(size.number is None and size.written is None for s in shapes for size in s)
+    return is_open and Grouping.EITHER in groupings(data)
+
+
+def batched(feed: Feed, data: Value, verdict: Verdict) -> Fix | None:
+    required = fixed_batch_size(feed.call.receiver) if feed.call.receiver else None
+    stated = required or feed.size
+    size: Text | None = portable(stated, data.node) if stated else DEFAULT_SIZE
+    if size is None:
+        return None
+    assumptions = []
+    if verdict is Verdict.LIKELY_ROWS:
+        assumptions.append("each element is one example")
+    if feed.trains and not stated:
+        assumptions.append("batches of 32 were meant, as Keras makes of arrays")
+    edit = replace(data, code("{data}.batch({size})", data=data, size=size))
+    return Fix(edit, assumes=", and ".join(assumptions) or None)

@@ -1,0 +1,1 @@
+"""Code that runs eagerly, yet fails or loses results under `tf.function`."""

@@ -1,0 +1,43 @@
+"""`tf.range` has no kernel for narrow and unsigned integers.
+
+The range is made in a type that has one. Unless its values go unused, they are cast back.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.constants import constant
+from codemods.analysis.names import qualified
+from codemods.analysis.tree import parent, text_of
+from codemods.analysis.uses import reads_of
+from codemods.analysis.values import origin
+from codemods.edits import code, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("range-dtype", __doc__)
+
+WIDER = dict.fromkeys(["int8", "int16", "uint8", "uint16"], "int32")
+WIDER |= dict.fromkeys(["uint32", "uint64"], "int64")
+
+
+@rule.on_call("tensorflow.range")
+def narrow_range(call: Call) -> Iterator[Finding]:
+    dtype = call.argument("dtype")
+    found = origin(dtype) if dtype else None
+    if dtype is None or found is None:
+        return
+    name = str(qualified(found.node) or constant(found)).rpartition(".")[2]
+    if name not in WIDER:
+        return
+    edits = [replace(dtype, code(f"$tensorflow.{WIDER[name]}"))]
+    if not only_counts(call.node):
+        edits.append(
+            replace(call, code("$tensorflow.cast({call}, {to})", call=call, to=text_of(dtype.node)))
+        )
+    yield Finding(dtype, f"tf.range has no kernel for {name}; count in {WIDER[name]}", Fix(*edits))
+
+
+def only_counts(call: ast.Call) -> bool:
+    loop = parent(call)
+    return isinstance(loop, ast.For) and not reads_of(loop.target)
