@@ -1,0 +1,17 @@
+"""Parts of older TensorFlow that this project relies on, with their behaviour kept."""
+
+from typing import Any
+
+import keras
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+def keras2_hard_sigmoid(x: Any) -> Any:
+    """The `hard_sigmoid` of Keras 2. Its slope is 1/5, where today's has 1/6."""
+    return keras.ops.clip(0.2 * x + 0.5, 0.0, 1.0)
+
+
+def keras2_activation(identifier: Any) -> Any:
+    """The activation that a name stood for in Keras 2."""
+    is_changed = identifier == "hard_sigmoid"
+    return keras.activations.get(keras2_hard_sigmoid if is_changed else identifier)

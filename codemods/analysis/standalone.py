@@ -1,0 +1,28 @@
+"""Standalone Keras up to 2.3, which was its own library and differed from `tf.keras`."""
+
+import ast
+
+from codemods.analysis.era import era_of, version
+from codemods.analysis.project import Module, memoized
+from codemods.analysis.references import references
+from codemods.analysis.tree import module_of
+from codemods.api.aliases import KERAS
+
+
+def is_standalone(node: ast.AST) -> bool:
+    """Whether the code is known to be for Keras 2.3 or earlier, imported as `keras`."""
+    era = era_of(node)
+    is_early = era.keras < (2, 4) if era.keras else era.is_tf1
+    return is_early and not imports_tf_keras(module_of(node))
+
+
+def is_standalone_before(node: ast.AST, release: str) -> bool:
+    """Whether the code may be for a standalone Keras older than this one."""
+    return is_standalone(node) and (era_of(node).keras or (0, 0)) < version(release)
+
+
+@memoized
+def imports_tf_keras(module: Module) -> bool:
+    names = [reference.name for reference in references(module) if KERAS.match(reference.name)]
+    # Fixes bring in `tf.keras` for the names that only it still has.
+    return bool(names) and all(name.startswith("tensorflow.") for name in names)

@@ -1,0 +1,57 @@
+"""A few helpers return another type or shape.
+
+- `to_categorical` gives float64, not float32, and no longer takes `dtype`. That is left alone where
+  the result only goes to `fit` and the like, which convert it.
+- `metrics.binary_accuracy` gives a value for each entry, not the mean over the last axis.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.era import era_of
+from codemods.analysis.names import qualified
+from codemods.analysis.tree import last_name, parent
+from codemods.analysis.uses import uses
+from codemods.api.aliases import is_class, is_tensorflow
+from codemods.edits import Quoted, Text, code, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("changed-result", __doc__)
+
+
+@rule.on_call("keras.utils.to_categorical")
+def one_hot(call: Call) -> Iterator[Finding]:
+    dtype = call.argument("dtype")
+    if dtype is None and not (era_of(call.node).is_legacy and any(map(_is_typed, uses(call.node)))):
+        return
+    kept = [
+        given.written for given in call.written if dtype is None or given.node is not dtype.node
+    ]
+    wanted: Text = dtype or Quoted("float32")
+    new = code("$numpy.asarray({f}({kept}), {dtype})", f=call.node.func, kept=kept, dtype=wanted)
+    message = "to_categorical now always gives float64; convert the result"
+    covers = [dtype.written] if dtype else []
+    yield Finding(call, message, Fix(replace(call, new)), covers, silent=dtype is None)
+
+
+def _is_typed(use: ast.expr) -> bool:
+    """Whether the array goes where its dtype counts."""
+    above = parent(use)
+    while isinstance(above, ast.Tuple | ast.keyword | ast.Subscript):
+        above = parent(above)
+    if isinstance(above, ast.Call):
+        name = qualified(above.func) or ""
+        converts = last_name(above.func) == "cast" or is_class(name) or len(above.args) > 2
+        return is_tensorflow(name) and not converts and ".keras." not in f".{name}"
+    return isinstance(above, ast.Attribute) and above.attr in ("dtype", "tobytes", "tofile")
+
+
+@rule.on_call("keras.metrics.binary_accuracy")
+def accuracy(call: Call) -> Iterator[Finding]:
+    above = parent(call.node)
+    is_averaged = isinstance(above, ast.Call) and "mean" in str(last_name(above.func))
+    if era_of(call.node).is_legacy and not is_averaged:
+        fix = Fix(replace(call, code("$tensorflow.reduce_mean({call}, axis=-1)", call=call)))
+        message = "binary_accuracy no longer averages over the last axis; take the mean"
+        yield Finding(call, message, fix, silent=True)

@@ -1,0 +1,119 @@
+"""A `tf.Variable` or `K.variable` that a layer holds is no longer one of its weights.
+
+It is neither trained nor saved, and nothing says so. The fix makes it a `keras.Variable`. In
+`build`, which Keras may run while it traces the model, the fix goes through `add_weight`.
+Old layers also listed their weights in `self.trainable_weights`, which can no longer be set.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call, as_call
+from codemods.analysis.classes import class_of_method, derives_from, self_parameter
+from codemods.analysis.constants import constant
+from codemods.analysis.era import era_of
+from codemods.analysis.instances import LAYER, is_instance
+from codemods.analysis.standalone import is_standalone_before
+from codemods.analysis.tree import call_of, dotted, function_of, parent, statement_of, walk
+from codemods.analysis.uses import uses
+from codemods.analysis.values import Value, mentions, origins
+from codemods.edits import Quoted, Text, code, delete, keyword, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("untracked-variable", __doc__)
+
+FILLED = {"keras.backend.zeros": "zeros", "keras.backend.ones": "ones"}
+MAKERS = ("tensorflow.Variable", "keras.backend.variable", *FILLED)
+OPTIONS = ("dtype", "trainable", "name")
+LISTS = ("trainable_weights", "non_trainable_weights")
+SHARED_MEMBERS = {"assign", "assign_add", "assign_sub", "numpy", "shape", "name", "trainable"}
+
+
+@rule.on_call(*MAKERS)
+def held_by_layer(call: Call) -> Iterator[Finding]:
+    method = function_of(call.node)
+    cls = class_of_method(method) if method else None
+    this = self_parameter(method) if method else None
+    if not (cls and this and derives_from(cls, LAYER) and era_of(cls).is_legacy):
+        return
+    if is_standalone_before(cls, "2.3") and not _lists_holding(call):
+        return
+    if any(_is_stored(use, this.arg) for use in uses(call.node)):
+        new = _as_weight(call, cls, this.arg)
+        cause = "this variable is no longer a weight, so it is neither trained nor saved"
+        fix = Fix(replace(call, new)) if new and _is_interchangeable(call) else None
+        yield Finding(call, f"{cause}; use self.add_weight", fix, [call.node.func], silent=True)
+
+
+@rule.on_attribute(*LISTS)
+def listed(target: ast.Attribute) -> Iterator[Finding]:
+    statement, method = statement_of(target), function_of(target)
+    match statement:
+        case ast.Assign(value=given) | ast.AugAssign(value=given) if parent(target) is statement:
+            is_changed = isinstance(target.ctx, ast.Store)
+            weights = Value(given).each()
+        case ast.Expr(ast.Call(ast.Attribute(owner, "append" | "extend" as how), [given])):
+            is_changed = owner is target
+            weights = Value(given) if how == "append" else Value(given).each()
+        case _:
+            return
+    this = self_parameter(method) if method and is_changed else None
+    if this and dotted(target.value) == this.arg and is_instance(target.value, LAYER):
+        made = [as_call(found) for found in origins(weights)]
+        is_own = all(c and (c.method == "add_weight" or c.calls(*MAKERS)) for c in made)
+        assumes = "the weights were made in the order of this list" if len(made) > 1 else None
+        fix = Fix(delete(statement), assumes=assumes) if is_own else None
+        yield Finding(target, f"{target.attr} can no longer be changed; use self.add_weight", fix)
+
+
+def _is_stored(use: ast.expr, this: str) -> bool:
+    """Whether the value goes into an attribute, on its own or in a list or dict."""
+    above = parent(use)
+    while isinstance(above, ast.List | ast.Tuple | ast.Dict | ast.ListComp | ast.DictComp):
+        above = parent(above)
+    match above:
+        case ast.Assign(targets=[target, *_]) | ast.AnnAssign(target=target):
+            return any(dotted(a.value) == this for a in walk(target, ast.Attribute))
+        case ast.Call(func=ast.Attribute(value=ast.Attribute(value=owner), attr="append")):
+            return dotted(owner) == this
+    return False
+
+
+def _lists_holding(call: Call) -> set[str]:
+    """Before Keras 2.3, a variable was a weight only if the layer put it in one of its lists."""
+    mentioned = (a for use in uses(call.node) for a in walk(statement_of(use), ast.Attribute))
+    return {attribute.attr for attribute in mentioned} & set(LISTS)
+
+
+def _is_interchangeable(call: Call) -> bool:
+    members = (parent(use) for use in uses(call.node))
+    return all(m.attr in SHARED_MEMBERS for m in members if isinstance(m, ast.Attribute))
+
+
+def _as_weight(call: Call, cls: ast.ClassDef, this: str) -> Text | None:
+    value = call.argument("initial_value", "value", "shape", position=0)
+    options: dict[str, Text] = {n: call.arguments[n] for n in OPTIONS if n in call.arguments}
+    if value is None or len(call.written) != len(options) + 1 or isinstance(value.node, ast.Lambda):
+        return None
+    name = constant(call.argument("name"))
+    if isinstance(name, str) and "/" in name:
+        options["name"] = Quoted(name.replace("/", "_"))
+    if call.calls("keras.backend.variable"):
+        options.setdefault("dtype", code(f"{this}.dtype"))
+    if "non_trainable_weights" in _lists_holding(call):
+        options["trainable"] = "False"
+    given: list[Text] = [keyword(option, text) for option, text in options.items()]
+    for function, fill in FILLED.items():
+        if call.calls(function):
+            given = [keyword("shape", value), keyword("initializer", Quoted(fill)), *given]
+            return code(f"{this}.add_weight({{given}})", given=given)
+    if _is_made_eagerly(call, cls):
+        return code("$tensorflow.keras.Variable({given})", given=[value, *given])
+    later = code("lambda: {value}", value=value)
+    return code("$support.add_variable({given})", given=[this, later, *given])
+
+
+def _is_made_eagerly(call: Call, cls: ast.ClassDef) -> bool:
+    makers = (function_of(mention) for mention in mentions(cls) if call_of(mention))
+    is_built_late = any(getattr(maker, "name", "") == "build" for maker in makers)
+    return getattr(function_of(call.node), "name", "") == "__init__" and not is_built_late

@@ -1,0 +1,101 @@
+"""Layers that treat masks as they did in Keras 2."""
+
+import functools
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+
+class _PassesMask:
+    """Hands the mask on to the next layer. Keras 3 turns that off in these layers."""
+
+    @property
+    def supports_masking(self) -> bool:
+        return True
+
+    @supports_masking.setter
+    def supports_masking(self, value: bool) -> None:
+        pass
+
+
+class _JoinsMasks:
+    """Merges masked steps like any other, and masks a step that any input masks."""
+
+    def call(self, inputs: Any) -> Any:
+        return super().call([tf.identity(x) for x in inputs])  # type: ignore[misc]
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+        masks = [one for one in mask or [] if one is not None]
+        return functools.reduce(keras.ops.logical_and, masks) if masks else None
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class RNN(_PassesMask, keras.layers.RNN):
+    pass
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class SimpleRNN(_PassesMask, keras.layers.SimpleRNN):
+    pass
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class LSTM(_PassesMask, keras.layers.LSTM):
+    pass
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class GRU(_PassesMask, keras.layers.GRU):
+    pass
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class ConvLSTM2D(_PassesMask, keras.layers.ConvLSTM2D):
+    pass
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class Bidirectional(_PassesMask, keras.layers.Bidirectional):
+    pass
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class TimeDistributed(_PassesMask, keras.layers.TimeDistributed):
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+        return mask
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class Add(_JoinsMasks, keras.layers.Add):
+    pass
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class Subtract(_JoinsMasks, keras.layers.Subtract):
+    pass
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class Multiply(_JoinsMasks, keras.layers.Multiply):
+    pass
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class Average(_JoinsMasks, keras.layers.Average):
+    pass
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class Maximum(_JoinsMasks, keras.layers.Maximum):
+    pass
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class Minimum(_JoinsMasks, keras.layers.Minimum):
+    pass
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class Concatenate(_JoinsMasks, keras.layers.Concatenate):
+    pass
