@@ -15,6 +15,9 @@ from codemods.api.aliases import KERAS, V1, is_tensorflow, plain
 from codemods.api.moves import longest_match, rejects_keyword, rows, successor
 from codemods.api.snapshot import PRIVATE, TODAY
 
+FEW = 8
+"""Past this many `compat.v1` prefixes, the import also suits a script that builds no graph."""
+
 
 def in_v1(name: str) -> str:
     return V1 + plain(name).removeprefix("tensorflow")
@@ -55,9 +58,13 @@ def moves_to_v1(alias: ast.alias) -> bool:
 @fact
 def _moves_to_v1(module: Module, alias: ast.alias) -> bool:
     uses = [use for use in references_through(alias) if not is_bypassed(use.node)]
-    if not any(map(_needs_v1, uses)) or any(map(_needs_v2, uses)) or is_upgraded(module):
+    prefixes = sum(map(_needs_v1, uses))
+    if not prefixes or any(map(_needs_v2, uses)) or is_upgraded(module):
         return False
-    return any(program.graph_code for program in programs_of(module))
+    programs = programs_of(module)
+    if any(program.graph_code for program in programs):
+        return True
+    return prefixes > FEW and not any(p.needs_eager or p.keras_layer for p in programs)
 
 
 def _needs_v1(use: Reference) -> bool:

@@ -8,7 +8,9 @@ import ast
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
@@ -17,7 +19,7 @@ from codemods.analysis.instances import LAYER, MODEL, is_instance, is_unknown
 from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.references import references
 from codemods.analysis.sessions import SESSIONS, is_idle, is_in_own_graph
-from codemods.analysis.tree import call_of, last_name, module_of
+from codemods.analysis.tree import call_of, last_name, module_of, position
 from codemods.api.aliases import KERAS, canonical, is_tensorflow, lineage, plain
 from codemods.api.moves import longest_match, rows
 
@@ -34,7 +36,7 @@ class Signs:
 
     session: tuple[ast.AST, ...] = ()
     """Sessions, placeholders and the like: code that cannot run eagerly."""
-    graph: tuple[ast.AST, ...] = ()
+    graph: tuple[ast.Call, ...] = ()
     """Variable scopes, collections and the like: graph code, unless the program shows otherwise."""
     eager: tuple[ast.AST, ...] = ()
     keras: tuple[ast.AST, ...] = ()
@@ -79,6 +81,11 @@ def needs_graph(node: ast.AST) -> bool:
 def trains_with_keras(node: ast.AST) -> bool:
     """Whether any program that this node is part of calls Keras's `fit`, `predict` or their kin."""
     return any(program.keras_loop for program in programs_of(module_of(node)))
+
+
+def is_tf1_graph(node: ast.AST) -> bool:
+    """Whether this is TensorFlow 1 code of a program that runs with eager execution off."""
+    return era_of(node).is_tf1 and any(p.is_graph for p in programs_of(module_of(node)))
 
 
 def has_v1_behavior(node: ast.AST) -> bool:
@@ -127,12 +134,15 @@ def _run_order(project: Project, entry: Path) -> tuple[Path, ...]:
 def _imports(project: Project, path: Path) -> list[Path]:
     """The files that a file imports, in its own order, each after the packages that hold it."""
     module, layout = project.module(path), project.layout
-    statements = [*module.nodes(ast.Import), *module.nodes(ast.ImportFrom)] if module else []
+    statements: list[ast.stmt] = (
+        [*module.nodes(ast.Import), *module.nodes(ast.ImportFrom)] if module else []
+    )
+    statements.sort(key=position)
+    named = (sorted(layout.imported_files(path, ast.unparse(s))) for s in statements)
     found = []
-    for statement in sorted(statements, key=lambda statement: statement.lineno):
-        for file in sorted(layout.imported_files(path, ast.unparse(statement))):
-            folders = file.parents[: len(file.parents) - len(layout.import_root(file).parts)]
-            found += [*filter(None, map(layout.file_of, reversed(folders))), file]
+    for file in (file for files in named for file in files):
+        packages = takewhile(layout.is_package, file.parents)
+        found += [*filter(None, map(layout.file_of, reversed(list(packages)))), file]
     return list(dict.fromkeys(found))
 
 
@@ -144,7 +154,13 @@ def _program(project: Project, files: tuple[Path, ...]) -> Program:
 
     keras_loop, keras_layer = next(iter(every("keras")), None), next(iter(every("layers")), None)
     needs_eager = keras_loop or next(iter(every("eager")), None)
-    graph_code = every("session") + ([] if needs_eager or keras_layer else every("graph"))
+    graph_code, hints = every("session"), every("graph")
+    if (
+        hints
+        and not (needs_eager or keras_layer)
+        and (graph_code or not _is_beside_keras(hints[0]))
+    ):
+        graph_code += hints
     # TensorFlow 1 code takes its variables and shapes to be the old kind even in its own graph.
     needing = (
         node
@@ -162,6 +178,19 @@ def _program(project: Project, files: tuple[Path, ...]) -> Program:
     )
 
 
+def _is_beside_keras(node: ast.AST) -> bool:
+    """Whether other modules of the node's package are for Keras, whose users need eager mode."""
+    module = module_of(node)
+    root = module.project.layout.import_root(module.path)
+    return _package_uses_keras(module.project, root / module.path.relative_to(root).parts[0])
+
+
+@fact
+def _package_uses_keras(project: Project, package: Path) -> bool:
+    inside = (m for m in project.mentioning("keras") if m.path.is_relative_to(package))
+    return any(KERAS.match(use.name) for module in inside for use in references(module))
+
+
 @fact
 def _is_in_own_graph(module: Module, node: ast.AST) -> bool:
     return is_in_own_graph(node)
@@ -169,7 +198,7 @@ def _is_in_own_graph(module: Module, node: ast.AST) -> bool:
 
 @fact
 def signs_in(module: Module) -> Signs:
-    found: dict[str, list[ast.AST]] = defaultdict(list)
+    found: dict[str, list[Any]] = defaultdict(list)
     for reference in references(module):
         sign, node = _sign_of(reference.name), reference.node
         call = call_of(node)

@@ -15,11 +15,13 @@ from codemods.analysis.compat_v1 import (
     other_meaning_in_graph,
 )
 from codemods.analysis.era import era_of
-from codemods.analysis.graph_mode import programs_of
+from codemods.analysis.graph_mode import is_tf1_graph, programs_of
 from codemods.analysis.names import qualified
 from codemods.analysis.references import Reference
 from codemods.analysis.tree import call_of, module_of, text_of
 from codemods.api.aliases import is_module, plain
+from codemods.api.moves import current_name
+from codemods.api.snapshot import TF1_15, TF2_15, TODAY
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 
@@ -48,10 +50,24 @@ def changed(reference: Reference) -> Iterator[Finding]:
         )
 
 
+@rule.on_reference()
+def keras_by_its_short_name(reference: Reference) -> Iterator[Finding]:
+    """In TensorFlow 2, `tf.losses.mean_squared_error` was Keras's, not the one in `compat.v1`."""
+    node, name = reference.node, reference.name
+    if not name.startswith(("tensorflow.losses.", "tensorflow.metrics.")) or not reference.missing:
+        return
+    era, new = era_of(node), current_name(name.replace("tensorflow", "tensorflow.keras", 1))
+    if not era.is_tf1 and not isinstance(node, ast.alias) and TF2_15.has(name) and TODAY.has(new):
+        is_sure = era.since("2.0") or not TF1_15.has(name)
+        assumes = None if is_sure else "the code was written for TensorFlow 2"
+        fix = Fix(replace(node, code(f"${new}")), assumes=assumes)
+        yield Finding(node, f"{name} has moved; use {new}", fix)
+
+
 def matters_to_graph(reference: Reference) -> bool:
     module = module_of(reference.node)
     if not is_upgraded(module):
-        return era_of(reference.node).is_tf1 and any(p.is_graph for p in programs_of(module))
+        return is_tf1_graph(reference.node)
     # Upgrade scripts leave `tf.Variable`. Without a switch, the program only ever ran on 1.x.
     is_made = reference.name == "tensorflow.Variable" and call_of(reference.node)
     return bool(is_made) and any(p.is_graph and not p.switches for p in programs_of(module))

@@ -1,7 +1,7 @@
 """Session code needs TensorFlow 1's names, which one import of `tensorflow.compat.v1` brings back.
 
 That also keeps the old meaning of the names that survive, such as `tf.nn.dropout`, `tf.where` and
-`tf.Variable`. Code that builds no graph gets the native names instead.
+`tf.Variable`. Eager code and Keras code get the native names instead.
 """
 
 import ast
@@ -36,7 +36,7 @@ def session_import(reference: Reference) -> Iterator[Finding]:
     cause = f"uses {listed(gone)}" if gone else "uses names whose meaning has changed"
     yield Finding(
         alias,
-        f"this TensorFlow 1 graph code {cause}; import {V1} as {alias.asname}",
+        f"this TensorFlow 1 code {cause}; import {V1} as {alias.asname}",
         Fix(retarget_import(alias, V1)),
         covers=covers,
         silent=not gone,

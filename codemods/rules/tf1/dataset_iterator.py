@@ -7,8 +7,7 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.compat_v1 import is_bare, is_upgraded
-from codemods.analysis.era import era_of
-from codemods.analysis.graph_mode import programs_of
+from codemods.analysis.graph_mode import is_tf1_graph
 from codemods.analysis.instances import DATASET, is_instance
 from codemods.analysis.names import qualified
 from codemods.analysis.tree import call_of, module_of
@@ -50,6 +49,4 @@ def transformed(dataset: Value) -> list[Value]:
 
 
 def becomes_v1(start: ast.AST) -> bool:
-    module = module_of(start)
-    is_tf1 = era_of(start).is_tf1 and not is_upgraded(module)
-    return is_tf1 and any(program.is_graph for program in programs_of(module))
+    return is_tf1_graph(start) and not is_upgraded(module_of(start))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
 from codemods.analysis.compat_v1 import in_v1, is_tf1_call
-from codemods.analysis.graph_mode import needs_graph
+from codemods.analysis.graph_mode import is_tf1_graph
 from codemods.edits import add_argument, code, replace
 from codemods.rule import Finding, Fix, Rule
 
@@ -22,11 +22,11 @@ OLD_DEFAULTS = {
 @rule.on_call(*OLD_DEFAULTS)
 def old_defaults(call: Call) -> Iterator[Finding]:
     name = call.name or ""
-    if name not in OLD_DEFAULTS or not is_tf1_call(call) or needs_graph(call.node):
+    if name not in OLD_DEFAULTS or not is_tf1_call(call) or is_tf1_graph(call.node):
         return
     left_out = {key: old for key, old in OLD_DEFAULTS[name].items() if not call.argument(key)}
     if call.argument("dtype"):
-        return
+        return  # Today's form takes none, so `reordered-arguments` sends the call to compat.v1.
     if call.argument("seed") or call.unpacks:
         fix = Fix(replace(call.node.func, code(f"${in_v1(name)}")))
         yield Finding(call, f"{name} now draws other numbers; use {in_v1(name)}", fix, silent=True)

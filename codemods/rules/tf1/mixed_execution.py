@@ -11,12 +11,16 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.graph_mode import programs_of, signs_in
 from codemods.analysis.project import Module
-from codemods.analysis.sessions import SESSIONS, is_idle
+from codemods.analysis.sessions import SESSIONS, is_idle, is_in_own_graph
 from codemods.analysis.tree import contains, module_of, parent, statement_of, text_of
 from codemods.rule import Finding, Rule
 
 rule = Rule("mixed-execution", __doc__)
 
+GRAPH_STATE = (
+    *("tensorflow.get_variable", "tensorflow.get_collection", "tensorflow.gradients"),
+    *("tensorflow.global_variables", "tensorflow.trainable_variables", "tensorflow.train.Saver"),
+)
 WAYS_OUT = (
     "compute this eagerly, or build and run it inside `with tf.Graph().as_default():`, "
     "apart from the rest"
@@ -33,6 +37,20 @@ def both_modes(module: Module) -> Iterator[Finding]:
             cause = f"{name_of(graph)} needs eager execution off, and {place_of(eager)} needs it on"
             yield Finding(statement_of(graph), f"{cause}; {WAYS_OUT}")
             return
+
+
+@rule.on_module
+def graph_state_beside_keras(module: Module) -> Iterator[Finding]:
+    calls = [call for call in signs_in(module).graph if Call(call).calls(*GRAPH_STATE)]
+    programs = programs_of(module) if calls else []
+    # A program that chose eager execution itself had no graph state in TensorFlow 1 either.
+    is_eager_now = any(
+        not (p.needs_graph or p.switches) and p.needs_eager is p.keras_loop for p in programs
+    )
+    if call := next((c for c in calls if is_eager_now and not is_in_own_graph(c)), None):
+        cause = f"{name_of(call)} works on the default graph, which Keras no longer builds on"
+        step = "use add_weight, the model's own lists of weights, and tf.GradientTape"
+        yield Finding(statement_of(call), f"{cause}; {step}", silent=True)
 
 
 @rule.on_call(*SESSIONS)
