@@ -1,0 +1,23 @@
+"""Parts of older TensorFlow that this project relies on, with their behaviour kept."""
+
+from typing import Any
+
+import keras
+
+
+def input_shape(layer: Any) -> Any:
+    """The shape of the layer's input; a list of shapes for several, and for an input layer."""
+    if isinstance(layer, keras.layers.InputLayer):
+        return [layer.output.shape]
+    if isinstance(layer, keras.Model):
+        return layer.input_shape
+    return keras.tree.map_structure(lambda tensor: tensor.shape, layer.input)
+
+
+def output_shape(layer: Any) -> Any:
+    """The shape of the layer's output; a list of shapes for several, and for an input layer."""
+    if isinstance(layer, keras.layers.InputLayer):
+        return [layer.output.shape]
+    if isinstance(layer, keras.Model):
+        return layer.output_shape
+    return keras.tree.map_structure(lambda tensor: tensor.shape, layer.output)

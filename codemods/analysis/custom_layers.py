@@ -1,0 +1,24 @@
+"""The project's own layers and models: their methods and their sublayers."""
+
+import ast
+
+from codemods.analysis.calls import Call
+from codemods.analysis.classes import class_of_method, derives_from, own_ancestry
+from codemods.analysis.instances import LAYER, is_instance
+from codemods.analysis.tree import ancestors, call_of, walk
+
+
+def layer_method(node: ast.AST, *names: str) -> ast.FunctionDef | None:
+    """The method of a layer or model that holds this node, if it has one of these names."""
+    for above in ancestors(node):
+        if isinstance(above, ast.FunctionDef) and (cls := class_of_method(above)):
+            return above if above.name in names and derives_from(cls, LAYER) else None
+    return None
+
+
+def sublayers(cls: ast.ClassDef) -> list[ast.Call]:
+    """The calls with which a class, or a base of it, makes layers ahead of its `call`."""
+    methods = [m for owner in own_ancestry(cls) for m in owner.body]
+    setup = [m for m in methods if isinstance(m, ast.FunctionDef) and m.name != "call"]
+    calls = (node for node in walk(setup, ast.Call) if not call_of(node))
+    return [node for node in calls if is_instance(Call(node), LAYER)]

@@ -1,0 +1,1 @@
+"""Arguments of Keras's layers and functions that need more than a new name."""

@@ -1,0 +1,1 @@
+"""What `keras.backend` can no longer do."""

@@ -1,0 +1,46 @@
+"""The image orderings "tf" and "th" of Keras 1 are gone. They are today's data formats."""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.constants import constant
+from codemods.analysis.instances import LAYER, is_instance
+from codemods.analysis.tree import parent
+from codemods.edits import Quoted, code, name_argument, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("dim-ordering", __doc__)
+
+FORMATS = {"tf": "channels_last", "th": "channels_first"}
+MODULES = ("keras.backend", "keras.backend.common")
+CURRENT = "$tensorflow.keras.backend.image_data_format()"
+
+
+@rule.on_call(*(f"{module}.image_dim_ordering" for module in MODULES))
+def read(call: Call) -> Iterator[Finding]:
+    match parent(call.node):
+        case ast.Compare(comparators=[ast.Constant(value="tf" | "th") as old]):
+            fix = Fix(replace(call, code(CURRENT)), replace(old, Quoted(FORMATS[str(old.value)])))
+        case _:
+            fix = Fix(replace(call, code(f'"tf" if {CURRENT} == "channels_last" else "th"')))
+    yield Finding(call, "image_dim_ordering is gone; use image_data_format", fix)
+
+
+@rule.on_call(*(f"{module}.set_image_dim_ordering" for module in MODULES))
+def write(call: Call) -> Iterator[Finding]:
+    if new := FORMATS.get(constant(call.argument("dim_ordering", position=0))):
+        setting = code("$tensorflow.keras.backend.set_image_data_format({new})", new=Quoted(new))
+        message = "set_image_dim_ordering is gone; use set_image_data_format"
+        yield Finding(call, message, Fix(replace(call, setting)))
+
+
+@rule.on_call()
+def layer_option(call: Call) -> Iterator[Finding]:
+    if not any(keyword.arg == "dim_ordering" for keyword in call.node.keywords):
+        return
+    old = call.arguments["dim_ordering"]
+    if is_instance(call, LAYER):
+        new = FORMATS.get(constant(old))
+        fix = Fix(name_argument(old, "data_format"), replace(old, Quoted(new))) if new else None
+        yield Finding(old, f"dim_ordering is gone; pass data_format, as in {FORMATS}", fix)

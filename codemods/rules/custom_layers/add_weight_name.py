@@ -1,0 +1,53 @@
+"""The first parameter of `add_weight` was the name, and is now the shape."""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Argument, Call
+from codemods.analysis.constants import constant
+from codemods.analysis.era import era_of
+from codemods.analysis.values import Value, origins
+from codemods.edits import name_argument
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("add-weight-name", __doc__)
+
+LAYER_ORDER = ("name", "shape", "dtype", "initializer", "regularizer", "trainable", "constraint")
+METRIC_ORDER = ("name", "shape", "aggregation", "synchronization", "initializer", "dtype")
+
+
+@rule.on_method(
+    "keras.layers.Layer.add_weight",
+    "keras.layers.Layer.add_variable",
+    "keras.metrics.Metric.add_weight",
+)
+def by_position(call: Call) -> Iterator[Finding]:
+    given = [Argument(call, node) for node in call.node.args]
+    if not given or not starts_with_name(call, given):
+        return
+    order = METRIC_ORDER if ".metrics." in (call.name or "") else LAYER_ORDER
+    edits = [name_argument(argument, name) for argument, name in zip(given, order, strict=False)]
+    is_plain = len(edits) == len(given) and not any(isinstance(a.node, ast.Starred) for a in given)
+    message = f"{call.method} now takes the shape first; pass the name and the rest by keyword"
+    yield Finding(given[0], message, Fix(*edits) if is_plain else None)
+
+
+def starts_with_name(call: Call, given: list[Argument]) -> bool:
+    keywords = {keyword.arg for keyword in call.node.keywords}
+    if "name" in keywords or any(
+        isinstance(o.node, ast.Tuple | ast.List) for o in origins(given[0])
+    ):
+        return False
+    return "shape" in keywords or is_text(given[0]) or era_of(call.node).is_legacy
+
+
+def is_text(value: Value) -> bool:
+    for found in origins(value):
+        match found.node:
+            case ast.Constant(value=str()) | ast.JoinedStr():
+                return True
+            case ast.BinOp(left=left, right=right):
+                return is_text(found.at(left)) or isinstance(constant(found.at(right)), str)
+            case ast.Call(func=ast.Attribute(attr="format" | "join")):
+                return True
+    return False

@@ -1,0 +1,83 @@
+"""A layer now takes only tensors by position, and no longer fills in a required `training`."""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Argument, Call
+from codemods.analysis.classes import Ancestor, derives_from, find_method, library_bases, own_method
+from codemods.analysis.constants import constant
+from codemods.analysis.era import era_of
+from codemods.analysis.instances import LAYER, classes_of
+from codemods.analysis.names import meanings, qualified
+from codemods.analysis.tree import call_of, last_name, parent
+from codemods.analysis.uses import uses
+from codemods.analysis.values import mentions, origins
+from codemods.api.aliases import symbols
+from codemods.api.signature import Signature
+from codemods.api.snapshot import TF2_15
+from codemods.edits import code, name_argument, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("call-argument", __doc__)
+
+
+@rule.on_node(ast.Call)
+def by_position(node: ast.Call) -> Iterator[Finding]:
+    if len(node.args) < 2 or qualified(node.func):
+        return
+    layers = [cls for cls in classes_of(node.func) if cls and derives_from(cls, LAYER)]
+    orders = {parameters(cls) for cls in layers}
+    if not orders:
+        return
+    given, order = [Argument(Call(node), argument) for argument in node.args], min(orders)
+    for index, argument in enumerate(given[1:], 1):
+        if order[index : index + 1] == ("training",) or is_python_value(argument):
+            edits = [
+                name_argument(*pair) for pair in zip(given[index:], order[index:], strict=False)
+            ]
+            is_known = len(orders) == 1 and len(order) >= len(given) and not Call(node).unpacks
+            message = "a layer now takes only tensors by position; pass this by keyword"
+            yield Finding(argument, message, Fix(*edits) if is_known else None)
+            return
+
+
+def parameters(cls: Ancestor) -> tuple[str, ...]:
+    if isinstance(cls, ast.ClassDef) and (method := find_method(cls, "call")):
+        return Signature.of(method.args).positional[1:]
+    found = (s for base in library_bases(cls) for s in symbols(f"{base}.call", [TF2_15]))
+    return next((symbol.signature.positional for symbol in found if symbol.signature), ())
+
+
+def is_python_value(argument: Argument) -> bool:
+    return any(isinstance(constant(found), int | float | str) for found in origins(argument))
+
+
+@rule.on_subclass(LAYER)
+def required_training(cls: ast.ClassDef) -> Iterator[Finding]:
+    method = own_method(cls, "call")
+    signature = Signature.of(method.args) if method else None
+    if method is None or signature is None or era_of(cls).is_current:
+        return
+    required = [p for p in method.args.args if p.arg not in signature.defaults]
+    names = [parameter.arg for parameter in required]
+    if "training" not in names:
+        return
+    made = (call for name in mentions(cls) if cls in meanings(name) and (call := call_of(name)))
+    index = names.index("training")
+    if any(omits_training(use, index - 1) for call in made for use in uses(call)):
+        edits = [
+            replace(p, code("{p} = None" if p.annotation else "{p}=None", p=p))
+            for p in required[index:]
+        ]
+        message = (
+            "Keras no longer fills in training where a caller leaves it out; give it a default"
+        )
+        yield Finding(required[index], message, Fix(*edits))
+
+
+def omits_training(layer: ast.expr, position: int) -> bool:
+    if call := call_of(layer):
+        return Call(call).argument("training", position=position) is None
+    above = parent(layer)
+    holder = parent(above) if isinstance(above, ast.List) else above
+    return isinstance(holder, ast.Call) and last_name(holder.func) in ("add", "Sequential")

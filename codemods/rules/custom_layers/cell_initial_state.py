@@ -1,0 +1,62 @@
+"""An RNN now passes only `batch_size` to its cell's `get_initial_state`."""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.classes import find_method, library_bases, own_method
+from codemods.analysis.era import era_of
+from codemods.analysis.instances import LAYER
+from codemods.analysis.scopes import inner_scope
+from codemods.analysis.tree import parent, walk
+from codemods.analysis.uses import reads_of
+from codemods.api.signature import Signature
+from codemods.edits import code, insert_before, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("cell-initial-state", __doc__)
+
+CAUSE = "an RNN now passes only batch_size to get_initial_state"
+
+
+@rule.on_subclass(LAYER)
+def override(cls: ast.ClassDef) -> Iterator[Finding]:
+    method = own_method(cls, "get_initial_state")
+    if method is None or era_of(cls).is_current or is_tf1_cell(cls):
+        return
+    parameters = {parameter.arg: parameter for parameter in method.args.args[1:]}
+    if "batch_size" not in parameters:
+        return
+    defaults, bindings = Signature.of(method.args).defaults, inner_scope(method).bindings
+    if {"inputs", "dtype"} & parameters.keys() - defaults.keys():
+        required = [p for name, p in parameters.items() if name not in defaults]
+        fix = Fix(*(replace(p, code("{p}=None", p=p)) for p in required))
+        yield Finding(method, f"{CAUSE}; give the other parameters a default", fix)
+    if (dtype := parameters.get("dtype")) and len(bindings["dtype"]) == 1 and is_needed(dtype):
+        first = method.body[ast.get_docstring(method) is not None]
+        line = code(f"dtype = dtype or {method.args.args[0].arg}.compute_dtype")
+        yield Finding(
+            dtype, f"{CAUSE}; fall back on compute_dtype", Fix(insert_before(first, line))
+        )
+    if (inputs := parameters.get("inputs")) and is_needed(inputs):
+        yield Finding(inputs, f"{CAUSE}; build the state from batch_size, or pass initial_state")
+
+
+def is_tf1_cell(cls: ast.ClassDef) -> bool:
+    return any("rnn_cell" in base or ".contrib." in base for base in library_bases(cls))
+
+
+def is_needed(parameter: ast.arg) -> bool:
+    """Whether the method reads the parameter without ever asking if it was given."""
+    reads = reads_of(parameter)
+    return bool(reads) and not any(isinstance(parent(r), ast.Compare | ast.BoolOp) for r in reads)
+
+
+@rule.on_subclass("keras.layers.AbstractRNNCell")
+def inherited(cls: ast.ClassDef) -> Iterator[Finding]:
+    for node in walk(cls, ast.Attribute):
+        receiver = ast.unparse(node.value) if node.attr == "get_initial_state" else ""
+        is_own = find_method(cls, node.attr) and receiver == "self"
+        if receiver.startswith(("self", "super")) and "." not in receiver and not is_own:
+            step = "make the zero state from state_size, and derive from keras.layers.Layer"
+            message = f"AbstractRNNCell is gone, and its get_initial_state with it; {step}"
+            yield Finding(node, message, covers=cls.bases)

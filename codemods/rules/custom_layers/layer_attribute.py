@@ -1,0 +1,86 @@
+"""Layers and models have lost attributes like `output_shape` that others can stand in for."""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.assignments import Each
+from codemods.analysis.calls import Call
+from codemods.analysis.classes import Ancestor, derives_from
+from codemods.analysis.constants import constant
+from codemods.analysis.era import era_of
+from codemods.analysis.instances import LAYER, MODEL, classes_of
+from codemods.analysis.tree import module_of
+from codemods.analysis.values import Value, origins
+from codemods.api.moves import rows
+from codemods.edits import code, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("layer-attribute", __doc__)
+
+STAND_INS: dict[str, str] = rows("attributes")
+SEVERAL_INPUTS = ("Add", "Attention", "Average", "Concatenate", "Dot", "Lambda", "Multiply")
+
+
+@rule.on_attribute(*{name.rpartition(".")[2] for name in STAND_INS})
+def replaced(node: ast.Attribute) -> Iterator[Finding]:
+    classes = [] if era_of(node).is_current else owners(node)
+    for name, template in STAND_INS.items():
+        cls, _, member = name.rpartition(".")
+        if member == node.attr and classes and all(derives_from(c, cls) for c in classes):
+            message = f"{name} no longer works; use {template.format(owner='model')}"
+            yield Finding(node, message, Fix(replace(node, code(template, owner=node.value))))
+
+
+@rule.on_attribute("input_shape", "output_shape")
+def shape(node: ast.Attribute) -> Iterator[Finding]:
+    classes, end = owners(node), node.attr.removesuffix("_shape")
+    if era_of(node).is_current or not any(map(is_plain_layer, classes)):
+        return
+    if all(map(is_plain_layer, classes)) and all(
+        has_one(end, found) for found in origins(node.value)
+    ):
+        new = code(f"{{layer}}.{end}.shape", layer=node.value)
+    elif era_of(node).is_tf1:
+        new = code(
+            f"$keras.tree.map_structure(lambda x: x.shape, {{layer}}.{end})", layer=node.value
+        )
+    else:
+        new = code(f"$support.{node.attr}({{layer}})", layer=node.value)
+    message = f"layers no longer have {node.attr}; use .{end}.shape"
+    yield Finding(node, message, Fix(replace(node, new)))
+
+
+@rule.on_method("keras.layers.Layer.get_input_at", "keras.layers.Layer.get_output_at")
+def first_call(call: Call) -> Iterator[Finding]:
+    if call.receiver and constant(call.argument("node_index")) == 0:
+        end = "input" if call.method == "get_input_at" else "output"
+        fix = Fix(replace(call, code(f"{{layer}}.{end}", layer=call.receiver)))
+        yield Finding(call, f"layers no longer have {call.method}; use .{end}", fix)
+
+
+def owners(node: ast.Attribute) -> list[Ancestor]:
+    """The classes whose attribute this reads, unless the project supplies it itself."""
+    if not isinstance(node.ctx, ast.Load) or origins(node) != (Value(node),):
+        return []
+    return list(filter(None, classes_of(node.value)))
+
+
+def is_plain_layer(cls: Ancestor) -> bool:
+    return derives_from(cls, LAYER) and not derives_from(cls, MODEL)
+
+
+def has_one(end: str, layer: Value) -> bool:
+    """Whether the layer's input or output is a single tensor, whose shape was given as a tuple."""
+    module = module_of(layer.node)
+    gives_states = bool(module.project.mentioning("return_state", near=module))
+    match layer.node:
+        case ast.Call() if (name := Call(layer.node, layer.frame).name) and ".layers." in name:
+            is_merge = name.endswith((*SEVERAL_INPUTS, "Subtract", "Maximum", "Minimum"))
+            return (
+                "InputLayer" not in name and not gives_states and not (is_merge and end == "input")
+            )
+        case ast.Subscript(slice=index) if constant(layer.at(index)) in (0, None):
+            return False
+        case Each():
+            return False
+    return end == "output" and not gives_states

@@ -1,0 +1,38 @@
+"""A model no longer takes a list of inputs that mixes NumPy arrays with tensors."""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import as_call
+from codemods.analysis.instances import MODEL, is_instance
+from codemods.analysis.names import qualified
+from codemods.analysis.values import Value, origins
+from codemods.edits import code, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("mixed-inputs", __doc__)
+
+TENSORS = "$keras.tree.map_structure($keras.ops.convert_to_tensor, {inputs})"
+
+
+@rule.on_node(ast.Call)
+def mixed(node: ast.Call) -> Iterator[Finding]:
+    is_candidate = node.args and isinstance(node.args[0], ast.List | ast.Tuple | ast.Name)
+    if not is_candidate or qualified(node.func) or not is_instance(node.func, MODEL):
+        return
+    inputs = node.args[0]
+    lists = (found for found in origins(inputs) if isinstance(found.node, ast.List | ast.Tuple))
+    if any({"numpy", "tensorflow"} <= set(map(maker, origins(found.each()))) for found in lists):
+        message = "a model no longer takes arrays and tensors in one list; convert the arrays"
+        yield Finding(inputs, message, Fix(replace(inputs, code(TENSORS, inputs=inputs))))
+
+
+def maker(value: Value) -> str:
+    """The library that made a value, looking through methods such as `astype`."""
+    call = as_call(value)
+    if call is None:
+        return ""
+    if name := qualified(call.node.func):
+        return name.partition(".")[0]
+    is_conversion = call.method in ("astype", "reshape") and call.receiver is not None
+    return maker(origins(call.receiver)[0]) if call.receiver and is_conversion else ""

@@ -1,0 +1,39 @@
+"""`build(shape)` on a subclassed model no longer runs `call`, so it makes no weights."""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.classes import derives_from, find_method
+from codemods.analysis.constants import constant
+from codemods.analysis.custom_layers import sublayers
+from codemods.analysis.era import era_of
+from codemods.analysis.instances import classes_of
+from codemods.analysis.tree import walk
+from codemods.analysis.values import origins
+from codemods.edits import code, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("subclass-build", __doc__)
+
+
+@rule.on_method("keras.Model.build")
+def default_build(call: Call) -> Iterator[Finding]:
+    model, shape = call.receiver, call.argument("input_shape")
+    if model is None or shape is None or era_of(call.node).is_current:
+        return
+    classes = [cls for cls in classes_of(model) if isinstance(cls, ast.ClassDef)]
+    if not any(needs_a_call(cls) for cls in classes):
+        return
+    is_list = any(isinstance(o.node, ast.List | ast.Dict) for o in origins(shape))
+    is_single = not is_list or not isinstance(constant(shape.item(0)), tuple)
+    new = code("{model}($keras.Input(batch_shape={shape}))", model=model, shape=shape)
+    message = "build no longer makes the weights of a subclassed model; call it on a keras.Input"
+    yield Finding(call, message, Fix(replace(call, new)) if is_single else None, silent=True)
+
+
+def needs_a_call(cls: ast.ClassDef) -> bool:
+    is_wired = derives_from(cls, "keras.Sequential") or not find_method(cls, "call")
+    own = find_method(cls, "build")
+    reaches_default = own is None or any(ast.unparse(n) == "super" for n in walk(own, ast.Name))
+    return not is_wired and reaches_default and bool(sublayers(cls))

@@ -1,0 +1,75 @@
+"""Keras now trusts a layer's `compute_output_shape` where it used to trace `call`.
+
+So the layer's sublayers have no weights until the first batch, and whatever is set, loaded or
+counted before then misses them. A method that was wrong, and never ran, now misleads the layers
+that follow. One line in the class restores the tracing.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.classes import library_bases, own_ancestry, own_method, subclasses
+from codemods.analysis.custom_layers import sublayers
+from codemods.analysis.era import era_of
+from codemods.analysis.instances import LAYER
+from codemods.analysis.scopes import inner_scope
+from codemods.analysis.tree import walk
+from codemods.analysis.values import origins
+from codemods.api.aliases import canonical, plain
+from codemods.api.moves import rows
+from codemods.edits import code, insert_before
+from codemods.rule import Finding, Fix, Note, Rule
+
+rule = Rule("trusted-output-shape", __doc__)
+
+CAUSE = "Keras now trusts compute_output_shape and does not trace call"
+STEP = "set compute_output_spec = keras.Operation.compute_output_spec in the class"
+TRACING = """
+    # Trace `call` to connect a model, as Keras 2 did.
+    compute_output_spec = $keras.Operation.compute_output_spec
+"""
+
+
+@rule.on_subclass(LAYER)
+def trusted(cls: ast.ClassDef) -> Iterator[Finding]:
+    bases, era = own_ancestry(cls)[1:], era_of(cls)
+    if not era.is_legacy or not declares_shape(cls) or any(map(declares_shape, bases)):
+        return
+    family = [cls, *subclasses(cls)]
+    if any(is_exempt(member) for member in [*bases, cls]):
+        return
+    methods = (statement for statement in cls.body if isinstance(statement, ast.FunctionDef))
+    fix = insert_before(next(methods), code(TRACING))
+    if any(map(leaves_weights_unbuilt, family)):
+        message = f"{CAUSE}, so the sublayers have no weights until the first batch; {STEP}"
+        yield Finding(cls, message, Fix(fix), silent=True)
+    elif not era.is_tf1:
+        assumes = "call can be traced, as it was on Keras 2"
+        message = f"{CAUSE}, which Keras 2 never checked; if it may be wrong, {STEP}"
+        yield Note(cls, message, Fix(fix, assumes=assumes))
+
+
+def declares_shape(cls: ast.ClassDef) -> bool:
+    """Whether the class has the method, or changes the `call` of a built-in layer that has."""
+    general = {canonical(name) for name in (LAYER, "keras.Model", "keras.layers.Wrapper")}
+    built_in = [b for b in map(canonical, library_bases(cls)) if b.startswith("keras.layers.")]
+    changes_call = own_method(cls, "call") and not general.issuperset(built_in)
+    return bool(own_method(cls, "compute_output_shape") or changes_call)
+
+
+def is_exempt(cls: ast.ClassDef) -> bool:
+    """Keras 2 did not trace a dynamic layer either."""
+    is_dynamic = any(keyword.arg == "dynamic" for keyword in walk(cls, ast.keyword))
+    return is_dynamic or "compute_output_spec" in inner_scope(cls).bindings
+
+
+def leaves_weights_unbuilt(cls: ast.ClassDef) -> bool:
+    builds = (a.value for a in walk(own_ancestry(cls), ast.Attribute) if a.attr == "build")
+    built = {found.node for receiver in builds for found in origins(receiver)}
+    return any(made not in built and has_weights(made) for made in sublayers(cls))
+
+
+def has_weights(made: ast.Call) -> bool:
+    kind = plain(Call(made).name or "").rpartition(".")[2]
+    return kind == "AdditiveAttention" or not kind.startswith((*rows("layers")["without_weights"],))

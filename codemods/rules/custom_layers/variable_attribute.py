@@ -1,0 +1,83 @@
+"""A Keras weight is no longer a `tf.Variable`.
+
+It holds one in `.value`, and its dtype is a string.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.keras_variables import (
+    is_keras_variable,
+    is_weight_list,
+    may_be_keras_variable,
+)
+from codemods.analysis.placement import unused_name
+from codemods.analysis.tree import call_of
+from codemods.analysis.values import origins
+from codemods.edits import code, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("variable-attribute", __doc__)
+
+CAUSE = "a Keras weight is no longer a tf.Variable"
+OF_DTYPE = (
+    *("base_dtype", "name", "as_numpy_dtype", "is_floating", "is_integer", "is_complex"),
+    *("real_dtype", "size", "min", "max"),
+)
+OF_TF_VARIABLE = (
+    *("ref", "experimental_ref", "read_value", "device", "sparse_read", "gather_nd", "op"),
+    *("scatter_add", "scatter_sub", "scatter_update", "scatter_max", "scatter_min"),
+    *("scatter_nd_add", "scatter_nd_sub", "scatter_nd_update"),
+)
+
+
+@rule.on_attribute(*OF_DTYPE)
+def dtype_member(node: ast.Attribute) -> Iterator[Finding]:
+    for found in origins(node.value):
+        match found.node:
+            case ast.Attribute(value=weight, attr="dtype") if may_be_keras_variable(
+                found.at(weight)
+            ):
+                fix = Fix(
+                    replace(node.value, code("$tensorflow.as_dtype({dtype})", dtype=node.value))
+                )
+                yield Finding(node, f"{CAUSE}, and its dtype is a string; use tf.as_dtype", fix)
+                return
+
+
+@rule.on_call("keras.backend.dtype")
+def backend_dtype(call: Call) -> Iterator[Finding]:
+    if (weight := call.argument("x")) and may_be_keras_variable(weight):
+        fix = Fix(replace(call, code("$tensorflow.as_dtype({weight}.dtype).name", weight=weight)))
+        yield Finding(call, f"{CAUSE}, so K.dtype fails on it; read its .dtype", fix)
+
+
+@rule.on_attribute("get_shape", "value", *OF_TF_VARIABLE)
+def member(node: ast.Attribute) -> Iterator[Finding]:
+    call, weight = call_of(node), node.value
+    if (node.attr == "value" and not call) or not may_be_keras_variable(weight):
+        return
+    if node.attr == "get_shape" and call:
+        fix = Fix(replace(call, code("{weight}.shape", weight=weight)))
+        yield Finding(node, f"{CAUSE}, and has no get_shape; use .shape", fix)
+    elif node.attr == "op":
+        yield Finding(node, f"{CAUSE}, and has no op; its full name is in .path")
+    else:
+        inner = Fix(replace(weight, code("{weight}.value", weight=weight)))
+        message = f"{CAUSE}; use .value.{node.attr}"
+        yield Finding(node, message, inner if is_keras_variable(weight) else None)
+
+
+@rule.on_method("tensorflow.GradientTape.watch")
+def watched(call: Call) -> Iterator[Finding]:
+    watched = call.argument("tensor")
+    if watched and is_keras_variable(watched):
+        new = code("{weight}.value", weight=watched)
+    elif watched and is_weight_list(watched):
+        each = unused_name("weight", call.node)
+        new = code(f"[{each}.value for {each} in {{weights}}]", weights=watched)
+    else:
+        return
+    message = f"{CAUSE}, so a tape cannot watch it; watch its .value"
+    yield Finding(watched, message, Fix(replace(watched, new)))

@@ -1,0 +1,23 @@
+"""The decorators in `keras.legacy.interfaces` are gone. They only translated Keras 1 keywords."""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.references import Reference
+from codemods.analysis.tree import parent
+from codemods.edits import delete
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("legacy-interface", __doc__)
+
+
+@rule.on_reference()
+def decorator(reference: Reference) -> Iterator[Finding]:
+    node, function = reference.node, parent(reference.node)
+    if not reference.name.startswith("keras.legacy.interfaces.") or isinstance(node, ast.alias):
+        return
+    if isinstance(function, ast.FunctionDef) and node in function.decorator_list:
+        is_for_keras = function.name == "get_updates"
+        assumes = None if is_for_keras else f"no caller gives {function.name} a Keras 1 keyword"
+        fix = Fix(delete(node), assumes=assumes)
+        yield Finding(node, "keras.legacy.interfaces is gone; remove the decorator", fix)

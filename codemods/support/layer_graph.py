@@ -1,0 +1,32 @@
+"""What Keras 2 could tell about, and do to, the layers of a model."""
+
+from typing import Any
+
+import keras
+
+
+def input_shape(layer: Any) -> Any:
+    """The shape of the layer's input; a list of shapes for several, and for an input layer."""
+    if isinstance(layer, keras.layers.InputLayer):
+        return [layer.output.shape]
+    if isinstance(layer, keras.Model):
+        return layer.input_shape
+    return keras.tree.map_structure(lambda tensor: tensor.shape, layer.input)
+
+
+def output_shape(layer: Any) -> Any:
+    """The shape of the layer's output; a list of shapes for several, and for an input layer."""
+    if isinstance(layer, keras.layers.InputLayer):
+        return [layer.output.shape]
+    if isinstance(layer, keras.Model):
+        return layer.output_shape
+    return keras.tree.map_structure(lambda tensor: tensor.shape, layer.output)
+
+
+def reset_states(model: Any) -> None:
+    """Zero the states of the model's stateful layers, also inside nested models."""
+    for layer in model.layers:
+        if isinstance(layer, keras.Model):
+            reset_states(layer)
+        elif getattr(layer, "stateful", False):
+            layer.reset_states()
