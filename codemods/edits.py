@@ -49,6 +49,12 @@ class Insert:
 
 
 @dataclass(frozen=True)
+class InsertItem:
+    anchor: ast.expr
+    new: Text
+
+
+@dataclass(frozen=True)
 class Delete:
     node: ast.stmt | ast.alias | ast.expr
 
@@ -80,7 +86,7 @@ class Retarget:
     name: str
 
 
-Edit = Replace | Insert | Delete | Rename | ChangeList | NameArgument | Retarget
+Edit = Replace | Insert | InsertItem | Delete | Rename | ChangeList | NameArgument | Retarget
 
 
 def _node(target: Value | ast.AST) -> ast.AST:
@@ -100,6 +106,11 @@ def insert_before(place: Value | ast.AST, new: Text) -> Edit:
 def insert_after(place: Value | ast.AST, new: Text) -> Edit:
     """Add statements after the one that holds `place`. After a class's last one, add a method."""
     return Insert(_node(place), "after", new)
+
+
+def insert_item(before: ast.expr, new: Text) -> Edit:
+    """Add an item to a list, on a line of its own if the next one has one."""
+    return InsertItem(before, new)
 
 
 def insert_after_imports(tree: ast.Module, new: Text) -> Edit:

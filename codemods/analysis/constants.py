@@ -7,9 +7,11 @@ from enum import Enum
 from typing import Any
 
 from codemods.analysis.assignments import later_additions
+from codemods.analysis.project import memoized
 from codemods.analysis.values import Value, origins
 
 MAX_DEPTH = 12
+EVALUATED = (ast.Constant, ast.Tuple, ast.List, ast.BinOp, ast.UnaryOp)
 ARITHMETIC: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -28,20 +30,27 @@ class Unknown(Enum):
 UNKNOWN = Unknown.UNKNOWN
 
 
-def constant(value: Value | ast.AST | None, depth: int = 0) -> Any:
+def constant(value: Value | ast.AST | None) -> Any:
     """The one value that an expression always has, or UNKNOWN.
 
     Lists come back as tuples, and their items may be UNKNOWN each.
     """
-    if value is None or depth > MAX_DEPTH:
+    return UNKNOWN if value is None else _constant(value, 0)
+
+
+@memoized
+def _constant(value: Value | ast.AST, depth: int) -> Any:
+    found = origins(value)
+    if depth > MAX_DEPTH or not all(isinstance(one.node, EVALUATED) for one in found):
         return UNKNOWN
-    first, *others = (_evaluate(found, depth + 1) for found in origins(value))
-    return first if all(repr(other) == repr(first) for other in others) else UNKNOWN
+    results = (_evaluate(one, depth + 1) for one in found)
+    first = next(results)
+    return first if first is UNKNOWN or all(repr(r) == repr(first) for r in results) else UNKNOWN
 
 
 def _evaluate(value: Value, depth: int) -> Any:
     def part(node: ast.AST) -> Any:
-        return constant(value.at(node), depth)
+        return _constant(value.at(node), depth)
 
     match value.node:
         case ast.Constant(value=literal):
@@ -50,7 +59,7 @@ def _evaluate(value: Value, depth: int) -> Any:
             groups = [part(i.value) if isinstance(i, ast.Starred) else (part(i),) for i in items]
             return sum(groups, ()) if all(isinstance(g, tuple) for g in groups) else UNKNOWN
         case ast.BinOp(left=left, op=op, right=right):
-            return _apply(op, part(left), part(right))
+            return UNKNOWN if part(left) is UNKNOWN else _apply(op, part(left), part(right))
         case ast.UnaryOp(op=op, operand=operand):
             return _apply(op, part(operand))
     return UNKNOWN

@@ -19,8 +19,8 @@ from codemods.analysis.references import references
 from codemods.analysis.tree import call_of, parent
 from codemods.analysis.values import Value, origins
 from codemods.api.aliases import KERAS, canonical, is_tensorflow, symbols
-from codemods.api.moves import rejects_keyword
-from codemods.api.snapshot import PRIVATE, TF1_15, TF2_4, TF2_15, TODAY
+from codemods.api.moves import rejects_keyword, successor
+from codemods.api.snapshot import PRIVATE, TF1_15, TF2_4, TF2_15, TODAY, Snapshot
 from codemods.sources.pins import TENSORFLOW_PACKAGES, Pin, pins_in
 
 MARKER = re.compile(r"#\s*tfmod:\s*from\s+(\d+\.\d+)(?:\s+to\s+(\d+\.\d+))?")
@@ -111,6 +111,8 @@ def _idioms(module: Module) -> Iterator[tuple[ast.AST, str, tuple[Version, Versi
         if span := _releases_with(reference.name, reference.missing is not None):
             yield reference.node, reference.name, span
         call = call_of(reference.node) if is_tensorflow(reference.name) else None
+        if call and _only_tf1_had_room(reference.name, len(call.args)):
+            yield call, f"the arguments of {reference.name}", (FIRST, LAST_TF1)
         for keyword in call.keywords if call else []:
             if keyword.arg and (span := _releases_taking(reference.name, keyword.arg)):
                 yield keyword, f"{keyword.arg}=", span
@@ -127,6 +129,8 @@ def _releases_with(name: str, is_missing: bool) -> tuple[Version, Version] | Non
         is_new = TODAY.has(name) and not any(symbols(name, (TF2_15, TF2_4, TF1_15)))
         return ((2, 16), LATEST) if is_new else None
     present = [s.missing_part(name) is None for s in (TF1_15, TF2_4, TF2_15)]
+    if is_missing and not any(present) and not KERAS.match(name) and successor(name):
+        return FIRST, LAST_TF1
     if KERAS.match(name) and not is_missing and not any(present):
         return (2, 16), LATEST
     return _span([*present, not is_missing])
@@ -142,6 +146,21 @@ def _releases_taking(callee: str, keyword: str) -> tuple[Version, Version] | Non
         _span([*known, False])
         if rejects_keyword(callee, keyword) and ".compat." not in callee
         else None
+    )
+
+
+@cache
+def _only_tf1_had_room(callee: str, count: int) -> bool:
+    def has_room(snapshot: Snapshot) -> bool | None:
+        symbol = snapshot.get(callee)
+        signature = symbol.signature if symbol else None
+        return signature and (signature.takes_args or count <= len(signature.positional))
+
+    return (
+        not KERAS.match(callee)
+        and has_room(TODAY) is False
+        and has_room(TF2_4) is False
+        and bool(has_room(TF1_15))
     )
 
 

@@ -3,10 +3,13 @@
 import ast
 from dataclasses import dataclass
 
+from codemods.analysis.project import current_inquiry
 from codemods.analysis.tree import module_of
 from codemods.api.snapshot import TF1_15, TF2_4, TF2_15, TODAY, Snapshot
 
 Version = tuple[int, int]
+ERA = "<era>"
+"""Among the words that a fact has looked up, this stands for any question about eras."""
 FIRST, LAST_TF1, LAST_KERAS2, LATEST = (1, 0), (1, 15), (2, 15), (2, 99)
 
 
@@ -82,5 +85,6 @@ class Era:
 
 
 def era_of(node: ast.AST) -> Era:
+    current_inquiry().words.add(ERA)
     module = module_of(node)
     return module.project.eras.get(module.path, Era())

@@ -26,7 +26,7 @@ def uses(source: ast.AST) -> list[ast.expr]:
     """Every expression that may evaluate to this origin, be it a call, a function or a literal."""
     seen, queue = {source}, [source]
     for node in queue:
-        fresh = [later for later in _onward(node) if later not in seen]
+        fresh = [later for later in onward(node) if later not in seen]
         seen.update(fresh)
         queue += fresh if len(seen) < MAX_FOLLOWED else []
     reads = (n for n in queue if isinstance(n, ast.expr) and not _is_target(n))
@@ -64,7 +64,7 @@ def _is_handed_on(use: ast.expr) -> bool:
     )
 
 
-def _onward(node: ast.AST) -> Iterator[ast.AST]:
+def onward(node: ast.AST) -> Iterator[ast.AST]:
     """Where the value of a node, or a container of it, may show up next. `uses` sifts these."""
     if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.arg) or _is_target(node):
         is_local = isinstance(node, ast.Name | ast.arg) and function_of(node)

@@ -58,10 +58,6 @@ def _for(kind: str, key: object) -> list[Trigger]:
 @fact
 def examine(module: Module) -> Examination:
     """What all the rules find, starting from this file. A finding may lie in another."""
-    return run_checks(module)
-
-
-def run_checks(module: Module) -> Examination:
     result = Examination()
     for trigger, subject in _subjects(module):
         try:

@@ -127,7 +127,7 @@ class Rounds:
 
     def _commit(self, batch: Batch, taken: dict[Diagnostic, Change]) -> None:
         for module in filter(None, map(self.project.module, batch.files)):
-            names = frozenset(node.id for node in module.nodes(ast.Name))
+            names = frozenset(n.id for n in module.nodes(ast.Name) if isinstance(n.ctx, ast.Load))
             self.once_read[module.path] = names | self.once_read.get(module.path, frozenset())
         sources, old = batch.sources(), dict(self.project.sources)
         self.project.update(sources)

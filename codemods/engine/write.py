@@ -8,7 +8,6 @@ import hashlib
 import json
 import os
 import shutil
-import stat
 from contextlib import suppress
 from pathlib import Path
 
@@ -71,7 +70,7 @@ def finish_writing(root: Path) -> int:
 
 def _stage(target: Path, data: bytes) -> None:
     old, staged = target.stat() if target.exists() else None, _staged(target)
-    if old and not (old.st_mode & stat.S_IWUSR and os.access(target, os.W_OK)):
+    if old and not os.access(target, os.W_OK):
         raise PermissionError(0, "it is read-only")
     staged.unlink(missing_ok=True)
     with staged.open("xb") as file:

@@ -1,6 +1,7 @@
 """Applies, in one pass over each file, as many fixes as do not get in each other's way."""
 
 import ast
+import re
 from bisect import bisect_left, insort
 from collections import defaultdict
 from pathlib import Path
@@ -81,6 +82,7 @@ class Batch:
         return list(changed.values())
 
 
+FOR_TOOLS = re.compile(r"#\s*(noqa|pylint|type:|pyright|isort)")
 NEW_LINES = "\0"
 
 
@@ -119,12 +121,9 @@ def _splices(module: Module, file: FileChange) -> list[Splice]:
 
 
 def _keeping_comments(text: str, removal: Splice) -> Splice:
-    """Comments inside a deleted statement stay. One at the end of its last line goes with it."""
-    lost = [
-        c
-        for c in comments_in(text[removal.start : removal.end].rstrip().rpartition("\n")[0])
-        if c not in removal.text
-    ]
+    """The comments of a deleted statement stay, except those that only address a tool."""
+    comments = comments_in(text[removal.start : removal.end])
+    lost = [c for c in comments if c not in removal.text and not FOR_TOOLS.match(c)]
     if not lost:
         return removal
     indentation = indentation_at(text, removal.start)

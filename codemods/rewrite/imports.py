@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from codemods.analysis.names import externals
@@ -25,23 +26,25 @@ def added_imports(
     if not header:
         yield insertion_at_top(module, "\n".join(map(str, sorted(imports))))
         return
-    for new in _merged(sorted(imports, key=lambda new: (new in own, new))):
-        first = new[0]
-        rank = 2 if first in own else _rank(first.package or first.name)
-        line = _line(new)
-        same = (s for s in header if first.package and _package(s) == first.package)
-        earlier = [s for s in header if _statement_rank(s) <= rank]
-        if (existing := next(same, None)) and existing.names[0].name != "*":
+    extensions, blocks = [], defaultdict[int, list[str]](list)
+    for new in _merged(sorted(imports)):
+        line, package = _line(new), new[0].package
+        existing = next((s for s in header if package and _package(s) == package), None)
+        if existing and existing.names[0].name != "*":
             end = span(existing.names[-1])[1]
-            yield Splice(end, end, ", " + line.partition(" import ")[2])
-        elif earlier:
+            extensions.append(Splice(end, end, ", " + line.partition(" import ")[2]))
+        else:
+            blocks[2 if new[0] in own else _rank(package or new[0].name)].append(line)
+    yield from extensions
+    for rank, lines in sorted(blocks.items()):
+        block = "\n".join(lines)
+        if earlier := [statement for statement in header if _statement_rank(statement) <= rank]:
             end = line_end(text, span(earlier[-1])[1])
-            yield Splice(
-                end, end, ("\n" if _statement_rank(earlier[-1]) == rank else "\n\n") + line
-            )
+            gap = "\n" if _statement_rank(earlier[-1]) == rank else "\n\n"
+            yield Splice(end, end, gap + block)
         else:
             start = line_start(text, span(header[0])[0])
-            yield Splice(start, start, f"{line}\n\n")
+            yield Splice(start, start, f"{block}\n\n")
 
 
 def _merged(imports: list[Import]) -> list[list[Import]]:

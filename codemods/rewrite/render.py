@@ -7,24 +7,28 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from codemods.analysis.scopes import bound_name
 from codemods.analysis.tree import contains, module_of, parent, span, statement_of
 from codemods.edits import (
     ChangeList,
     Delete,
     Edit,
     Insert,
+    InsertItem,
     NameArgument,
     Rename,
     Replace,
     Retarget,
     Text,
+    code,
+    insert_after,
 )
 from codemods.rewrite import statements
 from codemods.rewrite.lists import change_list, items_of
 from codemods.rewrite.spelling import Import, spell
 from codemods.rewrite.style import indentation_at, line_end, line_start, statement_start
 from codemods.rewrite.support_cell import spell_in_cell
-from codemods.rewrite.support_home import spell_support
+from codemods.rewrite.support_home import full_support_name, spell_support
 from codemods.rewrite.templates import Piece, joined, needs_parentheses, pieces
 from codemods.sources.notebook import Notebook
 from codemods.sources.source import Splice
@@ -85,6 +89,13 @@ def _render(edit: Edit, change: Change) -> None:
             )
             writer = Writer(statement, change)
             writer.file.new_lines.append(insertion(statement, writer.text(new, span(statement)[0])))
+        case InsertItem(anchor, new):
+            writer, start = Writer(anchor, change), span(anchor)[0]
+            lead = writer.source[line_start(writer.source, start) : start]
+            gap = " " if lead.strip() else f"\n{lead}"
+            writer.add([Splice(start, start, f"{writer.text(new, start)},{gap}")])
+        case Retarget(alias, name) if name.startswith("support."):
+            _import_support(alias, name.removeprefix("support."), change)
         case Delete(ast.alias() as alias) | Retarget(alias):
             change[module_of(alias).path].targets[alias] = getattr(edit, "name", None)
         case Delete(ast.stmt() as statement):
@@ -100,6 +111,18 @@ def _render(edit: Edit, change: Change) -> None:
             assert isinstance(call, ast.Call)
             start = next(item.start for item in items_of(call)[0] if item.node is node)
             Writer(node, change).add([Splice(start, start, f"{name}=")])
+
+
+def _import_support(alias: ast.alias, name: str, change: Change) -> None:
+    """Bind an import's local name to support code. A notebook has no module to import it from."""
+    module = module_of(alias)
+    file = change[module.path]
+    if isinstance(module.source, Notebook):
+        file.targets[alias] = None
+        _render(insert_after(alias, code(f"{bound_name(alias)} = $support.{name}")), change)
+    else:
+        file.targets[alias], path = full_support_name(name, module)
+        file.support.setdefault((path, name), None)
 
 
 def _name_span(node: ast.AST) -> tuple[int, int]:

@@ -44,6 +44,7 @@ def spell(name: str, place: ast.AST) -> Spelling:
         for wanted in _equivalents(name)
         for local, meaning in _imports_in_force(place)
         if f"{wanted}.".startswith(f"{meaning.name}.")
+        and (wanted == meaning.name or not _needs_from_import(wanted))
     ]
     if options:
         return min(options, key=lambda option: option.text.count("."))
@@ -88,11 +89,16 @@ def _works_today(meaning: External) -> bool:
     )
 
 
+def _needs_from_import(name: str) -> bool:
+    """Whether only `from module import name` reaches it, as for the cells of `rnn_cell`."""
+    return is_tensorflow(name) and not TODAY.has(name) and TODAY.get(name) is not None
+
+
 def _with_new_import(name: str, module: Module) -> Spelling:
     name = next(iter(_equivalents(name)))
     package, _, last = name.rpartition(".")
-    if is_tensorflow(name) and not TODAY.has(name) and TODAY.get(name):
-        head = package, last  # Only a `from` import reaches it.
+    if _needs_from_import(name):
+        head = package, last
     elif name.startswith("tensorflow.keras.") and "keras" not in module.identifiers:
         head = "tensorflow", "keras"
     else:

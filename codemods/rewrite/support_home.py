@@ -36,6 +36,12 @@ def spell_support(name: str, module: Module) -> tuple[Spelling, Path]:
     return Spelling(".".join(filter(None, [needs.alias, text])), needs=needs), path
 
 
+def full_support_name(name: str, module: Module) -> tuple[str, Path]:
+    """The dotted name by which a file imports a piece of support code, and the module for it."""
+    path, package = _home(module)
+    return f"{package}{'.' if package.strip('.') else ''}{path.stem}.{name}", path
+
+
 def _home(module: Module) -> tuple[Path, str]:
     """The support module for a file, and the package that the file reaches it through."""
     project, folder = module.project, module.path.parent

@@ -48,8 +48,14 @@ def test_a_second_run_finishes_what_a_kill_cut_short(two, monkeypatch):
     assert state(two) == {"a.py": NEW, "b.py": NEW}
 
 
-def test_a_read_only_file_stops_the_whole_fix(two):
+def test_a_read_only_file_stops_the_whole_fix(two, monkeypatch):
     (two.folder / "b.py").chmod(0o444)
+    # Root may write anything, so go by the mode as the system would for anyone else.
+    monkeypatch.setattr(
+        os,
+        "access",
+        lambda path, _: bool(os.stat(path).st_mode & 0o600 == 0o600 or os.path.isdir(path)),
+    )
     result = two.run("fix")
     assert (result.exit_code, "b.py: it is read-only" in result.stderr) == (2, True)
     assert state(two) == {"a.py": OLD, "b.py": OLD}
