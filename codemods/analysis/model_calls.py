@@ -1,13 +1,15 @@
 """Calls to the methods of a Keras model, and the other calls made on the same model."""
 
 import ast
+from itertools import pairwise
 
 from codemods.analysis.calls import Call
 from codemods.analysis.classes import class_of_self
 from codemods.analysis.instances import MODEL, classes_of, is_instance
+from codemods.analysis.names import meanings
 from codemods.analysis.project import Module, memoized
 from codemods.analysis.references import references
-from codemods.analysis.tree import module_of
+from codemods.analysis.tree import ancestors, module_of, position, scope_of
 from codemods.analysis.values import Value, functions, origins
 from codemods.api.aliases import is_tensorflow
 
@@ -37,7 +39,8 @@ def is_untraced(value: Value) -> bool:
         cls is None or (isinstance(cls, str) and not is_tensorflow(cls) and "builtins." not in cls)
         for cls in classes_of(value)
     )
-    return is_foreign and _uses_tensorflow(module_of(value.node))
+    is_module = any(not isinstance(meaning, ast.AST) for meaning in meanings(value.node))
+    return is_foreign and not is_module and _uses_tensorflow(module_of(value.node))
 
 
 @memoized
@@ -48,7 +51,7 @@ def _uses_tensorflow(module: Module) -> bool:
 def calls_on(model: Value, *methods: str) -> list[Call]:
     """The project's calls to these methods whose receiver may be this model."""
     home, made = module_of(model.node), origins(model)
-    calls = (call for method in methods for call in _calls_named(home, method))
+    calls = (call for method in methods for call in calls_named(home, method))
     return [
         call
         for call in calls
@@ -70,10 +73,29 @@ def _is_same_run(one: Value, other: Value) -> bool:
 
 
 @memoized
-def _calls_named(near: Module, method: str) -> list[Call]:
+def calls_named(near: Module, method: str) -> list[Call]:
     return [
         Call(node)
         for module in near.project.mentioning(method, near)
         for node in module.nodes(ast.Call)
         if isinstance(node.func, ast.Attribute) and node.func.attr == method
     ]
+
+
+def precedes(first: ast.AST, second: ast.AST) -> bool:
+    """Whether one node can run before another in a single pass over the same function."""
+    in_order = scope_of(first) is scope_of(second) and position(first) < position(second)
+    return in_order and not are_alternatives(first, second)
+
+
+def are_alternatives(one: ast.AST, other: ast.AST) -> bool:
+    """Whether the nodes lie in different branches of one `if`."""
+
+    def branches(node: ast.AST) -> dict[ast.AST, bool]:
+        path = [node, *ancestors(node)]
+        return {
+            b: a in b.body for a, b in pairwise(path) if isinstance(b, ast.If) and a is not b.test
+        }
+
+    theirs = branches(other)
+    return any(theirs.get(test, taken) != taken for test, taken in branches(one).items())

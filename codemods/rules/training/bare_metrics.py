@@ -3,17 +3,13 @@
 Keras 2 accepted `metrics="accuracy"`, a bare function or a bare `Metric`. Keras 3 raises.
 """
 
-import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
-from codemods.analysis.instances import METRIC, is_instance
 from codemods.analysis.model_calls import doubt_about, on_model
-from codemods.analysis.names import qualified
-from codemods.analysis.tree import FUNCTIONS
+from codemods.analysis.outputs import is_metric
 from codemods.analysis.uses import final_uses
-from codemods.analysis.values import Value, origins
-from codemods.api.aliases import is_tensorflow
+from codemods.analysis.values import origins
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 
@@ -26,7 +22,7 @@ def bare_metrics(written: Call) -> Iterator[Finding]:
     for argument in call.written if call else []:
         if argument.keyword not in ("metrics", "weighted_metrics"):
             continue
-        bare = list(filter(is_one_metric, origins(argument)))
+        bare = list(filter(is_metric, origins(argument)))
         if not bare:
             continue
         # Where it is only sometimes bare, the list goes round origins that serve nothing else.
@@ -35,12 +31,3 @@ def bare_metrics(written: Call) -> Iterator[Finding]:
         edits = [replace(place, code("[{metric}]", metric=place)) for place in places]
         fix = Fix(*edits, assumes=doubt_about(written)) if can_fix else None
         yield Finding(argument, f"{argument.keyword} must be a list today; put it in one", fix)
-
-
-def is_one_metric(value: Value) -> bool:
-    match value.node:
-        case ast.Constant(value=str(name)):
-            return bool(name)
-        case ast.Call():
-            return is_instance(value, METRIC, "keras.losses.Loss")
-    return isinstance(value.node, FUNCTIONS) or is_tensorflow(qualified(value.node) or "")

@@ -1,0 +1,19 @@
+"""Parts of older TensorFlow that this project relies on, with their behaviour kept."""
+
+from typing import Any
+
+
+def metrics_names(model: Any) -> list[str]:
+    """The losses, then the compiled metrics output by output, then the model's own metrics."""
+    names = [metric.name for metric in model.metrics if metric.name != "compile_metrics"]
+    compiled = [m for m in model.metrics if m.name == "compile_metrics" and m.built]
+    losses = [name for name in names if name == "loss" or name.endswith("_loss")]
+    metrics = [name for group in compiled for name in group.result()]
+    return list(dict.fromkeys(losses + metrics + names))
+
+
+def results_in_order(model: Any, results: dict[str, Any]) -> Any:
+    """The dict from `evaluate` or `train_on_batch` as a list, in the order of `metrics_names`."""
+    names = dict.fromkeys(metrics_names(model) + sorted(results))
+    values = [results[name] for name in names if name in results]
+    return values[0] if len(values) == 1 else values

@@ -1,0 +1,36 @@
+"""Parts of older TensorFlow that this project relies on, with their behaviour kept."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+
+class RateDecay(keras.optimizers.Optimizer):
+    """Divides the rate by `1 + decay * steps`. Unlike with a schedule, it can still be set."""
+
+    def __init__(self, *args: Any, decay: float = 0.0, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.decay = decay
+
+    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+        steps = tf.cast(self.iterations, variable.dtype)
+        rate = tf.cast(learning_rate, variable.dtype) / (1 + self.decay * steps)
+        self.decayed_step(gradient, variable, rate)
+
+    def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
+        super().update_step(gradient, variable, rate)
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "decay": self.decay}
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class LegacyAdagrad(RateDecay, keras.optimizers.Adagrad):
+    """Adagrad that adds epsilon outside the square root."""
+
+    def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
+        gradient = tf.convert_to_tensor(gradient)
+        total = self._accumulators[self._get_variable_index(variable)]
+        self.assign_add(total, gradient**2)
+        self.assign_sub(variable, rate * gradient / (tf.sqrt(total) + self.epsilon))

@@ -1,0 +1,13 @@
+"""Parts of older TensorFlow that this project relies on, with their behaviour kept."""
+
+from typing import Any
+
+
+def sibling_optimizer(optimizer: Any) -> Any:
+    """An optimizer for another model, which shares this one's step count and learning rate."""
+    sibling = optimizer.from_config(optimizer.get_config())
+    for name in ("_iterations", "_learning_rate"):
+        own, shared = getattr(sibling, name), getattr(optimizer, name)
+        sibling._variables[:] = [shared if v is own else v for v in sibling._variables]
+        vars(sibling)[name] = shared  # Plain assignment would track it a second time.
+    return sibling

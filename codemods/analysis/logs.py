@@ -1,0 +1,126 @@
+"""The keys under which code looks into a training history or a callback's logs."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from codemods.analysis.calls import Call
+from codemods.analysis.classes import class_of_method, derives_from
+from codemods.analysis.instances import is_instance
+from codemods.analysis.model_calls import is_untraced, on_model
+from codemods.analysis.names import refers_to
+from codemods.analysis.project import Module, memoized
+from codemods.analysis.references import references
+from codemods.analysis.tree import call_of, function_of, last_name, parent
+from codemods.analysis.values import Value, origins, search
+
+CALLBACK = "keras.callbacks.Callback"
+WATCHERS = ("EarlyStopping", "ModelCheckpoint", "ReduceLROnPlateau")
+CLUES = ("history", "logs", *WATCHERS)
+Access = Literal["read", "probe", "write"]
+"""A read raises if the key is missing, and a probe does not."""
+
+
+class Key(NamedTuple):
+    name: str
+    node: ast.Constant
+    """The string, wherever it is written."""
+    access: Access
+
+
+def keys_near(module: Module, word: str) -> list[Key]:
+    """The keys that are `word` or end in it, like `val_word`, in the files joined to this one."""
+    near = (m for w in CLUES for m in module.project.mentioning(w, module))
+    keys = (key for other in dict.fromkeys(near) for key in keys_in(other))
+    return [key for key in keys if key.name == word or key.name.endswith(f"_{word}")]
+
+
+@memoized
+def keys_in(module: Module) -> list[Key]:
+    if not any(word in module.source.text for word in CLUES):
+        return []
+    found = list(_given_to_callbacks(module))
+    for holder, key, access in _lookups(module):
+        if isinstance(key, ast.Constant | ast.Name) and is_logs(Value(holder)):
+            found += _keys(key, access)
+    return found
+
+
+def _keys(key: ast.AST, access: Access) -> Iterator[Key]:
+    for found in origins(key):
+        if isinstance(found.node, ast.Constant) and isinstance(found.node.value, str):
+            yield Key(found.node.value, found.node, access)
+
+
+def _given_to_callbacks(module: Module) -> Iterator[Key]:
+    for reference in references(module):
+        node = call_of(reference.node) if reference.name.endswith(WATCHERS) else None
+        call = Call(node) if node else None
+        if call and (monitor := call.argument("monitor")):
+            yield from _keys(monitor.node, "probe")
+        if call and (path := call.argument("filepath")):
+            for template in _keys(path.node, "read"):
+                fields = re.findall(r"\{(\w+)", template.name)
+                yield from (template._replace(name=field) for field in fields)
+
+
+def _lookups(module: Module) -> Iterator[tuple[ast.expr, ast.expr, Access]]:
+    for item in module.nodes(ast.Subscript):
+        yield item.value, item.slice, "write" if isinstance(item.ctx, ast.Store) else "read"
+    for test in module.nodes(ast.Compare):
+        if isinstance(test.ops[0], ast.In | ast.NotIn):
+            yield test.comparators[0], test.left, "probe"
+    for call in module.nodes(ast.Call):
+        match call:
+            case ast.Call(ast.Attribute(holder, "get" | "pop" as method), [key, *default]):
+                yield holder, key, "read" if method == "pop" and not default else "probe"
+            case ast.Call(ast.Attribute(holder, "setdefault"), [key, *_]):
+                yield holder, key, "write"
+            case ast.Call(ast.Attribute(holder, "update"), [ast.Dict(keys)]):
+                yield from ((holder, key, "write") for key in keys if key)
+
+
+def is_logs(value: Value) -> bool:
+    """Whether the value is `history.history`, a callback's `logs`, or a copy or table of one."""
+    return any(map(_is_made_by_keras, search(value, _copied)))
+
+
+def _copied(value: Value) -> list[Value]:
+    match value.node:
+        case ast.Call(func, [held, *_]) if last_name(func) in ("dict", "DataFrame", "from_dict"):
+            return [value.at(held)]
+        case ast.Call(ast.Attribute(held, "copy" | "keys")):
+            return [value.at(held)]
+    return []
+
+
+def _is_made_by_keras(value: Value) -> bool:
+    match value.node:
+        case ast.Attribute(owner, "history"):
+            owners = origins(value.at(owner))
+            return any(_is_history(found) for found in owners)
+        case ast.arg("logs"):
+            return is_hook(function_of(value.node))
+    return False
+
+
+def _is_history(value: Value) -> bool:
+    match value.node:
+        case ast.Call(ast.Attribute(_, "fit" | "fit_generator")):
+            if on_model(Call(value.node, value.frame)):
+                return True
+        case ast.Attribute(_, "history") | ast.arg():
+            if is_untraced(value):
+                return True
+    return is_instance(value, "keras.callbacks.History")
+
+
+def is_hook(function: ast.AST | None) -> bool:
+    """Whether Keras calls this function as a callback."""
+    if function is None:
+        return False
+    if cls := class_of_method(function):
+        return derives_from(cls, CALLBACK)
+    call = parent(parent(function) or function)
+    return isinstance(call, ast.Call) and refers_to(call.func, "keras.callbacks.LambdaCallback")

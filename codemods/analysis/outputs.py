@@ -1,0 +1,146 @@
+"""How many outputs a model has, and how `compile` spreads losses and metrics over them."""
+
+import ast
+from dataclasses import dataclass
+
+from codemods.analysis.assignments import later_additions
+from codemods.analysis.calls import Call, as_call, calls_making
+from codemods.analysis.classes import find_method
+from codemods.analysis.constants import constant
+from codemods.analysis.era import era_of
+from codemods.analysis.instances import METRIC, MODEL, is_instance
+from codemods.analysis.names import qualified
+from codemods.analysis.tree import FUNCTIONS
+from codemods.analysis.values import Value, origin, origins, project_class, returned
+from codemods.api.aliases import is_tensorflow
+
+SEQUENCES = (ast.List, ast.Tuple, ast.ListComp)
+MAPPINGS = (ast.Dict, ast.DictComp)
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The outputs of a model that may have several."""
+
+    count: int | None
+    names: list[str] | None = None
+    """In the model's order, where all are written out."""
+    is_dict: bool = False
+    is_functional: bool = False
+    """The model is known to have `outputs` and `output_names`."""
+
+    @property
+    def is_alphabetical(self) -> bool:
+        return self.names is not None and self.names == sorted(self.names)
+
+
+def several_outputs(compile_call: Call) -> Outputs | None:
+    """Judged by how the model is made, or else by how many losses it is given."""
+    model = compile_call.receiver
+    found = [_outputs_of(made) for made in origins(model)] if model else []
+    if found and found[0] and all(found):
+        agree = all(other == found[0] for other in found)
+        functional = all(other and other.is_functional for other in found)
+        return found[0] if agree else Outputs(None, is_functional=functional)
+    sizes = (size(compile_call.argument(name)) or 0 for name in ("loss", "loss_weights"))
+    return Outputs(count) if (count := max(sizes)) > 1 else None
+
+
+def _outputs_of(model: Value) -> Outputs | None:
+    call, cls = as_call(model), project_class(model)
+    method = find_method(cls, "call") if cls else None
+    given: Value | None = None
+    if method and returned(method):
+        given = Value(returned(method)[-1])
+    elif call and call.calls(MODEL):
+        given = call.argument("outputs", "output")
+    held = origin(given) if given else None
+    if held is None or not isinstance(held.node, SEQUENCES + MAPPINGS) or size(held) in (0, 1):
+        return None
+    names = [_layer_name(output) for output in items(held)]
+    known = [name for name in names if name] if size(held) and all(names) else None
+    return Outputs(size(held), known, isinstance(held.node, MAPPINGS), method is None)
+
+
+def _layer_name(tensor: Value) -> str | None:
+    applied = as_call(origin(tensor))
+    layer = as_call(origin(applied.at(applied.node.func))) if applied else None
+    name = constant(layer.argument("name")) if layer else None
+    return name if isinstance(name, str) else None
+
+
+def size(container: Value | None) -> int | None:
+    """The length of a list, tuple or dict that is written out in full."""
+    held = origin(container) if container else None
+    if held is None or not isinstance(held.node, ast.List | ast.Tuple | ast.Dict):
+        return None
+    parts = held.node.keys if isinstance(held.node, ast.Dict) else held.node.elts
+    is_open = any(part is None or isinstance(part, ast.Starred) for part in parts)
+    return None if is_open or later_additions(held.node) else len(parts)
+
+
+def items(container: Value) -> list[Value]:
+    """What this origin holds, if it is a list, tuple or dict."""
+    match container.node:
+        case ast.List(elts=held) | ast.Tuple(elts=held) | ast.Dict(values=held):
+            added = [value for _, value in later_additions(container.node)]
+            return [container.at(node) for node in [*held, *added]]
+        case ast.ListComp(elt=one) | ast.DictComp(value=one):
+            return [container.at(one)]
+    return []
+
+
+def leaves(nested: Value, depth: int = 4) -> list[Value]:
+    """The origins of all that lists and dicts hold, however deep."""
+    found = []
+    for held in origins(nested):
+        if depth and isinstance(held.node, SEQUENCES + MAPPINGS):
+            found += [leaf for item in items(held) for leaf in leaves(item, depth - 1)]
+        else:
+            found.append(held)
+    return found
+
+
+def is_a(value: Value, kinds: tuple[type[ast.AST], ...]) -> bool:
+    return all(isinstance(found.node, kinds) for found in origins(value))
+
+
+def is_metric(value: Value) -> bool:
+    """Whether this origin is a single loss or metric: a name, a function or an object."""
+    match value.node:
+        case ast.Constant(value=str(name)):
+            return bool(name)
+        case ast.Call():
+            return is_instance(value, METRIC, "keras.losses.Loss")
+    return isinstance(value.node, FUNCTIONS) or is_tensorflow(qualified(value.node) or "")
+
+
+def is_flat_list(metrics: Value) -> bool:
+    """Whether this is a list of metrics, as opposed to a list with an entry for each output."""
+    held = [found for one in origins(metrics) for item in items(one) for found in origins(item)]
+    is_nested = any(isinstance(h.node, SEQUENCES + MAPPINGS) or constant(h) is None for h in held)
+    return is_a(metrics, SEQUENCES) and bool(held) and not is_nested
+
+
+def is_for_every_output(metrics: Value, outputs: Outputs) -> bool:
+    """A flat list with one metric per output is right in Keras 3, so there the era decides."""
+    lengths = size(metrics), outputs.count
+    cannot_pair = None not in lengths and lengths[0] != lengths[1]
+    return is_flat_list(metrics) and (cannot_pair or era_of(metrics.node).is_legacy)
+
+
+def is_keras2_compile(call: Call) -> bool:
+    """Whether the era, or else a form that only Keras 2 accepted, dates this call to `compile`."""
+    metrics, outputs = call.argument("metrics"), several_outputs(call)
+    is_old_form = metrics and outputs and is_for_every_output(metrics, outputs)
+    return era_of(call.node).is_legacy or bool(is_old_form)
+
+
+def has_one_output(model: Value) -> bool:
+    built = calls_making(model, "keras.Sequential")
+    for call in calls_making(model, MODEL):
+        given = call.argument("outputs", "output")
+        made = [as_call(found) for found in origins(given)] if given else [None]
+        # Applying a layer that is made on the spot gives one tensor.
+        built += [call] if all(m and isinstance(m.node.func, ast.Call) for m in made) else []
+    return len(built) == len(origins(model))

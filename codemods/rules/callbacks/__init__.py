@@ -1,0 +1,1 @@
+"""What `fit` calls back: callbacks, metrics and losses."""

@@ -1,0 +1,78 @@
+"""A callback no longer guesses from a metric's name whether to minimise or maximise it.
+
+`EarlyStopping`, `ModelCheckpoint` and `ReduceLROnPlateau` now ask the metric, and raise unless
+it is built in and the model has one output. The fix writes out what Keras 2 guessed. That was
+`"min"` for most names without `acc`, even for precision or an F1 score, so read the result.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.constants import constant
+from codemods.analysis.era import era_of
+from codemods.analysis.model_calls import calls_named
+from codemods.analysis.outputs import leaves
+from codemods.analysis.tree import module_of, walk
+from codemods.analysis.values import Value, origins, project_class
+from codemods.edits import Quoted, add_argument, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("monitor-mode", __doc__)
+
+STOPPING, CHECKPOINT = "keras.callbacks.EarlyStopping", "keras.callbacks.ModelCheckpoint"
+STILL_GUESSED = re.compile(
+    r"acc|((sparse_)?(top_k_)?categorical_|binary_)?accuracy|loss|m(a|s|ap|sl)e"
+    r"|(root_)?mean_(absolute|squared)_(percentage_|logarithmic_)?error"
+    r"|(binary|(sparse_)?categorical)_crossentropy"
+)
+
+
+@rule.on_call(STOPPING, CHECKPOINT, "keras.callbacks.ReduceLROnPlateau")
+def guessed_mode(call: Call) -> Iterator[Finding]:
+    monitor, mode = call.argument("monitor"), call.argument("mode")
+    is_auto = constant(mode) == "auto" if mode else not call.unpacks
+    if monitor is None or not is_auto:
+        return
+    era = era_of(call.node)
+    names = [name for name in map(constant, origins(monitor)) if isinstance(name, str)]
+    lost = [n for n in names if is_custom(n, call) or (era.is_legacy and not is_known(n))]
+    if not lost or era.is_current:
+        return
+    guesses = {guess(name, call) for name in names}
+    fix, step = None, 'pass mode="min" or mode="max"'
+    if len(guesses) == 1 and len(names) == len(origins(monitor)):
+        (old,) = guesses
+        is_open = lost[0].endswith("auc") and call.calls(STOPPING) and not era.since("2.7")
+        doubt = "the code is for TensorFlow 2.7 or later" if is_open and old == "max" else None
+        edit = replace(mode, Quoted(old)) if mode else add_argument(call, "mode", Quoted(old))
+        fix, step = Fix(edit, assumes=doubt), f'pass mode="{old}", as Keras 2 guessed'
+    yield Finding(monitor, f"the direction of {lost[0]} is no longer guessed; {step}", fix)
+
+
+def is_known(name: str) -> bool:
+    return bool(STILL_GUESSED.fullmatch(name.removeprefix("val_")))
+
+
+def is_custom(name: str, call: Call) -> bool:
+    """Whether the name is that of one output's loss, or of a compiled metric of the project's."""
+    name = name.removeprefix("val_")
+    compiles = calls_named(module_of(call.node), "compile")
+    metrics = [m for c in compiles if (given := c.argument("metrics")) for m in leaves(given)]
+    return name.endswith("_loss") or any(is_own(metric, name) for metric in metrics)
+
+
+def is_own(metric: Value, name: str) -> bool:
+    if cls := project_class(metric):
+        named = {node.value for node in walk([metric.node, cls], ast.Constant)}
+        is_it = name in named or name.replace("_", "") == cls.name.lower()
+        return is_it and not any(a.attr == "_direction" for a in walk(cls, ast.Attribute))
+    return isinstance(metric.node, ast.FunctionDef) and metric.node.name == name
+
+
+def guess(name: str, call: Call) -> str:
+    if call.calls(STOPPING) and not era_of(call.node).before("2.7"):
+        return "max" if name.endswith(("acc", "accuracy", "auc")) else "min"
+    is_f_measure = call.calls(CHECKPOINT) and name.startswith("fmeasure")
+    return "max" if "acc" in name or is_f_measure else "min"

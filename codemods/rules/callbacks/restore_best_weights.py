@@ -1,0 +1,33 @@
+"""`EarlyStopping` now restores the best weights even if it did not stop the training.
+
+In Keras 2, a run that reached its last epoch kept its last weights.
+"""
+
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.classes import own_ancestry
+from codemods.analysis.constants import constant
+from codemods.analysis.era import era_of
+from codemods.analysis.names import qualified
+from codemods.analysis.tree import module_of
+from codemods.analysis.values import project_class
+from codemods.edits import code, replace
+from codemods.rule import Finding, Fix, Rule
+from codemods.support import is_support_module
+
+rule = Rule("restore-best-weights", __doc__)
+
+
+@rule.on_call("keras.callbacks.EarlyStopping")
+def restores(call: Call) -> Iterator[Finding]:
+    given, cls = call.argument("restore_best_weights"), project_class(call)
+    if given is None or not constant(given) or not era_of(call.node).is_legacy:
+        return
+    if cls and any(is_support_module(module_of(base).source.text) for base in own_ancestry(cls)):
+        return
+    func = call.node.func
+    fix = Fix(replace(func, code("$support.LegacyEarlyStopping"))) if qualified(func) else None
+    message = "the best weights are now restored even if training ran to its end"
+    step = "use a subclass whose on_train_end checks stopped_epoch"
+    yield Finding(given, f"{message}; {step}", fix, silent=True)

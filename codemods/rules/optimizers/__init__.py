@@ -1,0 +1,1 @@
+"""Optimizers: their arguments, their members, their arithmetic and their subclasses."""

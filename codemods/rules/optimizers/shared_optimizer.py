@@ -1,0 +1,123 @@
+"""An optimizer now serves only the variables that it saw first.
+
+One that trained two models, as in many GANs, raises `Unknown variable`. A second instance alone
+would change the numbers, since the models shared a step count. So a model that is compiled gets a
+sibling that shares it, and an optimizer in a hand-written loop is built on all its variables.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.era import era_of
+from codemods.analysis.instances import OPTIMIZER, is_instance
+from codemods.analysis.model_calls import FITTING, are_alternatives, calls_named, calls_on, precedes
+from codemods.analysis.placement import is_pure, means_the_same_at, runs_once_per_statement
+from codemods.analysis.tree import (
+    ancestors,
+    contains,
+    enclosing,
+    module_of,
+    position,
+)
+from codemods.analysis.values import Value, callers, origin, origins
+from codemods.edits import code, insert_before, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("shared-optimizer", __doc__)
+
+CAUSE = "an optimizer can no longer take on other variables than those it saw first"
+BUILD = """
+    if not {optimizer}.built:
+        {optimizer}.build([{variables}])
+"""
+
+
+@rule.on_method("keras.Model.compile")
+def compiled_twice(call: Call) -> Iterator[Finding]:
+    given, model = call.argument("optimizer"), call.receiver
+    made = origin(given) if given and not era_of(call.node).is_current else None
+    if not (given and model and made and isinstance(made.node, ast.Call)):
+        return
+    if not is_instance(made, OPTIMIZER) or contains(given.node, made.node):
+        return
+    if calls_on(model, *FITTING) and (is_reused(call, model, made) or has_rival(call, model, made)):
+        fix = Fix(replace(given, code("$support.sibling_optimizer({old})", old=given)))
+        yield Finding(given, f"{CAUSE}; give this model an optimizer of its own", fix)
+
+
+def is_reused(call: Call, model: Value, optimizer: Value) -> bool:
+    """Whether the call runs again with a new model but the same optimizer."""
+    for scope in ancestors(call.node):
+        is_loop = isinstance(scope, ast.For | ast.While)
+        repeats = is_loop or (
+            isinstance(scope, ast.FunctionDef) and is_called_again(scope, optimizer)
+        )
+        if repeats and not is_made_in(optimizer, scope):
+            if all(is_made_in(found, scope) for found in origins(model)):
+                return True
+    return False
+
+
+def is_called_again(function: ast.FunctionDef, optimizer: Value) -> bool:
+    sites = [frame.calls[-1].node for frame in callers(function)]
+    loops = filter(None, (enclosing(site, ast.For, ast.While) for site in sites))
+    in_loop = any(not is_made_in(optimizer, loop) for loop in loops)
+    return in_loop or any(precedes(one, other) for one in sites for other in sites)
+
+
+def is_made_in(value: Value, scope: ast.AST) -> bool:
+    calls = [call.node for call in value.frame.calls] if value.frame else []
+    return any(contains(scope, node) for node in [value.node, *calls])
+
+
+def has_rival(call: Call, model: Value, optimizer: Value) -> bool:
+    """Whether an earlier call gives the same optimizer to another model that is trained."""
+    own = {other.node for other in calls_on(model, "compile")}
+    for other in calls_named(module_of(call.node), "compile"):
+        given = other.argument("optimizer") if other.node not in own else None
+        if given and other.receiver and is_earlier(other.node, call.node):
+            if origin(given) == optimizer and calls_on(other.receiver, *FITTING):
+                return True
+    return False
+
+
+def is_earlier(one: ast.AST, other: ast.AST) -> bool:
+    places = [(module_of(node).path, position(node)) for node in (one, other)]
+    return places[0] < places[1] and not are_alternatives(one, other)
+
+
+@rule.on_method(f"{OPTIMIZER}.apply_gradients")
+def applied_twice(call: Call) -> Iterator[Finding]:
+    optimizer = call.receiver
+    made = origin(optimizer) if optimizer and not era_of(call.node).is_current else None
+    if not (optimizer and made and isinstance(made.node, ast.Call)) or calls_on(optimizer, "build"):
+        return
+    steps = [
+        s
+        for s in calls_on(optimizer, "apply_gradients")
+        if s.receiver and origin(s.receiver) == made
+    ]
+    if any(is_earlier(step.node, call.node) for step in steps):
+        return
+    later = [step for step in steps if is_earlier(call.node, step.node)]
+    groups = {owner: found for step in [call, *later] for owner, found in variables_of(step)}
+    if len(groups) < 2:
+        return
+    is_at_hand = all(is_pure(v) and means_the_same_at(v.node, call.node) for v in groups.values())
+    variables = [code("*{group}", group=group) for group in groups.values()]
+    fix = Fix(insert_before(call, code(BUILD, optimizer=optimizer, variables=variables)))
+    can_fix = is_at_hand and is_pure(optimizer) and runs_once_per_statement(call.node)
+    yield Finding(call, f"{CAUSE}; first build it on all of them", fix if can_fix else None)
+
+
+def variables_of(step: Call) -> Iterator[tuple[Value, Value]]:
+    """For `apply_gradients(zip(gradients, model.weights))`, the model and its weights."""
+    pairs = step.argument("grads_and_vars", position=0)
+    zipped = origin(pairs) if pairs else None
+    match zipped.node if zipped else None:
+        case ast.Call(ast.Name("zip"), [_, variables]) if zipped:
+            found = origin(zipped.at(variables))
+            if found and isinstance(found.node, ast.Attribute):
+                owner = origin(found.at(found.node.value))
+                yield from [(owner, found)] if owner and isinstance(owner.node, ast.Call) else []

@@ -1,0 +1,64 @@
+"""In a custom training step, `compiled_loss` and `compiled_metrics` no longer log the right loss.
+
+`compiled_loss` now leaves the logged loss alone and always adds the model's penalties, and no
+public method does its old job. `compiled_metrics.update_state` feeds the predictions into the
+logged loss. Neither raises.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.classes import find_method
+from codemods.analysis.era import era_of
+from codemods.analysis.instances import MODEL, classes_of, is_instance
+from codemods.analysis.tree import call_of, function_of, parent
+from codemods.edits import Text, code, keyword, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("compiled-loss", __doc__)
+
+
+@rule.on_attribute("compiled_loss")
+def loss(node: ast.Attribute) -> Iterator[Finding]:
+    if not is_old_use(node):
+        return
+    fix, call = None, call_of(node)
+    # Keras logs what `compute_loss` returns, so in there the loss must not be logged as well.
+    if call and not is_inside(node, "compute_loss"):
+        arguments: list[Text] = [node.value, *(a.written for a in Call(call).written)]
+        fix = Fix(replace(call, code("$support.compiled_loss({all})", all=arguments)))
+    message = "compiled_loss no longer logs the loss, and always adds the model's penalties"
+    step = "call Model.compute_loss, and update the metric named loss"
+    yield Finding(node, f"{message}; {step}", fix, silent=True)
+
+
+@rule.on_attribute("compiled_metrics")
+def metrics(node: ast.Attribute) -> Iterator[Finding]:
+    if not is_old_use(node):
+        return
+    fix, method = None, parent(node)
+    is_update = isinstance(method, ast.Attribute) and method.attr == "update_state"
+    call = call_of(method) if method and is_update else None
+    owner = node.value if not overrides(node.value, "compute_metrics") else None
+    if call and (owner or is_inside(node, "compute_metrics")):
+        arguments: list[Text] = ["None"]
+        for given in Call(call).written:
+            arguments.append(keyword("y", given) if given.keyword == "y_true" else given.written)
+        new = code("{model}.compute_metrics({all})", model=owner or "super()", all=arguments)
+        fix = Fix(replace(call, new))
+    message = "compiled_metrics now feeds the predictions into the logged loss"
+    yield Finding(node, f"{message}; call compute_metrics", fix, silent=True)
+
+
+def is_old_use(node: ast.Attribute) -> bool:
+    is_read = isinstance(node.ctx, ast.Load) and not era_of(node).is_current
+    return is_read and is_instance(node.value, MODEL) and not overrides(node.value, node.attr)
+
+
+def overrides(model: ast.expr, method: str) -> bool:
+    return any(isinstance(c, ast.ClassDef) and find_method(c, method) for c in classes_of(model))
+
+
+def is_inside(node: ast.AST, method: str) -> bool:
+    return getattr(function_of(node), "name", None) == method

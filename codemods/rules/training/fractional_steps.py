@@ -1,0 +1,52 @@
+"""`steps_per_epoch`, `validation_steps` and `steps` must now be integers.
+
+Keras 2 took a float, such as `len(x) / batch_size` or the result of `np.ceil`, and rounded it up.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.model_calls import doubt_about, on_model
+from codemods.analysis.names import refers_to
+from codemods.analysis.values import Value, origins, search
+from codemods.edits import code, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("fractional-steps", __doc__)
+
+ROUNDING = ("numpy.ceil", "numpy.floor", "numpy.round", "numpy.around", "numpy.rint")
+
+
+@rule.on_method(".fit", ".evaluate", ".predict")
+def steps(written: Call) -> Iterator[Finding]:
+    call = on_model(written) if written.node.keywords else None
+    for name in ("steps_per_epoch", "validation_steps", "steps"):
+        given = call.argument(name) if call else None
+        if given is None or not any(map(is_float, search(given, operands))):
+            continue
+        is_whole = all(map(is_rounded, origins(given)))
+        new = code("int({n})" if is_whole else "$math.ceil({n})", n=given)
+        may_be_none = any(getattr(found.node, "value", 0) is None for found in origins(given))
+        fix = None if may_be_none else Fix(replace(given, new), assumes=doubt_about(written))
+        yield Finding(given, f"{name} must be an integer today; round it up", fix)
+
+
+def operands(value: Value) -> list[Value]:
+    match value.node:
+        case ast.BinOp(left, _, right):
+            return [value.at(left), value.at(right)]
+        case ast.Call(ast.Name("max" | "min"), arguments):
+            return [value.at(argument) for argument in arguments]
+    return []
+
+
+def is_float(value: Value) -> bool:
+    match value.node:
+        case ast.BinOp(op=ast.Div()) | ast.Constant(float()):
+            return True
+    return is_rounded(value)
+
+
+def is_rounded(value: Value) -> bool:
+    return isinstance(value.node, ast.Call) and refers_to(value.node.func, *ROUNDING)

@@ -1,0 +1,82 @@
+"""The history and a callback's logs have other keys.
+
+`lr` is now `learning_rate`. Keras 2.2 and TensorFlow 1 logged `"accuracy"` as `acc`, and `"mae"` as
+`mean_absolute_error`; today a metric is logged as it is spelt. Spelling it the old way in `compile`
+mends every reader at once: plots, `monitor=`, checkpoint names and CSV columns.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.era import era_of
+from codemods.analysis.logs import keys_in, keys_near
+from codemods.analysis.model_calls import on_model
+from codemods.analysis.outputs import leaves
+from codemods.analysis.project import Module
+from codemods.analysis.tree import module_of
+from codemods.analysis.values import Value
+from codemods.api.moves import rows
+from codemods.edits import Quoted, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("history-key", __doc__)
+
+LOST = {
+    "size": "work the batch size out from the data",
+    "batch": "use the hook's batch argument",
+}
+UNNAMED_OUTPUT = re.compile(r"(val_)?output_\d+_\w+")
+
+
+@rule.on_module
+def lost_keys(module: Module) -> Iterator[Finding]:
+    era = era_of(module.tree)
+    for name, node, access in keys_in(module):
+        is_old = era.is_legacy or (access == "read" and not era.is_current)
+        is_suspect = name == "lr" or name in LOST or UNNAMED_OUTPUT.fullmatch(name)
+        if not (is_old and is_suspect) or any(k.access == "write" for k in keys_near(module, name)):
+            continue
+        silent = access == "probe"
+        if name == "lr" and not (silent and keys_near(module, "learning_rate")):
+            renamed = re.sub(r"^lr$|(?<=\{)lr\b", "learning_rate", str(node.value))
+            fix = Fix(replace(node, Quoted(renamed)))
+            yield Finding(node, 'the key "lr" is gone; use "learning_rate"', fix, silent=silent)
+        elif name in LOST:
+            yield Finding(node, f'the key "{name}" is gone; {LOST[name]}', silent=silent)
+        elif name != "lr" and not is_a_layer_name(name, module):
+            cause = "the outputs of a subclassed model are no longer called output_1 and so on"
+            yield Finding(node, f"{cause}; return a dict from call to name them", silent=silent)
+
+
+def is_a_layer_name(key: str, near: Module) -> bool:
+    return bool(near.project.mentioning(re.findall(r"output_\d+", key)[0], near))
+
+
+@rule.on_method(".compile")
+def renamed_metric(written: Call) -> Iterator[Finding]:
+    call, module = on_model(written), module_of(written.node)
+    metrics = call.argument("metrics") if call else None
+    given = leaves(metrics) if metrics else []
+    for node in (metric.node for metric in given if isinstance(metric.node, ast.Constant)):
+        name = str(node.value)
+        old = rows("logged_names").get(name, "")
+        reads = keys_near(module, old) if old else []
+        if not reads or keys_near(module, name) or any(key.access == "write" for key in reads):
+            continue
+        era = era_of(node)
+        must_exist = any(key.access == "read" for key in reads)
+        # From Keras 2.3 on, a monitor with the old name was a bug that only drew a warning.
+        may_have_worked = era.is_legacy and not era.since("2.0") and (era.keras or (2, 2)) < (2, 3)
+        if not (must_exist or may_have_worked) or era.is_current or is_defined(old, given):
+            continue
+        doubt = None if must_exist or era.is_tf1 else "the code is for Keras 2.2 or TensorFlow 1"
+        message = f'"{name}" is no longer logged as {old}, which the code reads; write "{old}"'
+        fix = Fix(replace(node, Quoted(old)), assumes=doubt)
+        yield Finding(node, message, fix, silent=not must_exist)
+
+
+def is_defined(key: str, metrics: list[Value]) -> bool:
+    """Whether another of the metrics may be logged under this key."""
+    return any(re.search(rf"\b\w*{key}\b", ast.unparse(m.node).partition("\n")[0]) for m in metrics)

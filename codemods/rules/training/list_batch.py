@@ -1,0 +1,71 @@
+"""A generator or `Sequence` must now give several inputs or targets as a tuple, not a list."""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.classes import own_method
+from codemods.analysis.era import era_of
+from codemods.analysis.model_calls import on_model
+from codemods.analysis.outputs import is_a, size
+from codemods.analysis.placement import is_pure
+from codemods.analysis.tree import text_of
+from codemods.analysis.values import Value, callees, origins, returned, yielded
+from codemods.edits import Edit, code, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("list-batch", __doc__)
+
+LISTS = (ast.List, ast.ListComp)
+MESSAGE = "Keras no longer takes a list in a generated batch; make it a tuple"
+
+
+@rule.on_subclass("keras.utils.Sequence")
+def in_sequence(cls: ast.ClassDef) -> Iterator[Finding]:
+    method = own_method(cls, "__getitem__")
+    for batch in returned(method) if method and not era_of(cls).is_current else []:
+        yield from lists_in(Value(batch))
+
+
+@rule.on_method(*(f".{m}{g}" for m in ("fit", "evaluate", "predict") for g in ("", "_generator")))
+def in_generator(written: Call) -> Iterator[Finding]:
+    call = None if era_of(written.node).is_current else on_model(written)
+    if call is None:
+        return
+    sources = call.argument("x", "generator", position=0), call.argument("validation_data")
+    for batch in (batch for source in filter(None, sources) for batch in batches_of(source)):
+        if not is_a(batch, LISTS):
+            yield from lists_in(batch)
+        elif call.method in ("predict", "predict_generator"):
+            # Here the list held the inputs, where a tuple holds the inputs and the targets.
+            fix = Fix(replace(batch, code("(tuple({inputs}),)", inputs=batch)))
+            yield Finding(batch, f"{MESSAGE}, inside a tuple of one", fix)
+        else:
+            yield Finding(batch, MESSAGE, Fix(as_tuple(batch)))
+
+
+def batches_of(source: Value) -> Iterator[Value]:
+    for made in origins(source):
+        if isinstance(made.node, ast.GeneratorExp):
+            yield made.at(made.node.elt)
+        elif isinstance(made.node, ast.Call):
+            for frame in callees(made):
+                yield from (Value(batch, frame) for batch in yielded(frame.function))
+
+
+def lists_in(batch: Value) -> Iterator[Finding]:
+    for whole in origins(batch):
+        parts = whole.node.elts if isinstance(whole.node, ast.Tuple | ast.List) else []
+        for part in map(whole.at, parts[:3]):
+            found = [held for held in origins(part) if isinstance(held.node, LISTS)]
+            if is_a(part, LISTS):
+                yield Finding(part, MESSAGE, Fix(as_tuple(part)))
+            elif any(map(size, found)) and "isinstance(" not in text_of(part.node):
+                either = code("tuple({x}) if isinstance({x}, list) else {x}", x=part)
+                yield Finding(part, MESSAGE, Fix(replace(part, either)) if is_pure(part) else None)
+
+
+def as_tuple(value: Value) -> Edit:
+    if isinstance(value.node, ast.List) and len(value.node.elts) > 1:
+        return replace(value, code("({held})", held=value.node.elts))
+    return replace(value, code("tuple({held})", held=value))

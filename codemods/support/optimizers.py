@@ -1,0 +1,127 @@
+"""The optimizers of Keras 2.10 and earlier, where no argument gives their steps today."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+
+class RateDecay(keras.optimizers.Optimizer):
+    """Divides the rate by `1 + decay * steps`. Unlike with a schedule, it can still be set."""
+
+    def __init__(self, *args: Any, decay: float = 0.0, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.decay = decay
+
+    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+        steps = tf.cast(self.iterations, variable.dtype)
+        rate = tf.cast(learning_rate, variable.dtype) / (1 + self.decay * steps)
+        self.decayed_step(gradient, variable, rate)
+
+    def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
+        super().update_step(gradient, variable, rate)
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "decay": self.decay}
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class LegacySGD(RateDecay, keras.optimizers.SGD):
+    """SGD with `decay`."""
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class LegacyAdam(RateDecay, keras.optimizers.Adam):
+    """Adam with `decay`."""
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class LegacyAdamax(RateDecay, keras.optimizers.Adamax):
+    """Adamax with `decay`."""
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class LegacyAdadelta(RateDecay, keras.optimizers.Adadelta):
+    """Adadelta with `decay`."""
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class LegacyRMSprop(RateDecay, keras.optimizers.RMSprop):
+    """RMSprop that, without momentum, adds epsilon outside the square root."""
+
+    def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
+        if self.momentum > 0:
+            super().decayed_step(gradient, variable, rate)
+            return
+        gradient, index = tf.convert_to_tensor(gradient), self._get_variable_index(variable)
+        square = self.rho * self._velocities[index] + (1 - self.rho) * gradient**2
+        self.assign(self._velocities[index], square)
+        if self.centered:
+            mean = self.rho * self._average_gradients[index] + (1 - self.rho) * gradient
+            self.assign(self._average_gradients[index], mean)
+            square -= mean**2
+        self.assign_sub(variable, rate * gradient / (tf.sqrt(square) + self.epsilon))
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class LegacyAdagrad(RateDecay, keras.optimizers.Adagrad):
+    """Adagrad that adds epsilon outside the square root."""
+
+    def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
+        gradient = tf.convert_to_tensor(gradient)
+        total = self._accumulators[self._get_variable_index(variable)]
+        self.assign_add(total, gradient**2)
+        self.assign_sub(variable, rate * gradient / (tf.sqrt(total) + self.epsilon))
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class LegacyNadam(keras.optimizers.Nadam):
+    """Nadam whose momentum warms up at the pace of `schedule_decay`. Today that is fixed at 1."""
+
+    def __init__(
+        self, *args: Any, schedule_decay: float = 0.004, decay: Any = None, **kwargs: Any
+    ) -> None:
+        super().__init__(*args, **kwargs)  # Nadam always ignored `decay`.
+        self.schedule_decay = schedule_decay
+
+    def build(self, variables: Any) -> None:
+        super().build(variables)
+        self._product = self.add_variable((), "ones", name="momentum_product")
+
+    def _momentum(self, ahead: int) -> Any:
+        step = tf.cast(self.iterations + ahead, self._product.dtype)
+        return self.beta_1 * (1 - 0.5 * 0.96 ** (self.schedule_decay * step))
+
+    def _backend_update_step(self, gradients: Any, variables: Any, learning_rate: Any) -> None:
+        self.assign(self._product, self._product * self._momentum(1))
+        super()._backend_update_step(gradients, variables, learning_rate)
+
+    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+        scalars = (
+            self._momentum(1),
+            self._momentum(2),
+            self._product,
+            self.iterations,
+            learning_rate,
+        )
+        now, later, product, steps, rate = (tf.cast(scalar, variable.dtype) for scalar in scalars)
+        gradient, index = tf.convert_to_tensor(gradient), self._get_variable_index(variable)
+        mean, square = self._momentums[index], self._velocities[index]
+        self.assign_add(mean, (gradient - mean) * (1 - self.beta_1))
+        self.assign_add(square, (gradient**2 - square) * (1 - self.beta_2))
+        ahead = (1 - now) * gradient / (1 - product) + later * mean / (1 - product * later)
+        spread = tf.sqrt(square / (1 - self.beta_2 ** (steps + 1)))
+        self.assign_sub(variable, rate * ahead / (spread + self.epsilon))
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "schedule_decay": self.schedule_decay}
+
+
+def sibling_optimizer(optimizer: Any) -> Any:
+    """An optimizer for another model, which shares this one's step count and learning rate."""
+    sibling = optimizer.from_config(optimizer.get_config())
+    for name in ("_iterations", "_learning_rate"):
+        own, shared = getattr(sibling, name), getattr(optimizer, name)
+        sibling._variables[:] = [shared if v is own else v for v in sibling._variables]
+        vars(sibling)[name] = shared  # Plain assignment would track it a second time.
+    return sibling

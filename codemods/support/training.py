@@ -1,0 +1,54 @@
+"""What Keras 2 did round `compile`, `evaluate` and a custom training step."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+
+def metrics_per_output(metrics: Any, count: int) -> list[list[Any]]:
+    """A list of metrics for each output. Outputs cannot share a `Metric`, which has state."""
+
+    def copy(metric: Any) -> Any:
+        has_state = isinstance(metric, keras.metrics.Metric)
+        return metric.from_config(metric.get_config()) if has_state else metric
+
+    return [[copy(metric) for metric in metrics] for _ in range(count)]
+
+
+def metrics_names(model: Any) -> list[str]:
+    """The losses, then the compiled metrics output by output, then the model's own metrics."""
+    names = [metric.name for metric in model.metrics if metric.name != "compile_metrics"]
+    compiled = [m for m in model.metrics if m.name == "compile_metrics" and m.built]
+    losses = [name for name in names if name == "loss" or name.endswith("_loss")]
+    metrics = [name for group in compiled for name in group.result()]
+    return list(dict.fromkeys(losses + metrics + names))
+
+
+def results_in_order(model: Any, results: dict[str, Any]) -> Any:
+    """The dict from `evaluate` or `train_on_batch` as a list, in the order of `metrics_names`."""
+    names = dict.fromkeys(metrics_names(model) + sorted(results))
+    values = [results[name] for name in names if name in results]
+    return values[0] if len(values) == 1 else values
+
+
+def predict_classes(model: Any, x: Any, batch_size: int = 32, verbose: int = 0) -> Any:
+    """The likeliest class, or 0 and 1 where the model gives a single probability."""
+    scores = model.predict(x, batch_size=batch_size, verbose=verbose)
+    return scores.argmax(axis=-1) if scores.shape[-1] > 1 else (scores > 0.5).astype("int32")
+
+
+def compiled_loss(
+    model: Any,
+    y_true: Any,
+    y_pred: Any,
+    sample_weight: Any = None,
+    regularization_losses: Any = None,
+) -> Any:
+    """The loss given to `compile` plus only the penalties passed. It is also logged as `loss`."""
+    losses = [tf.reduce_sum(penalty) for penalty in regularization_losses or []]
+    if model.loss is not None:
+        losses.append(model._compile_loss(y_true, y_pred, sample_weight))
+    total = sum(losses)
+    model._loss_tracker.update_state(total, sample_weight=tf.shape(tf.nest.flatten(y_pred)[0])[0])
+    return total
