@@ -1,21 +1,83 @@
 """`tfmod verify`"""
 
 import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
 
 import click
 
+from codemods.commands.options import finish, open_tree, unsafe, written_for
+from codemods.commands.proving import Request, program_options, prove
 from codemods.errors import TfmodError
 
+FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+FILE = click.Path(dir_okay=False, path_type=Path)
 
-@click.command()
-@click.argument("rules", nargs=-1)
-@click.option("--examples", is_flag=True, required=True, help="Prove tfmod's own examples.")
-@click.option("--python", help="A Python that has today's TensorFlow.")
-def verify(rules: tuple[str, ...], examples: bool, python: str | None) -> None:
-    """Prove a migration by running it.
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.argument("command", metavar="-- COMMAND", nargs=-1)
+@click.option("--before", type=FOLDER, help="The old tree. Default: this project.")
+@click.option("--after", type=FOLDER, help="The new tree. Default: a copy after `fix`.")
+@written_for
+@unsafe
+@program_options
+@click.option("--record", type=FILE, help="Only record the old side, into this file.")
+@click.option("--against", type=FILE, help="Take the old side from this recording.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    help="How to print the verdict.",
+)
+@click.option(
+    "--examples", is_flag=True, help="Prove tfmod's own examples, or those of the rules named."
+)
+def verify(
+    command: tuple[str, ...],
+    before: Path | None,
+    after: Path | None,
+    written_for: tuple[int, int] | None,
+    unsafe: bool,
+    examples: bool,
+    **options: Any,
+) -> None:
+    """Run COMMAND on its old TensorFlow and, migrated, on today's, and compare the numbers.
+
+    This runs your code, in scratch copies of the project. It is no sandbox.
 
     Exit status: 0 same, 1 differs, 2 nothing proved.
     """
+    from codemods.engine.check import open_project
+    from codemods.engine.fix import migrate
+
+    request = Request(command, starts_here=not (before or after), **options)
+    if examples:
+        prove_examples(command, request)
+    if not command:
+        raise click.UsageError("name the command to run, as in `tfmod verify -- python train.py`")
+    if request.record and request.against:
+        raise click.UsageError("--record and --against cannot be used together")
+    named = before or (after if request.against else None)
+    tree, settings = open_tree([named or Path()], {"written_for": written_for, "unsafe": unsafe})
+    if not (named or after) and tree.root != Path.cwd():
+        tree, settings = open_tree([tree.root], {"written_for": written_for, "unsafe": unsafe})
+    eras = list(open_project(tree, settings).eras.values())
+    changed = {}
+    # Against a recording, the tree as it stands is the one under test.
+    if not (after or request.record or request.against):
+        migration = migrate(tree, settings)
+        if migration.left.crashes:
+            finish(True, migration.left.crashes)
+        changed = migration.changed
+        request.tell_of(migration)
+    raise SystemExit(
+        prove(request, named or (Path.cwd() if after else tree.root), eras, changed, after)
+    )
+
+
+def prove_examples(rules: Sequence[str], request: Request) -> NoReturn:
     from codemods.engine.catalogue import rules_named
     from codemods.verify.proof import disproof, examples_named
     from codemods.verify.runner import Runner
@@ -24,7 +86,7 @@ def verify(rules: tuple[str, ...], examples: bool, python: str | None) -> None:
     chosen, failed = examples_named(rules), 0
     if not chosen:
         raise TfmodError("no example of these rules can be run")
-    with Runner(python or sys.executable) as runner:
+    with Runner(request.python or sys.executable) as runner:
         for example in chosen:
             why = disproof(runner, example)
             failed += why is not None

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from codemods.examples import Example, all_examples
+from codemods.verify.recipes import RECIPES
 from codemods.verify.runner import ProgramFailed, Runner
-from codemods.verify.runtimes import RECIPES, runtime
+from codemods.verify.runtimes import runtime
 
 
 def difference(got: Any, want: Any, rtol: float, at: str = "result") -> str | None:

@@ -1,0 +1,224 @@
+"""Measures a replay against its recording."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from codemods.verify.measures import (
+    Measure,
+    Subject,
+    Tolerance,
+    allowance,
+    change,
+    distance,
+    rounding,
+    size_of,
+)
+from codemods.verify.probe.matching import paired
+from codemods.verify.probe.trace import FORWARD, Array, Output, Step, Trace, Weight
+from codemods.verify.value_names import OPTIONAL, paired_names
+
+TINY = 3e-8
+"""An update this small is nothing but rounding."""
+
+
+@dataclass
+class Comparison:
+    steps: list[Step] = field(default_factory=list)
+    """Those of the recording."""
+    measures: list[Measure] = field(default_factory=list)
+    """In the order in which things happened."""
+    weights: int = 0
+    unmatched_weights: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    """Reasons why finding no difference would prove nothing."""
+    gaps: list[str] = field(default_factory=list)
+
+    @property
+    def differences(self) -> list[Measure]:
+        """Layers only say where: a right port may cut the same model into other layers."""
+        return [m for m in self.measures if m.fails and m.subject != "layer"]
+
+
+def compare(old: Trace, new: Trace, tolerance: Tolerance) -> Comparison:
+    return _Comparer(old, new, tolerance).run()
+
+
+def replayed(old: Trace, new: Trace) -> Iterator[tuple[int, Step, Step]]:
+    for step in new.steps:
+        if step.replays is not None:
+            yield step.replays, old.steps[step.replays], step
+
+
+class Look(NamedTuple):
+    """One sight of a weight on both sides, as digests."""
+
+    step: int
+    is_before: bool
+    key: str
+    previous: str
+    old: str
+    new: str
+
+
+def looks(old: Trace, new: Trace) -> Iterator[Look]:
+    previous, unwatched = {weight.key: weight.start for weight in old.weights}, (0, 0)
+    for place, recorded, step in replayed(old, new):
+        # Where the sides have trained on unwatched, they have drifted apart.
+        has_drifted = unwatched != (recorded.unwatched, step.unwatched)
+        unwatched = recorded.unwatched, step.unwatched
+        phases = (True, recorded.before, step.before), (False, recorded.after, step.after)
+        for is_before, first, second in phases:
+            for key in (key for key in first if key in second):
+                if not (is_before and has_drifted):
+                    yield Look(place, is_before, key, previous[key], first[key], second[key])
+                previous[key] = first[key]
+
+
+class _Comparer:
+    def __init__(self, old: Trace, new: Trace, tolerance: Tolerance) -> None:
+        self.old, self.new, self.tolerance = old, new, tolerance
+        self.result = Comparison(old.steps, gaps=list(old.gaps))
+        self.old_weights = {weight.key: weight for weight in old.weights}
+        self.new_weights = {weight.key: weight for weight in new.weights}
+
+    def run(self) -> Comparison:
+        early = list(self._starts())
+        late = list(filter(None, map(self._update, looks(self.old, self.new))))
+        during = [m for pair in replayed(self.old, self.new) for m in self._step(*pair)]
+        self.result.measures = sorted(early + during + late, key=lambda measure: measure.step)
+        self._note_unmatched_steps()
+        return self.result
+
+    def _starts(self) -> Iterator[Measure]:
+        for weight in self.old.weights:
+            if weight.key not in self.new_weights:
+                self.result.unmatched_weights.append(
+                    f"{_described(weight)} is only on the old side"
+                )
+        for weight in self.new.weights:
+            recorded = self.old_weights.get(weight.key)
+            if recorded is None:
+                self.result.unmatched_weights.append(
+                    f"{_described(weight)} is only on the new side"
+                )
+                continue
+            self.result.weights += 1
+            old, new = self.old.load(recorded.start), self.new.load(weight.start)
+            measure = self._measure(
+                "start", weight.label, recorded.step, weight.layer.line, old, new
+            )
+            if not (recorded.is_random and weight.is_random):
+                yield measure
+            elif measure.fails and old.size > 15 and not 0.6 < new.std() / old.std() < 1.6:
+                self.result.gaps.append(
+                    f"{weight.label} is drawn with a spread of {new.std():.2g}, "
+                    f"not {old.std():.2g}; it was given the recorded values"
+                )
+
+    def _step(self, place: int, recorded: Step, step: Step) -> Iterator[Measure]:
+        yield from self._data(place, recorded, step)
+        yield from self._layers(place, recorded.outputs, step.outputs)
+        for name, new_name in paired_names(list(recorded.values), list(step.values)):
+            old = self.old.load(recorded.values[name])
+            if (
+                old.dtype.kind == "f"
+                and np.isnan(old).any()
+                and name.startswith(("loss", "output"))
+            ):
+                self._doubt(f"{recorded.line}: the old side's {name} is NaN, which proves nothing")
+            if new_name is not None:
+                new = self.new.load(step.values[new_name])
+                yield self._measure("value", name, place, step.line, old, new)
+            elif not OPTIONAL.fullmatch(name):
+                yield Measure("value", name, place, step.line, np.inf, 0, 0, "it is gone")
+            elif (gap := f"{name} is not there on the new side") not in self.result.gaps:
+                self.result.gaps.append(gap)
+
+    def _data(self, place: int, recorded: Step, step: Step) -> Iterator[Measure]:
+        if len(recorded.inputs) != len(step.inputs):
+            counts = (
+                f"{len(recorded.inputs)} arrays on the old side and {len(step.inputs)} on the new"
+            )
+            self._doubt(f"{step.line}: {step.title} is given {counts}")
+            return
+        for number, (old, new) in enumerate(zip(recorded.inputs, step.inputs, strict=True), 1):
+            arrays = self.old.load(old), self.new.load(new)
+            yield self._measure("data", f"input {number}", place, step.line, *arrays)
+
+    def _layers(self, place: int, old: list[Output], new: list[Output]) -> Iterator[Measure]:
+        def shapes(output: Output) -> tuple[tuple[int, ...], ...]:
+            trace = self.old if any(output is other for other in old) else self.new
+            return tuple(trace.load(digest).shape for digest in output.arrays)
+
+        def kind(output: Output) -> tuple[object, ...] | None:
+            """Layers of a kind are paired in order only if both sides have as many."""
+            counts = {sum(o.layer.kind == output.layer.kind for o in side) for side in (old, new)}
+            return (output.layer.kind, shapes(output)) if len(counts) == 1 else None
+
+        keys: list[Callable[[Output], object]] = [
+            lambda output: output.layer.name if output.layer.is_named else None,
+            kind,
+        ]
+        for index, partner in sorted(paired(new, old, keys).items()):
+            layer, digests = (
+                new[index].layer,
+                zip(old[partner].arrays, new[index].arrays, strict=False),
+            )
+            arrays = [(self.old.load(first), self.new.load(second)) for first, second in digests]
+            each = [self._measure("layer", layer.name, place, layer.line, *a) for a in arrays]
+            yield max(each, key=lambda measure: measure.share)
+
+    def _update(self, look: Look) -> Measure | None:
+        if look.previous == look.old == look.new:
+            return None
+        weight, previous = self.new_weights[look.key], self.old.load(look.previous)
+        old, new = self.old.load(look.old), self.new.load(look.new)
+        moved = change(old, previous)
+        error, detail = distance(moved, change(new, previous))
+        allowed = self.tolerance.update_rtol * size_of(moved) + rounding(old) + TINY
+        if forget_bias := self.old_weights[look.key].forget_bias:
+            allowed += rounding(np.float32(forget_bias))  # A Keras cell stores it in its bias.
+        if not self.old_weights[weight.key].trainable:
+            allowed = max(allowed, allowance(old, self.tolerance) - self.tolerance.atol)
+        if old.dtype.kind != "f":
+            allowed = 0.0
+        # What happened between two steps belongs to the first.
+        place, line = max(look.step - look.is_before, 0), weight.layer.line
+        return Measure(
+            "update", weight.label, place, line, error, allowed, size_of(moved), detail, weight.key
+        )
+
+    def _measure(
+        self, subject: Subject, name: str, place: int, line: str, old: Array, new: Array
+    ) -> Measure:
+        error, detail = distance(old, new)
+        return Measure(
+            subject, name, place, line, error, allowance(old, self.tolerance), size_of(old), detail
+        )
+
+    def _note_unmatched_steps(self) -> None:
+        reached = {place for place, *_ in replayed(self.old, self.new)}
+        for place, step in enumerate(self.old.steps):
+            is_covered_later = step.kind == "weights" and place < max(reached, default=0)
+            if place not in reached and not step.is_dummy and not is_covered_later:
+                self._doubt(f"{step.line}: the new side has nothing that stands for {step.title}")
+                break
+        for step in (s for s in self.new.steps if s.replays is None and s.kind != "weights"):
+            note = f"{step.line}: the old side has nothing that stands for {step.title}"
+            if step.kind.startswith(FORWARD):
+                self.result.gaps += [] if step.is_dummy or note in self.result.gaps else [note]
+            else:
+                self._doubt(note)
+                break
+
+    def _doubt(self, doubt: str) -> None:
+        if doubt not in self.result.doubts:
+            self.result.doubts.append(doubt)
+
+
+def _described(weight: Weight) -> str:
+    place = f"{weight.layer.line}: " if weight.layer.line else ""
+    return f"{place}the weight {weight.label}, of shape {tuple(weight.shape)},"

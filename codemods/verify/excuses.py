@@ -1,0 +1,103 @@
+"""Sets aside the differences that a port is not to blame for, and says so.
+
+Two kinds can be innocent. Data may come from a random source that the probe does not hold still.
+And an optimizer such as Adam blows up a gradient that is nothing but rounding. A second replay,
+with weights that are off in their last digits, shows both: what moves between the two replays
+cannot be held against the port.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+from codemods.verify.compare import Comparison, looks, replayed
+from codemods.verify.measures import Measure, Tolerance, allowance, change, distance, rounding
+from codemods.verify.probe.jitter import jittered
+from codemods.verify.probe.trace import Trace
+
+MARGIN = 10
+"""One sample of the noise may be this much smaller than the next."""
+SWAPPED = "the data differs by chance and was put in, so what prepares it was not compared"
+
+
+def excuse(
+    comparison: Comparison,
+    old: Trace,
+    new: Trace,
+    replay: Callable[[], Trace],
+    tolerance: Tolerance,
+) -> None:
+    again = cache(replay)
+    _excuse_data(comparison, old, new, again, tolerance)
+    differences = comparison.differences
+    if differences and differences[0].subject == "update":
+        _excuse_rounding(comparison, _noise(old, new, again()))
+
+
+def _excuse_data(
+    comparison: Comparison, old: Trace, new: Trace, again: Callable[[], Trace], tolerance: Tolerance
+) -> None:
+    steps = {place: step for place, _, step in replayed(old, new)}
+
+    @cache
+    def is_by_chance(place: int) -> bool:
+        recorded, step = old.steps[place], steps[place]
+        if recorded.shapes != step.shapes:
+            return False
+        if recorded.draws != step.draws or recorded.unwatched:
+            return True
+        twin = next((s for s in again().steps if s.replays == place), step)
+        pairs = zip(map(new.load, step.inputs), map(again().load, twin.inputs), strict=False)
+        return any(distance(one, other)[0] > allowance(one, tolerance) for one, other in pairs)
+
+    for measure in comparison.differences:
+        if measure.subject != "data" or not is_by_chance(measure.step):
+            if old.steps[measure.step].kind == "gradient" and _swapped(comparison):
+                comparison.doubts.append(
+                    "the loop's data differs by chance, and only the model's inputs can be put in; "
+                    "make the data repeatable"
+                )
+                comparison.measures = [m for m in comparison.measures if m.step < measure.step]
+            return
+        comparison.measures.remove(measure)
+        gap = f"{measure.line}: {SWAPPED}"
+        comparison.gaps += [] if gap in comparison.gaps else [gap]
+
+
+def _swapped(comparison: Comparison) -> bool:
+    return any(gap.endswith(SWAPPED) for gap in comparison.gaps)
+
+
+def _noise(old: Trace, new: Trace, again: Trace) -> dict[str, float]:
+    """For each weight, how far its updates move when the weights are off in their last digits."""
+    twins = {look[:3]: look.new for look in looks(old, again)}
+    noise: dict[str, float] = defaultdict(float)
+    for look in looks(old, new):
+        if look.previous != look.old and look[:3] in twins:
+            previous = old.load(look.previous)
+            first = change(new.load(look.new), previous)
+            second = change(again.load(twins[look[:3]]), jittered(previous))
+            if first.shape == second.shape:
+                moved = distance(first, second)[0] - rounding(previous)
+                noise[look.key] = max(noise[look.key], moved)
+    return noise
+
+
+def _excuse_rounding(comparison: Comparison, noise: dict[str, float]) -> None:
+    def eased(measure: Measure) -> Measure:
+        is_noisy = measure.subject == "update" and measure.fails
+        return (
+            replace(measure, allowed=measure.allowed + MARGIN * noise[measure.key])
+            if is_noisy
+            else measure
+        )
+
+    noisy = {measure.key: measure for measure in comparison.differences}
+    comparison.measures = list(map(eased, comparison.measures))
+    if not comparison.differences:
+        names = ", ".join(measure.name for measure in list(noisy.values())[:5])
+        note = f"rounding alone moves the updates of {names} by more than the tolerance"
+        updated = {m.key for m in comparison.measures if m.subject == "update"}
+        is_blind = sum(m.relative > 0.1 for m in noisy.values()) * 2 > len(updated)
+        (comparison.doubts if is_blind else comparison.gaps).append(note)

@@ -1,0 +1,109 @@
+"""Cuts the data of `fit` and `evaluate` down to its first few batches."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import dataclass
+from typing import Any, Callable, Iterator
+
+import numpy as np
+import tensorflow as tf
+
+from .arrays import arrays_in, first_rows, map_arrays
+from .variables import is_a
+
+DEFAULT_BATCH_SIZE = 32
+
+
+@dataclass
+class Batches:
+    data: Any
+    """Arrays, which are recorded, and which replay may exchange."""
+    count: int
+    feed: Callable[[Any], Any] | None = None
+    """Turns the arrays back into a stream of the kind that they came from."""
+
+
+def is_stream(source: Any) -> bool:
+    return is_a(source, "DatasetV2", "PyDataset", "Sequence") or isinstance(source, Iterator)
+
+
+def cut_arrays(data: Any, count: int, size: int | None, held_out: float = 0.0) -> Batches:
+    size = size or DEFAULT_BATCH_SIZE
+    arrays = arrays_in(data)
+    if not arrays or not all(isinstance(a, list) or len(getattr(a, "shape", ())) for a in arrays):
+        return Batches(data, count)
+    lengths = {len(a) if isinstance(a, list) else a.shape[0] for a in arrays}
+    if len(lengths) > 1 or None in lengths:  # Keras is about to refuse them.
+        return Batches(data, count)
+    total = int(lengths.pop())
+    # A short last batch stays short, since it is weighed differently.
+    rows = (count - 1) * size + (total % size or size)
+    rows = min(total, int(count * size / (1 - held_out)) if held_out else rows)
+    cut = map_arrays(lambda array: first_rows(array, rows), data) if rows < total else data
+    return Batches(cut, max(1, -(-int(rows * (1 - held_out)) // size)))
+
+
+def cut_stream(source: Any, count: int, keras: Any) -> Batches:
+    if is_a(source, "DatasetV2"):
+        return _cut_dataset(source.take(count), keras)
+    if (
+        is_a(source, "PyDataset", "Sequence")
+        and not is_a(source, "Iterator")
+        and _has_length(source)
+    ):
+        batches = [source[index] for index in range(min(count, len(source)))]
+    elif isinstance(source, Iterator):
+        # A generator may fill the same arrays again for its next batch.
+        batches = [map_arrays(_copied, batch) for batch in itertools.islice(source, count)]
+    else:
+        batches = [source[index] for index in range(count)]
+    return Batches(batches, len(batches), lambda data: _sequence(data, keras))
+
+
+def _has_length(source: Any) -> bool:
+    try:
+        return len(source) >= 0
+    except (TypeError, NotImplementedError):
+        return False
+
+
+def _copied(array: Any) -> Any:
+    return array.copy() if isinstance(array, np.ndarray) else array
+
+
+def _sequence(batches: list[Any], keras: Any) -> Any:
+    methods = {"__len__": lambda _: len(batches), "__getitem__": lambda _, index: batches[index]}
+    return type("FirstBatches", (keras.utils.Sequence,), methods)()
+
+
+def _cut_dataset(dataset: Any, keras: Any) -> Batches:
+    v1 = tf.compat.v1.data
+    if any(kind is not tf.Tensor for kind in tf.nest.flatten(v1.get_output_classes(dataset))):
+        return Batches(None, len(_elements(dataset, keras)), lambda _: dataset.repeat())
+    batches = _elements(dataset, keras)
+    types, shapes = v1.get_output_types(dataset), v1.get_output_shapes(dataset)
+    # The static shapes stay as they were, because some programs fail on them.
+    return Batches(
+        batches,
+        len(batches),
+        lambda data: tf.data.Dataset.from_generator(lambda: iter(data), types, shapes).repeat(),
+    )
+
+
+def _elements(dataset: Any, keras: Any) -> list[Any]:
+    if tf.executing_eagerly():
+        return list(dataset)
+    iterator = tf.compat.v1.data.make_initializable_iterator(dataset)
+    session, element, elements = session_of(keras), iterator.get_next(), []
+    session.run(iterator.initializer)
+    try:
+        while True:
+            elements.append(session.run(element))
+    except tf.errors.OutOfRangeError:
+        return elements
+
+
+def session_of(keras: Any) -> Any:
+    backend = keras.backend if hasattr(keras.backend, "get_session") else tf.compat.v1.keras.backend
+    return backend.get_session()

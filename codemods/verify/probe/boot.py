@@ -1,0 +1,95 @@
+"""Starts the probe in a process, and hooks each library once the program has imported it."""
+
+from __future__ import annotations
+
+import atexit
+import importlib
+import importlib.util
+import json
+import os
+import sys
+from functools import partial
+from typing import Any, Callable
+
+from .guard import Guard
+from .patching import ImportWatcher, wrap
+from .settings import VARIABLE, Settings
+
+
+def start() -> None:
+    settings = Settings(**json.loads(os.environ[VARIABLE]))
+    Guard(settings.scratch).install()
+    if settings.trace and importlib.util.find_spec("numpy"):
+        ImportWatcher({"tensorflow", "keras", "tf_keras"}, Probe(settings).importing)
+
+
+class Probe:
+    def __init__(self, settings: Settings) -> None:
+        from .seeds import Seeds
+
+        self.settings, self.seeds = settings, Seeds()
+        self.seeds.install()
+        self.depth = 0
+        self.hooked: set[type] = set()
+        self.eager: Any = None
+
+    def importing(self, load: Callable[[], None], package: str) -> None:
+        """TensorFlow and Keras import each other, and are whole only when the outer one is."""
+        self.depth += 1
+        try:
+            with self.seeds.set_aside():
+                load()
+                if self.depth == 1 and "tensorflow" in sys.modules:
+                    self._hook()
+        finally:
+            self.depth -= 1
+
+    def _hook(self) -> None:
+        tf = sys.modules["tensorflow"]
+        if self.eager is None:
+            self._hook_tensorflow(tf)
+        libraries = [sys.modules.get("keras"), sys.modules.get("tf_keras")]
+        if tuple(map(int, tf.__version__.split(".")[:2])) < (2, 6):
+            libraries.append(tf.keras)
+        for keras in filter(None, libraries):
+            self._hook_keras(keras)
+
+    def _hook_tensorflow(self, tf: Any) -> None:
+        from .eager import EagerHooks
+        from .recorder import Recorder
+        from .sessions import SessionHooks
+
+        recorder = Recorder(self.settings, self.seeds)
+        recorder.trace.add_facts(tensorflow=tf.__version__)
+        self.eager = EagerHooks(recorder)
+        for hooks in (recorder.noise, self.eager, SessionHooks(recorder)):
+            hooks.install()
+        if self.settings.eager:
+            tf.config.experimental_run_functions_eagerly(True)
+        atexit.register(recorder.finish)
+
+    def _hook_keras(self, keras: Any) -> None:
+        from .fitting import FitHooks, note_given
+
+        if keras.models.Model in self.hooked:
+            return
+        self.hooked.add(keras.models.Model)
+        recorder = self.eager.recorder
+        if hasattr(keras, "__version__"):
+            recorder.trace.add_facts(keras=keras.__version__)
+        giving = partial(note_given, recorder)
+        for layer_class in _with_graph_twin(keras.layers.Layer):
+            self.eager.install_in(layer_class, getattr(keras.metrics, "Metric", None))
+            wrap(layer_class, "set_weights", giving)
+        for model_class in _with_graph_twin(keras.models.Model):
+            FitHooks(recorder, keras).install_in(model_class)
+            wrap(model_class, "set_weights", giving)
+            wrap(model_class, "load_weights", giving)
+
+
+def _with_graph_twin(cls: type) -> list[type]:
+    """With eager execution off, Keras 2 swaps in a class of the same name from another module."""
+    try:
+        return [cls, getattr(importlib.import_module(f"{cls.__module__}_v1"), cls.__name__)]
+    except ImportError:
+        return [cls]

@@ -1,0 +1,171 @@
+"""Watches direct calls of layers, gradient tapes and the program's own `tf.function`s."""
+
+from __future__ import annotations
+
+import inspect
+import itertools
+from typing import Any, Callable
+
+import tensorflow as tf
+
+from .arrays import arrays_in, is_concrete, numbered, to_numpy
+from .frames import is_users, stack, users_lines
+from .patching import wrap
+from .recorder import Recorder
+from .trace import FORWARD
+from .variables import MADE, Made, is_a, is_variable, variables_of
+
+LOOPING = ("RNN", "TimeDistributed", "Bidirectional")
+
+
+class EagerHooks:
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder = recorder
+        self._serials = itertools.count(1)
+
+    def install(self) -> None:
+        from tensorflow.python.eager import def_function, function
+
+        wrap(def_function.Function, "__call__", self._function)
+        wrap(function.ConcreteFunction, "_call_flat", self._traced_function)
+        wrap(tf.GradientTape, "gradient", self._gradient)
+
+    def install_in(self, layer_class: Any, metric_class: Any) -> None:
+        wrap(layer_class, "__init__", self._layer_made)
+        wrap(layer_class, "__call__", self._layer_called)
+        wrap(layer_class, "_maybe_build", self._layer_built)
+        wrap(metric_class, "__init__", self._metric_made)
+
+    def _layer_made(self, original: Any, layer: Any, *args: Any, **kwargs: Any) -> None:
+        lines = users_lines(self.recorder.settings.scratch, inside=layer)
+        vars(layer).setdefault(MADE, Made(next(self._serials), next(iter(lines), "")))
+        original(layer, *args, **kwargs)
+
+    def _metric_made(self, original: Any, metric: Any, *args: Any, **kwargs: Any) -> None:
+        original(metric, *args, **kwargs)
+        callers = itertools.takewhile(lambda f: not is_users(f.f_code.co_filename), stack())
+        is_keras_own = any(is_a(frame.f_locals.get("self"), "Model") for frame in callers)
+        if not is_keras_own and not self.recorder.is_busy:
+            self.recorder.metrics.append(metric)
+
+    def _layer_built(self, original: Any, layer: Any, *args: Any, **kwargs: Any) -> Any:
+        was_built = layer.built
+        result = original(layer, *args, **kwargs)
+        if self.recorder.step and not was_built:
+            self.recorder.meet()
+        return result
+
+    def _layer_called(self, original: Any, layer: Any, *args: Any, **kwargs: Any) -> Any:
+        recorder, given = self.recorder, arrays_in((args, kwargs))
+        if is_augmentation(layer):
+            recorder.trace.add_gap(f"{type(layer).__name__} layers were switched off")
+            args, kwargs = args[:1], {**kwargs, "training": False}
+        is_direct = given and tf.executing_eagerly() and all(map(is_concrete, given))
+        if not (is_direct and not recorder.layers and recorder.is_free):
+            return self._tapped(original, layer, args, kwargs)
+        kind = f"{FORWARD} {family(layer)}"
+        with recorder.call(kind, layer) as is_recorded:
+            if is_recorded:
+                args, kwargs = recorder.begin(kind, f"call of {layer.name}", (args, kwargs))
+                recorder.meet()
+            result = self._tapped(original, layer, args, kwargs)
+            if is_recorded:
+                penalty = sum(float(to_numpy(loss).sum()) for loss in layer.losses)
+                recorder.end({**numbered("output", result), **numbered("penalty", penalty)})
+        return result
+
+    def _tapped(self, original: Any, layer: Any, args: Any, kwargs: Any) -> Any:
+        recorder, layers = self.recorder, self.recorder.layers
+        is_watched = recorder.is_busy and not any(is_a(outer, *LOOPING) for outer in layers)
+        if is_watched and not layers and not any(root is layer for root in recorder.roots):
+            recorder.roots.append(layer)
+        layers.append(layer)
+        try:
+            result = original(layer, *args, **kwargs)
+        finally:
+            layers.pop()
+        if is_watched:
+            _tap(lambda arrays: recorder.note_output(layer, arrays), result)
+        return result
+
+    def _gradient(
+        self, original: Any, tape: Any, target: Any, sources: Any, *args: Any, **kwargs: Any
+    ) -> Any:
+        recorder = self.recorder
+        if not (tf.executing_eagerly() and not recorder.layers and recorder.is_free):
+            if recorder.step and recorder.step.kind == "function":
+                _tap(lambda arrays: recorder.note_value("loss", arrays[0]), target)
+            return original(tape, target, sources, *args, **kwargs)
+        wanted = tf.nest.flatten(sources)
+        with recorder.call("gradient", *filter(is_variable, wanted)) as is_recorded:
+            result = original(tape, target, sources, *args, **kwargs)
+            if is_recorded:
+                # The gradients of weights show in their updates.
+                slopes = [g for g, s in zip(tf.nest.flatten(result), wanted) if not is_variable(s)]
+                recorder.begin("gradient", "gradient")
+                recorder.end({**numbered("loss", target), **numbered("gradient", slopes)})
+        return result
+
+    def _function(self, original: Any, function: Any, *args: Any, **kwargs: Any) -> Any:
+        recorder = self.recorder
+        is_direct = tf.executing_eagerly() and not recorder.layers and not recorder.settings.eager
+        if not (is_direct and _is_users_function(function) and recorder.is_free):
+            return original(function, *args, **kwargs)
+        title = f"call of {getattr(function, '__name__', 'a tf.function')}"
+        return recorder.observe(
+            "function", title, (args, kwargs), lambda data: original(function, *data[0], **data[1])
+        )
+
+    def _traced_function(self, original: Any, function: Any, *args: Any, **kwargs: Any) -> Any:
+        """Weights made while tracing are met here, before they are first used."""
+        recorder = self.recorder
+        if recorder.step and tf.executing_eagerly():
+            used = function.graph.variables if recorder.step.kind == "function" else ()
+            loose = [v for v in used if v.trainable and v.dtype.is_floating]
+            recorder.meet(variables_of(recorder.roots + loose))
+        return original(function, *args, **kwargs)
+
+
+def family(layer: Any) -> str:
+    """What a port cannot change about a layer that is called directly."""
+    is_own = not type(layer).__module__.startswith(("keras", "tensorflow", "tf_keras"))
+    if is_own or is_a(layer, "Model"):
+        return "model"
+    return "RNN" if is_a(layer, "RNN") else type(layer).__name__
+
+
+def is_augmentation(layer: Any) -> bool:
+    """Each version draws these layers' flips and shifts in its own way."""
+    return type(layer).__name__.startswith("Random") and "preprocessing" in type(layer).__module__
+
+
+def _is_users_function(function: Any) -> bool:
+    inner = inspect.unwrap(function.python_function)
+    code = getattr(inner, "__code__", None)
+    return (
+        code is not None
+        and is_users(code.co_filename)
+        and not any(is_a(frame.f_locals.get("self"), "Metric") for frame in stack())
+    )
+
+
+def _tap(note: Callable[[list[Any]], None], data: Any) -> None:
+    """Hand the values of some tensors to `note`: now, or each time that their graph runs."""
+    tensors = [
+        t for t in arrays_in(data) if isinstance(t, tf.Tensor) and t.dtype.is_numpy_compatible
+    ]
+    if not tensors or is_variable(tensors[0]):
+        return
+    if all(map(is_concrete, tensors)):
+        note(tensors)
+    elif _can_call_python(tf.compat.v1.get_default_graph()):
+        tf.numpy_function(
+            lambda *arrays: note(list(arrays)), [tf.stop_gradient(t) for t in tensors], []
+        )
+
+
+def _can_call_python(graph: Any) -> bool:
+    from tensorflow.python.ops.control_flow_util import GraphOrParentsInXlaContext
+
+    is_run = graph.building_function and getattr(graph, "name", "keras_graph") != "keras_graph"
+    return bool(is_run and not GraphOrParentsInXlaContext(graph))

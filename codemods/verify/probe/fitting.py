@@ -1,0 +1,257 @@
+"""Watches `fit`, `evaluate`, `predict` and their one-batch forms, on one Keras library."""
+
+from __future__ import annotations
+
+import inspect
+from typing import Any, Callable
+
+import numpy as np
+import tensorflow as tf
+
+from .arrays import arrays_in, first_rows, map_arrays, numbered, to_numpy
+from .batches import DEFAULT_BATCH_SIZE, Batches, cut_arrays, cut_stream, is_stream, session_of
+from .patching import bound, wrap
+from .recorder import MOST_ROWS, Recorder
+from .trace import FORWARD, Array
+from .variables import underlying, variables_of
+
+BATCHES_PER_EPOCH = 3
+ARRAYS = ("x", "y", "sample_weight")
+Arguments = Any
+
+
+class FitHooks:
+    def __init__(self, recorder: Recorder, keras: Any) -> None:
+        self.recorder, self.keras = recorder, keras
+
+    def install_in(self, model_class: Any) -> None:
+        watchers = {"fit": self._fit, "evaluate": self._evaluate, "predict": self._predict}
+        for name, watcher in watchers.items():
+            wrap(model_class, name, self._hook(name, watcher))
+            wrap(model_class, f"{name}_generator", self._hook(name, watcher))
+        wrap(model_class, "predict_on_batch", self._hook("predict", self._predict))
+        for name in ("train_on_batch", "test_on_batch"):
+            wrap(model_class, name, self._hook(name, self._on_batch))
+
+    def _hook(self, name: str, watcher: Callable[..., Any]) -> Callable[..., Any]:
+        kind = f"{FORWARD} model" if name == "predict" else name
+
+        def around(original: Any, model: Any, *args: Any, **kwargs: Any) -> Any:
+            if not self.recorder.is_free:
+                return original(model, *args, **kwargs)
+            call = bound(original, model, *args, **_modern(kwargs, self.keras))
+            if call is None:
+                return original(model, *args, **kwargs)
+            call.apply_defaults()
+            if name != "predict":
+                self.recorder.metrics.clear()
+            with self.recorder.call(kind, model) as is_recorded:
+                return watcher(_Call(original, call, name, is_recorded), model)
+
+        return around
+
+    def _fit(self, call: _Call, model: Any) -> Any:
+        given, steps = call.arguments, self.recorder.settings.steps
+        first = given.get("initial_epoch") or 0
+        epochs = given["epochs"] - first
+        count = max(min(BATCHES_PER_EPOCH, steps), -(-steps // max(epochs, 1)))
+        plan = {"epochs": epochs, "steps_per_epoch": given.get("steps_per_epoch") or 0}
+        training = self._cut(call, "steps_per_epoch", count)
+        validation = self._cut_validation(call)
+        data = (training.data, validation.data)
+        if call.is_recorded:
+            data = self.recorder.begin("fit", "fit", data)
+            self.recorder.end({"epochs": np.array(plan["epochs"]), **call.batch_size})
+        call.put(training, data[0], "steps_per_epoch")
+        given["validation_data"] = validation.feed(data[1]) if validation.feed else data[1]
+        given["validation_steps"] = validation.count if validation.feed else None
+        given["epochs"] = first + min(epochs, -(-steps // max(training.count, 1)))
+        given["shuffle"] = False
+        if call.is_recorded:
+            listed = getattr(given["callbacks"], "callbacks", given["callbacks"]) or []
+            given["callbacks"] = [*listed, self._callback(model, training, data[0], call)]
+            done = given["epochs"] - first
+            self.recorder.trace.add_gap(
+                f"{self.recorder.trace.steps[-1].line}: fit was cut to at most {training.count} "
+                f"batches in each of {done} epochs, of {epochs}"
+            )
+        history = call.run()
+        if len(history.epoch) == given["epochs"] - first:
+            _pad(history, epochs)
+        return history
+
+    def _evaluate(self, call: _Call, model: Any) -> Any:
+        batches = self._cut(call, "steps", BATCHES_PER_EPOCH)
+        if not call.is_recorded:
+            call.put(batches, batches.data, "steps")
+            return call.run()
+        data = self.recorder.begin("evaluate", "evaluate", batches.data)
+        call.put(batches, data, "steps")
+        self._prepare(model, _first_inputs(batches, data, call), training=False)
+        result = call.run()
+        self.recorder.end(_scores(result))
+        return result
+
+    def _predict(self, call: _Call, model: Any) -> Any:
+        if not call.is_recorded:
+            return call.run()
+        data = None if is_stream(call.source) else call.source
+        data = self.recorder.begin(f"{FORWARD} model", "predict", data, MOST_ROWS)
+        if data is not None:
+            call.arguments["x"] = data
+        size = call.arguments.get("batch_size") or DEFAULT_BATCH_SIZE
+        self._prepare(model, map_arrays(lambda a: first_rows(a, size), data), training=False)
+        result = call.run()
+        self.recorder.end(numbered("output", result))
+        return result
+
+    def _on_batch(self, call: _Call, model: Any) -> Any:
+        if not call.is_recorded:
+            return call.run()
+        data = self.recorder.begin(call.name, call.name, [call.arguments[n] for n in ARRAYS])
+        call.arguments.update(zip(ARRAYS, data))
+        self._prepare(model, data[0], training=call.name == "train_on_batch")
+        result = call.run()
+        self.recorder.end(_scores(result))
+        return result
+
+    def _cut(self, call: _Call, steps_name: str, count: int) -> Batches:
+        given = call.arguments
+        count = min(count, given.get(steps_name) or count)
+        if is_stream(call.source):
+            return cut_stream(call.source, count, self.keras)
+        held_out = 0.0 if given.get("validation_data") else given.get("validation_split") or 0.0
+        return cut_arrays([given[n] for n in ARRAYS], count, given.get("batch_size"), held_out)
+
+    def _cut_validation(self, call: _Call) -> Batches:
+        given, source = call.arguments, call.arguments["validation_data"]
+        if is_stream(source):
+            return cut_stream(source, min(2, given.get("validation_steps") or 2), self.keras)
+        return cut_arrays(source, 2, given.get("validation_batch_size") or given.get("batch_size"))
+
+    def _callback(self, model: Any, batches: Batches, data: Any, call: _Call) -> Any:
+        recorder, state = self.recorder, {"epoch": 0, "batch": 0}
+
+        def on_epoch_begin(_: Any, epoch: int, logs: Any = None) -> None:
+            state.update(epoch=epoch + 1, batch=0)
+
+        def on_batch_begin(_: Any, batch: int, logs: Any = None) -> None:
+            state["batch"] += 1
+            recorder.begin("batch", "fit, epoch {epoch}, batch {batch}".format(**state))
+            inputs = _first_inputs(batches, data, call) if state["batch"] == 1 else None
+            self._prepare(model, inputs, training=True)
+
+        def on_batch_end(_: Any, batch: int, logs: Any = None) -> None:
+            # Some versions log each batch alone, and some the mean so far.
+            recorder.end(_logged(logs) if state["batch"] == 1 else {})
+
+        def on_test_begin(_: Any, logs: Any = None) -> None:
+            if recorder.step is None:
+                recorder.begin("epoch", "fit, end of epoch {epoch}".format(**state))
+
+        def on_epoch_end(callback: Any, epoch: int, logs: Any = None) -> None:
+            if recorder.step and recorder.step.kind != "epoch":
+                recorder.step = None
+            on_test_begin(callback)
+            recorder.end(_logged(logs))
+
+        hooks = (on_epoch_begin, on_batch_begin, on_batch_end, on_test_begin, on_epoch_end)
+        return type("Watcher", (self.keras.callbacks.Callback,), {f.__name__: f for f in hooks})()
+
+    def _prepare(self, model: Any, inputs: Any, training: bool) -> None:
+        """Meet the model's weights. In a graph, also fetch what its layers give for the inputs."""
+        if tf.executing_eagerly():
+            self.recorder.meet()
+            return
+        session = session_of(self.keras)
+        self.recorder.meet(variables_of([model], session))
+        arrays, graph = arrays_in(inputs), getattr(model, "_nodes_by_depth", None)
+        if not graph or len(arrays) != len(model.inputs):
+            return
+        if any(getattr(layer, "stateful", False) for layer in model.layers):
+            return
+        nodes = [
+            n for depth in sorted(graph, reverse=True) for n in graph[depth] if n.inbound_layers
+        ]
+        if isinstance(inputs, dict):
+            arrays = [inputs.get(name) for name in model.input_names]
+        feed, phase = dict(zip(model.inputs, arrays)), self.keras.backend.learning_phase()
+        if isinstance(phase, tf.Tensor):
+            feed[phase] = training
+        try:
+            outputs = session.run([tf.nest.flatten(node.output_tensors) for node in nodes], feed)
+        except (tf.errors.OpError, TypeError, ValueError):
+            return  # Keras adapts its inputs first. The layers only serve to say where runs part.
+        for node, output in zip(nodes, outputs):
+            self.recorder.note_output(node.outbound_layer, output)
+
+
+class _Call:
+    def __init__(
+        self, original: Any, call: inspect.BoundArguments, name: str, is_recorded: bool
+    ) -> None:
+        self.original, self.call, self.name, self.is_recorded = original, call, name, is_recorded
+        self.arguments = call.arguments
+        self._source = "generator" if "generator" in self.arguments else "x"
+
+    @property
+    def source(self) -> Any:
+        return self.arguments[self._source]
+
+    @property
+    def batch_size(self) -> dict[str, Array]:
+        size = self.arguments.get("batch_size") or DEFAULT_BATCH_SIZE
+        return {} if is_stream(self.source) else {"batch size": np.array(size)}
+
+    def put(self, batches: Batches, data: Any, steps_name: str) -> None:
+        if batches.feed:
+            self.arguments.update({self._source: batches.feed(data), steps_name: batches.count})
+        else:
+            self.arguments.update(zip(ARRAYS, data))
+            if self.arguments.get(steps_name):
+                self.arguments[steps_name] = batches.count
+
+    def run(self) -> Any:
+        return self.original(*self.call.args, **self.call.kwargs)
+
+
+def note_given(recorder: Recorder, original: Any, layer: Any, *args: Any, **kwargs: Any) -> Any:
+    """Weights that the program sets or loads must start the same on both sides."""
+    result = original(layer, *args, **kwargs)
+    if not kwargs.get("by_name") and not kwargs.get("skip_mismatch"):
+        recorder.weights.given.update(id(underlying(weight)) for weight in layer.weights)
+    return result
+
+
+def _modern(kwargs: dict[str, Any], keras: Any) -> dict[str, Any]:
+    """Standalone Keras 2.2 still takes the keywords of Keras 1."""
+    if not getattr(keras, "__version__", "").startswith(("2.1.", "2.2.")):
+        return kwargs
+    return {"epochs" if name == "nb_epoch" else name: value for name, value in kwargs.items()}
+
+
+def _first_inputs(batches: Batches, data: Any, call: _Call) -> Any:
+    if batches.feed:
+        return data[0][0] if data and isinstance(data[0], (tuple, list)) else None
+    size = call.arguments.get("batch_size") or DEFAULT_BATCH_SIZE
+    return map_arrays(lambda array: first_rows(array, size), data[0])
+
+
+def _logged(logs: Any) -> dict[str, Array]:
+    numbers = {name: to_numpy(value) for name, value in (logs or {}).items()}
+    return {n: v for n, v in numbers.items() if n not in ("batch", "size") and v.dtype.kind != "S"}
+
+
+def _scores(result: Any) -> dict[str, Array]:
+    if isinstance(result, dict):
+        return _logged(result)
+    loss, *metrics = result if isinstance(result, (list, tuple)) else [result]
+    return {"loss": to_numpy(loss), **{f"score {i}": to_numpy(m) for i, m in enumerate(metrics, 2)}}
+
+
+def _pad(history: Any, epochs: int) -> None:
+    """The program may count on a value for every epoch that it asked for."""
+    if history.epoch and epochs <= 10**6:
+        for values in history.history.values():
+            values += values[-1:] * (epochs - len(history.epoch))
+        history.epoch = list(range(history.epoch[0], history.epoch[0] + epochs))

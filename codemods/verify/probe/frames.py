@@ -1,0 +1,42 @@
+"""Finds the user's own lines on the stack."""
+
+from __future__ import annotations
+
+import os
+import sys
+from types import FrameType
+from typing import Iterator
+
+_PROBE = os.path.dirname(os.path.abspath(__file__))
+_STANDARD = os.path.dirname(os.__file__)
+
+
+def stack() -> Iterator[FrameType]:
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        yield frame
+        frame = frame.f_back
+
+
+def is_users(filename: str) -> bool:
+    is_library = "site-packages" in filename or "dist-packages" in filename
+    is_made_up = filename.startswith("<") and filename != "<string>"
+    is_converted = os.path.basename(filename).startswith(("__autograph", "tmp"))
+    return not (
+        is_library or is_made_up or is_converted or filename.startswith((_PROBE, _STANDARD))
+    )
+
+
+def users_lines(root: str, inside: object = None) -> list[str]:
+    """The user's lines on the stack, innermost first, leaving out the methods of `inside`."""
+    return [
+        f"{_shown(frame.f_code.co_filename, root)}:{frame.f_lineno}"
+        for frame in stack()
+        if is_users(frame.f_code.co_filename)
+        and (inside is None or frame.f_locals.get("self") is not inside)
+    ]
+
+
+def _shown(filename: str, root: str) -> str:
+    path = os.path.abspath(filename)
+    return path[len(root) + 1 :].replace(os.sep, "/") if path.startswith(root) else filename

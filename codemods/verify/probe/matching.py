@@ -1,0 +1,47 @@
+"""Pairs the things of two runs by the best evidence that they share."""
+
+from __future__ import annotations
+
+from typing import Any, Callable, Sequence, TypeVar
+
+from .trace import Weight
+
+T = TypeVar("T")
+
+
+def paired(
+    new: Sequence[T], old: Sequence[T], keys: Sequence[Callable[[T], Any]]
+) -> dict[int, int]:
+    """Places in `new`, with their places in `old`.
+
+    Each key in turn pairs, in order, those still unpaired. A key of None pairs nothing.
+    """
+    pairs: dict[int, int] = {}
+    for key in keys:
+        waiting: dict[Any, list[int]] = {}
+        for place in sorted(set(range(len(old))) - set(pairs.values())):
+            waiting.setdefault(key(old[place]), []).append(place)
+        waiting.pop(None, None)
+        for place, item in enumerate(new):
+            if place not in pairs and waiting.get(key(item)):
+                pairs[place] = waiting[key(item)].pop(0)
+    return pairs
+
+
+def paired_weights(new: Sequence[Weight], old: Sequence[Weight]) -> dict[int, int]:
+    """A wrong pair can only make two programs look different, never the same."""
+    step = new[0].step if new else 0
+
+    def with_shape(key: Callable[[Weight], Any], now: bool) -> Callable[[Weight], Any]:
+        return lambda w: (key(w), *w.shape) if key(w) and (w.step <= step or not now) else None
+
+    keys: list[Callable[[Weight], Any]] = [
+        lambda w: w.layer.is_named and (w.layer.name, w.name),
+        lambda w: w.layer.role and (w.layer.role, w.layer.kind, w.name),
+        lambda w: not w.layer.kind and w.name,
+        lambda w: (w.layer.kind, w.name),
+        lambda w: w.name.rpartition("/")[2],
+        lambda w: (w.trainable,),
+        lambda w: True,
+    ]
+    return paired(new, old, [with_shape(key, now) for now in (True, False) for key in keys])

@@ -1,0 +1,164 @@
+"""Runs the user's command on one side, in a scratch copy and under the probe."""
+
+import json
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+from codemods.verify.probe.settings import VARIABLE, Settings
+from codemods.verify.probe.trace import DONE, Trace
+from codemods.verify.runner import PROBE, Job, Runner
+from codemods.verify.scratch import copy_project
+
+FRAME = re.compile(r'^\s*File "(?P<path>[^"]+)", line (?P<line>\d+)', re.MULTILINE)
+ERROR = re.compile(
+    r"^[A-Za-z_][\w.]*(Error|Exception|Exit|Interrupt)\b.*", re.MULTILINE | re.DOTALL
+)
+COLOUR = re.compile(r"\x1b\[[\d;]*m")
+
+
+@dataclass(frozen=True)
+class Side:
+    root: Path
+    runner: Runner
+    changed: Mapping[Path, bytes] = field(default_factory=dict)
+    """Files to write into the copy, by their paths under the root."""
+    start: Path = Path()
+    """The folder under the root in which the command runs."""
+
+    def source_line(self, place: str) -> str:
+        """The text at `path:line`."""
+        name, _, number = place.rpartition(":")
+        try:
+            data = self.changed.get(Path(name)) or (self.root / name).read_bytes()
+            return data.splitlines()[int(number) - 1].decode(errors="replace").strip()
+        except (OSError, ValueError, IndexError):
+            return ""
+
+
+@dataclass(frozen=True)
+class Failure:
+    message: str
+    line: str = ""
+    """The innermost of the user's own frames."""
+    is_programs: bool = True
+    """False where time ran out, or the probe itself failed."""
+
+
+@dataclass
+class Run:
+    trace: Trace
+    failure: Failure | None = None
+    tests: dict[str, bool] = field(default_factory=dict)
+    """For each of pytest's tests, whether it passed."""
+
+
+@dataclass(frozen=True)
+class Program:
+    command: Sequence[str]
+    steps: int
+    timeout: float
+    folder: Path
+    """Where copies and traces go."""
+    originals: Sequence[Path]
+    eager: bool = False
+
+    def watched(self, side: Side, recording: Trace | None = None, jitter: bool = False) -> Run:
+        trace = tempfile.mkdtemp(dir=self.folder)
+        replays = recording.folder if recording else ""
+        run = self._run(side, Settings("", [], trace, replays, self.steps, jitter, self.eager))
+        if run.failure and run.tests:  # Tests may well fail on a `fit` that was cut short.
+            run.failure = None
+        return run
+
+    def unwatched(self, side: Side) -> Run:
+        run = self._run(side, Settings("", []))
+        return replace(run, failure=None) if run.tests else run
+
+    def _run(self, side: Side, settings: Settings) -> Run:
+        home = Path(tempfile.mkdtemp(dir=self.folder)).resolve()
+        copy, log, results = home / (side.root.name or "root"), home / ".log", home / ".tests.xml"
+        copy_project(side.root, copy)
+        for path, data in side.changed.items():
+            (copy / path).unlink(missing_ok=True)
+            (copy / path).write_bytes(data)
+        settings = replace(settings, scratch=str(copy), originals=list(map(str, self.originals)))
+        environment = {
+            VARIABLE: json.dumps(asdict(settings)),
+            "PYTHONPATH": os.pathsep.join(self._import_path(copy)),
+            "PYTHONHASHSEED": str(int(settings.jitter)),
+            "PYTEST_ADDOPTS": f"{os.environ.get('PYTEST_ADDOPTS', '')} '--junitxml={results}'",
+            "PWD": str(copy / side.start),
+        }
+        command = [self._moved(word, copy) for word in self.command]
+        done = Path(settings.trace or home, DONE)
+        job = Job(command, copy / side.start, log, environment, self.timeout, done.exists)
+        status = side.runner.run(job)
+        run = Run(Trace.read(settings.trace or str(home)), tests=_tests(results))
+        if status is None:
+            run.failure = Failure(
+                f"it was still running after {self.timeout:g} s; see --timeout", is_programs=False
+            )
+        elif status and not done.exists():
+            run.failure = _failure(log.read_text(errors="replace"), copy, status)
+        shutil.rmtree(home, ignore_errors=True)
+        return run
+
+    def _import_path(self, copy: Path) -> list[str]:
+        """An installed project must be imported from the copy, not from where it was installed."""
+        is_package = any((copy / name).exists() for name in ("setup.py", "pyproject.toml"))
+        own = [copy / "src", copy] if is_package else []
+        inherited = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+        return [str(PROBE / "startup"), *(self._moved(p, copy) for p in inherited), *map(str, own)]
+
+    def _moved(self, word: str, copy: Path) -> str:
+        """A word of the command, with any full path into the project led into the copy."""
+        roots = "|".join(re.escape(str(root)) for root in self.originals)
+        return re.sub(rf"(^|=)({roots})(?=[/\\]|$)", lambda m: f"{m[1]}{copy}", word)
+
+
+def is_pytest(command: Sequence[str]) -> bool:
+    return any(Path(word).name in ("pytest", "py.test") for word in command[:3])
+
+
+def _tests(results: Path) -> dict[str, bool]:
+    try:
+        cases = ElementTree.parse(results).iter("testcase")
+    except (OSError, ElementTree.ParseError):
+        return {}
+    return {
+        f"{case.get('classname')}::{case.get('name')}".lstrip(":"): not any(
+            part.tag in ("failure", "error", "skipped") for part in case
+        )
+        for case in cases
+    }
+
+
+def _failure(log: str, copy: Path, status: int) -> Failure:
+    log = COLOUR.sub("", log).replace(f"{copy}{os.sep}", "")
+    traceback = log.rpartition("\nTraceback (most recent call last):")[2]
+    own = [
+        m
+        for m in FRAME.finditer(traceback)
+        if (copy / m["path"].partition("#")[0]).is_relative_to(copy)
+        and not m["path"].startswith("<")
+    ]
+    error = ERROR.search(traceback)
+    lines = error[0].strip().splitlines()[:12] if error else log.strip().splitlines()[-12:]
+    message = (
+        "\n".join(line[:300] for line in lines if line.strip()) or f"it ended with status {status}"
+    )
+    line = f"{own[-1]['path']}:{own[-1]['line']}" if own else ""
+    innermost = traceback.rpartition('File "')[2].splitlines()[:2]
+    if (
+        innermost
+        and Path(innermost[0].partition('"')[0]).parent == PROBE
+        and "original(" not in innermost[-1]
+    ):
+        return Failure(f"{message}\nThis is a bug in tfmod's probe: {innermost[0]}", line, False)
+    return Failure(message, line)
