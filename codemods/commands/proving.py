@@ -13,11 +13,13 @@ from typing import TYPE_CHECKING, Any, Self
 import click
 
 from codemods.commands.options import F
+from codemods.config import Settings
 from codemods.errors import TfmodError
 
 if TYPE_CHECKING:
     from codemods.analysis.era import Era
     from codemods.engine.fix import Migration
+    from codemods.sources.discovery import Tree
     from codemods.sources.source import Source
     from codemods.verify.runs import Run, Side
     from codemods.verify.verdict import Verdict
@@ -42,10 +44,8 @@ class Request:
     """The command runs in the working folder, and not at the top of a tree that was named."""
 
     @classmethod
-    def taken_from(cls, options: dict[str, Any], command: Sequence[str]) -> Self:
-        return cls(
-            command, **{f.name: options.pop(f.name) for f in fields(cls) if f.name in options}
-        )
+    def taken_from(cls, options: dict[str, Any]) -> Self:
+        return cls(**{f.name: options.pop(f.name) for f in fields(cls) if f.name in options})
 
     def tell_of(self, migration: "Migration") -> None:
         from codemods.report import text
@@ -167,7 +167,19 @@ def prove(
             old, new = _old_side(request, root, eras), _new_side(request, after or root, changed)
             verdict = Verification(program, tolerance, tell).verify(old, new)
     _report(verdict, request)
-    return verdict.status
+    return int(verdict.status)
+
+
+def require_proof(
+    request: Request, tree: "Tree", settings: Settings, migration: "Migration"
+) -> None:
+    """End `fix --verify` before it writes, unless the migrated program is the same."""
+    from codemods.engine.check import open_project
+
+    eras = list(open_project(tree, settings).eras.values())
+    if status := prove(request, tree.root, eras, migration.changed):
+        click.echo("Nothing was written.")
+        raise SystemExit(status)
 
 
 def _old_side(request: Request, root: Path, eras: "Sequence[Era]") -> "Side":
