@@ -7,10 +7,12 @@ from codemods.analysis.calls import Call, as_call
 from codemods.analysis.instances import LAYER, is_instance, is_unknown
 from codemods.analysis.names import meanings, qualified, refers_to
 from codemods.analysis.project import current_inquiry
-from codemods.analysis.tree import last_name, module_of
+from codemods.analysis.support_cells import is_support_code
+from codemods.analysis.tree import last_name
 from codemods.analysis.values import Value, origins, project_class, search
 from codemods.api.aliases import KERAS, is_class, is_tensorflow, plain
 from codemods.support import is_support_module
+from codemods.analysis.tree import module_of
 
 SOURCES = ("keras.Input", "keras.backend.placeholder")
 WIRING_ATTRIBUTES = ("input", "output", "inputs", "outputs")
@@ -92,11 +94,16 @@ def _any_item(mapping: Value) -> Value:
     return mapping.item(None)  # type: ignore[arg-type]
 
 
+def is_support(node: ast.AST) -> bool:
+    """Whether the node is in support code, be that a module or a cell of a notebook."""
+    return is_support_module(module_of(node).source.text) or is_support_code(node)
+
+
 def support_name(node: ast.AST) -> str | None:
     """The name of the support code that this refers to, if it does."""
     for meaning in meanings(node):
         if isinstance(meaning, ast.FunctionDef | ast.ClassDef):
-            return meaning.name if is_support_module(module_of(meaning).source.text) else None
+            return meaning.name if is_support(meaning) else None
     return None
 
 
@@ -104,6 +111,8 @@ def _computes_tensors(call: Call) -> bool:
     func = call.node.func
     if name := qualified(func):
         return _is_tensor_function(name)
+    if support := support_name(func):
+        return support == "symbolic_gradients"
     if isinstance(func, ast.Name) and func.id in KEEP_TENSORS:
         return True
     return last_name(func) == "__call__" or any(map(_maps_tensors, origins(call.at(func))))

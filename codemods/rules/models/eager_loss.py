@@ -19,11 +19,11 @@ from codemods.analysis.model_classes import class_names, kind_of
 from codemods.analysis.names import refers_to
 from codemods.analysis.placement import is_pure
 from codemods.analysis.project import Module
+from codemods.analysis.symbolic import is_support
 from codemods.analysis.tree import last_name, module_of, parent, text_of, walk
 from codemods.analysis.values import Value, origins, project_class
 from codemods.edits import code, delete, drop_argument, replace
 from codemods.rule import Finding, Fix, Note, Rule
-from codemods.support import is_support_module
 
 rule = Rule("eager-loss", __doc__)
 
@@ -93,7 +93,7 @@ def obstacle(compile_call: Call, model: Value, captures: Captures) -> str | None
 def has_own_steps(model: Value) -> bool:
     cls = project_class(model)
     steps = filter(None, (cls and find_method(cls, step) for step in ("train_step", "test_step")))
-    return any(not is_support_module(module_of(step).source.text) for step in steps)
+    return any(not is_support(step) for step in steps)
 
 
 @rule.on_method(".compile")

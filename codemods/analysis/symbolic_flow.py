@@ -1,0 +1,150 @@
+"""Every expression that holds a symbolic tensor while a model is being wired.
+
+They are found by going forward from each `Input`, so the cost follows the size of the models and
+not that of the project. The search stops where a loss or a layer captures a tensor, since that code
+runs later, at each step.
+"""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from codemods.analysis.calls import Call
+from codemods.analysis.captures import captures_in, captures_of, compile_calls, objectives
+from codemods.analysis.classes import class_of_method, derives_from, own_method
+from codemods.analysis.instances import LAYER
+from codemods.analysis.project import Module, Project, fact
+from codemods.analysis.references import calls_to
+from codemods.analysis.symbolic import is_support
+from codemods.analysis.symbolic import (
+    SOURCES,
+    WIRING_ATTRIBUTES,
+    WIRING_METHODS,
+    is_source,
+    is_symbolic,
+    is_symbolic_tensor,
+)
+from codemods.analysis.tree import call_of, function_of, module_of, parent, position
+from codemods.analysis.uses import _onward as onward
+from codemods.analysis.values import Frame, Value, callers, mentions, origins
+
+
+@dataclass(frozen=True)
+class Wiring:
+    expressions: tuple[ast.expr, ...] = ()
+    """Symbolic tensors, and lists or dicts of them, in source order."""
+    in_layers: tuple[ast.expr, ...] = ()
+    """Symbolic tensors that a layer's code reads from outside its arguments."""
+
+
+def wiring_in(module: Module) -> Wiring:
+    return _wiring(module.project, module.project.groups[module.path]).get(module.path, Wiring())
+
+
+def tensors_in(module: Module) -> Iterator[ast.expr]:
+    """The expressions that are single symbolic tensors."""
+    return filter(is_symbolic_tensor, wiring_in(module).expressions)
+
+
+def calls_given_tensors(module: Module) -> list[Call]:
+    """The calls that have a symbolic tensor among their arguments."""
+    takers = (_taker(node) for node in wiring_in(module).expressions)
+    return [Call(node) for node in dict.fromkeys(filter(None, takers))]
+
+
+def _taker(argument: ast.AST) -> ast.Call | None:
+    above = parent(argument)
+    if isinstance(above, ast.keyword | ast.Starred):
+        argument, above = above, parent(above)
+    return above if isinstance(above, ast.Call) and above.func is not argument else None
+
+
+def may_be_real(node: ast.expr) -> bool:
+    """Whether a symbolic expression can also hold numbers, as in a helper that serves both."""
+    function = function_of(node)
+    if function and (getattr(function, "name", "") == "call" and class_of_method(function)):
+        return True
+    if function and not all(map(call_of, mentions(function))):
+        return True
+    frames: list[Frame | None] = [*callers(function)] if function else []
+    found = [origin for frame in frames or [None] for origin in origins(Value(node, frame))]
+    return not all(is_symbolic(f) or isinstance(f.node, ast.Constant) for f in found)
+
+
+@fact
+def _wiring(project: Project, group: frozenset[Path]) -> dict[Path, Wiring]:
+    queue: list[ast.AST] = list(_sources(project, group))
+    if not queue:
+        return {}
+    in_losses = set(_captured_by_losses(project, group))
+    in_layers = set(_captured_by_layers(project, group))
+    seen = set(queue)
+    found: dict[Path, list[ast.expr]] = defaultdict(list)
+    for node in queue:
+        if node in in_losses or is_support(node):
+            continue
+        if isinstance(node, ast.expr) and not isinstance(getattr(node, "ctx", 0), ast.Store):
+            if not is_symbolic(node):
+                continue
+            found[module_of(node).path].append(node)
+        fresh = [] if node in in_layers else [n for n in _later(node) if n not in seen]
+        seen.update(fresh)
+        queue += fresh
+    for nodes in found.values():
+        nodes.sort(key=position)
+    return {
+        path: Wiring(
+            tuple(n for n in nodes if n not in in_layers), tuple(n for n in nodes if n in in_layers)
+        )
+        for path, nodes in found.items()
+    }
+
+
+def _later(node: ast.AST) -> Iterator[ast.AST]:
+    """Where the node's value goes, and the expressions that are worked out from it."""
+    yield from onward(node)
+    above = parent(node)
+    if isinstance(above, ast.Attribute):
+        above = call_of(above)
+    yield from filter(None, [_taker(node), above if isinstance(above, ast.expr) else None])
+
+
+def _modules(project: Project, group: frozenset[Path], word: str) -> list[Module]:
+    near = project.module(min(group, key=lambda path: path in project.unreadable))
+    return project.mentioning(word, near) if near else []
+
+
+def _sources(project: Project, group: frozenset[Path]) -> Iterator[ast.expr]:
+    using_keras = _modules(project, group, "keras")
+    if not using_keras:
+        return
+    yield from calls_to(project, *SOURCES, near=using_keras[0])
+    for name in (*WIRING_ATTRIBUTES, *WIRING_METHODS):
+        for module in _modules(project, group, name):
+            reads = (a for a in module.attributes(name) if isinstance(a.ctx, ast.Load))
+            nodes = (call_of(read) or read for read in reads)
+            yield from (n for n in nodes if origins(n) == (Value(n),) and is_source(Value(n)))
+
+
+def _captured_by_losses(project: Project, group: frozenset[Path]) -> Iterator[ast.expr]:
+    for module in _modules(project, group, "compile"):
+        for call in compile_calls(module):
+            for objective in objectives(call):
+                yield from captures_of(objective).reads
+
+
+def _captured_by_layers(project: Project, group: frozenset[Path]) -> Iterator[ast.expr]:
+    for module in _modules(project, group, "Lambda")[:1]:
+        for node in calls_to(project, "keras.layers.Lambda", near=module):
+            if function := Call(node).argument("function", position=0):
+                yield from captures_of(function).reads
+    for module in _modules(project, group, "call"):
+        for cls in module.nodes(ast.ClassDef):
+            if (method := own_method(cls, "call")) and derives_from(cls, LAYER):
+                yield from (
+                    captures_in(Frame(method, receiver=Value(method.args.args[0]))).reads
+                    if method.args.args
+                    else ()
+                )

@@ -1,0 +1,64 @@
+"""A layer reads a symbolic tensor that was not passed to it.
+
+That worked while all tensors were part of one TensorFlow graph. Today the layer runs at each step,
+when the tensor has no value. A `Lambda` that is called in place gets the tensor as a further input.
+Other layers are reported.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.names import refers_to
+from codemods.analysis.placement import is_pure, means_the_same_at, unused_name
+from codemods.analysis.project import Module
+from codemods.analysis.symbolic import is_symbolic_tensor
+from codemods.analysis.tree import call_of, contains, function_of, parent, text_of, walk
+from codemods.analysis.uses import reads_of
+from codemods.analysis.symbolic_flow import wiring_in
+from codemods.edits import code, rename, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("layer-capture", __doc__)
+
+
+@rule.on_module
+def captured(module: Module) -> Iterator[Finding]:
+    reads = [read for read in wiring_in(module).in_layers if needs_its_value(read)]
+    for read in reads:
+        cause = (
+            f"a layer reads the symbolic tensor {text_of(read)}, which has no value at that time"
+        )
+        yield Finding(read, f"{cause}; pass it to the layer as an input", as_inputs(read, reads))
+
+
+def needs_its_value(read: ast.expr) -> bool:
+    above = parent(read)
+    if isinstance(above, ast.Call):
+        return not refers_to(above.func, "keras.backend.int_shape")
+    return not (isinstance(above, ast.Attribute) and above.attr in ("shape", "dtype"))
+
+
+def as_inputs(read: ast.expr, reads: list[ast.expr]) -> Fix | None:
+    """Turn `Lambda(lambda a: a * b)(x)` into `Lambda(lambda inputs: ...)([x, b])`."""
+    function = function_of(read)
+    layer = parent(function) if isinstance(function, ast.Lambda) else None
+    call = call_of(layer) if isinstance(layer, ast.Call) else None
+    if not (call and isinstance(function, ast.Lambda) and isinstance(layer, ast.Call)):
+        return None
+    own = [other for other in reads if contains(function, other)]
+    is_plain = len(walk(function.args, ast.arg)) == len(function.args.args) == len(call.args) == 1
+    if not is_plain or not Call(layer).arguments.keys() <= {"function", "name"}:
+        return None
+    if not all(is_symbolic_tensor(t) and is_pure(t) for t in own) or call.keywords:
+        return None
+    if not all(means_the_same_at(other, call) for other in own):
+        return None
+    name, texts = unused_name("tensors", call), list(dict.fromkeys(map(text_of, own)))
+    parameter = function.args.args[0]
+    return Fix(
+        rename(parameter, name),
+        *(replace(use, f"{name}[0]") for use in reads_of(parameter)),
+        *(replace(other, f"{name}[{texts.index(text_of(other)) + 1}]") for other in own),
+        replace(call.args[0], code("[{first}, {others}]", first=call.args[0], others=texts)),
+    )

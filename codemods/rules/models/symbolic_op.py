@@ -1,0 +1,175 @@
+"""TensorFlow's functions no longer take the symbolic tensors that wire a Keras model.
+
+Such a call becomes its twin in `keras.ops` where that is exact. Any other is wrapped in `TFOp`,
+which runs the very same function, saves with the model, and still takes real tensors, as a helper
+that serves both needs. Calls in `call`, in `Lambda` functions and on real tensors are left alone.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from codemods.analysis.calls import Argument, Call, as_call
+from codemods.analysis.instances import LAYER, is_instance
+from codemods.analysis.names import qualified
+from codemods.analysis.placement import is_pure
+from codemods.analysis.project import Module
+from codemods.analysis.symbolic import is_symbolic, is_symbolic_tensor, support_name
+from codemods.analysis.tree import last_name, parent, text_of
+from codemods.analysis.values import Value, origins, search
+from codemods.analysis.symbolic_flow import calls_given_tensors, may_be_real, tensors_in
+from codemods.api.aliases import canonical, is_class, is_tensorflow, plain
+from codemods.api.moves import rejects_keyword, rows
+from codemods.api.snapshot import TODAY
+from codemods.edits import Edit, code, drop_argument, name_argument, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("symbolic-op", __doc__)
+
+REFUSING = re.compile(r"tensorflow\.|keras\.backend\.|keras\.\w+\.sparse_categorical_[ac]")
+# These work on symbolic tensors, or belong to the rules for attributes and for functions.
+NOT_OPS = re.compile(
+    r"tensorflow\.(nest\..*|is_tensor|gradients|saved_model\..*|add_to_collection)|keras\.backend\."
+    r"(int_shape|is_keras_tensor|is_sparse|to_dense|ndim|dtype|function|gradients|placeholder)"
+)
+NO_RESULT = re.compile(
+    r"tensorflow\.(print|summary\..*|debugging\.(assert|Assert).*|assert_.*|Assert|control_dependencies"
+    r"|layers\..*)|keras\.backend\.(eval|get_value|batch_get_value|count_params)"
+)
+REFUSES = "no longer takes a symbolic Keras tensor"
+SIZES = ("shape", "size", "rank")
+ARRAY_MAKERS = {
+    f"numpy.{name}"
+    for name in ("array", "asarray", "ones", "zeros", "eye", "arange", "linspace", "full")
+}
+
+
+@rule.on_module
+def ops(module: Module) -> Iterator[Finding]:
+    for call in calls_given_tensors(module):
+        if call.method == "run" and call.calls("tensorflow.compat.v1.Session.run"):
+            yield Finding(call, "a Session cannot run Keras tensors today; call the model instead")
+        elif is_loss_object(call):
+            yield Finding(call, f"a Loss object {REFUSES}; run it in a step", Fix(wrapped(call)))
+        elif name := next(filter(refuses, function_names(call)), None):
+            yield from refused(call, name)
+
+
+def function_names(call: Call) -> list[str]:
+    func = call.node.func
+    found = [func] if qualified(func) else [o.node for o in origins(call.at(func))]
+    return [name for name in map(qualified, found) if name and is_tensorflow(name)]
+
+
+def refuses(name: str) -> bool:
+    """A name that has moved waits until it is mended, as that rule must see the plain call."""
+    is_op = REFUSING.match(plain(name)) and not NOT_OPS.fullmatch(plain(name))
+    return bool(is_op) and not is_class(name) and TODAY.has(name)
+
+
+def is_loss_object(call: Call) -> bool:
+    return not qualified(call.node.func) and is_instance(
+        call.at(call.node.func), "keras.losses.Loss"
+    )
+
+
+def refused(call: Call, name: str) -> Iterator[Finding]:
+    cause = f"{' '.join(text_of(call.node.func).split())} {REFUSES}"
+    if any(a.keyword and rejects_keyword(name, a.keyword) for a in call.written):
+        return
+    if NO_RESULT.fullmatch(plain(name)) or is_instance(call.at(call.node.func), LAYER):
+        yield Finding(call.node.args[0] if call.node.args else call, f"{cause}; do this in a layer")
+    elif edits := as_twin(call):
+        yield Finding(call, f"{cause}; use its twin in keras.ops", Fix(*edits))
+    else:
+        yield Finding(call, f"{cause}; make it a step of the model", Fix(wrapped(call)))
+
+
+def wrapped(call: Call) -> Edit:
+    return replace(call.node.func, code("$support.TFOp({function})", function=call.node.func))
+
+
+@cache
+def twins() -> dict[str, tuple[str, dict[str, str]]]:
+    table = {}
+    for name, row in rows("twins").items():
+        twin, *parameters = row.split()
+        pairs = (parameter.partition(":") for parameter in parameters)
+        table[canonical(name)] = twin, {old: new or old for old, _, new in pairs}
+    return table
+
+
+def as_twin(call: Call) -> list[Edit] | None:
+    row = twins().get(canonical(qualified(call.node.func) or ""))
+    if row is None or call.unpacks or len(call.arguments) != len(call.written):
+        return None
+    twin, parameters = row
+    given = {name: argument for name, argument in call.arguments.items() if name != "name"}
+    if not given.keys() <= parameters.keys() or not all(map(suits_twin, given.values())):
+        return None
+    if any(is_symbolic(a) for name, a in given.items() if name in ("shape", "axis", "perm")):
+        return None
+    edits = [replace(call.node.func, f"$keras.ops.{twin}")]
+    edits += [name_argument(a, parameters[n]) for n, a in given.items() if a.keyword]
+    return edits + [drop_argument(a) for a in [call.argument("name")] if a]
+
+
+def suits_twin(argument: Argument) -> bool:
+    """`keras.ops` promotes types as NumPy does, and loses track of sizes taken from a shape."""
+    assert isinstance(argument.node, ast.expr)
+    if not is_symbolic(argument):
+        return not any(map(as_call, origins(argument)))
+    tensors = origins(argument) if is_symbolic_tensor(argument) else origins(argument.each())
+    is_size = any(
+        last_name(getattr(f.node, "func", f.node)) in SIZES for f in search(argument, sizes)
+    )
+    return all(map(is_symbolic, tensors)) and not is_size and not may_be_real(argument.node)
+
+
+def sizes(value: Value) -> list[Value]:
+    match value.node:
+        case ast.Call(func=ast.Call(func=wrapper, args=[op])) if support_name(wrapper) == "TFOp":
+            return [value.at(op)]
+        case ast.Subscript(value=inner):
+            return [value.at(inner)]
+        case ast.BinOp(left=left, right=right):
+            return [value.at(left), value.at(right)]
+        case ast.List() | ast.Tuple():
+            return [value.each()]
+    return []
+
+
+@rule.on_module
+def operators(module: Module) -> Iterator[Finding]:
+    for tensor in tensors_in(module):
+        match above := parent(tensor):
+            case ast.Compare(ops=[ast.Eq()], left=left, comparators=[right]) if is_mask(above):
+                cause = "== on a symbolic Keras tensor now gives one plain False"
+                new = code("$keras.ops.equal({left}, {right})", left=left, right=right)
+                yield Finding(
+                    above, f"{cause}; use keras.ops.equal", Fix(replace(above, new)), silent=True
+                )
+            case ast.BinOp(left=left, right=right) if right is tensor and is_array(left):
+                new = code("$tensorflow.cast({left}, {right}.dtype)", left=left, right=right)
+                cause = "a NumPy array on the left of an operator refuses a symbolic tensor"
+                fix = Fix(replace(left, new)) if is_pure(right) else None
+                yield Finding(left, f"{cause}; make it a tensor of the same type", fix)
+
+
+def is_mask(comparison: ast.Compare) -> bool:
+    """Whether the result is used as a tensor, and not to ask whether two tensors are one."""
+    sides = [comparison.left, *comparison.comparators]
+    if any(
+        isinstance(side, ast.Constant) and not isinstance(side.value, int | float) for side in sides
+    ):
+        return False
+    tests = (ast.If, ast.IfExp, ast.While, ast.Assert, ast.BoolOp, ast.comprehension)
+    above = parent(comparison)
+    is_negated = isinstance(above, ast.UnaryOp) and isinstance(above.op, ast.Not)
+    return not isinstance(above, tests) and not is_negated
+
+
+def is_array(node: ast.expr) -> bool:
+    names = [call.name if call else None for call in map(as_call, origins(node))]
+    return all(name in ARRAY_MAKERS for name in names)
