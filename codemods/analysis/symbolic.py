@@ -8,11 +8,10 @@ from codemods.analysis.instances import LAYER, is_instance, is_unknown
 from codemods.analysis.names import meanings, qualified, refers_to
 from codemods.analysis.project import current_inquiry
 from codemods.analysis.support_cells import is_support_code
-from codemods.analysis.tree import last_name
+from codemods.analysis.tree import last_name, module_of
 from codemods.analysis.values import Value, origins, project_class, search
 from codemods.api.aliases import KERAS, is_class, is_tensorflow, plain
 from codemods.support import is_support_module
-from codemods.analysis.tree import module_of
 
 SOURCES = ("keras.Input", "keras.backend.placeholder")
 WIRING_ATTRIBUTES = ("input", "output", "inputs", "outputs")

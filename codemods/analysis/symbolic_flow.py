@@ -17,12 +17,12 @@ from codemods.analysis.classes import class_of_method, derives_from, own_method
 from codemods.analysis.instances import LAYER
 from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.references import calls_to
-from codemods.analysis.symbolic import is_support
 from codemods.analysis.symbolic import (
     SOURCES,
     WIRING_ATTRIBUTES,
     WIRING_METHODS,
     is_source,
+    is_support,
     is_symbolic,
     is_symbolic_tensor,
 )

@@ -13,9 +13,9 @@ from codemods.analysis.names import refers_to
 from codemods.analysis.placement import is_pure, means_the_same_at, unused_name
 from codemods.analysis.project import Module
 from codemods.analysis.symbolic import is_symbolic_tensor
+from codemods.analysis.symbolic_flow import wiring_in
 from codemods.analysis.tree import call_of, contains, function_of, parent, text_of, walk
 from codemods.analysis.uses import reads_of
-from codemods.analysis.symbolic_flow import wiring_in
 from codemods.edits import code, rename, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -12,9 +12,9 @@ from codemods.analysis.era import era_of
 from codemods.analysis.placement import is_pure
 from codemods.analysis.project import Module
 from codemods.analysis.symbolic import is_symbolic_tensor
+from codemods.analysis.symbolic_flow import calls_given_tensors, may_be_real, tensors_in
 from codemods.analysis.tree import call_of, parent, statement_of, text_of
 from codemods.analysis.uses import uses
-from codemods.analysis.symbolic_flow import calls_given_tensors, may_be_real, tensors_in
 from codemods.edits import Code, code, replace
 from codemods.rule import Finding, Fix, Rule
 

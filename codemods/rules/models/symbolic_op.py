@@ -16,9 +16,9 @@ from codemods.analysis.names import qualified
 from codemods.analysis.placement import is_pure
 from codemods.analysis.project import Module
 from codemods.analysis.symbolic import is_symbolic, is_symbolic_tensor, support_name
+from codemods.analysis.symbolic_flow import calls_given_tensors, may_be_real, tensors_in
 from codemods.analysis.tree import last_name, parent, text_of
 from codemods.analysis.values import Value, origins, search
-from codemods.analysis.symbolic_flow import calls_given_tensors, may_be_real, tensors_in
 from codemods.api.aliases import canonical, is_class, is_tensorflow, plain
 from codemods.api.moves import rejects_keyword, rows
 from codemods.api.snapshot import TODAY
