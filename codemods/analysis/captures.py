@@ -22,6 +22,7 @@ from codemods.analysis.values import (
     project_class,
     search,
 )
+from codemods.api.signature import Signature
 
 ENTRY_METHODS = ("call", "update_state", "result")
 CONTAINERS = (ast.List, ast.Tuple, ast.ListComp)
@@ -118,9 +119,9 @@ def _is_captured(value: Value, frame: Frame, is_entry: bool) -> bool:
     match node := value.node:
         case ast.Name(ctx=ast.Load()):
             bindings = definitions(node)
-            is_local = [contains(frame.function, b) for b in bindings]
-            if any(is_local) and not any(_is_preset(b, frame, is_entry) for b in bindings):
-                return False
+            if any(contains(frame.function, binding) for binding in bindings):
+                presets = (found for b in bindings for found in _presets(b, frame, is_entry))
+                return any(map(is_symbolic, presets))
         case ast.Attribute(ctx=ast.Load()):
             if any(contains(frame.function, found.node) for found in _stores(value)):
                 return False
@@ -136,16 +137,13 @@ def _stores(value: Value) -> list[Value]:
     return [found for found in origins(value) if found.node is not value.node]
 
 
-def _is_preset(binding: ast.AST, frame: Frame, is_entry: bool) -> bool:
-    """Whether a parameter gets its value ahead of the step, from a default or a `partial`."""
+def _presets(binding: ast.AST, frame: Frame, is_entry: bool) -> list[Value]:
+    """What a parameter gets ahead of the step, from a default or a `partial`."""
     if not isinstance(binding, ast.arg) or not contains(frame.function.args, binding):
-        return False
-    if is_entry:
-        arguments = frame.function.args
-        defaults = [*arguments.args[len(arguments.args) - len(arguments.defaults) :]]
-        return bool(passed(frame, binding.arg)) or binding in [*defaults, *arguments.kwonlyargs]
-    call = frame.calls[-1].node
-    return not any(contains(call, given.node) for given in passed(frame, binding.arg))
+        return []
+    default = Signature.of(frame.function.args).defaults.get(binding.arg)
+    given = passed(frame, binding.arg) or ([Value(default, frame.outer)] if default else [])
+    return [value for value in given if is_entry or not contains(frame.calls[-1].node, value.node)]
 
 
 def _with_key(read: Value) -> ast.expr:

@@ -41,6 +41,25 @@ def is_symbolic_tensor(value: Value | ast.AST) -> bool:
     return any(last_name(f.node) not in ("inputs", "outputs") and is_symbolic(f) for f in single)
 
 
+def is_size(value: Value | ast.AST) -> bool:
+    """Whether a tensor is worked out from `tf.shape`, or is a list that holds such a one."""
+
+    def parts(found: Value) -> list[Value]:
+        return [] if isinstance(found.node, ast.Call) else operands(found)
+
+    start = Value(value) if isinstance(value, ast.AST) else value
+    return any(op_name(found.node) in ("shape", "size", "rank") for found in search(start, parts))
+
+
+def op_name(node: ast.AST) -> str | None:
+    """The `shape` of `tf.shape(x)`, also once that is wrapped in `TFOp`."""
+    func = node.func if isinstance(node, ast.Call) else None
+    if isinstance(func, ast.Call) and func.args and support_name(func.func) == "TFOp":
+        func = func.args[0]
+    name = qualified(func) if func else None
+    return name.rpartition(".")[2] if name and is_tensorflow(name) else None
+
+
 def is_source(value: Value) -> bool:
     match value.node:
         case ast.Call(func=func) if refers_to(func, *SOURCES):

@@ -26,7 +26,15 @@ from codemods.analysis.symbolic import (
     is_symbolic,
     is_symbolic_tensor,
 )
-from codemods.analysis.tree import call_of, function_of, module_of, parent, position
+from codemods.analysis.tree import (
+    call_of,
+    dotted,
+    function_of,
+    module_of,
+    parent,
+    position,
+    scope_of,
+)
 from codemods.analysis.uses import _onward as onward
 from codemods.analysis.values import Frame, Value, callers, mentions, origins
 
@@ -105,10 +113,18 @@ def _wiring(project: Project, group: frozenset[Path]) -> dict[Path, Wiring]:
 def _later(node: ast.AST) -> Iterator[ast.AST]:
     """Where the node's value goes, and the expressions that are worked out from it."""
     yield from onward(node)
+    if isinstance(getattr(node, "ctx", None), ast.Store):
+        yield from _augmented(node)
     above = parent(node)
     if isinstance(above, ast.Attribute):
         above = call_of(above)
     yield from filter(None, [_taker(node), above if isinstance(above, ast.expr) else None])
+
+
+def _augmented(target: ast.AST) -> list[ast.AST]:
+    """The targets of `x += ...`, which reads the variable without naming it twice."""
+    bindings = scope_of(target).bindings.get(dotted(target) or "", [])
+    return [binding for binding in bindings if isinstance(parent(binding), ast.AugAssign)]
 
 
 def _modules(project: Project, group: frozenset[Path], word: str) -> list[Module]:

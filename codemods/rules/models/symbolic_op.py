@@ -13,12 +13,11 @@ from functools import cache
 from codemods.analysis.calls import Argument, Call, as_call
 from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.names import qualified
-from codemods.analysis.placement import is_pure
 from codemods.analysis.project import Module
-from codemods.analysis.symbolic import is_symbolic, is_symbolic_tensor, support_name
-from codemods.analysis.symbolic_flow import calls_given_tensors, may_be_real, tensors_in
-from codemods.analysis.tree import last_name, parent, text_of
-from codemods.analysis.values import Value, origins, search
+from codemods.analysis.symbolic import is_size, is_symbolic, is_symbolic_tensor
+from codemods.analysis.symbolic_flow import calls_given_tensors, may_be_real
+from codemods.analysis.tree import text_of
+from codemods.analysis.values import origins
 from codemods.api.aliases import canonical, is_class, is_tensorflow, plain
 from codemods.api.moves import rejects_keyword, rows
 from codemods.api.snapshot import TODAY
@@ -38,11 +37,6 @@ NO_RESULT = re.compile(
     r"|layers\..*)|keras\.backend\.(eval|get_value|batch_get_value|count_params)"
 )
 REFUSES = "no longer takes a symbolic Keras tensor"
-SIZES = ("shape", "size", "rank")
-ARRAY_MAKERS = {
-    f"numpy.{name}"
-    for name in ("array", "asarray", "ones", "zeros", "eye", "arange", "linspace", "full")
-}
 
 
 @rule.on_module
@@ -121,55 +115,6 @@ def suits_twin(argument: Argument) -> bool:
     if not is_symbolic(argument):
         return not any(map(as_call, origins(argument)))
     tensors = origins(argument) if is_symbolic_tensor(argument) else origins(argument.each())
-    is_size = any(
-        last_name(getattr(f.node, "func", f.node)) in SIZES for f in search(argument, sizes)
+    return (
+        all(map(is_symbolic, tensors)) and not is_size(argument) and not may_be_real(argument.node)
     )
-    return all(map(is_symbolic, tensors)) and not is_size and not may_be_real(argument.node)
-
-
-def sizes(value: Value) -> list[Value]:
-    match value.node:
-        case ast.Call(func=ast.Call(func=wrapper, args=[op])) if support_name(wrapper) == "TFOp":
-            return [value.at(op)]
-        case ast.Subscript(value=inner):
-            return [value.at(inner)]
-        case ast.BinOp(left=left, right=right):
-            return [value.at(left), value.at(right)]
-        case ast.List() | ast.Tuple():
-            return [value.each()]
-    return []
-
-
-@rule.on_module
-def operators(module: Module) -> Iterator[Finding]:
-    for tensor in tensors_in(module):
-        match above := parent(tensor):
-            case ast.Compare(ops=[ast.Eq()], left=left, comparators=[right]) if is_mask(above):
-                cause = "== on a symbolic Keras tensor now gives one plain False"
-                new = code("$keras.ops.equal({left}, {right})", left=left, right=right)
-                yield Finding(
-                    above, f"{cause}; use keras.ops.equal", Fix(replace(above, new)), silent=True
-                )
-            case ast.BinOp(left=left, right=right) if right is tensor and is_array(left):
-                new = code("$tensorflow.cast({left}, {right}.dtype)", left=left, right=right)
-                cause = "a NumPy array on the left of an operator refuses a symbolic tensor"
-                fix = Fix(replace(left, new)) if is_pure(right) else None
-                yield Finding(left, f"{cause}; make it a tensor of the same type", fix)
-
-
-def is_mask(comparison: ast.Compare) -> bool:
-    """Whether the result is used as a tensor, and not to ask whether two tensors are one."""
-    sides = [comparison.left, *comparison.comparators]
-    if any(
-        isinstance(side, ast.Constant) and not isinstance(side.value, int | float) for side in sides
-    ):
-        return False
-    tests = (ast.If, ast.IfExp, ast.While, ast.Assert, ast.BoolOp, ast.comprehension)
-    above = parent(comparison)
-    is_negated = isinstance(above, ast.UnaryOp) and isinstance(above.op, ast.Not)
-    return not isinstance(above, tests) and not is_negated
-
-
-def is_array(node: ast.expr) -> bool:
-    names = [call.name if call else None for call in map(as_call, origins(node))]
-    return all(name in ARRAY_MAKERS for name in names)
