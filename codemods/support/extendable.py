@@ -1,5 +1,6 @@
 """Losses and metrics that are added to a functional model after it is made."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -19,7 +20,7 @@ class AddedLoss(keras.layers.Layer):
 
 @keras.saving.register_keras_serializable("tf_legacy")
 class AddedPenalty(keras.layers.Layer):
-    """A loss that a function works out from weights. As in Keras 2, it is not saved."""
+    """A loss that a function works out from weights."""
 
     penalty: Callable[[], Any] | None = None
 
@@ -27,6 +28,10 @@ class AddedPenalty(keras.layers.Layer):
         if self.penalty:
             self.add_loss(keras.ops.convert_to_tensor(self.penalty()))
         return keras.ops.zeros(())
+
+    def get_config(self) -> Any:
+        warnings.warn("a loss given as a function is not saved; add it again", stacklevel=2)
+        return super().get_config()
 
 
 @keras.saving.register_keras_serializable("tf_legacy")

@@ -20,6 +20,7 @@ from codemods.analysis.names import refers_to
 from codemods.analysis.placement import is_pure
 from codemods.analysis.project import Module
 from codemods.analysis.symbolic import is_support
+from codemods.analysis.symbolic_flow import noise_in
 from codemods.analysis.tree import last_name, module_of, parent, text_of, walk
 from codemods.analysis.values import Value, origins, project_class
 from codemods.edits import code, delete, drop_argument, replace
@@ -35,6 +36,7 @@ CAPTURING = {
     "ExtendableModel": "CapturingExtendableModel",
 }
 WEIGHT_LISTS = ("weights", "trainable_weights", "variables", "trainable_variables")
+NO_GRAPH = "Keras 3 cannot train or predict with eager execution off"
 BY_HAND = "make the tensor an output of the model, and compute the loss in train_step and test_step"
 
 
@@ -109,22 +111,27 @@ def switch(call: Call) -> Iterator[Finding]:
     if needs_graph(call.node) or not runs_keras(call.node):
         return
     statement, fix = parent(call.node), None
+    if any(map(noise_in, modules_run_with(call.node))):
+        yield Finding(call, f"{NO_GRAPH}; draw the model's noise in a layer, then remove this call")
+        return
     if isinstance(statement, ast.Expr):
         has_graph_names = call.calls(V1_BEHAVIOUR)
         assumes = (
             "nothing relies on TensorFlow 1's shapes or variables" if has_graph_names else None
         )
         fix = Fix(delete(statement), assumes=assumes)
-    message = "Keras 3 cannot train or predict with eager execution off; remove this call"
-    yield Finding(call, message, fix)
+    yield Finding(call, f"{NO_GRAPH}; remove this call", fix)
+
+
+def modules_run_with(node: ast.AST) -> list[Module]:
+    home = module_of(node)
+    files = dict.fromkeys(path for program in programs_of(home) for path in program.files)
+    return list(filter(None, map(home.project.module, files)))
 
 
 def runs_keras(node: ast.AST) -> bool:
     """Whether the program fits or predicts, or compiles a model for others to do so."""
-    module = module_of(node)
-    files = dict.fromkeys(path for program in programs_of(module) for path in program.files)
-    others = filter(None, map(module.project.module, files))
-    calls = (call for other in others for call in compile_calls(other))
+    calls = (call for module in modules_run_with(node) for call in compile_calls(module))
     return trains_with_keras(node) or any(call.calls(f"{MODEL}.compile") for call in calls)
 
 
