@@ -28,6 +28,7 @@ from codemods.analysis.symbolic import (
     is_symbolic,
     is_symbolic_tensor,
     op_name,
+    operands,
 )
 from codemods.analysis.tree import (
     call_of,

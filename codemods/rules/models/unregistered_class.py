@@ -1,7 +1,7 @@
 """A script loads a model that may hold support code, which the script never imports.
 
-Keras knows a class such as `FusedLSTMCell` only once its module has run. The old class was built in,
-so the script had no need to import anything. Naming the classes in `custom_objects` imports them.
+Keras knows a class such as `FusedLSTMCell` only once its module has run. The old class was built
+in, so the script had no need to import it. Naming the classes in `custom_objects` imports them.
 """
 
 import ast

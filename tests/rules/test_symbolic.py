@@ -1,0 +1,104 @@
+import pytest
+from workspace import findings, fixed
+
+HEAD = """\
+import numpy as np
+import tensorflow as tf
+from tensorflow import keras
+from tensorflow.keras import backend as K, layers
+x = keras.Input((2,))
+"""
+OLD = ("--from", "2.15")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("tf.reduce_sum(input_tensor=x, axis=1, name='s')", "keras.ops.sum(x=x, axis=1)"),
+        ("tf.reduce_sum(x, keep_dims=True)", "keras.ops.sum(x, keepdims=True)"),
+        ("tf.concat([x, layers.Dense(2)(x)], 1)", "keras.ops.concatenate([x, layers"),
+        ("tf.concat([x, tf.ones((1, 2))], 0)", "TFOp(tf.concat)("),
+        ("tf.matmul(x, x, transpose_b=True)", "TFOp(tf.matmul)(x, x, transpose_b=True)"),
+        ("tf.reshape(x, [tf.shape(x)[0], 2])", "TFOp(tf.reshape)(x, [TFOp(tf.shape)(x)[0], 2])"),
+        ("K.sqrt(x)", "TFOp(K.sqrt)(x)"),
+        ("y = x\ny *= 2\ntf.exp(y)", "keras.ops.exp(y)"),
+        ("_, h = layers.GRU(2, return_state=True)(x)\ntf.exp(h)", "keras.ops.exp(h)"),
+        ("ys = []\nys.append(x)\ntf.add_n(ys)", "TFOp(tf.add_n)(ys)"),
+        ("ys = {}\nfor n in 'ab':\n    ys[n] = x\ntf.exp(ys['a'])", "keras.ops.exp(ys['a'])"),
+        ("import addons\ntf.exp(addons.Norm()(x))", "keras.ops.exp(addons"),
+        ("def f(model):\n    return tf.exp(model.layers[1].output)", "keras.ops.exp(model"),
+        ("def f(t):\n    return tf.exp(t)\nf(x)", "keras.ops.exp(t)"),
+        ("def f(t):\n    return tf.exp(t)\nf(x), f(np.ones(2))", "TFOp(tf.exp)(t)"),
+        ("def f(t, act=tf.nn.relu):\n    return act(t)\nf(x)", "TFOp(act)(t)"),
+        ("keras.losses.Huber()(x, x)", "TFOp(keras.losses.Huber())(x, x)"),
+        ("n = x.get_shape()[1:].as_list()", "n = list(x.shape[1:])"),
+        ("s = x.shape\nn = s.ndims + s[1].value", "n = len(s) + s[1]"),
+        ("x.shape[1:].num_elements()", "tf.TensorShape(x.shape[1:]).num_elements()"),
+        ("n = x._keras_shape[1] + K.ndim(x)", "n = x.shape[1] + len(x.shape)"),
+        ("x.set_shape([8, 2])", "x = TFOp(tf.ensure_shape)(x, [8, 2])"),
+        ("y = tf.shape(x)[1:]", "y = TFOp(tf.shape)(x)[1:, ...]"),
+        ("a, b = tf.shape(x)", "a, b = TFOp(tf.unstack)(TFOp(tf.shape)(x))"),
+        ("y = np.sqrt(2) * x", "y = float(np.sqrt(2)) * x"),
+        ("y = x * np.array([1.0, 2.0])", "y = x * tf.cast(np.array([1.0, 2.0]), x.dtype)"),
+        ("y = tf.is_tensor(x)", "y = tf.is_tensor(x) or isinstance(x, keras.KerasTensor)"),
+        ("K.placeholder(ndim=2, name='p')", "keras.Input(batch_shape=(None,) * 2, name='p')"),
+        ("K.function([x] + [K.learning_phase()], [x])", "function([x], [x], takes_phase=True)"),
+        ("m = keras.Model(x, x)\nm.add_loss(lambda: 1.0)", "m = ExtendableModel(x, x)"),
+    ],
+)
+def test_a_symbolic_tensor_is_followed(old, new):
+    assert new in fixed(HEAD + old, *OLD)
+
+
+def test_a_helper_in_another_file_is_mended(workspace):
+    helper = "import tensorflow as tf\n\ndef unit(t):\n    return tf.nn.l2_normalize(t)\n"
+    workspace.write({"main.py": HEAD + "import ops\nops.unit(x)\n", "ops.py": helper}).fix()
+    assert "TFOp(tf.nn.l2_normalize)(t)" in workspace.read("ops.py")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "tf.exp(keras.Model(x, x)(tf.ones((1, 2))))",
+        "tf.exp(keras.Model(x, x).predict(data))",
+        "layers.Lambda(lambda x: tf.exp(x))(x)",
+        "layers.Lambda(lambda t: t * K.int_shape(x)[1] * x.shape[1])(x)",
+        "class L(layers.Layer):\n    def call(self, x):\n        self.add_loss(tf.reduce_sum(x))\n"
+        "        return tf.exp(x), x.shape.as_list()\nL()(x)",
+        "keras.ops.exp(x), keras.activations.relu(x), layers.add([x, x]), keras.losses.mse(x, x)",
+        "tf.ones(x.shape[1]), tf.zeros(K.int_shape(x)[1]), tf.nest.flatten(x)",
+        "x = tf.ones(2)\ntf.exp(x)",
+        "if x == other:\n    pass",
+        "tf.exp(process.output)",
+        "m = keras.Model(x, layers.Dense(2)(layers.Dense(2)(x) * 2))\nm.layers[1], m.layers[-1]",
+    ],
+)
+def test_right_code_is_left_alone(code):
+    assert findings(HEAD + code, *OLD) == []
+
+
+@pytest.mark.parametrize(
+    ("code", "rule"),
+    [
+        ("tf.print(x)", "symbolic-op"),
+        ("x.op.name", "symbolic-attribute"),
+        ("x[:, keras.Input((), dtype='int32')[0]]", "symbolic-operator"),
+        ("def f(t):\n    return t * x\nlayers.Lambda(f)(x)", "layer-capture"),
+        (
+            "class L(layers.Layer):\n    def call(self, t):\n        return K.sum(x)",
+            "layer-capture",
+        ),
+        ("K.function([x], [x], updates=steps)", "backend-function"),
+        ("K.function([K.learning_phase(), x], [x])", "backend-function"),
+        ("keras.Sequential([x]).add_loss(x)", "add-loss"),
+        ("layers.Dense(2).add_loss(lambda: 1.0)", "add-loss"),
+        (
+            "class L(layers.Layer):\n    def call(self, t):\n        self.add_metric(t, self.name)",
+            "add-metric",
+        ),
+        ("keras.Model(x, layers.Dense(2)(layers.Dense(2)(x) * 2)).layers[-2]", "layer-index"),
+        ("keras.Model(x, layers.Dense(2)(x * 2)).get_layer(index=1)", "layer-index"),
+    ],
+)
+def test_what_has_no_exact_rewrite_is_reported(code, rule):
+    assert findings(HEAD + code, "--select", rule, *OLD) == [(rule, None)]
