@@ -39,7 +39,7 @@ from codemods.analysis.tree import (
     position,
     scope_of,
 )
-from codemods.analysis.uses import _onward as onward
+from codemods.analysis.uses import onward
 from codemods.analysis.values import Frame, Value, callers, mentions, origins, search
 
 RANDOM = re.compile(r"^(tensorflow|keras).*[._](random|truncated)[._](normal|uniform|binomial)$")

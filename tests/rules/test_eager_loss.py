@@ -47,7 +47,8 @@ def test_each_captured_tensor_is_read_live_once(code, read):
 
 
 def test_two_models_that_share_a_loss_both_get_the_steps():
-    code = "other = keras.Model(x, z)\ndef f(t, p):\n    return z\nmodel.compile(loss=f)\nother.compile(loss=f)"
+    code = "other = keras.Model(x, z)\ndef f(t, p):\n    return z\n"
+    code += "model.compile(loss=f)\nother.compile(loss=f)"
     assert fixed(HEAD + code).count("= CapturingModel(") == 2
 
 
