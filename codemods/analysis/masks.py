@@ -1,17 +1,17 @@
 """Where masks went under Keras 2, from `Masking` and `Embedding(mask_zero=True)` onwards."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 
 from codemods.analysis.calls import Call, as_call, calls_making
-from codemods.analysis.classes import derives_from, find_method
+from codemods.analysis.classes import class_of_method, derives_from, find_method
 from codemods.analysis.constants import constant
 from codemods.analysis.instances import LAYER
-from codemods.analysis.project import Module, memoized
+from codemods.analysis.project import Module, current_inquiry, memoized
 from codemods.analysis.references import calls_to
-from codemods.analysis.tree import call_of, module_of, walk
+from codemods.analysis.tree import call_of, enclosing, function_of, module_of, walk
 from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, origins, project_class, search
+from codemods.analysis.values import Value, mentions, origins, project_class, returned, search
 from codemods.analysis.wiring import stacked
 
 
@@ -38,31 +38,55 @@ def has_masks(module: Module) -> bool:
 
 def mask_of(tensor: Value) -> Mask:
     """The mask of a tensor, or of any tensor in a list."""
-    calls = filter(None, map(as_call, search(tensor, _masked_like)))
-    starts = (
-        call.written[0] for call in calls if call.written and any(map(_makes, _applied(call)))
-    )
-    return frozenset(found.node for start in starts for found in origins(start))
+    found = list(search(tensor, _masked_like))
+    calls = (call for call in map(as_call, found) if call and call.written)
+    starts: list[Value] = [
+        call.written[0] for call in calls if any(map(_gives_mask, _applied(call)))
+    ]
+    starts += [one for one in found if any(map(receives_mask, _entered_through(one)))]
+    return frozenset(one.node for start in starts for one in origins(start))
 
 
 def receives_mask(layer: Call) -> bool:
-    """Whether the layer made here is applied to a masked tensor."""
-    if not has_masks(module_of(layer.node)):
-        return False
-    for call in applications(layer):
-        if call.argument("mask") or (call.written and mask_of(call.written[0])):
-            return True
-    return any(layer.node in _masked_in(stack) for stack in _stacks(module_of(layer.node)))
+    """Whether the layer or model made here is applied to a masked tensor."""
+
+    def is_masked() -> bool:
+        for call in applications(layer):
+            if call.argument("mask") or (call.written and mask_of(call.written[0])):
+                return True
+        return any(layer.node in _masked_in(stack) for stack in _stacks(module_of(layer.node)))
+
+    return has_masks(module_of(layer.node)) and _settled(("receives", layer.node), is_masked)
 
 
 def has_masked_output(model: Value) -> bool:
-    made = calls_making(model, "keras.Model")
-    outputs = filter(None, (call.argument("outputs") for call in made))
-    return any(map(mask_of, outputs)) or any(map(_makes, origins(model)))
+    return any(map(_gives_mask, origins(model)))
 
 
 def applications(layer: Call) -> Iterator[Call]:
     return (Call(call) for use in uses(layer.node) if (call := call_of(use)))
+
+
+def _settled(question: Hashable, work_out: Callable[[], bool]) -> bool:
+    """A question that leads back to itself, as in a loop over layers, adds no mask."""
+    memo = current_inquiry().memo
+    if question not in memo:
+        memo[question] = False
+        memo[question] = work_out()
+    return bool(memo[question])
+
+
+def _entered_through(tensor: Value) -> list[Call]:
+    """The models or custom layers whose input this is."""
+    node = tensor.node
+    if isinstance(node, ast.arg) and (method := function_of(node)):
+        cls = class_of_method(method) if getattr(method, "name", "") == "call" else None
+        is_first = cls and node in method.args.args[1:2]
+        return [Call(c) for m in mentions(cls) if (c := call_of(m))] if cls and is_first else []
+    if not calls_making(tensor, "keras.Input"):
+        return []
+    holders = (enclosing(use, ast.Call) for use in uses(node))
+    return [call for call in map(as_call, holders) if call and call.calls("keras.Model")]
 
 
 @memoized
@@ -70,14 +94,14 @@ def _stacks(module: Module) -> list[Call]:
     return [Call(node) for node in calls_to(module.project, "keras.Sequential", near=module)]
 
 
-@memoized
-def _masked_in(sequential: Call) -> list[ast.AST]:
-    """The layers of a Sequential that get a mask, and the model itself if its output has one."""
-    found, is_masked = [], False
+def _masked_in(sequential: Call) -> list[ast.AST | None]:
+    """The layers of a Sequential that get a mask, and None for its output if that has one."""
+    found: list[ast.AST | None] = []
+    is_masked = receives_mask(sequential)
     for layer in stacked(sequential):
         found += [layer.node] if is_masked else []
-        is_masked = _starts_mask(layer) or (is_masked and _keeps(layer))
-    return [*found, sequential.node] if is_masked else found
+        is_masked = _gives_mask(layer) or (is_masked and _keeps(layer))
+    return [*found, None] if is_masked else found
 
 
 def _applied(call: Call) -> tuple[Value, ...]:
@@ -97,18 +121,22 @@ def _masked_like(tensor: Value) -> list[Value]:
     return []
 
 
-def _makes(layer: Value) -> bool:
-    call = as_call(layer)
-    if call and call.calls("keras.Sequential"):
-        return call.node in _masked_in(call)
-    return _starts_mask(layer)
-
-
-def _starts_mask(layer: Value) -> bool:
-    call = as_call(layer)
-    if call and call.calls("keras.layers.Embedding"):
+def _gives_mask(layer: Value) -> bool:
+    """Whether the layer makes a mask, or is a model or custom layer whose result has one."""
+    call, cls = as_call(layer), project_class(layer)
+    if call is None:
+        return False
+    if call.calls("keras.layers.Embedding"):
         return _may_be_on(call, "mask_zero")
-    return bool(call and call.calls("keras.layers.Masking"))
+    if call.calls("keras.Sequential"):
+        return _settled(("gives", call), lambda: None in _masked_in(call))
+    results: list[Value] = []
+    if cls and (method := find_method(cls, "call")):
+        results += map(Value, returned(method))
+    elif call.calls("keras.Model"):
+        results += filter(None, [call.argument("outputs")])
+    is_masking = call.calls("keras.layers.Masking")
+    return is_masking or _settled(("gives", call), lambda: any(map(mask_of, results)))
 
 
 def _keeps(layer: Value) -> bool:

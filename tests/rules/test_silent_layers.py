@@ -55,6 +55,10 @@ def layer(body, base="layers.Layer"):
             "[keras.Variable(0.0, trainable=False) for",
         ),
         (
+            layer("def __init__(self, i):\n    self.w = tf.Variable(0.0, name=f'w/{i}')"),
+            "name=f'w/{i}'.replace(",
+        ),
+        (
             layer("def build(self, shape):\n    w = K.zeros(shape[1:])\n    self.w = w"),
             'w = self.add_weight(shape=shape[1:], initializer="zeros")',
         ),

@@ -48,6 +48,25 @@ def imported(text):
             """,
             ["Bidirectional"],
         ),
+        (
+            """
+            inner = keras.Model(other, layers.GRU(2, return_sequences=True)(other))
+            stack = keras.Sequential([layers.LSTM(2, return_sequences=True)])
+            stack(inner(keras.Model(ids, x)(keras.Input((3,)))))
+            """,
+            ["GRU", "LSTM"],
+        ),
+        (
+            """
+            class Block(layers.Layer):
+                def __init__(self):
+                    self.rnn = layers.GRU(2, return_sequences=True)
+                def call(self, steps):
+                    return self.rnn(steps)
+            layers.LSTM(2, return_sequences=True)(Block()(x))
+            """,
+            ["GRU", "LSTM"],
+        ),
         ("layers.LSTM(2)(x)", []),
         ("layers.LSTM(2, return_sequences=True)(other)", []),
         ("layers.LSTM(2, return_sequences=True)(layers.Conv1D(2, 1)(x))", []),

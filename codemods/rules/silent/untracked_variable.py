@@ -14,7 +14,7 @@ from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.standalone import is_standalone_before
-from codemods.analysis.tree import call_of, dotted, function_of, parent, statement_of, walk
+from codemods.analysis.tree import call_of, dotted, function_of, parent, statement_of, text_of, walk
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value, mentions, origins
 from codemods.edits import Quoted, Text, code, delete, keyword, replace
@@ -98,6 +98,8 @@ def _as_weight(call: Call, cls: ast.ClassDef, this: str) -> Text | None:
     name = constant(call.argument("name"))
     if isinstance(name, str) and "/" in name:
         options["name"] = Quoted(name.replace("/", "_"))
+    elif "name" in options and "/" in text_of(call.arguments["name"].node):
+        options["name"] = code('{name}.replace("/", "_")', name=options["name"])
     if call.calls("keras.backend.variable"):
         options.setdefault("dtype", code(f"{this}.dtype"))
     if "non_trainable_weights" in _lists_holding(call):
