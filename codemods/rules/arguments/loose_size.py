@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.names import qualified
-from codemods.analysis.tree import last_name
+from codemods.analysis.tree import last_name, span
 from codemods.analysis.values import Value, origins
 from codemods.edits import add_argument, code, replace
 from codemods.rule import Finding, Fix, Rule
@@ -19,7 +19,9 @@ def lone_number(call: Call) -> Iterator[Finding]:
     shape = call.argument("shape", "input_shape")
     numbers = [is_number(found) for found in origins(shape)] if shape else []
     if shape and any(numbers):
-        fix = Fix(replace(shape, code("({size},)", size=shape))) if all(numbers) else None
+        has_parentheses = span(shape.written)[1] > span(shape.node)[1]
+        new = code("{size}," if has_parentheses else "({size},)", size=shape)
+        fix = Fix(replace(shape, new)) if all(numbers) else None
         yield Finding(shape, "a shape can no longer be a lone number; write it as a tuple", fix)
 
 

@@ -59,7 +59,8 @@ def missing_member(node: ast.Attribute) -> Iterator[Finding]:
     classes = [cls for cls in classes if is_tensorflow(cls) and is_class(cls)]
     if classes and all(has_lost(cls, node.attr) for cls in classes):
         name = f"{classes[0]}.{node.attr}"
-        tips = (advice(f"{ancestor}.{node.attr}") for ancestor in lineage(classes[0]))
+        ancestors = (ancestor for ancestor in lineage(classes[0]) if ".contrib." not in ancestor)
+        tips = (advice(f"{ancestor}.{node.attr}") for ancestor in ancestors)
         next_step = next(filter(None, tips), NO_ADVICE)
         yield Finding(node, f"{name} {GONE}; {next_step}")
 

@@ -1,0 +1,109 @@
+from textwrap import indent
+
+import pytest
+from workspace import findings, fixed
+
+OLD = ("--from", "2.15")
+HEAD = """\
+import tensorflow as tf
+from tensorflow import keras
+from tensorflow.keras import backend as K
+"""
+
+
+def layer(method, *lines):
+    body = indent("\n".join(lines), " " * 8)
+    return f"{HEAD}class Mine(keras.layers.Layer):\n    def {method}:\n{body}\n"
+
+
+BUILD, CALL = "build(self, shape)", "call(self, x, training=None)"
+
+
+@pytest.mark.parametrize(
+    ("method", "before", "after"),
+    [
+        (BUILD, "self.add_weight(f'w{i}', s)", "self.add_weight(name=f'w{i}', shape=s)"),
+        (BUILD, "self.add_variable(n, shape=s)", "self.add_variable(name=n, shape=s)"),
+        (BUILD, "self.s = shape; self.s.as_list()", "self.s = shape; list(self.s)"),
+        (BUILD, "shape[0][-1].value", "shape[0][-1]"),
+        (BUILD, "shape[:-1] + [2]", "list(shape[:-1]) + [2]"),
+        (BUILD, "d.compute_output_shape(s).rank", "len(d.compute_output_shape(s))"),
+        (BUILD, "K.update_add(self.add_weight(), 1)", "self.add_weight().assign_add(1)"),
+        (BUILD, "K.set_value(x=w, value=1)", "w.assign(1)"),
+        (BUILD, "K.dtype(self.add_weight())", "tf.as_dtype(self.add_weight().dtype).name"),
+        (CALL, "K.in_train_phase(lambda: x + 1, x)", "x + 1 if training else x"),
+        (CALL, "K.in_test_phase(x, 0, training=on) * 2", "(0 if on else x) * 2"),
+        (CALL, "K.learning_phase()", "False"),
+        (
+            CALL,
+            "keras.layers.Dropout(0.1)(x, training)",
+            "keras.layers.Dropout(0.1)(x, training=training)",
+        ),
+    ],
+)
+def test_fixes(method, before, after):
+    assert fixed(layer(method, before), *OLD).splitlines()[-1].strip() == after
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        layer(BUILD, "self.add_weight((2,), 'ones')"),
+        layer(BUILD, "shape = tf.TensorShape(shape)", "shape.as_list()"),
+        layer(BUILD, "if not isinstance(shape, (list, tuple)):", "    raise ValueError"),
+        layer(BUILD, "K.set_value(K.variable(1), 2)"),
+        layer(BUILD, "self.add_weight().shape.as_list(), self.add_weight().value"),
+        layer(CALL, "x.shape.as_list(), x.dtype.name, x.get_shape()"),
+        layer(CALL, "keras.layers.Attention()([x, x], None), K.softmax(x)"),
+        layer("call(self, x, training)", "pass") + "Mine()(x, training=True)",
+        HEAD + "keras.Model(a, b).output_shape, keras.Model(a, b).input",
+        HEAD + "keras.layers.LSTM(1).reset_states()",
+    ],
+)
+def test_leaves_working_code_alone(program):
+    assert findings(program, *OLD) == []
+
+
+@pytest.mark.parametrize(
+    ("program", "rule"),
+    [
+        (
+            layer(BUILD, "if isinstance(shape, (list, tuple)):", "    shape = shape[0]"),
+            "tuple-shape",
+        ),
+        (layer(BUILD, "self.path = 'a'"), "layer-internals"),
+        (HEAD + "keras.Model(a, b)._layers.pop()", "layer-internals"),
+        (HEAD + "keras.layers.Dense(1).get_output_at(1)", "missing-name"),
+        (
+            layer("get_initial_state(self, inputs=None, batch_size=None)", "return inputs * 0"),
+            "cell-initial-state",
+        ),
+    ],
+)
+def test_reports_what_cannot_be_fixed(program, rule):
+    assert findings(program, *OLD) == [(rule, None)]
+
+
+def test_the_learning_phase_followed_fit_in_tensorflow_1():
+    program = layer("call(self, x)", "return x * K.learning_phase() + K.learning_phase()")
+    assert fixed(program, "--from", "1.15").endswith(
+        "(self, x, training=None):\n        return x * bool(training) + bool(training)\n"
+    )
+
+
+def test_tracing_is_restored_only_where_weights_would_be_missing():
+    def program(*lines):
+        shape = "    def compute_output_shape(self, shape):\n        return shape\n"
+        return layer(BUILD, *lines) + shape
+
+    dense = "self.inner = keras.layers.Dense(1)"
+    assert findings(program(dense), *OLD) == [("trusted-output-shape", "safe")]
+    assert findings(program(dense)) == []
+    assert findings(program(dense, "self.inner.build(shape)"), *OLD) == []
+    assert findings(program("self.inner = keras.layers.Dropout(0.1)"), *OLD) == []
+    assert findings(program("pass"), *OLD, kind="notes") == [("trusted-output-shape", "unsafe")]
+
+
+def test_reset_states_on_an_untraced_model_is_an_assumption():
+    program = HEAD + "def restart(model):\n    model.reset_states()"
+    assert findings(program) == [("model-reset-states", "unsafe")]

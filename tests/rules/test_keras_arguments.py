@@ -1,0 +1,109 @@
+import pytest
+from workspace import findings, fixed
+
+HEAD = "import keras\nfrom keras import layers\n"
+OLD = ("--from", "2.15")
+UNSAFE = (*OLD, "--unsafe")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "keras.Sequential([layers.LSTM(1, input_shape=(2, 3), batch_size=4)])",
+            "keras.Sequential([keras.Input(shape=(2, 3), batch_size=4), layers.LSTM(1)])",
+        ),
+        (
+            "stack = [layers.Dense(1, batch_input_shape=s)]\nkeras.Sequential(layers=stack)",
+            "stack = [keras.Input(batch_shape=s), layers.Dense(1)]\nkeras.Sequential(layers=stack)",
+        ),
+        (
+            "m = keras.Sequential()\nfor n in ns:\n    m.add(layers.Dense(n, batch_input_shape=s))",
+            "m = keras.Sequential()\nfor n in ns:\n    if not m.layers:\n"
+            "        m.add(keras.Input(batch_shape=s))\n    m.add(layers.Dense(n))",
+        ),
+        (
+            "d = layers.Dense(1, batch_input_shape=(1, 2))\nm = keras.Sequential()\nm.add(d)",
+            "d = layers.Dense(1)\nm = keras.Sequential()\n"
+            "m.add(keras.Input(batch_shape=(1, 2)))\nm.add(d)",
+        ),
+        ("layers.Dense(1, batch_input_shape=s)(x)", "layers.Dense(1)(x)"),
+        (
+            "layers.Dense(1, use_bias=False, kernel_initializer='ones', weights=d.get_weights())",
+            "layers.Dense(1, use_bias=False, "
+            "kernel_initializer=keras.initializers.Constant(d.get_weights()[0]))",
+        ),
+        ("layers.Input(shape=(3))", "layers.Input(shape=(3,))"),
+        ("layers.Input(x.shape[1] * 2)", "layers.Input((x.shape[1] * 2,))"),
+        ("layers.AvgPool2D(strides=1)", "layers.AvgPool2D(strides=1, pool_size=2)"),
+        ("layers.Dense(1, name=f'b{i}/d')", "layers.Dense(1, name=f'b{i}_d')"),
+        (
+            "layers.Dense(1, name='a/b'), {'a/b': 'mse'}, open('a/b')",
+            "layers.Dense(1, name='a_b'), {'a_b': 'mse'}, open('a/b')",
+        ),
+        (
+            "top = 'a/'\nlayers.add(xs, name=top + 'b')",
+            "top = 'a/'\nlayers.add(xs, name=(top + 'b').replace('/', '_'))",
+        ),
+        ("layers.Dense(1, 'LeakyReLU')", "layers.Dense(1, layers.LeakyReLU())"),
+        ("keras.constraints.get('nonneg')", "keras.constraints.get('non_neg')"),
+        (
+            "keras.losses.Huber(reduction='auto')",
+            "keras.losses.Huber(reduction='sum_over_batch_size')",
+        ),
+        (
+            "layers.Convolution2D(8, 3, 5, border_mode='same')",
+            "layers.Convolution2D(8, (3, 5), padding='same')",
+        ),
+    ],
+)
+def test_fixes(before, after):
+    assert fixed(HEAD + before, *UNSAFE).removeprefix(HEAD) == after
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "keras.Sequential([layers.InputLayer(batch_input_shape=(1, 2))])",
+        "keras.Input((2,), batch_size=1)",
+        "keras.Sequential([layers.Embedding(5, 2, input_length=3)]).predict(x, batch_size=2)",
+        "keras.Sequential([keras.Input((3,)), layers.Embedding(5, 2)]).summary()",
+        "layers.Input(x.shape[1:]), layers.Input((n,) + rest), layers.Input([3] * 2)",
+        "layers.Dense(n // 2), layers.AveragePooling2D(3), layers.AveragePooling2D(**options)",
+        "layers.Dense(1, name=f'half{n / 2}'), dict(name='a/b')",
+        "layers.Conv2D(8, 3, 2), layers.Conv2D(8, 3, 3)",
+        "layers.Dense(1, activation='relu'), keras.callbacks.ReduceLROnPlateau(mode='auto')",
+    ],
+)
+def test_leaves_working_code_alone(program):
+    assert findings(HEAD + program, *OLD) == []
+
+
+@pytest.mark.parametrize(
+    ("program", "rule"),
+    [
+        ("def make():\n    return layers.Dense(1, batch_input_shape=s)", "first-layer-shape"),
+        ("layers.Dense(1, weights=load())", "missing-keyword"),
+        ("layers.Dense(1, weights=[w, b] if w else None)", "missing-keyword"),
+        ("layers.Input(3 if flat else (3, 1))", "loose-size"),
+    ],
+)
+def test_reports_what_cannot_be_fixed(program, rule):
+    assert findings(HEAD + program, *OLD) == [(rule, None)]
+
+
+def test_the_batch_shape_of_a_subclass_is_found():
+    program = """
+        import keras
+        class Mine(keras.layers.Layer):
+            def __init__(self, **kwargs):
+                super().__init__(**kwargs)
+        keras.Sequential([Mine(batch_input_shape=(1, 2))])
+    """
+    assert "([keras.Input(batch_shape=(1, 2)), Mine()])" in fixed(program)
+
+
+def test_a_registered_name_is_keras_own_in_keras_3():
+    program = HEAD + "keras.utils.get_custom_objects()['mish'] = f\nlayers.Activation('mish')"
+    assert findings(program, *OLD) == [("string-identifier", "safe")]
+    assert findings(program) == []
