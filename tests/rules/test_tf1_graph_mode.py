@@ -1,0 +1,192 @@
+"""Where the switch and the compat.v1 import go, and where they must not."""
+
+import pytest
+from workspace import findings, fixed, source
+
+SWITCH = "disable_v2_behavior()"
+TF = "import tensorflow as tf\n"
+SESSION = "x = tf.placeholder(tf.float32)\ntf.Session().run(x, {x: 1})\n"
+FIT = "model = tf.keras.Sequential()\nmodel.fit(x, y)\n"
+LAYER = TF + "def layer(x):\n    return x * tf.get_variable('w', [])\n"
+TF1 = ("--from", "1.15")
+
+
+def switched(workspace, files, *words):
+    workspace.write(files).fix(*words)
+    return [name for name in files for _ in range(workspace.read(name).count(SWITCH))]
+
+
+@pytest.mark.parametrize(
+    ("files", "homes"),
+    [
+        pytest.param(
+            {
+                "a.py": TF + "import net\n" + SESSION,
+                "b.py": TF + "import net\n" + SESSION,
+                "net.py": LAYER,
+            },
+            ["net.py"],
+            id="scripts that share a model",
+        ),
+        pytest.param(
+            {"a.py": TF + SESSION, "b.py": TF + SESSION}, ["a.py", "b.py"], id="separate scripts"
+        ),
+        pytest.param(
+            {
+                "lib/__init__.py": "from . import one, two\n",
+                "lib/one.py": LAYER,
+                "lib/two.py": LAYER,
+            },
+            ["lib/one.py"],
+            id="a library with no entry point",
+        ),
+        pytest.param(
+            {"main.py": TF + "import table\n" + SESSION, "table.py": TF + "ONE = tf.constant(1)\n"},
+            ["table.py"],
+            id="a module that builds ops on import",
+        ),
+        pytest.param(
+            {
+                "graph.py": TF + "import net\n" + SESSION,
+                "train.py": TF + "import net\n" + FIT,
+                "net.py": TF + "def scope():\n    return tf.variable_scope('s')\n",
+            },
+            ["graph.py"],
+            id="a module that a Keras script imports too",
+        ),
+        pytest.param(
+            {"lib/__init__.py": "", "lib/ops.py": LAYER, "lib/net.py": "import keras\n"},
+            [],
+            id="a package that also serves Keras",
+        ),
+        pytest.param(
+            {"main.py": TF + "import net\ntf.enable_eager_execution()\n", "net.py": LAYER},
+            [],
+            id="eager code with variable scopes",
+        ),
+    ],
+)
+def test_the_switch_goes_in_once(workspace, files, homes):
+    assert switched(workspace, files) == homes
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "import tensorflow\nx = tensorflow.placeholder('float')\n",
+            "import tensorflow\n\ntensorflow.compat.v1.disable_v2_behavior()\n"
+            "x = tensorflow.compat.v1.placeholder('float')\n",
+        ),
+        (
+            "import os\nsetup()\nimport tensorflow as T\nimport json\nx = T.placeholder('float')\n",
+            "import os\nsetup()\nimport tensorflow.compat.v1 as T\nimport json\n"
+            "T.disable_v2_behavior()\nx = T.placeholder('float')\n",
+        ),
+        (
+            TF + "tf.compat.v1.disable_eager_execution()\nx = tf.placeholder('float')\n",
+            "import tensorflow.compat.v1 as tf\ntf.disable_v2_behavior()\n"
+            "x = tf.placeholder('float')\n",
+        ),
+    ],
+)
+def test_the_switch_follows_the_import(before, after):
+    assert fixed(before) == after
+
+
+def test_a_star_import_carries_the_new_import(workspace):
+    workspace.write({"main.py": "from common import *\n" + SESSION, "common.py": TF}).fix()
+    assert workspace.read("common.py") == "import tensorflow.compat.v1 as tf\n"
+    assert workspace.read() == f"from common import *\n\ntf.{SWITCH}\n" + SESSION
+
+
+def test_names_imported_one_by_one_keep_their_meaning():
+    program = "from tensorflow import nn, placeholder, where\nx = placeholder('float')\n"
+    after = fixed(program + "y = where(rows, nn.dropout(x, 0.9), x)\n")
+    assert "y = tf.compat.v1.where(rows, nn.dropout(x, rate=0.1), x)" in after
+    assert after.count(SWITCH) == 1
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "import tensorflow.compat.v1 as tf\ntf.disable_eager_execution()\n" + SESSION,
+        TF + "with tf.Graph().as_default():\n    x = tf.compat.v1.placeholder(tf.float32)\n" + FIT,
+        TF + "sess = tf.compat.v1.InteractiveSession(config=tf.compat.v1.ConfigProto())\n" + FIT,
+    ],
+)
+def test_what_runs_today_is_left_alone(program):
+    assert findings(program) == []
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        SESSION + FIT,
+        "if eager:\n    tf.enable_eager_execution()\n" + SESSION,
+        "with tf.Session():\n    model = tf.keras.Sequential()\n    model.fit(x, y)\n",
+        "w = tf.get_variable('w', [])\n" + FIT,
+    ],
+)
+def test_a_program_that_needs_both_modes_is_reported_and_not_switched(workspace, program):
+    assert switched(workspace, {"main.py": TF + program}) == []
+    assert [found["rule"] for found in workspace.report()["findings"]] == ["mixed-execution"]
+
+
+def test_a_saver_used_outside_its_graph_needs_the_switch():
+    program = """
+        import tensorflow as tf
+        with tf.Graph().as_default() as graph:
+            saver = tf.compat.v1.train.Saver()
+        saver.save(tf.compat.v1.Session(graph=graph), "model")
+        """
+    assert SWITCH in fixed(program)
+
+
+KERAS = TF + "from keras import backend as K\n"
+
+
+@pytest.mark.parametrize(
+    ("boilerplate", "native"),
+    [
+        ("K.set_session(tf.Session())\n", ""),
+        (
+            """
+            options = tf.ConfigProto(intra_op_parallelism_threads=1, device_count={"GPU": 0})
+            K.set_session(tf.Session(graph=tf.get_default_graph(), config=options))
+            """,
+            """
+            tf.config.threading.set_intra_op_parallelism_threads(1)
+            tf.config.set_visible_devices([], "GPU")
+            """,
+        ),
+        (
+            """
+            gpus = tf.GPUOptions(allow_growth=True)
+            sess = tf.Session(config=tf.ConfigProto(gpu_options=gpus))
+            K.tensorflow_backend.set_session(sess)
+            """,
+            """
+            for gpu in tf.config.list_physical_devices("GPU"):
+                tf.config.experimental.set_memory_growth(gpu, True)
+            """,
+        ),
+    ],
+)
+def test_session_boilerplate_for_keras_becomes_native(boilerplate, native):
+    assert fixed(KERAS + source(boilerplate) + FIT) == TF + source(native) + FIT
+
+
+@pytest.mark.parametrize(
+    ("setting", "grade"),
+    [
+        ("config.gpu_options.per_process_gpu_memory_fraction = 0.3", "unsafe"),
+        ("tf.ones(1)\nconfig.gpu_options.allow_growth = True", "unsafe"),
+        ("config.graph_options.infer_shapes = True", None),
+        ("if small:\n    config.gpu_options.allow_growth = True", None),
+        ("print(config)", None),
+    ],
+)
+def test_options_without_a_plain_counterpart_are_not_fixed_safely(setting, grade):
+    program = f"config = tf.ConfigProto()\n{setting}\nK.set_session(tf.Session(config=config))\n"
+    assert ("session-options", grade) in findings(KERAS + program + FIT)
