@@ -46,7 +46,7 @@ def _evaluates_implicitly(session: ast.Call) -> bool:
 
 def _is_idle_use(use: ast.expr) -> bool:
     match above := parent(use):
-        case ast.Expr():
+        case ast.Expr() | ast.withitem():
             return True
         case ast.Call() | ast.keyword():
             return hands_to_keras(use) is not None

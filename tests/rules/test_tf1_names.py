@@ -29,6 +29,7 @@ TF1 = ("--from", "1.15")
         ("tf.nn.convolution(x, w, 'SAME')", "tf.nn.convolution(x, w, padding='SAME')"),
         ("tf.name_scope(name, 'loss', [x])", "tf.compat.v1.name_scope(name, 'loss', [x])"),
         ("tf.assert_equal(a, b, data=[a])", "tf.compat.v1.assert_equal(a, b, data=[a])"),
+        ("tf.argmax(x, None, None, 1)", "tf.compat.v1.argmax(x, None, None, 1)"),
         ("tf.transpose(*args)", "tf.compat.v1.transpose(*args)"),
         ("tf.losses.mean_squared_error(a, b)", "tf.compat.v1.losses.mean_squared_error(a, b)"),
         ("tf.summary.scalar('loss', x)", "tf.compat.v1.summary.scalar('loss', x)"),
@@ -85,7 +86,7 @@ def test_a_rate_that_the_upgrade_script_wrote_is_not_turned_round():
 
 def test_losses_of_tensorflow_2_stay_with_keras():
     after = fixed(TF + "tf.losses.mean_squared_error(a, b)\n", "--from", "2.4")
-    assert "tf.keras.losses." in after
+    assert "keras.losses.mean_squared_error(a, " in after
 
 
 def test_a_removed_library_is_reported_once_in_each_file():
@@ -119,7 +120,7 @@ def test_every_positional_argument_still_reaches_its_parameter():
     wrong = []
     for (name, _), statement in zip(calls, after.body[2:], strict=True):
         callee, changes = ast.unparse(statement.value.func), keyword_changes(name)
-        if callee == name and name not in rows("native"):
+        if callee == name and not name.endswith("_initializer"):
             for parameter, given in TODAY.get(name).signature.bind(statement.value).items():
                 old = ast.unparse(getattr(given, "value", given))
                 wrong += [] if parameter in (old, changes.get(old)) else [(name, old, parameter)]

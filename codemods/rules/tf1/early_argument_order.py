@@ -39,12 +39,13 @@ def value_last(call: Call) -> Iterator[Finding]:
 @rule.on_call(*CROSS_ENTROPIES)
 def logits_first(call: Call) -> Iterator[Finding]:
     # From 1.0 to 1.15 these refused positional arguments, so such a call is older.
-    is_positional = len(call.node.args) in (1, 2) and not call.unpacks
-    if is_positional and era_of(call.node).is_tf1 and "_v2" not in (call.name or ""):
-        names = ("logits", "labels")
-        edits = [name_argument(a, name) for a, name in zip(call.written, names, strict=False)]
+    is_positional = call.node.args and not isinstance(call.node.args[0], ast.Starred)
+    if is_positional and era_of(call.node).is_tf1 and (call.name or "").endswith("_with_logits"):
+        given = [argument for argument in call.written if argument.keyword is None]
+        edits = map(name_argument, given, ("logits", "labels"))
+        fix = Fix(*edits) if len(given) <= 2 and not call.unpacks else None
         message = "the logits came first before TensorFlow 1.0, and now the labels do; name both"
-        yield Finding(call.written[0], message, Fix(*edits), silent=True)
+        yield Finding(call.written[0], message, fix, silent=True)
 
 
 def is_whole(value: Value) -> bool:

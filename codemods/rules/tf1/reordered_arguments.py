@@ -32,7 +32,10 @@ def reordered(call: Call) -> Iterator[Finding]:
     required = {name for name in new.positional if name not in new.defaults}
     lacking = [] if call.unpacks else sorted(required - set(today.values()))
     is_hidden = call.unpacks and old.positional != new.positional
-    if all(map(old.names, lost)) and (lost or lacking or is_hidden):
+    # A parameter and its deprecated alias could both be given, if one was None.
+    named = [now for now in today.values() if now]
+    is_doubled = len(set(named)) < len(named)
+    if all(map(old.names, lost)) and (lost or lacking or is_hidden or is_doubled):
         cause = f"no longer takes {lost[0]}" if lost else "now has other parameters"
         fix = Fix(replace(call.node.func, code(f"${in_v1(call.name)}")))
         message = f"{function} {cause}; use {in_v1(call.name)}"
