@@ -1,0 +1,227 @@
+"""The parts of `contrib.rnn` that `compat.v1` lacks."""
+
+# mypy: allow-untyped-defs, allow-untyped-calls
+
+import tensorflow as tf
+import tensorflow.compat.v1 as tf1
+from tensorflow.compat.v1.nn.rnn_cell import LSTMStateTuple, RNNCell
+
+from codemods.support.contrib_layers import layer_norm
+
+
+class LayerRNNCell(RNNCell):
+    """A cell that makes its variables in `build`, and so may take further arguments."""
+
+    def __call__(self, inputs, state, scope=None, *args, **kwargs):
+        return super(RNNCell, self).__call__(inputs, state, *args, scope=scope, **kwargs)
+
+
+class LSTMBlockCell(LayerRNNCell):
+    """`contrib.rnn.LSTMBlockCell`, on the same fused op."""
+
+    def __init__(
+        self,
+        num_units,
+        forget_bias=1.0,
+        cell_clip=None,
+        use_peephole=False,
+        dtype=None,
+        reuse=None,
+        name="lstm_cell",
+    ):
+        super().__init__(name=name, dtype=dtype, _reuse=reuse)
+        self._num_units, self._forget_bias = num_units, forget_bias
+        self._cell_clip, self._use_peephole = -1 if cell_clip is None else cell_clip, use_peephole
+
+    @property
+    def state_size(self):
+        return LSTMStateTuple(self._num_units, self._num_units)
+
+    @property
+    def output_size(self):
+        return self._num_units
+
+    def build(self, inputs_shape):
+        units = self._num_units
+        self._kernel = self.add_weight("kernel", [int(inputs_shape[1]) + units, 4 * units])
+        self._bias = self.add_weight("bias", [4 * units], initializer=tf1.zeros_initializer())
+        if self._use_peephole:
+            self._peepholes = [self.add_weight(f"w_{gate}_diag", [units]) for gate in "ifo"]
+        self.built = True
+
+    def call(self, inputs, state):
+        unused = [tf.zeros([self._num_units], inputs.dtype)] * 3
+        wci, wcf, wco = self._peepholes if self._use_peephole else unused
+        step = tf.raw_ops.LSTMBlockCell(
+            x=inputs,
+            cs_prev=state[0],
+            h_prev=state[1],
+            w=self._kernel,
+            b=self._bias,
+            wci=wci,
+            wcf=wcf,
+            wco=wco,
+            forget_bias=self._forget_bias,
+            cell_clip=self._cell_clip,
+            use_peephole=self._use_peephole,
+        )
+        return step.h, LSTMStateTuple(step.cs, step.h)
+
+
+class LayerNormBasicLSTMCell(RNNCell):
+    """`contrib.rnn.LayerNormBasicLSTMCell`. As before, `input_size` has no effect."""
+
+    def __init__(
+        self,
+        num_units,
+        forget_bias=1.0,
+        input_size=None,
+        activation=tf.tanh,
+        layer_norm=True,
+        norm_gain=1.0,
+        norm_shift=0.0,
+        dropout_keep_prob=1.0,
+        dropout_prob_seed=None,
+        reuse=None,
+    ):
+        super().__init__(_reuse=reuse)
+        self._num_units, self._forget_bias, self._activation = num_units, forget_bias, activation
+        self._layer_norm, self._norm_gain, self._norm_shift = layer_norm, norm_gain, norm_shift
+        self._keep_prob, self._seed = dropout_keep_prob, dropout_prob_seed
+
+    @property
+    def state_size(self):
+        return LSTMStateTuple(self._num_units, self._num_units)
+
+    @property
+    def output_size(self):
+        return self._num_units
+
+    def _norm(self, values, scope):
+        if not self._layer_norm:
+            return values
+        with tf1.variable_scope(scope):
+            for name, start in [("gamma", self._norm_gain), ("beta", self._norm_shift)]:
+                tf1.get_variable(
+                    name, values.shape[-1:], values.dtype, tf1.constant_initializer(start)
+                )
+        return layer_norm(values, reuse=True, scope=scope)
+
+    def call(self, inputs, state):
+        c, h = state
+        joined, width = tf.concat([inputs, h], 1), 4 * self._num_units
+        gates = tf.matmul(
+            joined, tf1.get_variable("kernel", [joined.shape[-1], width], joined.dtype)
+        )
+        if not self._layer_norm:
+            gates = tf.nn.bias_add(gates, tf1.get_variable("bias", [width], joined.dtype))
+        i, j, f, o = map(
+            self._norm, tf.split(gates, 4, 1), ["input", "transform", "forget", "output"]
+        )
+        candidate = self._activation(j)
+        if not isinstance(self._keep_prob, float) or self._keep_prob < 1:
+            candidate = tf.nn.dropout(candidate, 1.0 - self._keep_prob, seed=self._seed)
+        c = self._norm(c * tf.sigmoid(f + self._forget_bias) + tf.sigmoid(i) * candidate, "state")
+        h = self._activation(c) * tf.sigmoid(o)
+        return h, LSTMStateTuple(c, h)
+
+
+class ProjectionWrapper(RNNCell):
+    """A cell with a dense layer on one side."""
+
+    def __init__(self, cell, width, activation, reuse):
+        super().__init__(_reuse=reuse)
+        self._cell, self._width, self._activation = cell, width, activation
+
+    @property
+    def state_size(self):
+        return self._cell.state_size
+
+    def zero_state(self, batch_size, dtype):
+        return self._cell.zero_state(batch_size, dtype)
+
+    def _project(self, values):
+        kernel = tf1.get_variable("kernel", [values.shape[1], self._width], values.dtype)
+        bias = tf1.get_variable("bias", [self._width], values.dtype, tf1.zeros_initializer())
+        projected = tf.nn.bias_add(tf.matmul(values, kernel), bias)
+        return self._activation(projected) if self._activation else projected
+
+
+class OutputProjectionWrapper(ProjectionWrapper):
+    """`contrib.rnn.OutputProjectionWrapper`."""
+
+    def __init__(self, cell, output_size, activation=None, reuse=None):
+        super().__init__(cell, output_size, activation, reuse)
+
+    @property
+    def output_size(self):
+        return self._width
+
+    def call(self, inputs, state):
+        output, state = self._cell(inputs, state)
+        return self._project(output), state
+
+
+class InputProjectionWrapper(ProjectionWrapper):
+    """`contrib.rnn.InputProjectionWrapper`. As before, `input_size` has no effect."""
+
+    def __init__(self, cell, num_proj, activation=None, input_size=None, reuse=None):
+        super().__init__(cell, num_proj, activation, reuse)
+
+    @property
+    def output_size(self):
+        return self._cell.output_size
+
+    def call(self, inputs, state):
+        return self._cell(self._project(inputs), state)
+
+
+def stack_bidirectional_dynamic_rnn(
+    cells_fw,
+    cells_bw,
+    inputs,
+    initial_states_fw=None,
+    initial_states_bw=None,
+    dtype=None,
+    sequence_length=None,
+    parallel_iterations=None,
+    time_major=False,
+    scope=None,
+    swap_memory=False,
+):
+    """Bidirectional layers, each of which reads both directions of the one below."""
+    states_fw, states_bw = [], []
+    with tf1.variable_scope(scope or "stack_bidirectional_rnn"):
+        for index, (forward, backward) in enumerate(zip(cells_fw, cells_bw, strict=True)):
+            with tf1.variable_scope(f"cell_{index}"):
+                outputs, (state_fw, state_bw) = tf1.nn.bidirectional_dynamic_rnn(
+                    forward,
+                    backward,
+                    inputs,
+                    sequence_length,
+                    initial_states_fw[index] if initial_states_fw else None,
+                    initial_states_bw[index] if initial_states_bw else None,
+                    dtype,
+                    parallel_iterations,
+                    swap_memory,
+                    time_major,
+                )
+                inputs = tf.concat(outputs, 2)
+            states_fw.append(state_fw)
+            states_bw.append(state_bw)
+    return inputs, tuple(states_fw), tuple(states_bw)
+
+
+def rnn_decoder(decoder_inputs, initial_state, cell, loop_function=None, scope=None):
+    """`legacy_seq2seq.rnn_decoder`. A `loop_function` makes each input from the last output."""
+    outputs, state = [], initial_state
+    with tf1.variable_scope(scope or "rnn_decoder") as opened:
+        for step, inputs in enumerate(decoder_inputs):
+            if step and loop_function is not None:
+                with tf1.variable_scope("loop_function", reuse=True):
+                    inputs = loop_function(outputs[-1], step)
+            if step:
+                opened.reuse_variables()
+            output, state = cell(inputs, state)
+            outputs.append(output)
+    return outputs, state
