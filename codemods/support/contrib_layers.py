@@ -1,4 +1,4 @@
-"""The layers of `contrib.layers` and slim. As in TensorFlow 1, they build on those of `tf.layers`."""
+"""The layers of `contrib.layers` and slim, built on those of `tf.layers`."""
 
 # mypy: allow-untyped-defs, allow-untyped-calls
 

@@ -13,9 +13,9 @@ import tensorflow.compat.v1 as tf1
 def layer_scope(name, default_name, reuse=None):
     """Without a name the scopes are `dense`, `dense_1` and so on, but `reuse` picks `dense`."""
     if isinstance(name, tf1.VariableScope):
-        with tf1.variable_scope(name, reuse=reuse, auxiliary_name_scope=False):
-            with tf1.name_scope(name.original_name_scope):
-                yield
+        reopened = tf1.variable_scope(name, reuse=reuse, auxiliary_name_scope=False)
+        with reopened, tf1.name_scope(name.original_name_scope):
+            yield
     else:
         with tf1.variable_scope(
             name or (default_name if reuse else None), default_name, reuse=reuse
@@ -344,7 +344,7 @@ def flatten(inputs, name=None, data_format="channels_last"):
 
 
 def normalize_batch(inputs, axes, weights, epsilon, momentum, training, fused):
-    """The normalized inputs, and the updates of the moving averages, of which inference has none.
+    """The normalized inputs, and the updates of the moving averages, which need a momentum.
 
     The fused op feeds the n/(n-1) variance to the moving average, and the plain one does not.
     """
@@ -379,7 +379,7 @@ def normalize_batch(inputs, axes, weights, epsilon, momentum, training, fused):
         lambda: normalize(tf.identity(moving_mean), tf.identity(moving_variance)),
     )
     outputs.set_shape(shape)
-    if training is None or tf.get_static_value(training) in (False,):
+    if momentum is None or training is None or tf.get_static_value(training) in (False,):
         return outputs, []
     rate = tf.cast(1.0 - momentum, dtype) * tf.cast(training, dtype)
     return outputs, [
@@ -432,10 +432,11 @@ def batch_normalization(
             "moving_variance", shape, dtype, moving_variance_initializer, *frozen
         )
         fused = fused in (None, True) and len(sizes) == 4 and axes in ([1], [3])
+        momentum = momentum if trainable else None
         outputs, updates = normalize_batch(
             inputs, axes, (gamma, beta, mean, variance), epsilon, momentum, training, fused
         )
-        if trainable and not tf.executing_eagerly():
+        if not tf.executing_eagerly():
             for update in updates:
                 tf1.add_to_collection(tf1.GraphKeys.UPDATE_OPS, update.op)
         return outputs

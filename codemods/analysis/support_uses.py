@@ -1,0 +1,110 @@
+"""Uses of what support code carries, both before `fix` has rewritten them and after."""
+
+import ast
+from pathlib import Path
+
+from codemods.analysis.calls import Call
+from codemods.analysis.cells import V1_CELL
+from codemods.analysis.classes import derives_from
+from codemods.analysis.graph_mode import programs_of
+from codemods.analysis.instances import LAYER
+from codemods.analysis.names import External, Meaning, meanings
+from codemods.analysis.project import Module, Project, fact
+from codemods.analysis.references import Reference, references
+from codemods.analysis.symbolic import is_symbolic
+from codemods.analysis.tree import call_of, enclosing, module_of, parent, statement_of
+from codemods.analysis.uses import uses
+from codemods.analysis.values import Value, origins
+from codemods.api.aliases import KERAS, plain
+from codemods.api.carried import Definitions, Piece, carried, definitions_in
+from codemods.support import is_support_module
+
+V1_LAYER = "tensorflow.layers.Layer"
+SCOPE_USERS = ("tensorflow.variable_scope", "tensorflow.get_variable")
+TRACKERS = ("tensorflow.train.Checkpoint", "tensorflow.contrib.eager.Checkpoint")
+
+
+def may_use_support(module: Module) -> bool:
+    """Whether this file, or one that imports join it to, has anything to do with support code."""
+    return _group_uses_support(module.project, module.project.groups[module.path])
+
+
+@fact
+def _group_uses_support(project: Project, group: frozenset[Path]) -> bool:
+    if any(is_support_module(project.text(path)) for path in group):
+        return True
+    modules = filter(None, map(project.module, sorted(group)))
+    return any(carried(reference.name) for module in modules for reference in references(module))
+
+
+def pieces_of(value: Value) -> list[Piece]:
+    """The pieces of support code that an expression may stand for, under old names or new."""
+    if named := list(filter(None, map(piece_meant, meanings(value.node)))):
+        return named
+    ends = (meaning for end in origins(value) for meaning in meanings(end.node) or [end.node])
+    return list(filter(None, map(piece_meant, ends)))
+
+
+def piece_meant(meaning: Meaning | str) -> Piece | None:
+    if isinstance(meaning, External | str):
+        name = carried(meaning if isinstance(meaning, str) else meaning.name)
+        return Piece(name) if name else None
+    if not isinstance(meaning, ast.FunctionDef | ast.ClassDef | ast.Name):
+        return None
+    name = meaning.id if isinstance(meaning, ast.Name) else meaning.name
+    copy = _copy_in(module_of(meaning))
+    piece = Piece(name, copy)
+    return piece if copy.get(name) is statement_of(meaning) and piece.old_name else None
+
+
+@fact
+def _copy_in(module: Module) -> Definitions:
+    return definitions_in(module.tree.body) if is_support_module(module.source.text) else {}
+
+
+def receivers(use: ast.AST) -> list[Call]:
+    """The call that this expression is an argument of, by itself or in a list."""
+    above = parent(use)
+    if isinstance(above, ast.List | ast.Tuple):
+        return [call for later in uses(above) for call in receivers(later)]
+    above = parent(above) if isinstance(above, ast.keyword) else above
+    return [Call(above)] if isinstance(above, ast.Call) and above.func is not use else []
+
+
+def is_beside_keras(reference: Reference) -> bool:
+    """Whether a layer of TensorFlow 1 works with Keras or eagerly, which support code cannot."""
+    piece, node = piece_meant(reference.name), reference.node
+    if piece is None or isinstance(node, ast.alias) or not _is_layer(piece):
+        return False
+    call, is_class = call_of(node), piece.name[0].isupper()
+    instances = uses(call) if call and is_class else []
+    applied = filter(None, [call, *map(call_of, instances)])
+    if any(is_symbolic(inputs) for each in applied for inputs in Call(each).written[:1]):
+        return True
+    takers = (taker.name or "" for instance in instances for taker in receivers(instance))
+    if any(KERAS.match(name) or plain(name) in TRACKERS for name in takers):
+        return True
+    return piece.makes_variables and (_is_in_keras_class(node) or _is_eager(node, is_class))
+
+
+def _is_layer(piece: Piece) -> bool:
+    takes_inputs = piece.signature is not None and piece.signature.positional[:1] == ("inputs",)
+    return takes_inputs or piece.name.startswith("Scoped")
+
+
+def _is_in_keras_class(node: ast.AST) -> bool:
+    cls = enclosing(node, ast.ClassDef)
+    if cls is None or derives_from(cls, V1_LAYER, V1_CELL):
+        return False
+    return derives_from(cls, LAYER, "tensorflow.Module")
+
+
+def _is_eager(node: ast.AST, is_class: bool) -> bool:
+    """With no sign either way, a function counts as graph code, and a class only beside scopes."""
+    module = module_of(node)
+    programs = programs_of(module)
+    if any(program.graph_code or program.switches for program in programs):
+        return False
+    if any(program.needs_eager or program.keras_layer for program in programs):
+        return True
+    return is_class and not any(plain(found.name) in SCOPE_USERS for found in references(module))

@@ -1,0 +1,136 @@
+"""The parts of TensorFlow 1 that support code carries, and what that code accepts."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import takewhile
+from pathlib import Path
+
+from codemods.api.aliases import V1, canonical, is_tensorflow, plain
+from codemods.api.moves import members_of, rows
+from codemods.api.signature import Signature
+from codemods.api.snapshot import TF1_15, TODAY
+
+SUPPORT = Path(__file__).parent.parent / "support"
+CONTRIB_INSIDES = re.compile(r"(tensorflow\.contrib\.\w+)\.python\.(?:\w+\.)*(\w+)\.(\w+)")
+CELLS = f"{V1}.nn.rnn_cell"
+Definitions = dict[str, ast.stmt]
+
+
+def _public_forms(name: str) -> Iterator[str]:
+    """The name, and what it may be called outside the file of contrib that defines it."""
+    yield canonical(name)
+    if inside := CONTRIB_INSIDES.fullmatch(plain(name)):
+        yield canonical(inside.expand(r"\1.\2.\3"))
+        yield canonical(inside.expand(r"\1.\3"))
+
+
+@cache
+def _support_names() -> dict[str, str]:
+    return {canonical(old): new for old, new in rows("carried").items()}
+
+
+@cache
+def carried(name: str) -> str | None:
+    """The name in `support/` of what takes the place of this function or class."""
+    forms = _public_forms(name) if is_tensorflow(name) else ()
+    return next(filter(None, map(_support_names().get, forms)), None)
+
+
+@cache
+def importable_cell(name: str) -> str | None:
+    """The cell or wrapper of `rnn_cell` that this name stands for, which `from` still imports."""
+    cell = f"{CELLS}.{name.rpartition('.')[2]}"
+    is_same = is_tensorflow(name) and TODAY.get(cell) and canonical(cell) in _public_forms(name)
+    return cell if is_same else None
+
+
+def definitions_in(statements: Iterable[ast.stmt]) -> Definitions:
+    found: Definitions = {}
+    for statement in statements:
+        match statement:
+            case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Assign([ast.Name(name)]):
+                found[name] = statement
+    return found
+
+
+@cache
+def shipped() -> Definitions:
+    """The definitions in `support/`."""
+    trees = (ast.parse(path.read_bytes()) for path in sorted(SUPPORT.glob("*.py")))
+    return definitions_in(statement for tree in trees for statement in tree.body)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A function or class of the support code, be it tfmod's own or a project's copy."""
+
+    name: str
+    source: Definitions = field(default_factory=shipped, compare=False)
+
+    @property
+    def old_name(self) -> str | None:
+        return next((old for old, new in rows("carried").items() if new == self.name), None)
+
+    @property
+    def old_signature(self) -> Signature | None:
+        symbol = TF1_15.get(self.old_name or "")
+        return symbol.signature if symbol else None
+
+    @property
+    def signature(self) -> Signature | None:
+        """None for a class that takes whatever its base in TensorFlow does."""
+        match self.source.get(self.name):
+            case ast.FunctionDef(args=parameters):
+                return Signature.of(parameters)
+            case ast.Assign(value=ast.Name(inner) | ast.Call(args=[ast.Name(inner), *_])):
+                return Piece(inner, self.source).signature
+        constructor = self._members.get("__init__")
+        if not isinstance(constructor, ast.FunctionDef):
+            return None
+        own = Signature.of(constructor.args)
+        run = self.function.signature if self.function else None
+        if run is None:
+            return replace(own, positional=own.positional[1:])
+        options = [p for p in run.positional[1:] + run.keyword_only if p != "reuse"]
+        leading = takewhile(lambda p: p != "training" and not own.names(p), options)
+        return Signature(tuple(leading), (*options, *own.keyword_only), run.defaults, False, False)
+
+    @property
+    def function(self) -> "Piece | None":
+        """The function that a class such as `ScopedDense` runs, and takes its arguments from."""
+        match self._members.get("function"):
+            case ast.Assign(value=ast.Call(args=[ast.Name(inner)])):
+                return Piece(inner, self.source)
+        return None
+
+    @property
+    def makes_variables(self) -> bool:
+        signature = (self.function or self).signature
+        return signature is not None and (signature.names("reuse") or signature.names("trainable"))
+
+    def lacks_member(self, name: str) -> bool:
+        """Whether the old class had this method or property, and this one does not."""
+        bases = [base for cls in self._ancestry for base in map(ast.unparse, cls.bases)]
+        if not self._ancestry or not self.source.keys() >= set(bases):
+            return False
+        nodes = (node for cls in self._ancestry for node in ast.walk(cls))
+        stored = {
+            n.attr for n in nodes if isinstance(n, ast.Attribute) and type(n.ctx) is ast.Store
+        }
+        is_own = name in self._members or name in stored
+        is_option = self.signature is not None and self.function and self.signature.names(name)
+        return name in members_of(self.old_name or "", TF1_15) and not is_own and not is_option
+
+    @property
+    def _ancestry(self) -> list[ast.ClassDef]:
+        cls = self.source.get(self.name)
+        if not isinstance(cls, ast.ClassDef):
+            return []
+        return [cls, *(a for b in cls.bases for a in Piece(ast.unparse(b), self.source)._ancestry)]
+
+    @property
+    def _members(self) -> Definitions:
+        return definitions_in(member for cls in reversed(self._ancestry) for member in cls.body)

@@ -1,0 +1,147 @@
+"""The code uses an argument or a method that the support code lacks, such as `renorm`.
+
+Nothing is dropped: the call raises until you take the argument out, or add it to the function in
+the project's `tf_legacy.py`. The check reads that file, so it passes once you have.
+"""
+
+import ast
+from collections.abc import Iterator
+from functools import cache
+
+from codemods.analysis.calls import Call
+from codemods.analysis.classes import ancestry
+from codemods.analysis.constants import constant
+from codemods.analysis.instances import classes_of
+from codemods.analysis.names import qualified
+from codemods.analysis.project import Module
+from codemods.analysis.support_uses import may_use_support, piece_meant, pieces_of
+from codemods.analysis.tree import function_of, module_of, parent, walk
+from codemods.analysis.uses import uses
+from codemods.analysis.values import Value, callers, origins
+from codemods.api.carried import Piece, definitions_in
+from codemods.api.moves import members_of, rows
+from codemods.api.signature import Signature
+from codemods.api.snapshot import TF1_15
+from codemods.rule import Finding, Rule
+
+rule = Rule("support-gap", __doc__)
+
+NEXT_STEP = "do without it, or add it to tf_legacy.py"
+
+
+@rule.on_module
+def arguments(module: Module) -> Iterator[Finding]:
+    for node in module.nodes(ast.Call) if may_use_support(module) else []:
+        if node.keywords or len(node.args) > 1:
+            yield from given_directly(Call(node))
+            yield from given_for_later(Call(node))
+
+
+def given_directly(call: Call) -> Iterator[Finding]:
+    for piece in pieces_of(call.at(call.node.func)):
+        signature = piece.signature
+        if signature is None:
+            continue
+        for key, place in keywords_of(call):
+            if not signature.takes_kwargs and not signature.names(key):
+                yield lacking(place, piece, key)
+        most = len(signature.positional)
+        if len(call.node.args) > most and not signature.takes_args:
+            message = f"{piece.name} takes {most} arguments by position; name the others"
+            yield Finding(call.node.args[most], message)
+
+
+def given_for_later(call: Call) -> Iterator[Finding]:
+    """Keywords that reach a function through `arg_scope`, `repeat`, `partial` and the like."""
+    names = {piece.name for piece in pieces_of(call.at(call.node.func))}
+    first = [call.at(argument) for argument in call.node.args[:1]]
+    if "arg_scope" in names:
+        yield from refused([functions.each() for functions in first], list(keywords_of(call)))
+    elif names & {"slim_repeat", "slim_stack"} or qualified(call.node.func) == "functools.partial":
+        yield from refused([*call.written], list(keywords_of(call)))
+    for keyword in call.node.keywords:
+        if keyword.arg == "normalizer_params":
+            # Another arg_scope of the file may be the one that names the normalizer.
+            places = [call.node.keywords, module_of(keyword).nodes(ast.keyword)]
+            found = ([Value(k.value) for k in ks if k.arg == "normalizer_fn"] for ks in places)
+            yield from refused(next(filter(None, found), []), list(keys_of(call.at(keyword.value))))
+
+
+def refused(functions: list[Value], given: list[tuple[str, ast.AST]]) -> Iterator[Finding]:
+    for piece in (piece for function in functions for piece in pieces_of(function)):
+        old, new = piece.old_signature, piece.signature
+        for key, place in given:
+            if old and new and old.names(key) and not new.names(key):
+                yield lacking(place, piece, key)
+
+
+def lacking(place: ast.AST, piece: Piece, what: str) -> Finding:
+    return Finding(place, f"the support code's {piece.name} lacks {what}; {NEXT_STEP}")
+
+
+def keywords_of(call: Call) -> Iterator[tuple[str, ast.AST]]:
+    for keyword in call.node.keywords:
+        yield from [(keyword.arg, keyword)] if keyword.arg else keys_of(call.at(keyword.value))
+
+
+def keys_of(options: Value) -> Iterator[tuple[str, ast.AST]]:
+    """The keys that a dict may have, as far as they can be traced, and where each is written."""
+    for found in origins(options):
+        keys: list[ast.expr] = []
+        match found.node:
+            case ast.Dict():
+                keys += filter(None, found.node.keys)
+            case ast.Call(func=ast.Name("dict"), keywords=keywords):
+                yield from ((keyword.arg, keyword) for keyword in keywords if keyword.arg)
+            case ast.arg():
+                yield from passed_as_kwargs(found.node)
+        for use in uses(found.node) if isinstance(found.node, ast.Dict | ast.Call) else []:
+            match parent(use):
+                case ast.Subscript(slice=key, ctx=ast.Store()):
+                    keys.append(key)
+        yield from ((name, key) for key in keys if isinstance(name := constant(key), str))
+
+
+def passed_as_kwargs(parameter: ast.arg) -> Iterator[tuple[str, ast.AST]]:
+    function = function_of(parameter) or parent(parent(parameter) or parameter)
+    if not isinstance(function, ast.FunctionDef) or function.args.kwarg is not parameter:
+        return
+    # A key that the function spells out is one that it may take out again.
+    own, spelt = Signature.of(function.args), {c.value for c in walk(function, ast.Constant)}
+    for keyword in (k for frame in callers(function) for k in frame.calls[-1].node.keywords):
+        if keyword.arg and not own.names(keyword.arg) and keyword.arg not in spelt:
+            yield keyword.arg, keyword
+
+
+@rule.on_module
+def members(module: Module) -> Iterator[Finding]:
+    if not may_use_support(module):
+        return
+    for cls in module.nodes(ast.ClassDef):
+        for base in cls.bases:
+            for piece in filter(lambda piece: piece.function, pieces_of(Value(base))):
+                cause = f"the support code's {piece.name} has no build or call to override"
+                yield Finding(base, f"{cause}; derive from ScopedLayer, and write both")
+    for node in (node for name in old_members() for node in module.attributes(name)):
+        for cls in filter(None, classes_of(node.value)) if type(node.ctx) is ast.Load else []:
+            yield from lacking_member(node, [cls] if isinstance(cls, str) else ancestry(cls))
+
+
+def lacking_member(node: ast.Attribute, family: list[ast.ClassDef | str]) -> Iterator[Finding]:
+    for cls in family:
+        if piece := piece_meant(cls):
+            yield from [lacking(node, piece, node.attr)] if piece.lacks_member(node.attr) else []
+            return
+        if isinstance(cls, ast.ClassDef) and defines(cls, node.attr):
+            return
+
+
+def defines(cls: ast.ClassDef, name: str) -> bool:
+    stores = (a.attr for a in walk(cls, ast.Attribute) if isinstance(a.ctx, ast.Store))
+    return name in definitions_in(cls.body) or name in stores
+
+
+@cache
+def old_members() -> list[str]:
+    names = {name for old in rows("carried") for name in members_of(old, TF1_15)}
+    return sorted(name for name in names if not name.startswith("_"))
