@@ -11,13 +11,14 @@ from codemods.analysis.instances import LAYER
 from codemods.analysis.names import External, Meaning, meanings
 from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.references import Reference, references
+from codemods.analysis.support_cells import is_support_code
 from codemods.analysis.symbolic import is_symbolic
 from codemods.analysis.tree import call_of, enclosing, module_of, parent, statement_of
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value, origins
 from codemods.api.aliases import KERAS, plain
 from codemods.api.carried import Definitions, Piece, carried, definitions_in
-from codemods.support import is_support_module
+from codemods.support import HEADER, is_support_module
 
 V1_LAYER = "tensorflow.layers.Layer"
 SCOPE_USERS = ("tensorflow.variable_scope", "tensorflow.get_variable")
@@ -31,7 +32,7 @@ def may_use_support(module: Module) -> bool:
 
 @fact
 def _group_uses_support(project: Project, group: frozenset[Path]) -> bool:
-    if any(is_support_module(project.text(path)) for path in group):
+    if any(HEADER in project.text(path) for path in group):
         return True
     modules = filter(None, map(project.module, sorted(group)))
     return any(carried(reference.name) for module in modules for reference in references(module))
@@ -59,7 +60,8 @@ def piece_meant(meaning: Meaning | str) -> Piece | None:
 
 @fact
 def _copy_in(module: Module) -> Definitions:
-    return definitions_in(module.tree.body) if is_support_module(module.source.text) else {}
+    is_copy = is_support_module(module.source.text)
+    return definitions_in(s for s in module.tree.body if is_copy or is_support_code(s))
 
 
 def receivers(use: ast.AST) -> list[Call]:

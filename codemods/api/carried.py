@@ -51,8 +51,10 @@ def definitions_in(statements: Iterable[ast.stmt]) -> Definitions:
     found: Definitions = {}
     for statement in statements:
         match statement:
-            case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Assign([ast.Name(name)]):
+            case ast.FunctionDef(name) | ast.ClassDef(name):
                 found[name] = statement
+            case ast.Assign(targets):
+                found |= {name.id: statement for name in targets if isinstance(name, ast.Name)}
     return found
 
 
@@ -71,8 +73,13 @@ class Piece:
     source: Definitions = field(default_factory=shipped, compare=False)
 
     @property
+    def title(self) -> str:
+        """The name without the prefix that it has in a notebook."""
+        return re.sub("^(legacy_|Legacy)", "", self.name)
+
+    @property
     def old_name(self) -> str | None:
-        return next((old for old, new in rows("carried").items() if new == self.name), None)
+        return next((old for old, new in rows("carried").items() if new == self.title), None)
 
     @property
     def old_signature(self) -> Signature | None:

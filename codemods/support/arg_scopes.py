@@ -18,8 +18,10 @@ def current_arg_scope():
 
 def add_arg_scope(function, name=None):
     """Let `arg_scope` give arguments to a function, which with a name counts as a new one."""
-    name = name or function.__name__
-    key = name if function.__module__ == __name__ else function
+    key, name = function, name or function.__name__
+    if function.__module__ == __name__:
+        # Ours go by name, which is the same in each copy, but for the prefix that a notebook adds.
+        key = name = name.removeprefix("legacy_")
 
     @functools.wraps(function)
     def with_defaults(*args, **kwargs):

@@ -85,6 +85,7 @@ class LayerNormBasicLSTMCell(RNNCell):
         reuse=None,
     ):
         super().__init__(_reuse=reuse)
+        self._base_name = self._base_name.removeprefix("legacy_")  # A notebook adds that prefix.
         self._num_units, self._forget_bias, self._activation = num_units, forget_bias, activation
         self._layer_norm, self._norm_gain, self._norm_shift = layer_norm, norm_gain, norm_shift
         self._keep_prob, self._seed = dropout_keep_prob, dropout_prob_seed
@@ -131,6 +132,7 @@ class ProjectionWrapper(RNNCell):
 
     def __init__(self, cell, width, activation, reuse):
         super().__init__(_reuse=reuse)
+        self._base_name = self._base_name.removeprefix("legacy_")  # A notebook adds that prefix.
         self._cell, self._width, self._activation = cell, width, activation
 
     @property

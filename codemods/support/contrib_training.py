@@ -60,7 +60,7 @@ def sequence_loss_by_example(
         return total / (tf.add_n(weights) + 1e-12) if average_across_timesteps else total
 
 
-def legacy_sequence_loss(
+def sequence_loss_of_lists(
     logits,
     targets,
     weights,

@@ -131,6 +131,10 @@ class ScopedLayer(ScopeOwner):
 class FunctionLayer(ScopeOwner):
     """A layer that takes the arguments of its `function`, and runs it on the same variables."""
 
+    # The first call sets those that the layer has.
+    kernel = depthwise_kernel = pointwise_kernel = bias = None
+    gamma = beta = moving_mean = moving_variance = None
+
     def __init__(
         self, *args, name=None, trainable=True, dtype=None, _scope=None, _reuse=None, **kwargs
     ):
@@ -144,7 +148,7 @@ class FunctionLayer(ScopeOwner):
         self.losses, self.updates = [], []
 
     def _kind(self):
-        return type(self).__name__.removeprefix("Scoped")
+        return type(self).__name__.rpartition("Scoped")[2]
 
     def _keep(self, getter, name, **options):
         key = name.rpartition("/")[2]

@@ -17,7 +17,7 @@ from codemods.analysis.uses import uses
 from codemods.api.aliases import V1, plain
 from codemods.api.carried import importable_cell
 from codemods.api.snapshot import TF1_15, TODAY
-from codemods.edits import Text, add_argument, code, keyword, replace
+from codemods.edits import add_argument, code, name_argument, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("keras-for-graph", __doc__)
@@ -63,7 +63,7 @@ def takers(call: Call) -> list[Call]:
 def meets_reference_variable(call: Call) -> bool:
     """The layers of the support code convert their variables first, so they do not count."""
     for taker in takers(call) if has_v1_behavior(call.node) else []:
-        names = {piece.name for piece in pieces_of(taker.at(taker.node.func))}
+        names = {piece.title for piece in pieces_of(taker.at(taker.node.func))}
         if taker.calls(*VARIABLE_MAKERS) or names & {"slim_variable", "model_variable"}:
             if constant(taker.argument("use_resource")) is not True:
                 return True
@@ -71,12 +71,13 @@ def meets_reference_variable(call: Call) -> bool:
 
 
 def as_support(call: Call, defaults: dict[str, str]) -> Fix | None:
-    factors: dict[str, Text] = {}
+    edits = [replace(call.node.func, code("$support.graph_regularizer"))]
     for position, (name, default) in enumerate(defaults.items()):
-        factors[name] = call.argument(name, "l", position=position) or default
-    written = [keyword(name, value) for name, value in factors.items() if value != "0.0"]
-    new = code("$support.graph_regularizer({written})", written=written)
-    return None if call.unpacks else Fix(replace(call, new))
+        if given := call.argument(name, "l", position=position):
+            edits += [name_argument(given, name)] if given.keyword != name else []
+        elif default != "0.0":
+            edits.append(add_argument(call, name, default))
+    return None if call.unpacks else Fix(*edits)
 
 
 def initializer(call: Call, last: str) -> Iterator[Finding]:

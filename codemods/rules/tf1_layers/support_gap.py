@@ -47,13 +47,13 @@ def given_directly(call: Call) -> Iterator[Finding]:
                 yield lacking(place, piece, key)
         most = len(signature.positional)
         if len(call.node.args) > most and not signature.takes_args:
-            message = f"{piece.name} takes {most} arguments by position; name the others"
+            message = f"{piece.title} takes {most} arguments by position; name the others"
             yield Finding(call.node.args[most], message)
 
 
 def given_for_later(call: Call) -> Iterator[Finding]:
     """Keywords that reach a function through `arg_scope`, `repeat`, `partial` and the like."""
-    names = {piece.name for piece in pieces_of(call.at(call.node.func))}
+    names = {piece.title for piece in pieces_of(call.at(call.node.func))}
     first = [call.at(argument) for argument in call.node.args[:1]]
     if "arg_scope" in names:
         yield from refused([functions.each() for functions in first], list(keywords_of(call)))
@@ -76,7 +76,7 @@ def refused(functions: list[Value], given: list[tuple[str, ast.AST]]) -> Iterato
 
 
 def lacking(place: ast.AST, piece: Piece, what: str) -> Finding:
-    return Finding(place, f"the support code's {piece.name} lacks {what}; {NEXT_STEP}")
+    return Finding(place, f"the support code's {piece.title} lacks {what}; {NEXT_STEP}")
 
 
 def keywords_of(call: Call) -> Iterator[tuple[str, ast.AST]]:
@@ -120,7 +120,7 @@ def members(module: Module) -> Iterator[Finding]:
     for cls in module.nodes(ast.ClassDef):
         for base in cls.bases:
             for piece in filter(lambda piece: piece.function, pieces_of(Value(base))):
-                cause = f"the support code's {piece.name} has no build or call to override"
+                cause = f"the support code's {piece.title} has no build or call to override"
                 yield Finding(base, f"{cause}; derive from ScopedLayer, and write both")
     for node in (node for name in old_members() for node in module.attributes(name)):
         for cls in filter(None, classes_of(node.value)) if type(node.ctx) is ast.Load else []:
