@@ -6,12 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, cast
 
 from codemods.analysis.layout import Layout, connected_groups
-from codemods.analysis.scopes import Scope, index
-from codemods.analysis.tree import N, position, scope_of
+from codemods.analysis.scopes import Scope, bound_names, index
+from codemods.analysis.tree import N, scope_of
 from codemods.sources.parsing import MAX_DEPTH, TOO_DEEP, parse
 from codemods.sources.source import Source, Unreadable, too_large
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 T = TypeVar("T")
+IN_SOURCE_ORDER = attrgetter("lineno", "col_offset")
 TO_WORDS = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
 
 
@@ -31,10 +33,16 @@ class Module:
         if depth > MAX_DEPTH:
             raise too_large(TOO_DEEP)
         self.scope: Scope = scope_of(self.tree)
+        self._by_scope: dict[type, dict[Scope, list[Any]]] = {}
 
     def nodes(self, kind: type[N]) -> list[N]:
         """Every node of one type, outer ones first."""
         return self._by_type.get(kind, [])
+
+    def nodes_by_scope(self, kind: type[N]) -> dict[Scope, list[N]]:
+        if kind not in self._by_scope:
+            self._by_scope[kind] = _grouped(self.nodes(kind), "scope")
+        return self._by_scope[kind]
 
     def reads(self, name: str) -> list[ast.Name]:
         return self._names.get(name, [])
@@ -46,8 +54,7 @@ class Module:
     @cached_property
     def identifiers(self) -> set[str]:
         """Every name that the file reads or binds, in any scope."""
-        scopes = {scope_of(node) for nodes in self._by_type.values() for node in nodes}
-        return {*self._names, *(name for scope in scopes for name in scope.bindings)}
+        return {*self._names, *(name for name, _ in bound_names(self._by_type))}
 
     @cached_property
     def _names(self) -> dict[str, list[ast.Name]]:
@@ -59,10 +66,12 @@ class Module:
         return _grouped(self.nodes(ast.Attribute), "attr")
 
 
-def _grouped(nodes: Iterable[N], key: str) -> dict[str, list[N]]:
+def _grouped(nodes: Iterable[N], key: str) -> dict[Any, list[N]]:
     groups = defaultdict(list)
-    for node in sorted(nodes, key=position):
+    for node in nodes:
         groups[getattr(node, key)].append(node)
+    for group in groups.values():
+        group.sort(key=IN_SOURCE_ORDER)
     return groups
 
 
@@ -73,7 +82,10 @@ class Inquiry:
     paths: set[Path] = field(default_factory=set)
     words: set[str] = field(default_factory=set)
     memo: dict[Hashable, Any] = field(default_factory=dict)
+    facts_used: set[Hashable] = field(default_factory=set)
     depth: int = 0
+    steps_left: int = 0
+    follows_callers: bool = True
 
 
 _inquiries = [Inquiry()]
@@ -112,8 +124,10 @@ def fact(function: Callable[P, T]) -> Callable[P, T]:
                 inquiry = _inquiries.pop()
             project.facts[key] = answer, inquiry.paths, inquiry.words
         answer, paths, words = project.facts[key]
-        _inquiries[-1].paths |= paths
-        _inquiries[-1].words |= words
+        if key not in (asker := _inquiries[-1]).facts_used:
+            asker.facts_used.add(key)
+            asker.paths |= paths
+            asker.words |= words
         return answer
 
     return remembering

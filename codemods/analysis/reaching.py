@@ -5,7 +5,6 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
-from codemods.analysis.project import memoized
 from codemods.analysis.scopes import COMPREHENSIONS, Scope
 from codemods.analysis.tree import (
     ancestors,
@@ -23,7 +22,11 @@ CLAUSES = (ast.stmt, ast.ExceptHandler, ast.match_case)
 
 def definitions(read: ast.Name) -> list[ast.AST]:
     """The names, parameters, imports, functions and classes that may have bound this name."""
-    return definitions_at(read, read.id)
+    known = vars(read)
+    if "definitions" not in known:
+        known["definitions"] = definitions_at(read, read.id)
+    found: list[ast.AST] = known["definitions"]
+    return found
 
 
 def definitions_at(place: ast.AST, name: str) -> list[ast.AST]:
@@ -68,9 +71,9 @@ def _reaching(scope: Scope, name: str, place: ast.AST, inner: Scope | None) -> l
     return list(dict.fromkeys(found + flow.elsewhere))
 
 
-@memoized
 def flow_of(scope: Scope, name: str) -> "Flow":
-    return Flow(scope, name)
+    flow: Flow = scope.flows.get(name) or scope.flows.setdefault(name, Flow(scope, name))
+    return flow
 
 
 class Flow:

@@ -5,23 +5,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from codemods.analysis.tree import FUNCTIONS, ancestors, dotted, parent, position, scope_of
+from codemods.analysis.tree import (
+    CHILD_FIELDS,
+    FUNCTIONS,
+    ancestors,
+    dotted,
+    parent,
+    position,
+    scope_of,
+)
 
 if TYPE_CHECKING:
     from codemods.analysis.project import Module
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 OPEN_A_SCOPE = frozenset([*FUNCTIONS, *COMPREHENSIONS, ast.ClassDef])
-NOT_CHILDREN = {
-    *("ctx", "op", "ops", "id", "attr", "arg", "asname", "module", "level", "kind", "conversion"),
-    *("is_async", "simple", "type_comment", "type_ignores", "kwd_attrs", "rest", "name"),
-}
-LEAVES = (ast.Constant, ast.MatchSingleton, ast.Global, ast.Nonlocal)
-CHILD_FIELDS = {
-    kind: tuple(field for field in kind._fields if field not in NOT_CHILDREN and kind not in LEAVES)
-    for kind in vars(ast).values()
-    if isinstance(kind, type) and issubclass(kind, ast.AST)
-}
 Nodes = dict[type, list[Any]]
 
 
@@ -30,6 +28,8 @@ class Scope:
         self.node, self.outer, self.module = node, outer, module
         self.bindings: dict[str, list[ast.AST]] = {}
         """What binds each name, and each dotted name such as `self.model`, in source order."""
+        self.flows: dict[str, Any] = {}
+        """What `reaching` has worked out about each name."""
         self.declared: dict[str, Scope] = {}
         """The scope that owns each `global` or `nonlocal` name."""
 
@@ -92,14 +92,14 @@ def _collect_bindings(by_type: Nodes) -> None:
         scopes = list(node.scope.visible())
         owner = scopes[-1 if isinstance(node, ast.Global) else min(1, len(scopes) - 1)]
         node.scope.declared.update(dict.fromkeys(node.names, owner))
-    for name, node in sorted(_bound_names(by_type), key=lambda pair: position(pair[1])):
+    for name, node in sorted(bound_names(by_type), key=lambda pair: position(pair[1])):
         scope = scope_of(node)
         while isinstance(scope.node, COMPREHENSIONS) and isinstance(parent(node), ast.NamedExpr):
             scope = scope_of(scope.node)
         scope.declared.get(name, scope).bindings.setdefault(name, []).append(node)
 
 
-def _bound_names(by_type: Nodes) -> Iterator[tuple[str, ast.AST]]:
+def bound_names(by_type: Nodes) -> Iterator[tuple[str, ast.AST]]:
     for node in by_type[ast.Name] + by_type[ast.Attribute]:
         if type(node.ctx) is ast.Store and (name := dotted(node)):
             is_declaration = type(node.parent) is ast.AnnAssign and node.parent.value is None

@@ -11,6 +11,16 @@ if TYPE_CHECKING:
 N = TypeVar("N", bound=ast.AST)
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+NOT_CHILDREN = {
+    *("ctx", "op", "ops", "id", "attr", "arg", "asname", "module", "level", "kind", "conversion"),
+    *("is_async", "simple", "type_comment", "type_ignores", "kwd_attrs", "rest", "name"),
+}
+LEAVES = (ast.Constant, ast.MatchSingleton, ast.Global, ast.Nonlocal)
+CHILD_FIELDS = {
+    kind: tuple(field for field in kind._fields if field not in NOT_CHILDREN and kind not in LEAVES)
+    for kind in vars(ast).values()
+    if isinstance(kind, type) and issubclass(kind, ast.AST)
+}
 
 
 def parent(node: ast.AST) -> ast.AST | None:
@@ -68,8 +78,15 @@ def position(node: ast.AST) -> tuple[int, int]:
 def walk(nodes: ast.AST | Iterable[ast.AST], *kinds: type[N]) -> list[N]:
     """The nodes of these kinds at or below the given ones, in source order."""
     roots = [nodes] if isinstance(nodes, ast.AST) else nodes
-    found = [node for root in roots for node in ast.walk(root) if isinstance(node, kinds)]
-    return sorted(found, key=position)
+    queue: list[Any] = list(roots)
+    for node in queue:
+        for field in CHILD_FIELDS.get(type(node), node._fields):
+            child = getattr(node, field)
+            if type(child) is list:
+                queue += filter(None, child)
+            elif child is not None:
+                queue.append(child)
+    return sorted([node for node in queue if isinstance(node, kinds)], key=position)
 
 
 def own_nodes(function: Function, *kinds: type[N]) -> list[N]:

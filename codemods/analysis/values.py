@@ -21,26 +21,27 @@ from codemods.analysis.classes import (
     subclasses,
 )
 from codemods.analysis.names import External, meanings, qualified, refers_to
-from codemods.analysis.project import current_inquiry, memoized
+from codemods.analysis.project import Inquiry, Module, current_inquiry, fact, memoized
 from codemods.analysis.reaching import definitions, flow_of
 from codemods.analysis.scopes import inner_scope
 from codemods.analysis.tree import (
     FUNCTIONS,
     Function,
+    N,
     call_of,
     dotted,
     enclosing,
     function_of,
     last_name,
     module_of,
-    own_nodes,
     parent,
     scope_of,
 )
+from codemods.api.aliases import library_methods
 from codemods.api.signature import Signature
 
 # Past these limits a value counts as unknown, which keeps the analysis linear in practice.
-MAX_NESTING, MAX_CALL_DEPTH, MAX_STEPS = 24, 6, 400
+MAX_NESTING, MAX_CALL_DEPTH, MAX_CALLERS, MAX_STEPS = 24, 6, 16, 600
 SAME_ITEMS = ("list", "tuple", "sorted", "reversed", "iter")
 
 
@@ -68,7 +69,9 @@ class Value:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Value) and self.node is other.node and self.frame == other.frame
+        if not isinstance(other, Value) or self.node is not other.node:
+            return False
+        return self.frame is other.frame or self.frame == other.frame
 
     def __repr__(self) -> str:
         return f"Value({ast.dump(self.node)[:80]})"
@@ -95,16 +98,21 @@ def origins(value: Value | ast.AST) -> tuple[Value, ...]:
     """Everything that the expression may be. There is always at least one."""
     start = Value(value) if isinstance(value, ast.AST) else Value(value.node, value.frame)
     inquiry = current_inquiry()
-    if start not in inquiry.memo:
-        if inquiry.depth > MAX_NESTING:
-            return (start,)
-        inquiry.memo[start] = (start,)
-        inquiry.depth += 1
-        try:
-            inquiry.memo[start] = _ends(start) or (start,)
-        finally:
-            inquiry.depth -= 1
-    found: tuple[Value, ...] = inquiry.memo[start]
+    found: tuple[Value, ...] | None = inquiry.memo.get(start)
+    if found is not None:
+        return found
+    if inquiry.depth == 0:
+        inquiry.steps_left = MAX_STEPS
+    elif inquiry.depth > MAX_NESTING or inquiry.steps_left <= 0:
+        return (start,)
+    inquiry.memo[start] = (start,)
+    inquiry.depth += 1
+    try:
+        found = inquiry.memo[start] = _ends(start, inquiry) or (start,)
+    finally:
+        inquiry.depth -= 1
+    if inquiry.depth and inquiry.steps_left <= 0:
+        del inquiry.memo[start]  # Asked on its own, it may well be followed to the end.
     return found
 
 
@@ -114,15 +122,19 @@ def origin(value: Value | ast.AST) -> Value | None:
     return found[0] if len(found) == 1 else None
 
 
-def _ends(start: Value) -> tuple[Value, ...]:
+def _ends(start: Value, inquiry: Inquiry) -> tuple[Value, ...]:
     ends, seen, stack = [], {start}, [start]
     while stack:
         value = stack.pop()
-        earlier = sources(value) if len(seen) < MAX_STEPS else []
-        ends += [] if earlier else [value]
-        stack += reversed([source for source in earlier if source not in seen])
-        seen.update(earlier)
-    return tuple(dict.fromkeys(ends))
+        inquiry.steps_left -= 1
+        earlier = sources(value) if inquiry.steps_left > 0 else []
+        if not earlier or value in earlier:
+            ends.append(value)
+        for source in reversed(earlier):
+            if source not in seen:
+                seen.add(source)
+                stack.append(source)
+    return tuple(ends)
 
 
 def search(start: Value, parts: Callable[[Value], Iterable[Value]]) -> Iterator[Value]:
@@ -258,13 +270,17 @@ def _class_of_cls(node: ast.AST) -> ast.ClassDef | None:
 def returned(function: Function) -> list[ast.expr]:
     if isinstance(function, ast.Lambda):
         return [function.body]
-    return [statement.value for statement in own_nodes(function, ast.Return) if statement.value]
+    return [s.value for s in _in_body(function, ast.Return) if s.value]
 
 
 @memoized
 def yielded(function: Function) -> list[ast.expr]:
-    yields: list[ast.Yield | ast.YieldFrom] = own_nodes(function, ast.Yield, ast.YieldFrom)
+    yields = [*_in_body(function, ast.Yield), *_in_body(function, ast.YieldFrom)]
     return [y.value if isinstance(y, ast.Yield) else each(y.value) for y in yields if y.value]
+
+
+def _in_body(function: Function, kind: type[N]) -> list[N]:
+    return module_of(function).nodes_by_scope(kind).get(inner_scope(function), [])
 
 
 def functions(value: Value) -> list[Frame]:
@@ -320,15 +336,23 @@ def _parameter(value: Value, parameter: ast.arg) -> list[Value]:
     is_called = frame.calls and qualified(frame.calls[-1].node.func) != "functools.partial"  # type: ignore[attr-defined]
     if is_called or (frame.calls and passed(frame, parameter.arg)):
         return passed(frame, parameter.arg) or _default(frame, parameter.arg)
+    if not current_inquiry().follows_callers:
+        return []
     frames = callers(function)
-    given = [passed(f, parameter.arg) or _default(f, parameter.arg) for f in frames]
+    given = [passed(f, parameter.arg) or _default(f, parameter.arg) for f in frames[:MAX_CALLERS]]
     # Where some call's argument is hidden, the parameter itself stands for what is unknown.
-    return [found for group in given for found in group] if all(given) else []
+    unknown = [] if all(given) and len(frames) <= MAX_CALLERS else [value]
+    return [found for group in given for found in group] + unknown
+
+
+@memoized
+def _signature(function: Function) -> Signature:
+    return Signature.of(function.args)
 
 
 def passed(frame: Frame, name: str) -> list[Value]:
     """The argument that the frame's calls give for a parameter."""
-    signature, skip = Signature.of(frame.function.args), int(frame.receiver is not None)
+    signature, skip = _signature(frame.function), int(frame.receiver is not None)
     found: list[Value] = []
     for call in frame.calls:
         assert isinstance(call.node, ast.Call)
@@ -342,7 +366,7 @@ def passed(frame: Frame, name: str) -> list[Value]:
 
 
 def _default(frame: Frame, name: str) -> list[Value]:
-    default = Signature.of(frame.function.args).defaults.get(name)
+    default = _signature(frame.function).defaults.get(name)
     hidden = any(isinstance(call.node, ast.Call) and unpacks(call.node) for call in frame.calls)
     return [Value(default, frame.outer)] if default and not hidden else []
 
@@ -355,14 +379,33 @@ def unpacks(call: ast.Call) -> bool:
 
 def callers(function: Function) -> list[Frame]:
     """The calls in the project that run this function."""
-    memo = current_inquiry().memo
-    if ("callers", function) not in memo:
-        memo["callers", function] = []
-        calls = (Value(call) for node in _handles(function) if (call := call_of(node)))
-        frames = (frame for call in calls for frame in callees(call) or constructors(call))
-        memo["callers", function] = [frame for frame in frames if frame.function is function]
-    found: list[Frame] = memo["callers", function]
-    return found
+    return _callers(module_of(function), function)
+
+
+@fact
+def _callers(home: Module, function: Function) -> list[Frame]:
+    # Asking who calls the callers, and so on, would visit most of a large project for each value.
+    current_inquiry().follows_callers = False
+    frames = []
+    for call in (Value(call) for node in _handles(function) if (call := call_of(node))):
+        run = callees(call) or constructors(call) or _by_name_alone(call, function)
+        frames += [frame for frame in run if frame.function is function]
+    return frames
+
+
+def _by_name_alone(call: Value, method: Function) -> list[Frame]:
+    """`trainer.run_epoch()` on a parameter means the project's method, if it has just that one."""
+    this, func = self_parameter(method), getattr(call.node, "func", None)
+    if this is None or not isinstance(func, ast.Attribute) or func.attr in library_methods():
+        return []
+    if not all(
+        isinstance(o.node, ast.arg) and not class_of_self(o.node) for o in origins(func.value)
+    ):
+        return []
+    home = module_of(method)
+    modules = home.project.mentioning(func.attr, near=home)
+    namesakes = [f for m in modules for f in m.nodes(ast.FunctionDef) if f.name == func.attr]
+    return [Frame(method, (call,), Value(this), depth=1)] if namesakes == [method] else []
 
 
 def _handles(function: Function) -> Iterator[ast.AST]:

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from codemods.analysis.names import qualified
+from codemods.analysis.assignments import assigned
+from codemods.analysis.names import meanings, qualified
 from codemods.analysis.project import memoized
 from codemods.analysis.tree import last_name, module_of
-from codemods.analysis.values import origin
 from codemods.api.aliases import is_tensorflow, plain
 from codemods.api.snapshot import TODAY, TODAYS_VERSIONS
 
@@ -27,6 +27,9 @@ COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
     ast.In: lambda item, group: item in group,
     ast.NotIn: lambda item, group: item not in group,
 }
+
+
+MAX_NAMES = 20
 
 
 class Undecided(Exception):
@@ -52,13 +55,25 @@ def outcome_today(test: ast.expr) -> bool | None:
     return outcome if evaluation.asked_tensorflow else None
 
 
+def _assigned_once(name: ast.AST) -> ast.expr | None:
+    bindings = meanings(name)
+    is_variable = len(bindings) == 1 and isinstance(bindings[0], ast.Name)
+    return assigned(bindings[0]) if is_variable else None  # type: ignore[arg-type]
+
+
 class Evaluation:
     def __init__(self) -> None:
         self.asked_tensorflow = False
+        self._followed = 0
 
     def of(self, expression: ast.AST | None) -> Any:
-        found = origin(expression) if expression else None
-        match found.node if found else expression:
+        # A version is held in a global or a local, so what callers pass need not be looked at.
+        is_name = isinstance(expression, ast.Name | ast.Attribute)
+        found = _assigned_once(expression) if expression and is_name else None
+        if found and self._followed < MAX_NAMES:
+            self._followed += 1
+            return self.of(found)
+        match expression:
             case None:
                 return None
             case ast.Constant(value=literal):

@@ -120,3 +120,13 @@ def test_arguments_bind_to_the_real_signature():
         "batch_size": "8",
         "epochs": "2",
     }
+
+
+def test_deep_arithmetic_over_many_bindings_is_given_up_on():
+    steps = "if c:\n  n = n + n\nif d:\n  n = n * n\n" * 30
+    assert constant(probed(f"n = 1\n{steps}probe(n)")) is UNKNOWN
+
+
+def test_a_method_called_on_a_parameter_is_known_by_its_name():
+    program = "class T:\n  def run_epoch(self, v):\n    probe(v)\ndef go(t):\n  t.run_epoch(1)"
+    assert constant(probed(program)) == 1
