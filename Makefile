@@ -3,13 +3,16 @@ BIN := .venv/bin
 RUNTIME = $$($(BIN)/python -m codemods.verify.runtimes $(1))
 SNAPSHOTS := codemods/api/snapshots
 
-.PHONY: test quick lint examples record docs snapshots
+.PHONY: demo test quick lint examples record docs snapshots
 
 .venv/ready: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -e '.[tensorflow,dev]'
 	touch $@
+
+demo: .venv/ready
+	$(BIN)/python -m codemods.commands.demo
 
 test: .venv/ready
 	$(BIN)/pytest -q -n auto

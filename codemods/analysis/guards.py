@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from codemods.analysis.project import memoized
 from codemods.analysis.references import Reference, references
 from codemods.analysis.scopes import bound_name
-from codemods.analysis.tree import ancestors, call_of, contains, last_name, module_of, walk
+from codemods.analysis.tree import ancestors, call_of, contains, dotted, last_name, module_of, walk
 from codemods.analysis.version_tests import outcome_today
 from codemods.api.aliases import is_tensorflow
 from codemods.api.moves import rejects_keyword
@@ -23,7 +23,17 @@ def is_bypassed(node: ast.AST, within: ast.AST | None = None) -> bool:
             break
         if isinstance(above, ast.If | ast.IfExp | ast.Try) and below in _bypassed_parts(above):
             return True
+        if isinstance(above, ast.If | ast.IfExp) and _asks_for(above.test, node):
+            return below is above.body or below in walk(above.body, ast.stmt)
         below = above
+    return False
+
+
+def _asks_for(test: ast.expr, node: ast.AST) -> bool:
+    """Whether the test is `hasattr(owner, "name")`, and the node is that `owner.name`."""
+    match test, node:
+        case ast.Call(ast.Name("hasattr"), [owner, ast.Constant(name)]), ast.Attribute(value, attr):
+            return name == attr and dotted(owner) is not None and dotted(owner) == dotted(value)
     return False
 
 

@@ -3,12 +3,16 @@
 import ast
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from codemods.analysis.assignments import Each
 from codemods.analysis.classes import Ancestor, derives_from
 from codemods.analysis.names import External, externals, meanings, qualified
+from codemods.analysis.project import Project, fact
+from codemods.analysis.references import references
+from codemods.analysis.tree import module_of
 from codemods.analysis.values import Value, origins, project_class
-from codemods.api.aliases import canonical, is_class, is_tensorflow, plain
+from codemods.api.aliases import canonical, is_class, is_tensorflow, lineage, plain
 
 MODEL, LAYER, DATASET = "keras.Model", "keras.layers.Layer", "tensorflow.data.Dataset"
 METRIC, OPTIMIZER = "keras.metrics.Metric", "keras.optimizers.Optimizer"
@@ -31,7 +35,24 @@ MAX_DEPTH = 30
 
 def is_instance(value: Value | ast.AST, *names: str) -> bool:
     """Whether the value can be an instance of one of these library classes."""
+    module = module_of(value if isinstance(value, ast.AST) else value.node)
+    present = _classes_within_reach(module.project, module.project.groups[module.path])
+    if present.isdisjoint(map(canonical, names)):
+        return False
     return any(cls and derives_from(cls, *names) for cls in classes_of(value))
+
+
+@fact
+def _classes_within_reach(project: Project, group: frozenset[Path]) -> set[str]:
+    """Most of a large project has no metric, say, and then no value need be traced to see that."""
+    modules = filter(None, map(project.module, sorted(group)))
+    names = {reference.name for module in modules for reference in references(module)}
+    present = {cls for name in names for cls in lineage(_made_by(name))}
+    for (owner, _), result in (ATTRIBUTES | METHOD_RESULTS).items():
+        present.update(lineage(result) if canonical(owner) in present else ())
+    return present | {
+        f"builtins.{kind}" for kind in ("Constant", "List", "Tuple", "Dict", "JoinedStr")
+    }
 
 
 def is_unknown(value: Value | ast.AST) -> bool:

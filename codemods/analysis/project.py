@@ -85,7 +85,7 @@ class Inquiry:
     facts_used: set[Hashable] = field(default_factory=set)
     depth: int = 0
     steps_left: int = 0
-    follows_callers: bool = True
+    hops: int = 0
 
 
 _inquiries = [Inquiry()]

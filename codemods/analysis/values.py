@@ -37,11 +37,10 @@ from codemods.analysis.tree import (
     parent,
     scope_of,
 )
-from codemods.api.aliases import library_methods
 from codemods.api.signature import Signature
 
 # Past these limits a value counts as unknown, which keeps the analysis linear in practice.
-MAX_NESTING, MAX_CALL_DEPTH, MAX_CALLERS, MAX_STEPS = 24, 6, 16, 600
+MAX_NESTING, MAX_CALL_DEPTH, MAX_CALLERS, MAX_HOPS, MAX_STEPS = 24, 6, 16, 2, 300
 SAME_ITEMS = ("list", "tuple", "sorted", "reversed", "iter")
 
 
@@ -336,8 +335,6 @@ def _parameter(value: Value, parameter: ast.arg) -> list[Value]:
     is_called = frame.calls and qualified(frame.calls[-1].node.func) != "functools.partial"  # type: ignore[attr-defined]
     if is_called or (frame.calls and passed(frame, parameter.arg)):
         return passed(frame, parameter.arg) or _default(frame, parameter.arg)
-    if not current_inquiry().follows_callers:
-        return []
     frames = callers(function)
     given = [passed(f, parameter.arg) or _default(f, parameter.arg) for f in frames[:MAX_CALLERS]]
     # Where some call's argument is hidden, the parameter itself stands for what is unknown.
@@ -379,33 +376,17 @@ def unpacks(call: ast.Call) -> bool:
 
 def callers(function: Function) -> list[Frame]:
     """The calls in the project that run this function."""
-    return _callers(module_of(function), function)
+    hops = current_inquiry().hops
+    return _callers(module_of(function), function, hops + 1) if hops < MAX_HOPS else []
 
 
 @fact
-def _callers(home: Module, function: Function) -> list[Frame]:
-    # Asking who calls the callers, and so on, would visit most of a large project for each value.
-    current_inquiry().follows_callers = False
-    frames = []
-    for call in (Value(call) for node in _handles(function) if (call := call_of(node))):
-        run = callees(call) or constructors(call) or _by_name_alone(call, function)
-        frames += [frame for frame in run if frame.function is function]
-    return frames
-
-
-def _by_name_alone(call: Value, method: Function) -> list[Frame]:
-    """`trainer.run_epoch()` on a parameter means the project's method, if it has just that one."""
-    this, func = self_parameter(method), getattr(call.node, "func", None)
-    if this is None or not isinstance(func, ast.Attribute) or func.attr in library_methods():
-        return []
-    if not all(
-        isinstance(o.node, ast.arg) and not class_of_self(o.node) for o in origins(func.value)
-    ):
-        return []
-    home = module_of(method)
-    modules = home.project.mentioning(func.attr, near=home)
-    namesakes = [f for m in modules for f in m.nodes(ast.FunctionDef) if f.name == func.attr]
-    return [Frame(method, (call,), Value(this), depth=1)] if namesakes == [method] else []
+def _callers(_: Module, function: Function, hops: int) -> list[Frame]:
+    """To see that `trainer.run()` calls a method can take the callers of its caller, and so on."""
+    current_inquiry().hops = hops
+    calls = (Value(call) for node in _handles(function) if (call := call_of(node)))
+    frames = (frame for call in calls for frame in callees(call) or constructors(call))
+    return [frame for frame in frames if frame.function is function]
 
 
 def _handles(function: Function) -> Iterator[ast.AST]:

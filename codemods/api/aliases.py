@@ -79,12 +79,3 @@ def lineage(name: str) -> tuple[str, ...]:
     """The canonical names of a class and of the ancestors that it had in any era."""
     bases = (base for symbol in symbols(name) for base in symbol.bases)
     return tuple(dict.fromkeys(map(canonical, [name, *bases])))
-
-
-@cache
-def library_methods() -> set[str]:
-    """The names of methods that an object of unknown type may well have."""
-    classes = ("keras.Model", "keras.optimizers.Adam", f"{V1}.Session", "tensorflow.data.Dataset")
-    owners = [name for cls in classes for symbol in symbols(cls) for name in symbol.names[:1]]
-    members = (name for old in LEGACY[:1] for cls in owners for name in old.members.get(cls, ()))
-    return {*members, *dir(list), *dir(dict), *dir(str), "read", "write", "close"}

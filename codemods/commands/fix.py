@@ -6,14 +6,17 @@ from typing import Any
 import click
 
 from codemods.commands.options import finish, open_tree, project_options, unsafe, update_pins
+from codemods.commands.proving import CommandAfterDashes, Request, program_options, require_proof
 
 
-@click.command()
+@click.command(cls=CommandAfterDashes)
 @project_options
 @unsafe
 @update_pins
 @click.option("--interactive", "-i", is_flag=True, help="Ask about each fix.")
-def fix(paths: tuple[Path, ...], interactive: bool, **options: Any) -> None:
+@click.option("--verify", is_flag=True, help="Write only if `-- COMMAND` then computes the same.")
+@program_options
+def fix(paths: tuple[Path, ...], interactive: bool, verify: bool, **options: Any) -> None:
     """Apply the safe fixes, then list what is left.
 
     Exit status: 0 nothing left, 1 findings left, 2 error.
@@ -24,11 +27,14 @@ def fix(paths: tuple[Path, ...], interactive: bool, **options: Any) -> None:
     from codemods.report import text
     from codemods.report.questions import ask_about_fix
 
+    request = Request.taken_from(options)
     tree, settings = open_tree(paths, options)
     if written := finish_writing(tree.root):
         click.echo(f"Wrote {text.counted(written, 'file')} that an earlier run had left.", err=True)
         tree, settings = open_tree(paths, options)
     migration = migrate(tree, settings, Consent(ask_about_fix if interactive else None))
+    if verify:
+        require_proof(request, tree, settings, migration)
     write_all(migration.changed, tree.files, tree.root)
     for line in text.assumptions(migration.applied):
         click.echo(line)

@@ -22,18 +22,24 @@ def spell_support(name: str, module: Module) -> tuple[Spelling, Path]:
     first, _, rest = name.partition(".")
     if first not in library():
         raise LookupError(f"there is no support code named {first}")
-    if first[0].isupper():
-        dot = "." if package.strip(".") else ""
-        wanted, text = (f"{package}{dot}{path.stem}", first), rest
-    else:
-        wanted, text = (package, path.stem), name
+    by_name = full_support_name(first, module)[0].rpartition(".")[0], first
+    is_free = first not in module.identifiers or _import_of(by_name, module)
+    wanted, text = (
+        (by_name, rest) if first[0].isupper() and is_free else ((package, path.stem), name)
+    )
+    if alias := _import_of(wanted, module):
+        return Spelling(".".join(filter(None, [bound_name(alias), text])), alias), path
+    needs = new_import(*wanted, module)
+    return Spelling(".".join(filter(None, [needs.alias, text])), needs=needs), path
+
+
+def _import_of(wanted: tuple[str, str], module: Module) -> ast.alias | None:
     for alias in module.nodes(ast.alias):
         statement = parent(alias)
         source = "." * getattr(statement, "level", 0) + (getattr(statement, "module", "") or "")
         if (source, alias.name) == wanted and parent(statement or alias) is module.tree:
-            return Spelling(".".join(filter(None, [bound_name(alias), text])), alias), path
-    needs = new_import(*wanted, module)
-    return Spelling(".".join(filter(None, [needs.alias, text])), needs=needs), path
+            return alias
+    return None
 
 
 def full_support_name(name: str, module: Module) -> tuple[str, Path]:

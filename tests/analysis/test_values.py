@@ -127,6 +127,8 @@ def test_deep_arithmetic_over_many_bindings_is_given_up_on():
     assert constant(probed(f"n = 1\n{steps}probe(n)")) is UNKNOWN
 
 
-def test_a_method_called_on_a_parameter_is_known_by_its_name():
-    program = "class T:\n  def run_epoch(self, v):\n    probe(v)\ndef go(t):\n  t.run_epoch(1)"
+def test_a_method_called_on_a_parameter_finds_its_caller():
+    program = (
+        "class T:\n  def run_epoch(self, v):\n    probe(v)\ndef go(t):\n  t.run_epoch(1)\ngo(T())"
+    )
     assert constant(probed(program)) == 1

@@ -97,6 +97,7 @@ def test_a_faulty_rule_is_named_and_its_file_stays(workspace, monkeypatch, fault
         "if tf.__version__ >= '2.0.0':\n    y = 1\nelse:\n    y = tf.log(x)",
         "OLD = int(tf.__version__.split('.')[0]) < 2\nif OLD:\n    y = tf.log(x)",
         "y = tf.log(x) if hasattr(tf, 'log') else x",
+        "o = tf.keras.Model()\ny = o.updates if hasattr(o, 'updates') else []",
         "if 'log' in dir(tf):\n    y = tf.log(x)",
     ],
 )
