@@ -19,6 +19,18 @@ class _PassesMask:
         pass
 
 
+class _MaskedRecurrence(_PassesMask):
+    """Also heeds the mask when given an initial state, which Keras 3 does not."""
+
+    def call(
+        self, sequences: Any, initial_state: Any = None, mask: Any = None, training: bool = False
+    ) -> Any:
+        if mask is None:
+            mask = getattr(sequences, "_keras_mask", None)
+        options = {"initial_state": initial_state, "mask": mask, "training": training}
+        return super().call(sequences, **options)  # type: ignore[misc]
+
+
 class _JoinsMasks:
     """Merges masked steps like any other, and masks a step that any input masks."""
 
@@ -31,32 +43,32 @@ class _JoinsMasks:
 
 
 @keras.saving.register_keras_serializable("tf_legacy")
-class RNN(_PassesMask, keras.layers.RNN):
+class RNN(_MaskedRecurrence, keras.layers.RNN):
     pass
 
 
 @keras.saving.register_keras_serializable("tf_legacy")
-class SimpleRNN(_PassesMask, keras.layers.SimpleRNN):
+class SimpleRNN(_MaskedRecurrence, keras.layers.SimpleRNN):
     pass
 
 
 @keras.saving.register_keras_serializable("tf_legacy")
-class LSTM(_PassesMask, keras.layers.LSTM):
+class LSTM(_MaskedRecurrence, keras.layers.LSTM):
     pass
 
 
 @keras.saving.register_keras_serializable("tf_legacy")
-class GRU(_PassesMask, keras.layers.GRU):
+class GRU(_MaskedRecurrence, keras.layers.GRU):
     pass
 
 
 @keras.saving.register_keras_serializable("tf_legacy")
-class ConvLSTM2D(_PassesMask, keras.layers.ConvLSTM2D):
+class ConvLSTM2D(_MaskedRecurrence, keras.layers.ConvLSTM2D):
     pass
 
 
 @keras.saving.register_keras_serializable("tf_legacy")
-class Bidirectional(_PassesMask, keras.layers.Bidirectional):
+class Bidirectional(_MaskedRecurrence, keras.layers.Bidirectional):
     pass
 
 

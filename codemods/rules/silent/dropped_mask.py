@@ -1,37 +1,69 @@
-"""Recurrent layers and `TimeDistributed` no longer hand their mask on.
+"""Masks get lost on their way through a model, so padding is taken for data.
 
-The first layer after `Masking` or `Embedding(mask_zero=True)` still skips the padding. A second
-recurrent layer, a pooling layer or the loss now takes it for data. The fix uses subclasses of the
-same names that pass the mask on.
+- Recurrent layers and `TimeDistributed` no longer hand their mask on, to a second recurrent layer,
+  a pooling layer or the loss.
+- A layer that is called with several tensors no longer gets the mask of the first. That holds for
+  a decoder with an `initial_state`, and for custom layers.
+
+The fix uses subclasses of the same names that keep the mask. A custom layer looks it up itself.
 """
 
+import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
-from codemods.analysis.classes import find_method
+from codemods.analysis.classes import find_method, own_method
+from codemods.analysis.constants import UNKNOWN, constant
 from codemods.analysis.era import era_of
-from codemods.analysis.masks import RECURRENT, receives_mask, returns_sequences
+from codemods.analysis.instances import LAYER
+from codemods.analysis.masks import RECURRENT, applications, receives_mask, returns_sequences
 from codemods.analysis.names import qualified
-from codemods.analysis.values import project_class
-from codemods.edits import code, replace
+from codemods.analysis.tree import call_of, text_of
+from codemods.analysis.values import mentions, project_class
+from codemods.api.signature import Signature
+from codemods.edits import code, insert_before, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("dropped-mask", __doc__)
 
 TIME_DISTRIBUTED = "keras.layers.TimeDistributed"
+LOOK_UP = """
+if mask is None:
+    mask = getattr({inputs}, "_keras_mask", None)
+"""
 
 
 @rule.on_call(*RECURRENT, "keras.layers.Bidirectional", TIME_DISTRIBUTED)
 def masked_sequence(call: Call) -> Iterator[Finding]:
-    name, callee = str(call.name).rpartition(".")[2], call.node.func
-    if not era_of(callee).is_legacy or _passes_mask(call):
+    name, callee, cls = str(call.name).rpartition(".")[2], call.node.func, project_class(call)
+    if not era_of(callee).is_legacy or (cls and find_method(cls, "supports_masking")):
         return
-    if (call.calls(TIME_DISTRIBUTED) or returns_sequences(call)) and receives_mask(call):
-        fix = Fix(replace(callee, code(f"$support.{name}"))) if qualified(callee) else None
-        cause = f"{name} now drops the mask, so what follows takes padding for data"
-        yield Finding(call, f"{cause}; turn on its supports_masking", fix, silent=True)
+    if receives_mask(call):
+        if call.calls(TIME_DISTRIBUTED) or returns_sequences(call) or _gets_more_tensors(call):
+            fix = Fix(replace(callee, code(f"$support.{name}"))) if qualified(callee) else None
+            cause = f"{name} now drops the mask, so padding is taken for data"
+            yield Finding(call, f"{cause}; pass mask= to it and to what follows", fix, silent=True)
 
 
-def _passes_mask(layer: Call) -> bool:
-    cls = project_class(layer)
-    return bool(cls and find_method(cls, "supports_masking"))
+@rule.on_subclass(LAYER)
+def custom_layer(cls: ast.ClassDef) -> Iterator[Finding]:
+    method = own_method(cls, "call")
+    if method is None or not era_of(cls).is_legacy or "_keras_mask" in text_of(method):
+        return
+    signature = Signature.of(method.args)
+    made = (Call(call) for mention in mentions(cls) if (call := call_of(mention)))
+    if signature.names("mask") and any(receives_mask(m) and _gets_more_tensors(m) for m in made):
+        first = method.body[bool(ast.get_docstring(method))]
+        fix = Fix(insert_before(first, code(LOOK_UP, inputs=signature.positional[1])))
+        cause = "a layer that is called with several tensors no longer gets the first one's mask"
+        yield Finding(method, f"{cause}; pass mask= to it", fix, silent=True)
+
+
+def _gets_more_tensors(layer: Call) -> bool:
+    unmasked = (call for call in applications(layer) if not call.argument("mask"))
+    others = (given for call in unmasked for given in call.written[1:])
+    return any(one.keyword != "training" and not _is_literal(constant(one)) for one in others)
+
+
+def _is_literal(known: object) -> bool:
+    return known is not UNKNOWN and not isinstance(known, tuple)

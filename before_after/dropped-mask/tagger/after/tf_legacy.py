@@ -17,13 +17,25 @@ class _PassesMask:
         pass
 
 
+class _MaskedRecurrence(_PassesMask):
+    """Also heeds the mask when given an initial state, which Keras 3 does not."""
+
+    def call(
+        self, sequences: Any, initial_state: Any = None, mask: Any = None, training: bool = False
+    ) -> Any:
+        if mask is None:
+            mask = getattr(sequences, "_keras_mask", None)
+        options = {"initial_state": initial_state, "mask": mask, "training": training}
+        return super().call(sequences, **options)
+
+
 @keras.saving.register_keras_serializable("tf_legacy")
-class LSTM(_PassesMask, keras.layers.LSTM):
+class LSTM(_MaskedRecurrence, keras.layers.LSTM):
     pass
 
 
 @keras.saving.register_keras_serializable("tf_legacy")
-class Bidirectional(_PassesMask, keras.layers.Bidirectional):
+class Bidirectional(_MaskedRecurrence, keras.layers.Bidirectional):
     pass
 
 
