@@ -33,8 +33,6 @@ def recipe(era: str, packages: Sequence[str] = ()) -> tuple[str, list[str]]:
 def release_for(eras: Sequence[Era]) -> str:
     """The newest release that every file can be for, and that the probe knows."""
     major, minor = min([LAST_KERAS2, *(era.newest for era in eras)])
-    oldest = max((era.oldest for era in eras), default=(1, 0))
     if major == 1 or (minor < 4 and any(era.keras and era.keras < (2, 4) for era in eras)):
         return "1.15"
-    # A recipe that the tests run is taken where the code allows it.
-    return "2.4" if minor < 15 and oldest <= (2, 4) and minor <= 5 else f"2.{minor}"
+    return f"2.{max(minor, 4)}"

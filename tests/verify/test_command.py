@@ -1,0 +1,128 @@
+"""`tfmod verify` as a user meets it, on real TensorFlow."""
+
+import json
+import zipfile
+
+import pytest
+
+from codemods.examples import files_in
+
+pytestmark = pytest.mark.legacy
+
+TRAIN = ("--", "python", "train.py")
+GATE = """\
+import numpy as np
+from tensorflow import keras
+
+gate = keras.layers.Dense(2, activation="hard_sigmoid", name="gate")
+gate(np.random.randn(4, 3).astype("float32"))
+"""
+PLAIN = GATE.replace("hard_sigmoid", "tanh")
+TREES = ("--before", "old", "--after", "new")
+
+
+def trees(workspace, old, new):
+    workspace.write({"old/train.py": old, "new/train.py": new})
+
+
+def test_the_project_is_compared_with_a_migrated_copy_and_stays_as_it_was(workspace, verify):
+    writing = GATE + 'open("log.txt", "w").write("new")\n'
+    workspace.write({"train.py": writing, "log.txt": "old"})
+    before = files_in(workspace.folder)
+    result = verify("--from", "2.15", *TRAIN)
+    assert result.exit_code == 0, result.output
+    assert "1 forward call, 2 weights" in result.stdout
+    assert files_in(workspace.folder) == before
+
+
+def test_json_and_html_name_the_layer_and_its_line(workspace, verify):
+    trees(workspace, GATE, GATE)
+    result = verify(*TREES, "--format", "json", "--html", "page.html", *TRAIN)
+    report = json.loads(result.stdout)
+    first = report["first_difference"]
+    assert (result.exit_code, report["verdict"]) == (1, "differs")
+    assert (first["subject"], first["name"], first["line"]) == ("layer", "gate", "train.py:4")
+    page = workspace.read("page.html")
+    assert 'class="beyond"' in page
+    assert "activation=&#34;hard_sigmoid&#34;" in page
+
+
+def test_a_wider_tolerance_is_used(workspace, verify):
+    trees(workspace, GATE, GATE)
+    assert verify(*TREES, "--atol", "0.5", *TRAIN).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status", "words"),
+    [
+        ("import tensorflow", "import tensorflow", 2, "nothing was compared"),
+        (PLAIN + "1 / 0", PLAIN, 2, "nothing to compare. The migrated program now runs"),
+        (PLAIN, PLAIN + "keras.layers.Dense(2, size=3)", 1, "train.py:6: keras.layers.Dense(2, s"),
+        (PLAIN, PLAIN.replace("2, act", "2, use_bias=False, act"), 2, "gate/bias, of shape (2,)"),
+        (PLAIN + "gate(np.eye(3))", PLAIN, 2, "train.py:6: the new side has nothing"),
+        (PLAIN, PLAIN.replace('32"))', '32") / 2)'), 1, "first in input 1"),
+        (*[PLAIN.replace("randn(4, 3)", "randn(4, 3).__add__(np.nan)")] * 2, 2, "NaN"),
+        (
+            PLAIN + "gate.set_weights([np.eye(3, 2), np.ones(2)])\ngate(np.eye(3))",
+            PLAIN + "gate(np.eye(3))",
+            1,
+            "the update of gate/kernel",
+        ),
+    ],
+    ids=["no model", "old fails", "new fails", "weight", "call", "data", "NaN", "not loaded"],
+)
+def test_it_never_says_same_without_proof(workspace, verify, old, new, status, words):
+    trees(workspace, old, new)
+    result = verify(*TREES, *TRAIN)
+    assert result.exit_code == status, result.output
+    assert words in result.stdout
+
+
+def test_data_that_differs_by_chance_is_put_in(workspace, verify):
+    random = "import os\n" + PLAIN.replace("random.randn(4, 3)", "array([[*os.urandom(8)]])")
+    trees(workspace, random, random)
+    result = verify(*TREES, *TRAIN)
+    assert result.exit_code == 0, result.output
+    assert "the data differs by chance" in result.stdout
+
+
+def test_a_port_may_add_a_tf_function(workspace, verify):
+    compiled = PLAIN.replace("gate(np", "tf.function(lambda x: gate(x))(np")
+    trees(workspace, PLAIN, "import tensorflow as tf\n" + compiled)
+    result = verify(*TREES, *TRAIN)
+    assert result.exit_code == 0, result.output
+    assert "run as plain Python" in result.stdout
+
+
+def test_a_recording_stands_in_for_the_old_side(workspace, verify):
+    workspace.write({"train.py": GATE})
+    assert verify("--record", "old.zip", *TRAIN).exit_code == 0
+    with zipfile.ZipFile(workspace.folder / "old.zip") as archive:
+        assert archive.read("format") == b"tfmod recording 1\n"
+    assert verify("--against", "old.zip", *TRAIN).exit_code == 1
+    workspace.fix("--from", "2.15")
+    assert verify("--against", "old.zip", *TRAIN).exit_code == 0
+
+
+def test_fix_writes_only_if_the_proof_holds(workspace, verify):
+    workspace.write({"train.py": GATE, "requirements.txt": "tensorflow==2.15.1"})
+    result = verify("train.py", "--ignore", "hard-sigmoid", "--verify", *TRAIN, command="fix")
+    assert (result.exit_code, workspace.read("train.py")) == (1, GATE)
+    assert "Nothing was written" in result.stdout
+    assert verify("train.py", "--verify", *TRAIN, command="fix").exit_code == 0
+    assert workspace.read("train.py") != GATE
+
+
+def test_a_notebook_is_run_without_jupyter(workspace, verify):
+    cells = [{"cell_type": "code", "source": code} for code in ("%matplotlib inline\n!ls", GATE)]
+    notebook = json.dumps({"cells": cells, "nbformat": 4})
+    workspace.write({"old/a.ipynb": notebook, "new/a.ipynb": notebook})
+    result = verify(*TREES, "--", "a.ipynb")
+    assert result.exit_code == 1, result.output
+    assert "a.ipynb#cell2:4: the output of layer gate" in result.stdout
+
+
+def test_the_examples_of_one_rule_are_proved(verify):
+    result = verify("--examples", "bare-metrics")
+    assert result.exit_code == 0
+    assert "ok    bare-metrics/string" in result.stdout
