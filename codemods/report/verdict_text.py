@@ -39,8 +39,8 @@ MOST_LISTED = 8
 def verdict_text(verdict: Verdict) -> str:
     word = click.style(f"{WORDS[verdict.status]}:", fg=COLOURS[verdict.status], bold=True)
     blocks = [
-        f"old: {verdict.old_versions or 'TensorFlow was not imported'}\n"
-        f"new: {verdict.new_versions or 'TensorFlow was not imported'}",
+        f"old: {verdict.old_versions or 'no TensorFlow was loaded'}\n"
+        f"new: {verdict.new_versions or 'no TensorFlow was loaded'}",
         *(
             "\n".join(
                 [click.style(f"{title}:", bold=True), *(textwrap.indent(e, "  ") for e in entries)]
@@ -66,6 +66,8 @@ def sections(verdict: Verdict) -> Iterator[tuple[str, list[str]]]:
 
 
 def conclusion(verdict: Verdict) -> str:
+    if verdict.old_failure and not verdict.old_failure.is_programs:
+        return "the old side did not finish, so nothing was compared."
     if verdict.old_failure:
         fate = "fails too" if verdict.new_failure else "now runs"
         return f"the original fails, so there is nothing to compare. The migrated program {fate}."
@@ -137,9 +139,11 @@ def _partings(verdict: Verdict) -> Iterator[str]:
         if line not in lines and verdict.source.get(line):
             yield f"    {verdict.source[line][:160]}"
         lines.add(line)
+    if others := [measure.name for measure in at_once[4:]]:
+        yield f"also {', '.join(_some(others))}"
     if differences:
         line = verdict.step_lines.get(differences[0].step, "")
-        more = len(differences) - len(at_once[:4])
+        more = len(differences) - len(at_once)
         yield (
             f"at {moment(verdict, differences[0])}"
             + (f" ({line})" if line else "")

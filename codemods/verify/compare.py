@@ -131,7 +131,8 @@ class _Comparer:
                 self._doubt(f"{recorded.line}: the old side's {name} is NaN, which proves nothing")
             if new_name is not None:
                 new = self.new.load(step.values[new_name])
-                yield self._measure("value", name, place, step.line, old, new)
+                line = step.lines.get(new_name) or step.line
+                yield self._measure("value", name, place, line, old, new)
             elif not OPTIONAL.fullmatch(name):
                 yield Measure("value", name, place, step.line, np.inf, 0, 0, "it is gone")
             elif (gap := f"{name} is not there on the new side") not in self.result.gaps:

@@ -13,7 +13,7 @@ SHORT_NAMES = {
     "mean_absolute_error": "mae",
     "mean_squared_error": "mse",
 }
-OPTIONAL = re.compile(r"lr|learning_rate|metric .*")
+OPTIONAL = re.compile(r"lr|learning_rate|steps per epoch|batch size|metric .*")
 """Values that one side may lack without computing anything else."""
 
 

@@ -41,6 +41,14 @@ class Verification:
 
     def replay(self, recording: Run, new: Side) -> Verdict:
         old, program = recording.trace, self.program
+        if recording.failure and not recording.failure.is_programs:
+            return Verdict(
+                list(program.command),
+                self.tolerance,
+                _versions(old),
+                "",
+                old_failure=recording.failure,
+            )
         self.tell("Running the new side" if recording.failure else "Replaying on the new side")
         run = program.watched(new, None if recording.failure else old)
         verdict = Verdict(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import math
 from typing import Any, Callable
 
 import numpy as np
@@ -55,16 +56,16 @@ class FitHooks:
         first = given.get("initial_epoch") or 0
         epochs = given["epochs"] - first
         count = max(min(BATCHES_PER_EPOCH, steps), -(-steps // max(epochs, 1)))
-        plan = {"epochs": epochs, "steps_per_epoch": given.get("steps_per_epoch") or 0}
+        plan = {"epochs": np.array(epochs), **call.batching}
         training = self._cut(call, "steps_per_epoch", count)
         validation = self._cut_validation(call)
         data = (training.data, validation.data)
         if call.is_recorded:
             data = self.recorder.begin("fit", "fit", data)
-            self.recorder.end({"epochs": np.array(plan["epochs"]), **call.batch_size})
+            self.recorder.end(plan)
         call.put(training, data[0], "steps_per_epoch")
         given["validation_data"] = validation.feed(data[1]) if validation.feed else data[1]
-        given["validation_steps"] = validation.count if validation.feed else None
+        call.put_steps(validation, "validation_steps")
         given["epochs"] = first + min(epochs, -(-steps // max(training.count, 1)))
         given["shuffle"] = False
         if call.is_recorded:
@@ -117,7 +118,7 @@ class FitHooks:
 
     def _cut(self, call: _Call, steps_name: str, count: int) -> Batches:
         given = call.arguments
-        count = min(count, given.get(steps_name) or count)
+        count = min(count, math.ceil(given.get(steps_name) or count))
         if is_stream(call.source):
             return cut_stream(call.source, count, self.keras)
         held_out = 0.0 if given.get("validation_data") else given.get("validation_split") or 0.0
@@ -126,7 +127,9 @@ class FitHooks:
     def _cut_validation(self, call: _Call) -> Batches:
         given, source = call.arguments, call.arguments["validation_data"]
         if is_stream(source):
-            return cut_stream(source, min(2, given.get("validation_steps") or 2), self.keras)
+            return cut_stream(
+                source, min(2, math.ceil(given.get("validation_steps") or 2)), self.keras
+            )
         return cut_arrays(source, 2, given.get("validation_batch_size") or given.get("batch_size"))
 
     def _callback(self, model: Any, batches: Batches, data: Any, call: _Call) -> Any:
@@ -199,20 +202,31 @@ class _Call:
         return self.arguments[self._source]
 
     @property
-    def batch_size(self) -> dict[str, Array]:
-        size = self.arguments.get("batch_size") or DEFAULT_BATCH_SIZE
-        return {} if is_stream(self.source) else {"batch size": np.array(size)}
+    def batching(self) -> dict[str, Array]:
+        """What the program asked for, which the first few batches do not show."""
+        if not is_stream(self.source):
+            return {"batch size": np.array(self.arguments.get("batch_size") or DEFAULT_BATCH_SIZE)}
+        steps = self.arguments.get("steps_per_epoch")
+        return {"steps per epoch": np.array(math.ceil(steps))} if steps else {}
 
     def put(self, batches: Batches, data: Any, steps_name: str) -> None:
         if batches.feed:
-            self.arguments.update({self._source: batches.feed(data), steps_name: batches.count})
+            self.arguments[self._source] = batches.feed(data)
         else:
             self.arguments.update(zip(ARRAYS, data))
-            if self.arguments.get(steps_name):
-                self.arguments[steps_name] = batches.count
+        self.put_steps(batches, steps_name)
+
+    def put_steps(self, batches: Batches, name: str) -> None:
+        """A count that was a float stays one, since only some versions accept that."""
+        steps = self.arguments.get(name)
+        if batches.feed or steps:
+            self.arguments[name] = (float if isinstance(steps, float) else int)(batches.count)
 
     def run(self) -> Any:
-        return self.original(*self.call.args, **self.call.kwargs)
+        """Standalone Keras takes only the first few arguments by position."""
+        (_, model), (_, source), *named = self.arguments.items()
+        rest = dict(named)
+        return self.original(model, source, **rest.pop("kwargs", {}), **rest)
 
 
 def note_given(recorder: Recorder, original: Any, layer: Any, *args: Any, **kwargs: Any) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from types import FrameType
-from typing import Iterator
+from typing import Any, Iterator
 
 _PROBE = os.path.dirname(os.path.abspath(__file__))
 _STANDARD = os.path.dirname(os.__file__)
@@ -35,6 +35,15 @@ def users_lines(root: str, inside: object = None) -> list[str]:
         if is_users(frame.f_code.co_filename)
         and (inside is None or frame.f_locals.get("self") is not inside)
     ]
+
+
+def line_that_made(operation: Any, root: str) -> str:
+    places = [
+        (f[0], f[1]) if isinstance(f, tuple) else (f.filename, f.lineno)
+        for f in operation.traceback or ()
+    ]
+    own = [f"{_shown(filename, root)}:{line}" for filename, line in places if is_users(filename)]
+    return own[-1] if own else ""
 
 
 def _shown(filename: str, root: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import random
 import sys
+import time
 from contextlib import contextmanager
 from typing import Any, Callable, Iterator
 
@@ -13,8 +14,7 @@ import numpy as np
 from .patching import wrap
 
 SEED = 20151109
-CLOCK = 10**9
-"""A seed this large is taken for the time of day."""
+DAY = 24 * 60 * 60
 LIBRARIES = ("keras", "tensorflow", "tensorflow_core", "tf_keras")
 
 
@@ -53,7 +53,8 @@ class Seeds:
         return original(self._steady(kwargs.pop("a", seed)), *args, **kwargs)
 
     def _steady(self, seed: Any) -> Any:
-        if seed is None or (isinstance(seed, (int, float)) and CLOCK < seed < 3 * CLOCK):
+        is_clock = isinstance(seed, (int, float)) and abs(seed - time.time()) < DAY
+        if seed is None or is_clock:
             self.generators += 1
             return SEED + self.generators
         return seed

@@ -9,9 +9,10 @@ from typing import Any
 import tensorflow as tf
 
 from .arrays import numbered
-from .frames import stack
+from .frames import is_users, line_that_made, stack
 from .patching import wrap
 from .recorder import Recorder
+from .trace import Origin
 from .variables import Variable
 
 OPTIMIZER_STATE = re.compile(
@@ -52,18 +53,30 @@ class SessionHooks:
                 return original(session, fetches, feed_dict, *args, **kwargs)
             fed = sorted(feed_dict or {}, key=lambda key: _age(session.graph, key))
             values = recorder.begin("run", "Session.run", tuple(feed_dict[key] for key in fed))
-            recorder.meet(_variables(session))
+            recorder.meet(self._variables(session))
             result = original(session, fetches, dict(zip(fed, values)), *args, **kwargs)
-            recorder.end(numbered("output", result))
+            outputs = numbered("output", result)
+            tensors = [
+                f
+                for f in tf.nest.flatten(fetches)
+                if isinstance(f, tf.Tensor) and f.dtype != tf.string
+            ]
+            if recorder.step and len(tensors) == len(outputs):
+                recorder.step.lines = {name: self._line(t.op) for name, t in zip(outputs, tensors)}
+            recorder.end(outputs)
         return result
 
+    def _variables(self, session: Any) -> list[Variable]:
+        return [
+            Variable(
+                variable, variable.op.name, Origin(line=self._line(variable.op)), session=session
+            )
+            for variable in session.graph.get_collection(tf.compat.v1.GraphKeys.GLOBAL_VARIABLES)
+            if not OPTIMIZER_STATE.search(variable.op.name)
+        ]
 
-def _variables(session: Any) -> list[Variable]:
-    variables = session.graph.get_collection(tf.compat.v1.GraphKeys.GLOBAL_VARIABLES)
-    named = [(variable, variable.name.partition(":")[0]) for variable in variables]
-    return [
-        Variable(v, name, session=session) for v, name in named if not OPTIMIZER_STATE.search(name)
-    ]
+    def _line(self, operation: Any) -> str:
+        return line_that_made(operation, self.recorder.settings.scratch)
 
 
 def _age(graph: Any, key: Any) -> int:
@@ -73,7 +86,8 @@ def _age(graph: Any, key: Any) -> int:
 
 
 def _is_housekeeping(session: Any, fetches: Any) -> bool:
-    if any(os.path.basename(frame.f_code.co_filename) in LIBRARY_CALLERS for frame in stack()):
+    files = (frame.f_code.co_filename for frame in stack())
+    if any(os.path.basename(file) in LIBRARY_CALLERS and not is_users(file) for file in files):
         return True
     pending = tf.nest.flatten(fetches)
     if not all(isinstance(fetch, tf.Operation) for fetch in pending):

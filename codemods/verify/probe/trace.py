@@ -78,6 +78,8 @@ class Step:
     draws: str = ""
     """A digest of the state of the program's random generators."""
     values: dict[str, str] = field(default_factory=dict)
+    lines: dict[str, str] = field(default_factory=dict)
+    """The lines that made the values, where they are not the step's own."""
     outputs: list[Output] = field(default_factory=list)
     before: dict[str, str] = field(default_factory=dict)
     after: dict[str, str] = field(default_factory=dict)
