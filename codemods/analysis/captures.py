@@ -1,10 +1,11 @@
 """Symbolic tensors that a loss, a metric or a layer reads from outside its arguments."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from codemods.analysis.calls import Argument, Call, as_call
+from codemods.analysis.classes import self_parameter
 from codemods.analysis.instances import MODEL, is_instance, is_unknown
 from codemods.analysis.names import qualified
 from codemods.analysis.project import Module
@@ -30,6 +31,7 @@ CONTAINERS = (ast.List, ast.Tuple, ast.ListComp)
 
 @dataclass
 class Captures:
+    is_wanted: Callable[[Value], bool] = is_symbolic
     reads: list[ast.expr] = field(default_factory=list)
     """Where a tensor from outside enters code that runs at each step."""
     functions: list[Function] = field(default_factory=list)
@@ -55,9 +57,9 @@ def objectives(compile_call: Call) -> list[Argument]:
     return [*filter(None, [*given, compile_call.argument("weighted_metrics")]), *unpacked]
 
 
-def captures_of(callables: Value) -> Captures:
+def captures_of(callables: Value, is_wanted: Callable[[Value], bool] = is_symbolic) -> Captures:
     """What is captured by a function or object, or by any in a list or dict of them."""
-    captures = Captures()
+    captures = Captures(is_wanted)
     for found in search(callables, _parts):
         frames = functions(found)
         if project_class(found):
@@ -66,14 +68,15 @@ def captures_of(callables: Value) -> Captures:
         for frame in frames:
             _collect(frame, captures, inside=())
         if not frames and (call := as_call(found)):
-            captures.hidden += [a.node for a in call.written if is_symbolic(a)]
+            captures.hidden += [a.node for a in call.written if is_wanted(a)]
     captures.reads = list(dict.fromkeys(captures.reads))
     return captures
 
 
-def captures_in(frame: Frame) -> Captures:
+def captures_in(method: ast.FunctionDef) -> Captures:
     captures = Captures()
-    _collect(frame, captures, inside=())
+    if this := self_parameter(method):
+        _collect(Frame(method, receiver=Value(this)), captures, inside=())
     return captures
 
 
@@ -104,7 +107,7 @@ def _collect(frame: Frame, captures: Captures, inside: tuple[Function, ...]) -> 
     )
     while pending:
         node = pending.pop(0)
-        if _is_captured(Value(node, frame), frame, is_entry=not inside):
+        if _is_captured(Value(node, frame), frame, not inside, captures.is_wanted):
             captures.reads.append(_with_key(Value(node, frame)))
             continue
         if isinstance(node, ast.Call) and not qualified(node.func) and not support_name(node.func):
@@ -115,13 +118,15 @@ def _collect(frame: Frame, captures: Captures, inside: tuple[Function, ...]) -> 
     captures.functions += [function] * (len(captures.reads) > count)
 
 
-def _is_captured(value: Value, frame: Frame, is_entry: bool) -> bool:
+def _is_captured(
+    value: Value, frame: Frame, is_entry: bool, is_wanted: Callable[[Value], bool]
+) -> bool:
     match node := value.node:
         case ast.Name(ctx=ast.Load()):
             bindings = definitions(node)
             if any(contains(frame.function, binding) for binding in bindings):
                 presets = (found for b in bindings for found in _presets(b, frame, is_entry))
-                return any(map(is_symbolic, presets))
+                return any(map(is_wanted, presets))
         case ast.Attribute(ctx=ast.Load()):
             if any(contains(frame.function, found.node) for found in _stores(value)):
                 return False
@@ -129,7 +134,7 @@ def _is_captured(value: Value, frame: Frame, is_entry: bool) -> bool:
             pass
         case _:
             return False
-    return not qualified(node) and is_symbolic(value)
+    return not qualified(node) and is_wanted(value)
 
 
 def _stores(value: Value) -> list[Value]:

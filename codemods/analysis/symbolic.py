@@ -65,13 +65,13 @@ def is_source(value: Value) -> bool:
         case ast.Call(func=func) if refers_to(func, *SOURCES):
             return True
         case ast.Attribute(value=owner, attr=name) if name in WIRING_ATTRIBUTES:
-            return _is_layer(value.at(owner))
+            return is_layer(value.at(owner))
         case ast.Call(func=ast.Attribute(value=owner, attr=name)) if name in WIRING_METHODS:
-            return _is_layer(value.at(owner)) or is_unknown(value.at(owner))
+            return is_layer(value.at(owner)) or is_unknown(value.at(owner))
     return False
 
 
-def _is_layer(value: Value) -> bool:
+def is_layer(value: Value) -> bool:
     """A known layer, or what `layers[i]` or `get_layer` takes from a model that is not known."""
     for found in origins(value):
         match found.node:

@@ -6,7 +6,6 @@ runs later, at each step.
 """
 
 import ast
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +15,6 @@ from codemods.analysis.calls import Call
 from codemods.analysis.captures import captures_in, captures_of, compile_calls, objectives
 from codemods.analysis.classes import class_of_method, derives_from, own_method
 from codemods.analysis.instances import LAYER
-from codemods.analysis.names import qualified
 from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.references import calls_to
 from codemods.analysis.symbolic import (
@@ -27,8 +25,6 @@ from codemods.analysis.symbolic import (
     is_support,
     is_symbolic,
     is_symbolic_tensor,
-    op_name,
-    operands,
 )
 from codemods.analysis.tree import (
     call_of,
@@ -40,9 +36,7 @@ from codemods.analysis.tree import (
     scope_of,
 )
 from codemods.analysis.uses import onward
-from codemods.analysis.values import Frame, Value, callers, mentions, origins, search
-
-RANDOM = re.compile(r"^(tensorflow|keras).*[._](random|truncated)[._](normal|uniform|binomial)$")
+from codemods.analysis.values import Frame, Value, callers, mentions, origins
 
 
 @dataclass(frozen=True)
@@ -66,19 +60,6 @@ def calls_given_tensors(module: Module) -> list[Call]:
     """The calls that have a symbolic tensor among their arguments."""
     takers = (_taker(node) for node in wiring_in(module).expressions)
     return [Call(node) for node in dict.fromkeys(filter(None, takers))]
-
-
-def noise_in(module: Module) -> list[ast.Call]:
-    """Random ops that take no symbolic tensor, yet are wired into a model as if they were one."""
-    wired = (Value(node) for node in wiring_in(module).expressions)
-    constants = [part for value in wired for part in operands(value) if not is_symbolic(part)]
-
-    def parts(value: Value) -> list[Value]:
-        return [] if op_name(value.node) in ("variable", "get_variable") else operands(value)
-
-    found = (origin.node for constant in constants for origin in search(constant, parts))
-    calls = (node for node in found if isinstance(node, ast.Call))
-    return list(dict.fromkeys(c for c in calls if RANDOM.search(qualified(c.func) or "")))
 
 
 def _taker(argument: ast.AST) -> ast.Call | None:
@@ -178,8 +159,4 @@ def _captured_by_layers(project: Project, group: frozenset[Path]) -> Iterator[as
     for module in _modules(project, group, "call"):
         for cls in module.nodes(ast.ClassDef):
             if (method := own_method(cls, "call")) and derives_from(cls, LAYER):
-                yield from (
-                    captures_in(Frame(method, receiver=Value(method.args.args[0]))).reads
-                    if method.args.args
-                    else ()
-                )
+                yield from captures_in(method).reads

@@ -64,7 +64,7 @@ class ExtendableModel(keras.Model):
                 self._extend(AddedLoss()(loss))
             else:
                 layer = AddedPenalty()
-                layer.penalty = loss if callable(loss) else lambda fixed=loss: fixed  # type: ignore[misc]
+                layer.penalty = loss if callable(loss) else lambda fixed=loss: fixed
                 self._extend(layer(self.inputs[0]))
 
     def add_metric(self, value: Any, name: str, aggregation: str = "mean") -> None:

@@ -130,3 +130,24 @@ def test_an_untransposed_kernel_is_only_noted(weights, notes):
 def test_strings_become_a_tensor(code, wrapped):
     new = fixed(HEAD + code, "--select", "string-array")
     assert f"tf.constant({wrapped})" in new if wrapped else new == HEAD + code
+
+
+@pytest.mark.parametrize(
+    ("code", "grades"),
+    [
+        ("w = 2 * head.weights[0]\nmodel.compile(loss=lambda t, p: p @ w)", ["safe"]),
+        ("v = tf.Variable(0.0)\nw = 1 - v\nmodel.compile(loss=lambda t, p: p * w)", ["safe"]),
+        ("v = head.kernel * 2\nw = v * 2\nmodel.compile(loss=lambda t, p: p @ w)", [None]),
+        ("w = head.kernel * 2\nhead = None\nmodel.compile(loss=lambda t, p: p @ w)", [None]),
+        ("w = tf.random.normal([2])\nmodel.compile(loss=lambda t, p: p * w)", [None]),
+        ("model.add_loss(tf.nn.l2_loss(head.kernel))", [None]),
+        ("z @ tf.transpose(head.kernel)", [None]),
+        ("w = head.kernel\nmodel.compile(loss=lambda t, p: p @ tf.transpose(w))", []),
+        ("w = head.get_weights()[0] * 2\nmodel.compile(loss=lambda t, p: p @ w)", []),
+        ("w = tf.Variable(tf.random.normal([2]))\nmodel.compile(loss=lambda t, p: p * w)", []),
+    ],
+)
+def test_a_tensor_that_eager_execution_would_freeze_is_found(code, grades):
+    found = findings(HEAD + SWITCH + code, "--select", "frozen-tensor")
+    assert found == [("frozen-tensor", grade) for grade in grades]
+    assert findings(HEAD + code, "--select", "frozen-tensor") == []

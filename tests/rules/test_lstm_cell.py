@@ -54,7 +54,7 @@ def test_the_stock_layer_is_used_where_it_is_the_same_model(old, new):
         "RNN([cells.LSTMCell(4), cells.LSTMCell(4)])",
         "cell = cells.LSTMCell(4)\nRNN(cell)(x), RNN(cell)(y)",
         "cell = cells.LSTMCell(4)\nfor _ in range(2):\n    x = RNN(cell)(x)",
-        "cell = cells.LSTMCell(n)\nn = 8\nRNN(cell)",
+        "n = 4\ncell = cells.LSTMCell(n)\nn = 8\nRNN(cell)",
         'RNN({"lstm": cells.LSTMCell}[kind](4))',
         "RNN(functools.partial(cells.LSTMCell, num_proj=2)(4))",
         PLAIN + 'model.load_weights("old.h5")',

@@ -70,6 +70,7 @@ def test_a_helper_in_another_file_is_mended(workspace):
         "x = tf.ones(2)\ntf.exp(x)",
         "if x == other:\n    pass",
         "tf.exp(process.output)",
+        "levels = keras.Model(x, {'a': x})(x)\nfor name in levels:\n    levels[name]",
         "m = keras.Model(x, layers.Dense(2)(layers.Dense(2)(x) * 2))\nm.layers[1], m.layers[-1]",
     ],
 )
@@ -82,7 +83,7 @@ def test_right_code_is_left_alone(code):
     [
         ("tf.print(x)", "symbolic-op"),
         ("x.op.name", "symbolic-attribute"),
-        ("x[:, keras.Input((), dtype='int32')[0]]", "symbolic-operator"),
+        ("x[:, : tf.shape(x)[0]]", "symbolic-operator"),
         ("def f(t):\n    return t * x\nlayers.Lambda(f)(x)", "layer-capture"),
         (
             "class L(layers.Layer):\n    def call(self, t):\n        return K.sum(x)",

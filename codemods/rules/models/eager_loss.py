@@ -13,6 +13,7 @@ from codemods.analysis.calls import Argument, Call, as_call
 from codemods.analysis.captures import Captures, captures_of, compile_calls, is_live, objectives
 from codemods.analysis.classes import find_method
 from codemods.analysis.constants import constant
+from codemods.analysis.frozen import WEIGHT_LISTS, frozen_in
 from codemods.analysis.graph_mode import needs_graph, programs_of, trains_with_keras
 from codemods.analysis.instances import MODEL
 from codemods.analysis.model_classes import class_names, kind_of
@@ -20,7 +21,6 @@ from codemods.analysis.names import refers_to
 from codemods.analysis.placement import is_pure
 from codemods.analysis.project import Module
 from codemods.analysis.symbolic import is_support
-from codemods.analysis.symbolic_flow import noise_in
 from codemods.analysis.tree import last_name, module_of, parent, text_of, walk
 from codemods.analysis.values import Value, origins, project_class
 from codemods.edits import code, delete, drop_argument, replace
@@ -35,7 +35,6 @@ CAPTURING = {
     "Sequential": "CapturingSequential",
     "ExtendableModel": "CapturingExtendableModel",
 }
-WEIGHT_LISTS = ("weights", "trainable_weights", "variables", "trainable_variables")
 NO_GRAPH = "Keras 3 cannot train or predict with eager execution off"
 BY_HAND = "make the tensor an output of the model, and compute the loss in train_step and test_step"
 
@@ -111,8 +110,8 @@ def switch(call: Call) -> Iterator[Finding]:
     if needs_graph(call.node) or not runs_keras(call.node):
         return
     statement, fix = parent(call.node), None
-    if any(map(noise_in, modules_run_with(call.node))):
-        yield Finding(call, f"{NO_GRAPH}; draw the model's noise in a layer, then remove this call")
+    if any(map(frozen_in, modules_run_with(call.node))):
+        yield Finding(call, f"{NO_GRAPH}; remove this call once no frozen-tensor finding is left")
         return
     if isinstance(statement, ast.Expr):
         has_graph_names = call.calls(V1_BEHAVIOUR)

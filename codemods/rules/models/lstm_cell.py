@@ -61,8 +61,8 @@ def cell_in_keras(reference: Reference) -> Iterator[Finding]:
         yield Finding(node, f"{cause}; {WRAPPERS.get(kind, 'use a Keras cell')}")
     elif cell and kind.endswith("LSTMCell") and (edits := as_stock_layer(cell)):
         yield Finding(node, f"{cause}; use keras.layers.LSTM, which is the same here", Fix(*edits))
-    elif cell and (step := obstacle(cell, kind)):
-        yield Finding(node, f"{cause}; {step}")
+    elif cell and (by_hand := obstacle(cell, kind)):
+        yield Finding(node, f"{cause}; {by_hand}")
     else:
         is_stack = kind == "MultiRNNCell"
         edits = [replace(node, f"${SUCCESSORS[kind]}"), *(zero_states(cell) if cell else [])]

@@ -12,7 +12,7 @@ from codemods.analysis.calls import Call, as_call
 from codemods.analysis.era import era_of
 from codemods.analysis.placement import is_pure
 from codemods.analysis.project import Module
-from codemods.analysis.symbolic import is_symbolic, op_name
+from codemods.analysis.symbolic import is_size, is_symbolic, op_name
 from codemods.analysis.symbolic_flow import tensors_in
 from codemods.analysis.tree import parent, text_of
 from codemods.analysis.values import origins
@@ -39,7 +39,7 @@ def operators(module: Module) -> Iterator[Finding]:
                 fix = Fix(replace(above, code("{x}[{key}, ...]", x=tensor, key=text_of(key))))
                 yield Finding(above, "a symbolic tensor refuses a lone slice; add `...`", fix)
             case ast.Subscript(ctx=ast.Load(), slice=key) if above.value is tensor:
-                if any(map(is_symbolic, bounds(key))):
+                if any(map(is_worked_out, bounds(key))):
                     yield Finding(
                         key, "an index may no longer be symbolic; use tf.gather or tf.slice"
                     )
@@ -52,6 +52,12 @@ def bounds(key: ast.expr) -> list[ast.expr]:
     if isinstance(key, ast.Tuple):
         return [bound for part in key.elts for bound in bounds(part)]
     return list(filter(None, [key.lower, key.upper])) if isinstance(key, ast.Slice) else [key]
+
+
+def is_worked_out(index: ast.expr) -> bool:
+    """What a loop takes from a model's outputs may be no tensor but a key of their dict."""
+    made = (f for f in origins(index) if isinstance(f.node, ast.Call) or is_size(f))
+    return any(map(is_symbolic, made))
 
 
 def equality(test: ast.Compare) -> Iterator[Finding]:

@@ -1,0 +1,89 @@
+"""Tensors that a graph worked out anew at each step, and that eager execution works out once."""
+
+import ast
+import re
+from typing import NamedTuple
+
+from codemods.analysis.assignments import Each
+from codemods.analysis.captures import captures_of, compile_calls, objectives
+from codemods.analysis.classes import is_property
+from codemods.analysis.era import era_of
+from codemods.analysis.graph_mode import programs_of
+from codemods.analysis.names import qualified
+from codemods.analysis.project import Module
+from codemods.analysis.symbolic import is_layer, is_symbolic, op_name, operands
+from codemods.analysis.symbolic_flow import wiring_in
+from codemods.analysis.tree import call_of, dotted, function_of, last_name
+from codemods.analysis.values import Value, origins, search
+
+RANDOM = re.compile(r"^(tensorflow|keras).*[._](random|truncated)[._](normal|uniform|binomial)$")
+MAKERS = ("Variable", "variable", "get_variable", "add_weight")
+WEIGHT_LISTS = ("weights", "trainable_weights", "variables", "trainable_variables")
+WEIGHTS = ("kernel", "bias", "embeddings", "recurrent_kernel", "gamma", "beta", *WEIGHT_LISTS)
+
+
+class Frozen(NamedTuple):
+    tensor: Value
+    loss_reads: list[ast.expr]
+    """Where a loss reads it. There are none if the model itself takes it."""
+
+
+def frozen_in(module: Module) -> list[Frozen]:
+    """Those that this file wires into a model or gives to a loss, if it ran as a graph."""
+    added = [call for method in module.attributes("add_loss") if (call := call_of(method))]
+    given = [objective for call in compile_calls(module) for objective in objectives(call)]
+    wired = [part for node in wiring_in(module).expressions for part in operands(Value(node))]
+    wired += [Value(c.args[0]) for c in added if c.args and dotted(c.func) != "self.add_loss"]
+    if not (given or wired) or not _ran_as_a_graph(module):
+        return []
+    found: dict[ast.AST, Frozen] = {}
+    for read in (read for objective in given for read in captures_of(objective, _is_frozen).reads):
+        for tensor in filter(_is_worked_out, origins(read)):
+            found.setdefault(tensor.node, Frozen(tensor, [])).loss_reads.append(read)
+    tensors = (tensor for value in wired for tensor in origins(value) if _is_worked_out(tensor))
+    return list((found | {tensor.node: Frozen(tensor, []) for tensor in tensors}).values())
+
+
+def _ran_as_a_graph(module: Module) -> bool:
+    return era_of(module.tree).is_tf1 or any(program.switches for program in programs_of(module))
+
+
+def _is_frozen(value: Value) -> bool:
+    return any(map(_is_worked_out, origins(value)))
+
+
+def _is_worked_out(value: Value) -> bool:
+    """Whether this is an op on weights or on noise, and on no symbolic tensor."""
+    node, function = value.node, function_of(value.node)
+    is_op = (
+        isinstance(node, ast.BinOp)
+        or op_name(node)
+        or last_name(getattr(node, "func", node)) == "sum"
+    )
+    if not is_op or is_weight(value) or (function and is_property(function)) or is_symbolic(value):
+        return False
+    return any(is_weight(found) or is_noise(found) for found in ingredients(value))
+
+
+def ingredients(value: Value) -> list[Value]:
+    return list(search(value, lambda found: [] if is_weight(found) else operands(found)))
+
+
+def is_weight(value: Value) -> bool:
+    """Whether this is a variable, or a list of them."""
+    match value.node:
+        case ast.Call(func=func):
+            return last_name(func) in MAKERS
+        case ast.Subscript(value=held) | Each(value=held):
+            return any(
+                last_name(f.node) in WEIGHT_LISTS and is_weight(f) for f in origins(value.at(held))
+            )
+        case ast.Attribute(value=owner, attr=name) if name in WEIGHTS:
+            return is_layer(value.at(owner))
+    return False
+
+
+def is_noise(value: Value) -> bool:
+    return isinstance(value.node, ast.Call) and bool(
+        RANDOM.search(qualified(value.node.func) or "")
+    )
