@@ -18,6 +18,14 @@ def pytest_addoption(parser):
     parser.addoption("--update", action="store_true", help="rewrite the snapshots of the examples")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def checks_leave_the_users_cache_alone(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        folder = tmp_path_factory.mktemp("cache")
+        patch.setattr("codemods.engine.cache.cache_folder", lambda: folder)
+        yield
+
+
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace(tmp_path / "project")

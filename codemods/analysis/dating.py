@@ -18,9 +18,9 @@ from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.references import references
 from codemods.analysis.tree import call_of, parent
 from codemods.analysis.values import Value, origins
-from codemods.api.aliases import KERAS, canonical, is_tensorflow, symbols
+from codemods.api.aliases import KERAS, canonical, is_tensorflow, plain, symbols
 from codemods.api.moves import rejects_keyword, successor
-from codemods.api.snapshot import PRIVATE, TF1_15, TF2_4, TF2_15, TODAY, Snapshot
+from codemods.api.snapshot import LEGACY, PRIVATE, TF1_15, TF2_4, TF2_15, TODAY, Snapshot
 from codemods.sources.pins import TENSORFLOW_PACKAGES, Pin, pins_in
 
 MARKER = re.compile(r"#\s*tfmod:\s*from\s+(\d+\.\d+)(?:\s+to\s+(\d+\.\d+))?")
@@ -122,11 +122,14 @@ def _idioms(module: Module) -> Iterator[tuple[ast.AST, str, tuple[Version, Versi
 def _releases_with(name: str, is_missing: bool) -> tuple[Version, Version] | None:
     if not is_tensorflow(name) or PRIVATE.match(name):
         return (FIRST, LAST_KERAS2) if name.startswith("tensorflow.python.keras") else None
+    module = ".".join(plain(name).split(".")[:2])
+    if KERAS.match(name) and TODAY.has(module) and not any(symbols(module, LEGACY)):
+        return (2, 16), LATEST
     if name.startswith("keras."):
         # Standalone Keras had its own versions, so only the break to Keras 3 shows.
         if is_missing:
             return FIRST, LAST_KERAS2
-        is_new = TODAY.has(name) and not any(symbols(name, (TF2_15, TF2_4, TF1_15)))
+        is_new = TODAY.has(name) and not any(symbols(name, LEGACY))
         return ((2, 16), LATEST) if is_new else None
     present = [s.missing_part(name) is None for s in (TF1_15, TF2_4, TF2_15)]
     if is_missing and not any(present) and not KERAS.match(name) and successor(name):

@@ -12,16 +12,19 @@ COMPAT = re.compile(r"^tensorflow(\.compat\.v[12]\b)+")
 KERAS = re.compile(r"^(tensorflow(\.compat\.v[12]|\.python)*\.keras|keras(\.src)?)\b")
 
 
+@cache
 def is_tensorflow(name: str) -> bool:
     """Whether the name belongs to TensorFlow or Keras."""
     return name.partition(".")[0] in LIBRARIES
 
 
+@cache
 def plain(name: str) -> str:
     """The name without `compat.v1` and the like, and with every Keras spelt `keras`."""
     return COMPAT.sub("tensorflow", KERAS.sub("keras", name))
 
 
+@cache
 def twins(name: str) -> list[str]:
     """The name, then the same path in the namespaces that mirror its own."""
     if KERAS.match(name):
@@ -66,10 +69,12 @@ def _preferred(symbol: Symbol) -> str:
     return min(map(plain, symbol.names), key=rank)
 
 
+@cache
 def is_class(name: str) -> bool:
     return any(symbol.kind == "class" for symbol in symbols(name))
 
 
+@cache
 def is_module(name: str) -> bool:
     return any(symbol.is_module for symbol in symbols(name))
 

@@ -8,6 +8,7 @@ the names that only `from module import name` reaches, signature, keywords accep
 import ast
 import re
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -42,14 +43,33 @@ class Symbol:
         return Signature.of(function.args, tuple(self._details[1].split()))
 
 
+class Symbols(Mapping[str, Symbol]):
+    """A run looks at few of a snapshot's lines, so each is taken apart only when asked for."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self._lines = {
+            name: line for line in lines for name in " ".join(line.split("\t", 3)[1:3]).split()
+        }
+        self._symbol = cache(Symbol)
+
+    def __getitem__(self, name: str) -> Symbol:
+        return self._symbol(self._lines[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._lines)
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+
 class Snapshot:
     def __init__(self, era: str) -> None:
         self.era = era
+        self.get = cache(self._get)
 
     @cached_property
-    def symbols(self) -> dict[str, Symbol]:
-        lines = (FOLDER / f"{self.era}.tsv").read_text().splitlines()
-        return {name: s for s in map(Symbol, lines) for name in s.names + s.import_only}
+    def symbols(self) -> Mapping[str, Symbol]:
+        return Symbols((FOLDER / f"{self.era}.tsv").read_text().splitlines())
 
     @cached_property
     def members(self) -> dict[str, list[str]]:
@@ -60,7 +80,7 @@ class Snapshot:
             inside[owner].append(last)
         return inside
 
-    def get(self, name: str) -> Symbol | None:
+    def _get(self, name: str) -> Symbol | None:
         """The object of this name. Members are found through base classes too."""
         name = NESTED_COMPAT.sub("", name)
         if symbol := self.symbols.get(name):

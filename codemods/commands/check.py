@@ -1,11 +1,14 @@
 """`tfmod check`"""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from codemods.commands.options import finish, open_tree, project_options
+
+if TYPE_CHECKING:
+    from codemods.engine.outcome import Outcome
 
 FORMATS = ("text", "json", "github", "sarif", "gitlab")
 
@@ -20,19 +23,27 @@ FORMATS = ("text", "json", "github", "sarif", "gitlab")
     help="Leave out the findings listed in this file.",
 )
 @click.option("--write-baseline", is_flag=True, help="List the findings in the --baseline file.")
-def check(paths: tuple[Path, ...], form: str, write_baseline: bool, **options: Any) -> None:
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+def check(
+    paths: tuple[Path, ...], form: str, write_baseline: bool, no_cache: bool, **options: Any
+) -> None:
     """List what fails or computes other numbers on today's TensorFlow.
 
     Exit status: 0 clean, 1 findings, 2 error.
     """
-    from codemods.engine import baseline
-    from codemods.engine import check as engine
+    from codemods.engine import baseline, cache
     from codemods.report import as_json, ci, text
 
     tree, settings = open_tree(paths, options)
     if write_baseline and not settings.baseline:
         raise click.UsageError("--write-baseline needs --baseline FILE")
-    outcome = engine.check(engine.open_project(tree, settings), tree, settings)
+
+    def run() -> "Outcome":
+        from codemods.engine.check import check_tree
+
+        return check_tree(tree, settings)
+
+    outcome = run() if no_cache else cache.remembered(tree, settings, run)
     if settings.baseline:
         if write_baseline and not outcome.crashes:
             baseline.write_baseline(settings.baseline, outcome, tree.targets)

@@ -9,6 +9,7 @@ from codemods.analysis.project import Project
 from codemods.config import Settings
 from codemods.engine.diagnostic import Diagnostic
 from codemods.engine.outcome import Outcome
+from codemods.engine.parallel import plain_surveys, workers_for
 from codemods.engine.progress import tracked
 from codemods.engine.requirements import pin_notes
 from codemods.engine.survey import NodeKey, Report, Survey, survey
@@ -45,6 +46,15 @@ def surveys_of(project: Project) -> list[Survey]:
 
 def check(project: Project, tree: Tree, settings: Settings) -> Outcome:
     return outcome_of(surveys_of(project), project, tree, settings)
+
+
+def check_tree(tree: Tree, settings: Settings) -> Outcome:
+    """A check that no fix follows, so that it can be spread over processes."""
+    project = open_project(tree, settings)
+    paths = relevant_files(project)
+    workers = workers_for(len(paths))
+    surveys = plain_surveys(project, paths, workers) if workers > 1 else surveys_of(project)
+    return outcome_of(surveys, project, tree, settings)
 
 
 def outcome_of(surveys: list[Survey], project: Project, tree: Tree, settings: Settings) -> Outcome:

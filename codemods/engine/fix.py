@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from codemods.analysis.project import Project
+from codemods.analysis.project import Module, Project
+from codemods.analysis.tree import parent
 from codemods.config import Settings
 from codemods.engine.check import check, judge_eras, relevant_files, standing, surveys_of
 from codemods.engine.consent import Consent
@@ -133,9 +134,7 @@ class Rounds:
         self.project.update(sources)
         for source in sources:
             path = source.path
-            if self.project.module(path) is None or (
-                path in old and len(source.faults()) > len(old[path].faults())
-            ):
+            if _is_broken(self.project.module(path), old.get(path)):
                 involved = [d for d, change in taken.items() if path in change] or list(taken)
                 rules = ", ".join(sorted({d.rule for d in involved})) or "moved-name"
                 at_fault = [path] if path in batch.files else list(batch.files)
@@ -150,6 +149,16 @@ class Rounds:
                 batch.add(render(leftovers(module, names)))
         self._commit(batch, {})
         return bool(batch.files)
+
+
+def _is_broken(module: Module | None, old: Source | None) -> bool:
+    """`ast` lets a repeated keyword through, although Python does not."""
+    if module is None or (old and len(module.source.faults()) > len(old.faults())):
+        return True
+    keywords = [
+        (parent(keyword), keyword.arg) for keyword in module.nodes(ast.keyword) if keyword.arg
+    ]
+    return len(set(keywords)) < len(keywords)
 
 
 def _rendered(report: Report) -> Change:

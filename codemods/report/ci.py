@@ -5,7 +5,6 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterator
-from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import quote
 
@@ -62,6 +61,8 @@ def gitlab(outcome: Outcome) -> str:
 
 def sarif(outcome: Outcome) -> str:
     """A SARIF 2.1.0 log."""
+    from importlib.metadata import version
+
     from codemods.engine.catalogue import rules_named
 
     rules = [

@@ -35,6 +35,13 @@ class Batch:
                 return False
             if any(self._retargeted.get(alias, new) != new for alias, new in file.targets.items()):
                 return False
+            # Two fixes to one call may each be right alone, and yet pass a keyword twice.
+            busy = self.files[path].calls if path in self.files else {}
+            if any(
+                call in busy and not (renames and busy[call])
+                for call, renames in file.calls.items()
+            ):
+                return False
             if self._relied_on & file.targets.keys() or file.relied_on & self._retargeted.keys():
                 return False
         return True
@@ -49,6 +56,7 @@ class Batch:
             taken.new_lines += [
                 splice for splice in file.new_lines if splice not in taken.new_lines
             ]
+            taken.calls |= file.calls
             taken.deleted |= file.deleted
             taken.targets |= file.targets
             taken.imports |= file.imports

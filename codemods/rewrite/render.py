@@ -47,6 +47,8 @@ class FileChange:
     relied_on: set[ast.alias] = field(default_factory=set)
     imports: set[Import] = field(default_factory=set)
     support: dict[tuple[Path, str], Import | None] = field(default_factory=dict)
+    calls: dict[ast.AST, bool] = field(default_factory=dict)
+    """The calls whose arguments change, each with whether that is only by renaming keywords."""
     makes_room: bool = False
     """This only unfolds a crowded line. The rule asks for its fix again in the next round."""
 
@@ -59,6 +61,9 @@ def render(edits: Iterable[Edit]) -> Change:
     lists: dict[ast.Call | ast.FunctionDef, list[ChangeList]] = defaultdict(list)
     try:
         for edit in edits:
+            if call := _call_changed_by(edit):
+                calls = change[module_of(call).path].calls
+                calls[call] = calls.get(call, True) and isinstance(edit, Rename)
             if isinstance(edit, ChangeList):
                 lists[edit.owner].append(edit)
             else:
@@ -71,6 +76,15 @@ def render(edits: Iterable[Edit]) -> Change:
         added = [writer.text([new], at=span(owner)[1]) for part in parts for new in part.added]
         writer.add(change_list(owner, [node for part in parts for node in part.dropped], added))
     return change
+
+
+def _call_changed_by(edit: Edit) -> ast.AST | None:
+    match edit:
+        case ChangeList(ast.Call() as call) | Replace(ast.Call() as call):
+            return call
+        case NameArgument(argument) | Rename(ast.keyword() as argument):
+            return parent(argument)
+    return None
 
 
 def _render(edit: Edit, change: Change) -> None:

@@ -118,3 +118,10 @@ def test_inserted_blocks_follow_the_indentation_and_stay_above_comments():
 def test_a_crowded_line_is_unfolded_first():
     after = edited("if c: a; f()\n", lambda f: [edits.insert_before(f, "b")])
     assert after == "if c:\n    a\n    f()\n"
+
+
+def test_two_fixes_to_one_call_wait_for_each_other():
+    module = module_from("f(a)")
+    call, batch = Call(call_to("f", module)), Batch(module.project)
+    assert batch.add(render([edits.replace(call, code("g(x=1, y={a})", a=call.written[0]))]))
+    assert not batch.add(render([edits.add_argument(call, "x", "1")]))

@@ -1,0 +1,63 @@
+"""Remembers a project's last check, for as long as nothing that it rested on has changed.
+
+Graph mode and the era are decided for whole programs, so any file's findings can rest on any other
+file. The key is therefore every file's content, the settings, and tfmod's own code.
+"""
+
+import hashlib
+import os
+import pickle
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from codemods.cache_folder import cache_folder
+from codemods.config import Settings
+from codemods.engine.outcome import Outcome
+from codemods.sources.discovery import Tree
+
+PACKAGE = Path(__file__).parent.parent
+DIGEST_SIZE = hashlib.sha256().digest_size
+
+
+def remembered(tree: Tree, settings: Settings, check: Callable[[], Outcome]) -> Outcome:
+    key = hashlib.sha256()
+    for part in _inputs(tree, settings):
+        key.update(hashlib.sha256(part).digest())
+    file = cache_folder() / "checks" / hashlib.sha256(os.fsencode(tree.root)).hexdigest()[:32]
+    with suppress(OSError):
+        stored = file.read_bytes()
+        # The seal covers the key and the content, so a stale file and a damaged one both fail it.
+        if stored[:DIGEST_SIZE] == _seal(key.digest(), stored[DIGEST_SIZE:]):
+            known: Outcome = pickle.loads(stored[DIGEST_SIZE:])
+            return known
+    outcome = check()
+    with suppress(OSError):
+        file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        content = pickle.dumps(outcome)
+        file.write_bytes(_seal(key.digest(), content) + content)
+    return outcome
+
+
+def _seal(key: bytes, content: bytes) -> bytes:
+    return hashlib.sha256(key + content).digest()
+
+
+def _inputs(tree: Tree, settings: Settings) -> Iterator[bytes]:
+    rules = sorted(settings.select), sorted(settings.ignore)
+    asked = sorted(map(str, tree.targets)), sorted(map(str, tree.unopened.items()))
+    yield ascii((sys.version, settings.written_for, rules, asked, _own_code())).encode()
+    for path, source in tree.files.items():
+        yield from (os.fsencode(path), source.data)
+
+
+def _own_code() -> list[tuple[str, int, int]]:
+    """The version is not enough where tfmod runs from a checkout."""
+    stamps = []
+    for folder, subfolders, names in os.walk(PACKAGE):
+        subfolders[:] = set(subfolders) - {"__pycache__", "before_after"}
+        for path in (os.path.join(folder, name) for name in names):
+            status = os.stat(path)
+            stamps.append((path, status.st_size, status.st_mtime_ns))
+    return sorted(stamps)

@@ -1,0 +1,58 @@
+"""Neither the cache nor the number of cores changes a result."""
+
+import sys
+import tempfile
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from workspace import Workspace
+
+from codemods.engine import cache, check
+
+CONTENTS = {
+    "base.py": ["import tensorflow as tf", "import numpy as tf", "tf = 1", "def ("],
+    "main.py": ["from base import tf\ntf.log(1)", "from base import *\ntf.ceil(1)", ""],
+    "requirements.txt": ["tensorflow==1.15", "tensorflow==2.22.0"],
+    "pyproject.toml": ["", "[tool.tfmod]\nignore = ['moved-name']", "[tool.tfmod]\nfrom = '2.4'"],
+}
+EDITS = [(name, text) for name, texts in CONTENTS.items() for text in [*texts, None]]
+
+
+@settings(max_examples=25)
+@given(st.lists(st.sampled_from(EDITS), min_size=3, max_size=8))
+def test_cached_equals_uncached_under_random_edits(edits):
+    with tempfile.TemporaryDirectory() as folder:
+        workspace = Workspace(folder).write({name: texts[0] for name, texts in CONTENTS.items()})
+        for name, text in edits:
+            workspace.run("check")
+            if text is None:
+                (workspace.folder / name).unlink(missing_ok=True)
+            else:
+                workspace.write({name: text})
+            assert workspace.run("check").output == workspace.run("check", "--no-cache").output
+
+
+def test_the_cache_is_used_and_survives_damage(workspace, monkeypatch, tmp_path):
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path / "cache")
+    expected = workspace.write("import tensorflow as tf\ntf.log(1)").run("check").output
+    [file] = (tmp_path / "cache/checks").iterdir()
+    file.write_bytes(file.read_bytes().replace(b"has moved", b"is broken"))
+    assert workspace.run("check").output == expected
+    with monkeypatch.context() as patch:
+        patch.delattr(check, "check_tree")
+        assert workspace.run("check").output == expected
+    monkeypatch.setattr(cache, "cache_folder", lambda: file)
+    assert workspace.run("check").output == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked on Linux only")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_output_does_not_depend_on_the_number_of_workers(workspace, monkeypatch):
+    files = {f"m{n}.py": f"from m0 import tf\ntf.log({n})\ntf.gone" for n in range(1, 40)}
+    workspace.write(
+        files | {"m0.py": "import tensorflow as tf\ntf.Session().run(1)", "x.py": "keras("}
+    )
+    alone = workspace.run("check", "--no-cache").output
+    monkeypatch.setattr(check, "workers_for", lambda _: 3)
+    assert workspace.run("check", "--no-cache").output == alone
