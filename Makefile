@@ -3,7 +3,7 @@ BIN := .venv/bin
 RUNTIME = $$($(BIN)/python -m codemods.verify.runtimes $(1))
 SNAPSHOTS := codemods/api/snapshots
 
-.PHONY: demo test quick lint examples record docs snapshots
+.PHONY: demo test quick lint examples record docs snapshots benchmark
 
 .venv/ready: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
@@ -35,6 +35,9 @@ record: .venv/ready
 docs: .venv/ready
 	rm -f docs/rules/*.md
 	$(BIN)/python -m codemods.report.rule_docs
+
+benchmark: .venv/ready
+	$(BIN)/python tests/benchmark.py $(TREE)
 
 snapshots: .venv/ready
 	for era in 1.15 2.4 2.15; do \

@@ -115,7 +115,7 @@ class Walker:
                 continue
             for entry in entries:
                 path, is_folder = folder / entry.name, entry.is_dir(follow_symlinks=False)
-                if _is_skipped(path) if is_folder else not _is_read(path):
+                if is_skipped(path) if is_folder else not _is_read(path):
                     continue
                 if _matches(ignores, path, is_folder) or _matches(self.excluded, path, is_folder):
                     continue
@@ -130,7 +130,7 @@ def _is_read(path: Path) -> bool:
     return not is_editor_file and (path.suffix in (".py", ".pyw", ".ipynb") or is_manifest(path))
 
 
-def _is_skipped(folder: Path) -> bool:
+def is_skipped(folder: Path) -> bool:
     marks = ("pyvenv.cfg", "conda-meta", "bin/activate_this.py")
     is_environment = any(os.path.exists(folder / mark) for mark in marks)
     return folder.name.startswith(".") or folder.name in SKIPPED_FOLDERS or is_environment

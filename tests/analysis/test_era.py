@@ -1,0 +1,47 @@
+import pytest
+
+TF = "import tensorflow as tf\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "era"),
+    [
+        (TF + "tf.placeholder(tf.float32)", "TensorFlow 1.15 or earlier"),
+        (TF + "tf.reduce_sum(x, keep_dims=True)", "TensorFlow 1.15 or earlier"),
+        (TF + "tf.keras.optimizers.legacy.Adam()", "TensorFlow 2.5 to 2.15"),
+        (TF + "tf.keras.optimizers.Adam(lr=1)", "TensorFlow 2.10 or earlier"),
+        ("import keras\nkeras.ops.misspelt", "TensorFlow 2.16 or later"),
+        ("# tfmod: from 2.3 to 2.5\n" + TF, "TensorFlow 2.3 to 2.5"),
+        ({"main.py": TF, "requirements.txt": "Keras==2.2.4"}, "TensorFlow 1.15 or earlier"),
+        (
+            {"main.py": TF + "tf.log", "requirements.txt": "tensorflow>=2.16"},
+            "TensorFlow 1.15 or earlier",
+        ),
+        (
+            {
+                "a/main.py": TF,
+                "a/requirements.txt": "tensorflow==2.8.1",
+                "requirements.txt": "tensorflow==2.1",
+            },
+            "TensorFlow 2.8",
+        ),
+    ],
+)
+def test_the_era_is_inferred_and_printed(workspace, files, era):
+    assert f"Written for {era}, going by" in workspace.write(files).run("check").stdout
+
+
+def test_without_evidence_check_says_once_what_from_would_do(workspace):
+    fallback = TF + "try:\n    tf.log\nexcept AttributeError:\n    tf.math.log"
+    printed = workspace.write({"a.py": TF, "b.py": fallback}).run("check").stdout
+    assert (printed.count("--from"), "Written for" in printed) == (1, False)
+
+
+def test_a_finding_outlives_the_idiom_that_showed_its_era(workspace):
+    workspace.write(
+        "from keras.layers.core import Dense\nimport keras\nkeras.regularizers.l1_l2(**factors)\n"
+    )
+    before = {finding["rule"] for finding in workspace.report()["findings"] if not finding["fix"]}
+    assert before
+    assert {finding["rule"] for finding in workspace.fix().report()["findings"]} == before
+    assert workspace.read().startswith("# tfmod: from 1.0 to 2.15\n")
