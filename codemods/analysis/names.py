@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from codemods.analysis.project import Module, Project, current_inquiry, memoized
 from codemods.analysis.reaching import definitions, flow_of
-from codemods.analysis.tree import dotted, module_of, parent, walk
-from codemods.api.aliases import canonical, symbols
+from codemods.analysis.tree import dotted, module_of, parent, scope_of, walk
+from codemods.api.aliases import canonical, is_tensorflow, symbols
+from codemods.api.snapshot import TODAY
 
 
 class External(NamedTuple):
@@ -65,10 +66,22 @@ def _resolve(node: ast.Name | ast.Attribute | ast.alias) -> list[Meaning]:
     if isinstance(node, ast.alias):
         return _imported(node)
     if isinstance(node, ast.Attribute):
-        return [found for owner in meanings(node.value) for found in member(owner, node.attr)]
+        found = [meaning for owner in meanings(node.value) for meaning in member(owner, node.attr)]
+        return _patched_in(node, found) or found
     if bindings := definitions(node):
         return [meaning for binding in bindings for meaning in _bound(binding)]
     return _from_stars(module_of(node), node.id)
+
+
+def _patched_in(node: ast.Attribute, found: list[Meaning]) -> list[Meaning]:
+    """After `tf.gfile = tf.io.gfile`, that name is the file's own, and is not missing."""
+    name = found[0].name if found and isinstance(found[0], External) else None
+    if name is None or not is_tensorflow(name) or TODAY.get(name):
+        return []
+    stores = (
+        s for scope in scope_of(node).visible() for s in scope.bindings.get(dotted(node) or "", [])
+    )
+    return [meaning for store in stores for meaning in _bound(store)]
 
 
 def _bound(binding: ast.AST) -> tuple[Meaning, ...]:

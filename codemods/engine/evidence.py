@@ -36,4 +36,4 @@ def era_comments(project: Project, paths: Collection[Path]) -> list[Source]:
 
 def _places(examination: Examination) -> set[object]:
     found = examination.findings
-    return {(rule, f.node, bool(f.fix)) for rule, f in found if not isinstance(f, Note)}
+    return {(rule, f.node, bool(f.fix)) for rule, f in found if f.fix or not isinstance(f, Note)}

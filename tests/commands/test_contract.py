@@ -98,6 +98,8 @@ def test_a_faulty_rule_is_named_and_its_file_stays(workspace, monkeypatch, fault
         "OLD = int(tf.__version__.split('.')[0]) < 2\nif OLD:\n    y = tf.log(x)",
         "y = tf.log(x) if hasattr(tf, 'log') else x",
         "o = tf.keras.Model()\ny = o.updates if hasattr(o, 'updates') else []",
+        "tf.gfile = tf.io.gfile\ntf.gfile.exists(x)",
+        "tf.model = tf.keras.Sequential()\ntf.model.summary()",
         "if 'log' in dir(tf):\n    y = tf.log(x)",
     ],
 )
