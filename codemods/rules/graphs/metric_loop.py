@@ -20,7 +20,7 @@ from codemods.analysis.classes import derives_from
 from codemods.analysis.instances import METRIC
 from codemods.analysis.project import Module
 from codemods.analysis.tracing import entry_at, graph_control_flow, is_traced
-from codemods.analysis.tree import call_of, function_of, text_of
+from codemods.analysis.tree import call_of, enclosing, function_of, text_of
 from codemods.analysis.values import Value, mentions, project_class
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
@@ -58,6 +58,8 @@ def made_in_graph(constructor: ast.Call) -> Iterator[Finding]:
 @rule.on_module
 def rebound(module: Module) -> Iterator[Finding]:
     for statement in rebinding.candidates(module):
+        if not enclosing(statement, ast.For, ast.While, ast.If):
+            continue
         targets = rebinding.metrics_bound_by(statement)
         if not targets or not is_traced(statement) or not graph_control_flow(statement):
             continue

@@ -17,15 +17,15 @@ MAX_STEPS = 200
 
 def candidates(module: Module) -> Iterator[ast.Assign]:
     """The assignments in functions whose call is given something that they also bind."""
-    for statement in module.nodes(ast.Assign):
+    is_plausible = any(map(module.attributes, METRIC_METHODS))
+    is_plausible = is_plausible or bool(module.project.mentioning("update_state", near=module))
+    for statement in module.nodes(ast.Assign) if is_plausible else []:
         if isinstance(statement.value, ast.Call) and function_of(statement):
             if any(_passed_in(target, statement.value) for target in _targets(statement)):
                 yield statement
 
 
 def metrics_bound_by(statement: ast.Assign) -> list[ast.expr]:
-    if not module_of(statement).project.mentioning("metrics", near=module_of(statement)):
-        return []
     passed = ((target, _passed_in(target, statement.value)) for target in _targets(statement))
     return [target for target, argument in passed if argument and is_metric(Value(argument))]
 

@@ -6,7 +6,16 @@ from codemods.analysis.assignments import assigned
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.reaching import definitions
 from codemods.analysis.tracing import entry_at, graph_control_flow
-from codemods.analysis.tree import call_of, dotted, function_of, parent, scope_of, text_of, walk
+from codemods.analysis.tree import (
+    call_of,
+    dotted,
+    function_of,
+    module_of,
+    parent,
+    scope_of,
+    text_of,
+    walk,
+)
 from codemods.analysis.uses import reads_of
 from codemods.analysis.values import Value, callers, returned, search
 
@@ -20,6 +29,9 @@ def constructors_of(write: Call) -> list[Call]:
         call = as_call(value)
         return [call.receiver] if call and call.receiver and call.method in METHODS else []
 
+    module = module_of(write.node)
+    if not module.project.mentioning("TensorArray", near=module):
+        return []
     calls = map(as_call, search(write, written_to))
     return [call for call in calls if call and call.calls("tensorflow.TensorArray")]
 

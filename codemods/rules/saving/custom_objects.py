@@ -1,0 +1,180 @@
+"""A saved model holds code of the project's own, which `load_model` cannot bring back by itself.
+
+A SavedModel carried traced graphs, and old `.h5` files ran any stored `lambda`. Today a file only
+names its classes and functions. The fix passes them in `custom_objects`, and lets a class take the
+`**kwargs` that its configuration holds. A stored `lambda` needs `safe_mode=False`, which runs code
+from the file and is therefore an unsafe fix.
+
+Only reported: a `lambda` that reads a global such as `tf`, which is not there after loading; a
+class that the reader's file cannot name; a subclassed model that takes arguments and has no
+`get_config`, which raises when it is saved or comes back with its defaults.
+"""
+
+import ast
+import builtins
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call, as_call
+from codemods.analysis.classes import derives_from, find_method, own_method
+from codemods.analysis.constants import constant
+from codemods.analysis.instances import LAYER, MODEL, is_instance
+from codemods.analysis.model_calls import calls_on
+from codemods.analysis.names import global_meanings, qualified
+from codemods.analysis.placement import free_names
+from codemods.analysis.reaching import definitions
+from codemods.analysis.saving import (
+    LOAD_MODEL,
+    SAVE_MODEL,
+    Access,
+    Role,
+    access_at,
+    writers_of,
+)
+from codemods.analysis.tree import enclosing, function_of, module_of, parent, text_of, walk
+from codemods.analysis.uses import uses
+from codemods.analysis.values import Value, origins, project_class, search
+from codemods.edits import (
+    Edit,
+    add_argument,
+    add_parameter,
+)
+from codemods.rule import Finding, Fix, Rule
+from codemods.rules.saving.loading import given_objects, with_objects
+
+rule = Rule("custom-objects", __doc__)
+
+Named = ast.ClassDef | ast.FunctionDef
+REGISTRIES = ("get_custom_objects", "custom_object_scope", "CustomObjectScope")
+STORED_CLASSES = (LAYER, "keras.losses.Loss", "keras.metrics.Metric")
+
+
+@rule.on_call(LOAD_MODEL)
+def loaded(call: Call) -> Iterator[Finding]:
+    reader = access_at(call.node)
+    writers = [w for w in writers_of(reader) if w.role is Role.SAVES_MODEL] if reader else []
+    compiles = constant(call.argument("compile", position=2)) is not False
+    models = [model for writer in writers for model in models_saved_by(writer)]
+    own = list(dict.fromkeys(node for model in models for node in own_code(model, compiles)))
+    lambdas = [node for node in own if isinstance(node, ast.Lambda)]
+    yield from with_lambdas(call, lambdas) if lambdas else []
+    # Old HDF5 files needed these too, so a program that used them already passes them.
+    if any(name.text.endswith(".keras") for writer in writers for name in writer.names):
+        yield from with_named(call, [node for node in own if isinstance(node, Named)])
+
+
+@rule.on_call(SAVE_MODEL)
+@rule.on_method(".save")
+def saved(call: Call) -> Iterator[Finding]:
+    writer = access_at(call.node)
+    if (
+        writer is None
+        or writer.model is None
+        or not all(n.text.endswith((".keras", ".h5")) for n in writer.names)
+    ):
+        return
+    for made in origins(writer.model):
+        cls, arguments = project_class(made), getattr(as_call(made), "written", [])
+        if cls and arguments and not find_method(cls, "get_config") and not is_functional(cls):
+            if find_method(cls, "__init__") and any(a.keyword != "name" for a in arguments):
+                cause = f"Keras 3 does not record the arguments that {cls.name} was made with"
+                yield Finding(call, f"{cause}; give it a get_config that returns them")
+
+
+def is_functional(cls: ast.ClassDef) -> bool:
+    return not find_method(cls, "call")
+
+
+def models_saved_by(writer: Access) -> list[Value]:
+    if not writer.is_callback:
+        return [writer.model] if writer.model else []
+    holders = [use for found in uses(writer.call.node) for use in [found, *listed(found)]]
+    fits = (as_call(enclosing(holder, ast.Call)) for holder in holders)
+    return [fit.receiver for fit in fits if fit and fit.receiver and fit.method == "fit"]
+
+
+def listed(item: ast.expr) -> list[ast.expr]:
+    return uses(above) if isinstance(above := parent(item), ast.List) else []
+
+
+def own_code(model: Value, compiles: bool) -> Iterator[ast.AST]:
+    """The project's classes, functions and lambdas that the model's configuration names."""
+
+    def parts(value: Value) -> list[Value]:
+        call = as_call(value)
+        if call is None:
+            items = getattr(value.node, "elts", None) or getattr(value.node, "values", [])
+            operands = [getattr(value.node, side, None) for side in ("left", "right")]
+            return [value.at(part) for part in [*items, *operands] if part]
+        if project_class(call):
+            return []
+        methods = ["add", *["compile"] * compiles]
+        later = calls_on(call, *methods) if is_instance(call, MODEL) else []
+        layer = [call.at(call.node.func)] if is_instance(call.at(call.node.func), LAYER) else []
+        is_library = layer or qualified(call.node.func)
+        return [*layer, *(a for c in [*[call] * bool(is_library), *later] for a in c.written)]
+
+    starts = [model, *(a for c in calls_on(model, "compile") if compiles for a in c.written)]
+    for found in (found for start in starts for found in search(start, parts)):
+        cls = project_class(found)
+        if cls and derives_from(cls, *STORED_CLASSES):
+            yield cls
+        elif isinstance(found.node, ast.FunctionDef | ast.Lambda):
+            yield found.node
+
+
+def with_lambdas(call: Call, lambdas: list[ast.Lambda]) -> Iterator[Finding]:
+    names = (name for function in lambdas for name in free_names(function.body))
+    outside = [
+        n
+        for n in names
+        if not hasattr(builtins, n.id) and not any(map(function_of, definitions(n)))
+    ]
+    if outside:
+        cause = (
+            f"the model holds a lambda that reads {outside[0].id}, which is not there after loading"
+        )
+        yield Finding(call, f"{cause}; make it a named function, and pass that in custom_objects")
+    elif not call.argument("safe_mode") and not call.unpacks:
+        fix = Fix(add_argument(call, "safe_mode", "False"), assumes="the file can be trusted")
+        yield Finding(call, "load_model refuses a stored lambda; pass safe_mode=False", fix)
+
+
+def with_named(call: Call, needed: list[Named]) -> Iterator[Finding]:
+    given, module = given_objects(call), module_of(call.node)
+    is_scoped = any(module.project.mentioning(w, module) for w in REGISTRIES)
+    missing = [
+        d for d in needed if given is not None and d.name not in given and not is_registered(d)
+    ]
+    if not missing or is_scoped:
+        return
+    cause = f"the file only names {', '.join(d.name for d in missing)}, so load_model raises"
+    edit = with_objects(call, {d.name: d.name for d in missing})
+    in_reach = all(d in global_meanings(module, d.name) for d in missing)
+    openings = [taking_kwargs(d) for d in missing if isinstance(d, ast.ClassDef)]
+    if edit and in_reach and None not in openings:
+        fix = Fix(edit, *(e for edits in openings for e in edits or []))
+        yield Finding(call, f"{cause}; pass custom_objects", fix)
+    else:
+        yield Finding(call, f"{cause}; pass custom_objects, and let each class take **kwargs")
+
+
+def is_registered(definition: Named) -> bool:
+    return any("register_keras_serializable" in text_of(d) for d in definition.decorator_list)
+
+
+def taking_kwargs(cls: ast.ClassDef) -> list[Edit] | None:
+    """The edits that let a layer be made from its configuration. None if that takes a person."""
+    initializer = find_method(cls, "__init__")
+    if not initializer or initializer.args.kwarg or not derives_from(cls, LAYER):
+        return []
+    if find_method(cls, "get_config") or find_method(cls, "from_config"):
+        return []
+    chained = [Call(c) for c in walk(initializer, ast.Call) if Call(c).method == "__init__"]
+    if (
+        len(chained) != 1
+        or chained[0].written
+        or not own_method(cls, "__init__")
+        or not chained[0].name
+    ):
+        return None
+    return [add_parameter(initializer, "**kwargs"), add_argument(chained[0], None, "**kwargs")]

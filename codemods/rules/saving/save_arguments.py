@@ -1,0 +1,86 @@
+"""The calls that save and load take other arguments, and in another order.
+
+The third argument of `save` was `include_optimizer` and is now `zipped`. The second of
+`load_weights` was `by_name` and is now `skip_mismatch`. Both are passed by keyword now. Keras 3
+also refuses `save_traces`, and `by_name=False` for its own formats, which are dropped.
+`load_weights` returns nothing, so `.expect_partial()` and the like go.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.constants import constant
+from codemods.analysis.era import era_of
+from codemods.analysis.saving import HDF5, SAVE_MODEL, Access, access_at
+from codemods.analysis.tree import call_of, parent
+from codemods.analysis.uses import final_uses
+from codemods.edits import delete, drop_argument, name_argument, replace
+from codemods.rule import Finding, Fix, Rule
+from codemods.rules.saving.formats import is_refused
+
+rule = Rule("save-arguments", __doc__)
+
+STATUS_METHODS = (
+    *("expect_partial", "assert_consumed"),
+    *("assert_existing_objects_matched", "assert_nontrivial_match"),
+)
+
+
+@rule.on_call(SAVE_MODEL)
+@rule.on_method(".save", ".save_weights")
+def saving(call: Call) -> Iterator[Finding]:
+    writer = access_at(call.node)
+    if writer is None:
+        return
+    yield from shifted(writer, "include_optimizer", "save_format", "signatures", "options")
+    lost = ["save_traces", *["save_format"] * (call.method == "save_weights")]
+    for argument in filter(None, map(writer.call.argument, lost)):
+        if argument.keyword and not is_refused(writer):
+            message = f"{argument.keyword} is refused today, as the name tells the format; drop it"
+            yield Finding(argument, message, Fix(drop_argument(argument)))
+
+
+@rule.on_method(".load_weights")
+def loading(call: Call) -> Iterator[Finding]:
+    reader = access_at(call.node)
+    if reader is None:
+        return
+    if era_of(call.node).before("2.11"):
+        yield from shifted(reader, "by_name", "skip_mismatch", "options")
+    by_name = reader.call.argument("by_name")
+    names = [name.text for name in reader.names if not name.is_open]
+    if by_name and any(n.endswith(".weights.h5") or not n.endswith(HDF5) for n in names):
+        cause = "by_name is refused for all but the old HDF5 layout"
+        if constant(by_name) is False and by_name.keyword:
+            yield Finding(by_name, f"{cause}; drop it", Fix(drop_argument(by_name)))
+        elif by_name.keyword:
+            yield Finding(
+                by_name, f"{cause}; save the whole model to a .h5 file and load from that"
+            )
+    yield from status_checks(call.node)
+
+
+def shifted(access: Access, *names: str) -> Iterator[Finding]:
+    moved = [(name, access.call.argument(name)) for name in names]
+    positional = [(name, a) for name, a in moved if a and a.keyword is None]
+    if positional and era_of(access.call.node).is_legacy:
+        (name, first), edits = positional[0], [name_argument(a, n) for n, a in positional]
+        message = f"this place no longer holds {name}; pass it by keyword"
+        yield Finding(first, message, Fix(*edits), silent=True)
+
+
+def status_checks(load: ast.Call) -> Iterator[Finding]:
+    for status in final_uses(load):
+        member = parent(status)
+        check = (
+            call_of(member) if getattr(member, "attr", "") in STATUS_METHODS and member else None
+        )
+        if check is None:
+            continue
+        statement, fix = parent(check), None
+        if status is load:
+            fix = Fix(replace(check, load))
+        elif isinstance(statement, ast.Expr):
+            fix = Fix(delete(statement))
+        yield Finding(check, "load_weights returns nothing today; drop this call", fix)
