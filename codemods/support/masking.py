@@ -1,10 +1,26 @@
 """Layers that treat masks as they did in Keras 2."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import keras
 import tensorflow as tf
+
+
+def traced_mask(compute_mask: Callable[..., Any]) -> Callable[..., Any]:
+    """Lets `compute_mask` use TensorFlow's ops, which refuse the tensors that wire a model."""
+
+    @functools.wraps(compute_mask)
+    def traced(layer: Any, *args: Any, **kwargs: Any) -> Any:
+        given = keras.tree.flatten([args, kwargs])
+        if not any(isinstance(tensor, keras.KerasTensor) for tensor in given):
+            return compute_mask(layer, *args, **kwargs)
+        operation = keras.Operation()
+        operation.call = functools.partial(compute_mask, layer)
+        return operation.compute_output_spec(*args, **kwargs)
+
+    return traced
 
 
 class _PassesMask:

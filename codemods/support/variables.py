@@ -1,5 +1,6 @@
 """Variables that Keras 3 and `tf.Module` no longer find by themselves."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,20 @@ def add_variable(
     return layer.add_weight(
         shape=value.shape, dtype=value.dtype, initializer=lambda shape, dtype: value, **options
     )
+
+
+def with_weights(layer: Any, weights: Any) -> Any:
+    """The layer, which takes these weights as soon as it is built."""
+    build = layer.build
+
+    @functools.wraps(build)
+    def build_with_weights(*args: Any, **kwargs: Any) -> None:
+        build(*args, **kwargs)
+        if weights is not None:
+            layer.set_weights(weights)
+
+    layer.build = build_with_weights
+    return layer
 
 
 class KerasAwareModule(tf.Module):

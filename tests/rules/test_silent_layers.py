@@ -59,8 +59,21 @@ def layer(body, base="layers.Layer"):
             "name=f'w/{i}'.replace(",
         ),
         (
-            layer("def build(self, shape):\n    w = K.zeros(shape[1:])\n    self.w = w"),
-            'w = self.add_weight(shape=shape[1:], initializer="zeros")',
+            layer("def build(self, shape):\n    w = K.zeros((2, 3))\n    self.w = w"),
+            'w = self.add_weight(shape=(2, 3), initializer="zeros")',
+        ),
+        (
+            layer("def build(self, shape):\n    self.w = K.ones(shape[1])"),
+            "add_variable(self, lambda: tf.ones(shape[1]))",
+        ),
+        (
+            layer("def compute_mask(self, x, mask=None):\n    return K.any(mask, -1)"),
+            "    @tf_legacy.traced_mask\n    def compute_mask",
+        ),
+        (
+            layer("def __init__(self, **kw):\n    super().__init__(**kw)")
+            + "Own(weights=[w], name='a')",
+            "tf_legacy.with_weights(Own(name='a'), [w])",
         ),
         (
             layer(
@@ -113,6 +126,8 @@ def metric(body, labels="labels", units=1):
         "layers.ConvLSTM2D(1, 2, recurrent_activation='sigmoid')",
         "def f(name):\n    return name == 'hard_sigmoid' or layers.Activation(name)",
         "model.fit(x, keras.utils.to_categorical(ids))",
+        layer("def compute_mask(self, x, mask=None):\n    return mask if K.int_shape(x) else None"),
+        layer("def __init__(self, weights):\n    super().__init__()") + "Own(weights=[w])",
         "K.mean(keras.metrics.binary_accuracy(a, b))",
         "keras.losses.mse(np.zeros(3), np.ones(3))",
         "class Plain:\n    def __init__(self):\n        self.w = tf.Variable(0.0)",

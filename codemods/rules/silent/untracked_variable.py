@@ -104,14 +104,17 @@ def _as_weight(call: Call, cls: ast.ClassDef, this: str) -> Text | None:
         options.setdefault("dtype", code(f"{this}.dtype"))
     if "non_trainable_weights" in _lists_holding(call):
         options["trainable"] = "False"
+    start: Text = value
     given: list[Text] = [keyword(option, text) for option, text in options.items()]
-    for function, fill in FILLED.items():
-        if call.calls(function):
+    if fill := next((fill for function, fill in FILLED.items() if call.calls(function)), None):
+        if isinstance(value.node, ast.Tuple | ast.List):
             given = [keyword("shape", value), keyword("initializer", Quoted(fill)), *given]
             return code(f"{this}.add_weight({{given}})", given=given)
+        # The shape may be a bare number, which add_weight refuses.
+        start = code(f"$tensorflow.{fill}({{shape}})", shape=value)
     if _is_made_eagerly(call, cls):
-        return code("$tensorflow.keras.Variable({given})", given=[value, *given])
-    later = code("lambda: {value}", value=value)
+        return code("$tensorflow.keras.Variable({given})", given=[start, *given])
+    later = code("lambda: {value}", value=start)
     return code("$support.add_variable({given})", given=[this, later, *given])
 
 

@@ -1,0 +1,22 @@
+"""Parts of older TensorFlow that this project relies on, with their behaviour kept."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import keras
+
+
+def traced_mask(compute_mask: Callable[..., Any]) -> Callable[..., Any]:
+    """Lets `compute_mask` use TensorFlow's ops, which refuse the tensors that wire a model."""
+
+    @functools.wraps(compute_mask)
+    def traced(layer: Any, *args: Any, **kwargs: Any) -> Any:
+        given = keras.tree.flatten([args, kwargs])
+        if not any(isinstance(tensor, keras.KerasTensor) for tensor in given):
+            return compute_mask(layer, *args, **kwargs)
+        operation = keras.Operation()
+        operation.call = functools.partial(compute_mask, layer)
+        return operation.compute_output_spec(*args, **kwargs)
+
+    return traced

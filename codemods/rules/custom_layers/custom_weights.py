@@ -1,0 +1,37 @@
+"""A custom layer no longer takes `weights=` through its `**kwargs`.
+
+The fix gives the layer those weights at the same moment: when it is built. Inside another layer
+Keras may build it while tracing, where no value can be set, so there it is only reported.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.classes import class_of_method, derives_from
+from codemods.analysis.instances import LAYER
+from codemods.analysis.keywords import received
+from codemods.analysis.tree import function_of, parent
+from codemods.analysis.values import Value, project_class
+from codemods.api.moves import current_name, rejects_keyword
+from codemods.edits import code, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("custom-layer-weights", __doc__)
+
+
+@rule.on_node(ast.keyword)
+def given(node: ast.keyword) -> Iterator[Finding]:
+    call = parent(node)
+    argument = received(node) if node.arg == "weights" else None
+    if argument is None or not isinstance(call, ast.Call):
+        return
+    cls, function = project_class(Value(call)), function_of(call)
+    owner = class_of_method(function) if function else None
+    if not (cls and derives_from(cls, LAYER)) or (owner and derives_from(owner, LAYER)):
+        return
+    if rejects_keyword(current_name(argument.call.name or ""), "weights"):
+        others = [*call.args, *(keyword for keyword in call.keywords if keyword is not node)]
+        layer = code("{cls}({others})", cls=call.func, others=others)
+        new = code("$support.with_weights({layer}, {weights})", layer=layer, weights=node.value)
+        message = "layers no longer take weights; call set_weights once the layer is built"
+        yield Finding(node, message, Fix(replace(call, new)))
