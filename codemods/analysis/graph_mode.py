@@ -5,6 +5,7 @@ A file that several scripts import belongs to several programs.
 """
 
 import ast
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -23,6 +24,7 @@ from codemods.analysis.tree import call_of, last_name, module_of, position
 from codemods.api.aliases import KERAS, canonical, is_tensorflow, lineage, plain
 from codemods.api.moves import longest_match, rows
 
+MODELLING = re.compile(r"keras\.(?!utils|datasets|preprocessing)")
 SAVER = "tensorflow.train.Saver"
 KERAS_LOOPS = (
     *("fit", "evaluate", "predict", "fit_generator", "evaluate_generator", "predict_generator"),
@@ -188,7 +190,7 @@ def _is_beside_keras(node: ast.AST) -> bool:
 @fact
 def _package_uses_keras(project: Project, package: Path) -> bool:
     inside = (m for m in project.mentioning("keras") if m.path.is_relative_to(package))
-    return any(KERAS.match(use.name) for module in inside for use in references(module))
+    return any(MODELLING.match(plain(use.name)) for m in inside for use in references(m))
 
 
 @fact

@@ -55,7 +55,7 @@ def switched(workspace, files, *words):
             id="a module that a Keras script imports too",
         ),
         pytest.param(
-            {"lib/__init__.py": "", "lib/ops.py": LAYER, "lib/net.py": "import keras\n"},
+            {"lib/__init__.py": "", "lib/ops.py": LAYER, "lib/net.py": "from keras import layers\n"},
             [],
             id="a package that also serves Keras",
         ),

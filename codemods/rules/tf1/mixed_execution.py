@@ -48,8 +48,8 @@ def graph_state_beside_keras(module: Module) -> Iterator[Finding]:
         not (p.needs_graph or p.switches) and p.needs_eager is p.keras_loop for p in programs
     )
     if call := next((c for c in calls if is_eager_now and not is_in_own_graph(c)), None):
-        cause = f"{name_of(call)} works on the default graph, which Keras no longer builds on"
-        step = "use add_weight, the model's own lists of weights, and tf.GradientTape"
+        cause = f"{name_of(call)} works on the default graph, but Keras needs eager execution"
+        step = "use add_weight, a model's own lists of weights and tf.GradientTape instead"
         yield Finding(statement_of(call), f"{cause}; {step}", silent=True)
 
 

@@ -21,7 +21,7 @@ rule = Rule("native-call", __doc__)
 
 @rule.on_call(*rows("native"))
 def native(call: Call) -> Iterator[Finding]:
-    template = rows("native").get(call.name)
+    template = rows("native").get(call.name or "")
     if template is None or call.unpacks or not is_tf1_call(call):
         return
     if set(re.findall(r"{(\w+)}", template)) == call.arguments.keys():

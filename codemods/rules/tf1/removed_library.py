@@ -28,7 +28,8 @@ def removed(module: Module) -> Iterator[Finding]:
         if library and not is_bypassed(reference.node) and not is_only_a_name(reference):
             by_library[library].append(reference)
     for library, uses in by_library.items():
-        inside = (plain(use.name).removeprefix(library).lstrip(".") for use in uses)
+        named = [use for use in uses if not isinstance(use.node, ast.alias)] or uses
+        inside = (plain(use.name).removeprefix(library).lstrip(".") for use in named)
         names = ", ".join(filter(None, dict.fromkeys(inside)))
         listing = f" (this file uses {names})" if names else ""
         message = f"{library} is gone{listing}; {rows('removed')[library]}"

@@ -60,7 +60,7 @@ class Setup:
         self.is_plain &= isinstance(statement, ast.Expr | ast.Assign) and len(targets) < 2
         self.statements.add(statement)
 
-    def read(self, given: ast.expr) -> None:
+    def read(self, given: ast.AST) -> None:
         """Add a `ConfigProto` or `GPUOptions`, with the fields that are set on it later."""
         message = as_call(origin(given))
         if message is None or not message.calls(*MESSAGES) or message.unpacks:
