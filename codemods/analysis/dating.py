@@ -11,6 +11,7 @@ from pathlib import Path
 
 from codemods.analysis.classes import derives_from
 from codemods.analysis.era import FIRST, LAST_KERAS2, LAST_TF1, LATEST, Era, Version, version
+from codemods.analysis.graph_mode import unswitched_session_code
 from codemods.analysis.guards import depends_on_version
 from codemods.analysis.instances import MODEL, is_instance
 from codemods.analysis.names import qualified
@@ -107,6 +108,8 @@ def _idioms(module: Module) -> Iterator[tuple[ast.AST, str, tuple[Version, Versi
         for node in module.attributes(name):
             if origins(node) == (Value(node),) and is_instance(node.value, MODEL):
                 yield node, name, (FIRST, last)
+    if graph_code := unswitched_session_code(module):
+        yield graph_code, "Session code", (FIRST, LAST_TF1)
     for reference in references(module):
         if span := _releases_with(reference.name, reference.missing is not None):
             yield reference.node, reference.name, span

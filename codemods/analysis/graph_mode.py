@@ -17,11 +17,12 @@ from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.guards import is_bypassed
 from codemods.analysis.instances import LAYER, MODEL, is_instance, is_unknown
+from codemods.analysis.names import refers_to
 from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.references import references
-from codemods.analysis.sessions import SESSIONS, is_idle, is_in_own_graph
+from codemods.analysis.sessions import SESSIONS, is_idle, is_in_own_graph, runs_on_default_graph
 from codemods.analysis.tree import call_of, last_name, module_of, position
-from codemods.api.aliases import KERAS, canonical, is_tensorflow, lineage, plain
+from codemods.api.aliases import KERAS, V1, canonical, is_tensorflow, lineage, plain
 from codemods.api.moves import longest_match, rows
 
 MODELLING = re.compile(r"keras\.(?!utils|datasets|preprocessing)")
@@ -93,6 +94,20 @@ def is_tf1_graph(node: ast.AST) -> bool:
 def has_v1_behavior(node: ast.AST) -> bool:
     """Whether `disable_v2_behavior` is in force, or will be, wherever this node runs."""
     return all(program.has_v1_behavior for program in programs_of(module_of(node)))
+
+
+def unswitched_session_code(module: Module) -> ast.Call | None:
+    """A call that cannot have run on TensorFlow 2, as nothing near it turns eager execution off.
+
+    It dates code that an upgrade script has spelt with `compat.v1`, so it does not ask for eras.
+    """
+    in_v1 = (use for use in references(module) if use.name.startswith(V1))
+    calls = [call_of(use.node) for use in in_v1 if _sign_of(use.name) == "session"]
+    switches = (name.rpartition(".")[2] for name in rows("mode")["switch"])
+    if not calls or any(module.project.mentioning(word, near=module) for word in switches):
+        return None
+    working = (c for c in calls if c and not (refers_to(c.func, *SESSIONS) and is_idle(c)))
+    return next((c for c in working if not is_bypassed(c) and runs_on_default_graph(c)), None)
 
 
 def programs_of(module: Module) -> list[Program]:

@@ -1,14 +1,26 @@
 """What a Session is used for, and which graph a piece of code builds on."""
 
 import ast
+from collections.abc import Iterator
 
+from codemods.analysis.assignments import assigned
 from codemods.analysis.calls import calls_making
 from codemods.analysis.classes import is_decorated
 from codemods.analysis.era import era_of
 from codemods.analysis.names import qualified, refers_to
-from codemods.analysis.tree import ancestors, call_of, function_of, module_of, parent, walk
+from codemods.analysis.reaching import definitions
+from codemods.analysis.tree import (
+    ancestors,
+    call_of,
+    function_of,
+    module_of,
+    parent,
+    statement_of,
+    walk,
+)
 from codemods.analysis.uses import final_uses, uses
-from codemods.analysis.values import callers, origins
+from codemods.analysis.values import Value, callers, search
+from codemods.api.aliases import is_class, is_tensorflow
 
 SESSIONS = ("tensorflow.Session", "tensorflow.InteractiveSession")
 INITIALIZERS = (
@@ -17,16 +29,24 @@ INITIALIZERS = (
     "tensorflow.initialize_all_variables",
     "tensorflow.tables_initializer",
 )
+MAX_CALLS = 5
 TRACERS = ("tensorflow.wrap_function", "tensorflow.function")
 
 
 def is_idle(session: ast.Call) -> bool:
     """Whether a Session computes nothing, like one that only hands its options to Keras."""
-    above = parent(session)
-    is_default = isinstance(above, ast.withitem) or refers_to(session.func, SESSIONS[1])
-    if is_default and _evaluates_implicitly(session):
+    module = module_of(session)
+    methods = [*module.attributes("eval"), *module.attributes("run")]
+    running = [m for m in methods if call_of(m) and not qualified(m) and not _is_idle_use(m.value)]
+    is_default = isinstance(parent(session), ast.withitem) or refers_to(session.func, SESSIONS[1])
+    if (is_default and running) or any(session in _made(method.value) for method in running):
         return False
     return all(map(_is_idle_use, final_uses(session)))
+
+
+def _made(name: ast.expr) -> list[ast.expr | None]:
+    """What a plain name was last given. This is much cheaper than following a value."""
+    return list(map(assigned, definitions(name))) if isinstance(name, ast.Name) else []
 
 
 def hands_to_keras(session: ast.AST) -> ast.Call | None:
@@ -36,12 +56,6 @@ def hands_to_keras(session: ast.AST) -> ast.Call | None:
     if isinstance(call, ast.Call) and (qualified(call.func) or "").endswith(".set_session"):
         return call
     return None
-
-
-def _evaluates_implicitly(session: ast.Call) -> bool:
-    module = module_of(session)
-    methods = [*module.attributes("eval"), *module.attributes("run")]
-    return any(not qualified(m) and not _is_idle_use(m.value) for m in methods if call_of(m))
 
 
 def _is_idle_use(use: ast.expr) -> bool:
@@ -59,26 +73,39 @@ def _is_idle_use(use: ast.expr) -> bool:
     return False
 
 
-def is_in_own_graph(node: ast.AST, visiting: frozenset[ast.AST] = frozenset()) -> bool:
+def is_in_own_graph(node: ast.AST) -> bool:
     """Whether code only runs while some graph is the default, so also with eager execution on."""
+    # A library that was written for TensorFlow 2 leaves the choice of graph to its users.
+    return _is_in_own_graph(node, if_uncalled=era_of(node).since("2.0"))
+
+
+def runs_on_default_graph(node: ast.AST) -> bool:
+    """Whether the project itself plainly runs this code outside any graph of its own."""
+    return not _is_in_own_graph(node, if_uncalled=True)
+
+
+def _is_in_own_graph(node: ast.AST, if_uncalled: bool, path: tuple[ast.AST, ...] = ()) -> bool:
     if isinstance(node, ast.Call) and refers_to(node.func, *SESSIONS):
-        has_graph = len(node.args) > 1 or any(keyword.arg == "graph" for keyword in node.keywords)
-        if has_graph or (isinstance(parent(node), ast.withitem) and not _runs_outer_ops(node)):
+        if len(node.args) > 1 or any(keyword.arg == "graph" for keyword in node.keywords):
             return True
+        if isinstance(parent(node), ast.withitem) and node not in path:
+            ops = _fetched_ops(node)
+            if all(_is_in_own_graph(op, if_uncalled, (*path, node)) for op in ops):
+                return True
     blocks = (above for above in ancestors(node) if isinstance(above, ast.With))
     managers = (item.context_expr for block in blocks for item in block.items)
     if any(manager is not node and _enters_graph(manager) for manager in managers):
         return True
     function = function_of(node)
-    if function is None or function in visiting or len(visiting) > 4:
-        return function in visiting
+    if function is None or function in path:
+        return function is not None
     if is_decorated(function, "function") or any(map(_is_traced, uses(function))):
         return True
-    calls = [frame.calls[-1].node for frame in callers(function)]
+    calls = [frame.calls[-1].node for frame in callers(function)] if len(path) < MAX_CALLS else []
     if not calls:
-        # A library that was written for TensorFlow 2 leaves the choice of graph to its users.
-        return era_of(node).since("2.0")
-    return all(is_in_own_graph(call, visiting | {function}) for call in calls)
+        # `tf.app.run()` calls `main` without naming it.
+        return if_uncalled and getattr(function, "name", None) != "main"
+    return all(_is_in_own_graph(call, if_uncalled, (*path, function)) for call in calls)
 
 
 def _enters_graph(manager: ast.expr) -> bool:
@@ -91,16 +118,31 @@ def _enters_graph(manager: ast.expr) -> bool:
     return bool(calls_making(manager, *SESSIONS))
 
 
-def _runs_outer_ops(session: ast.Call) -> bool:
-    """Whether a `with Session()` block fetches something that was made eagerly, outside it."""
-    block = parent(parent(session) or session)
-    methods = walk(block or [], ast.Attribute)
-    fetches = [m.value for m in methods if m.attr == "eval"]
-    for run in (call_of(method) for method in methods if method.attr == "run"):
-        for fetch in run.args[:1] if run else []:
-            fetches += fetch.elts if isinstance(fetch, ast.List | ast.Tuple) else [fetch]
-    made = (found.node for fetch in fetches for found in origins(fetch))
-    return any(isinstance(n, ast.Call | ast.BinOp) and not is_in_own_graph(n) for n in made)
+def _fetched_ops(session: ast.Call) -> Iterator[ast.AST]:
+    """The calls to TensorFlow that make what a `with Session()` block fetches."""
+    methods = walk(statement_of(session), ast.Attribute)
+    runs = filter(None, (call_of(method) for method in methods if method.attr == "run"))
+    fetches = [method.value for method in methods if method.attr == "eval"]
+    for fetch in fetches + [first for run in runs for first in run.args[:1]]:
+        for found in search(Value(fetch), _operands):
+            if isinstance(found.node, ast.Call) and _is_op(found.node):
+                yield found.node
+
+
+def _operands(value: Value) -> list[Value]:
+    match value.node:
+        case ast.BinOp(left=left, right=right):
+            return [value.at(left), value.at(right)]
+        case ast.Call(args=parts) if _is_op(value.node):
+            return list(map(value.at, parts))
+        case ast.List(elts=parts) | ast.Tuple(elts=parts):
+            return list(map(value.at, parts))
+    return []
+
+
+def _is_op(call: ast.Call) -> bool:
+    name = qualified(call.func) or ""
+    return is_tensorflow(name) and (not is_class(name) or name.endswith("Variable"))
 
 
 def _is_traced(use: ast.expr) -> bool:

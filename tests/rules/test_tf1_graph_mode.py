@@ -55,7 +55,11 @@ def switched(workspace, files, *words):
             id="a module that a Keras script imports too",
         ),
         pytest.param(
-            {"lib/__init__.py": "", "lib/ops.py": LAYER, "lib/net.py": "from keras import layers\n"},
+            {
+                "lib/__init__.py": "",
+                "lib/ops.py": LAYER,
+                "lib/net.py": "from keras import layers\n",
+            },
             [],
             id="a package that also serves Keras",
         ),
@@ -190,3 +194,24 @@ def test_session_boilerplate_for_keras_becomes_native(boilerplate, native):
 def test_options_without_a_plain_counterpart_are_not_fixed_safely(setting, grade):
     program = f"config = tf.ConfigProto()\n{setting}\nK.set_session(tf.Session(config=config))\n"
     assert ("session-options", grade) in findings(KERAS + program + FIT)
+
+
+def test_upgraded_session_code_that_was_never_switched_keeps_its_old_meanings():
+    program = """
+        import tensorflow as tf
+        a = tf.constant(2.0)
+        def main(_):
+            with tf.compat.v1.Session() as sess:
+                sess.run(tf.image.resize(a, size) + 1)
+                tf.summary.scalar("a", a)
+        """
+    after = fixed(program)
+    assert SWITCH in after
+    assert "tf.compat.v1.image.resize(" in after
+    assert "tf.compat.v1.summary.scalar(" in after
+
+
+def test_scripts_that_need_a_switch_for_one_cause_share_a_finding():
+    files = dict.fromkeys(["a.py", "b.py"], "import net\n")
+    files |= {"net.py": LAYER, "eager.py": TF + "import net\ntf.enable_eager_execution()\n"}
+    assert findings(files).count(("graph-mode", "safe")) == 1

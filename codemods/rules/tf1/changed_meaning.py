@@ -37,7 +37,7 @@ def changed(reference: Reference) -> Iterator[Finding]:
     cause = other_meaning(name) or other_meaning_in_graph(name)
     if cause is None or isinstance(node, ast.alias) or is_module(name):
         return
-    matters = era_of(node).is_tf1 if other_meaning(name) else matters_to_graph(reference)
+    matters = is_from_tf1(node) if other_meaning(name) else matters_to_graph(reference)
     call = call_of(node)
     is_same = name == "tensorflow.where" and call and selects_elements(call)
     if matters and not is_same and not moves_to_v1(reference.via):
@@ -57,20 +57,34 @@ def keras_by_its_short_name(reference: Reference) -> Iterator[Finding]:
     if not name.startswith(("tensorflow.losses.", "tensorflow.metrics.")) or not reference.missing:
         return
     era, new = era_of(node), current_name(name.replace("tensorflow", "tensorflow.keras", 1))
-    if not era.is_tf1 and not isinstance(node, ast.alias) and TF2_15.has(name) and TODAY.has(new):
+    if (
+        not is_from_tf1(node)
+        and not isinstance(node, ast.alias)
+        and TF2_15.has(name)
+        and TODAY.has(new)
+    ):
         is_sure = era.since("2.0") or not TF1_15.has(name)
         assumes = None if is_sure else "the code was written for TensorFlow 2"
         fix = Fix(replace(node, code(f"${new}")), assumes=assumes)
         yield Finding(node, f"{name} has moved; use {new}", fix)
 
 
+def is_from_tf1(node: ast.AST) -> bool:
+    era = era_of(node)
+    return era.is_tf1 or (not era.since("2.0") and lacks_switch(node))
+
+
+def lacks_switch(node: ast.AST) -> bool:
+    """Session code with no switch has never run on TensorFlow 2, however it is spelt."""
+    return any(p.is_graph and not p.switches for p in programs_of(module_of(node)))
+
+
 def matters_to_graph(reference: Reference) -> bool:
-    module = module_of(reference.node)
-    if not is_upgraded(module):
-        return is_tf1_graph(reference.node)
-    # Upgrade scripts leave `tf.Variable`. Without a switch, the program only ever ran on 1.x.
-    is_made = reference.name == "tensorflow.Variable" and call_of(reference.node)
-    return bool(is_made) and any(p.is_graph and not p.switches for p in programs_of(module))
+    node = reference.node
+    if reference.name == "tensorflow.Variable" and call_of(node) and lacks_switch(node):
+        return True
+    # An upgrade script has seen to the others.
+    return era_of(node).is_tf1 and not is_upgraded(module_of(node)) and is_tf1_graph(node)
 
 
 def selects_elements(where: ast.Call) -> bool:

@@ -25,14 +25,14 @@ CROSS_ENTROPIES = (
 @rule.on_call("tensorflow.concat")
 def axis_first(call: Call) -> Iterator[Finding]:
     match call.node.args:
-        case [axis, values] if is_whole(call.at(axis)) and not is_whole(call.at(values)):
+        case [axis, values] if is_axis(call.at(axis), before=values):
             yield swapped(axis, values, "concat took the axis first; pass the values first")
 
 
 @rule.on_call("tensorflow.split")
 def value_last(call: Call) -> Iterator[Finding]:
     match call.node.args:
-        case [axis, _, value] if is_whole(call.at(axis)) and not is_whole(call.at(value)):
+        case [axis, _, value] if is_axis(call.at(axis), before=value):
             yield swapped(axis, value, "split took the axis first; pass the value first")
 
 
@@ -48,8 +48,11 @@ def logits_first(call: Call) -> Iterator[Finding]:
         yield Finding(call.written[0], message, fix, silent=True)
 
 
-def is_whole(value: Value) -> bool:
-    return type(constant(value)) is int
+def is_axis(first: Value, before: ast.expr) -> bool:
+    """Whether the first argument is a whole number and the last is not."""
+    if isinstance(before, ast.Constant | ast.UnaryOp) or isinstance(first.node, ast.List):
+        return False
+    return type(constant(first)) is int and type(constant(first.at(before))) is not int
 
 
 def swapped(first: ast.expr, last: ast.expr, message: str) -> Finding:

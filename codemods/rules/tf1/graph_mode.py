@@ -6,6 +6,7 @@ the first of its files that builds a graph, unless an eager program imports that
 """
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -34,17 +35,23 @@ def missing_switch(module: Module) -> Iterator[Finding]:
     signs, project = signs_in(module), module.project
     if not signs.session and not signs.graph:
         return
-    for path, program in switch_homes(project, project.groups[module.path]).items():
-        home, cause = project.module(path), program.needs_graph
-        if home and cause and module_of(cause) is module:
-            is_package = program.files[-1].name == "__init__.py"
-            assumes = NO_KERAS_LOOP if is_package and program.keras_layer else None
-            message = (
-                f"{text_of(getattr(cause, 'func', cause))} builds on a graph, but TensorFlow now "
-                f"runs eagerly; call {SWITCH}() in {path.name}, which holds for the whole process"
-            )
-            # The statement, since what is wrong with the call's name is another rule's to say.
-            yield Finding(statement_of(cause), message, Fix(switch_in(home), assumes=assumes))
+    homes = switch_homes(project, project.groups[module.path])
+    by_cause: dict[ast.AST, list[Path]] = defaultdict(list)
+    for path, program in homes.items():
+        if program.needs_graph and module_of(program.needs_graph) is module:
+            by_cause[program.needs_graph].append(path)
+    for cause, paths in by_cause.items():
+        programs = [homes[path] for path in paths]
+        has_users = any(p.keras_layer and p.files[-1].name == "__init__.py" for p in programs)
+        edits = map(switch_in, filter(None, map(project.module, paths)))
+        where = paths[0].name + (f" and {len(paths) - 1} other files" if paths[1:] else "")
+        message = (
+            f"{text_of(getattr(cause, 'func', cause))} builds on a graph, but TensorFlow now "
+            f"runs eagerly; call {SWITCH}() in {where}, which holds for the whole process"
+        )
+        # The statement, since what is wrong with the call's name is another rule's to say.
+        fix = Fix(*edits, assumes=NO_KERAS_LOOP if has_users else None)
+        yield Finding(statement_of(cause), message, fix)
 
 
 @rule.on_call("tensorflow.disable_eager_execution")

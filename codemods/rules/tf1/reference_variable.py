@@ -12,6 +12,7 @@ from codemods.analysis.calls import Call, calls_making
 from codemods.analysis.era import era_of
 from codemods.analysis.graph_mode import has_v1_behavior, programs_of
 from codemods.analysis.placement import is_pure
+from codemods.analysis.reaching import definitions
 from codemods.analysis.sessions import is_in_own_graph
 from codemods.analysis.tree import module_of, text_of
 from codemods.edits import code, replace
@@ -26,7 +27,7 @@ OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "
 @rule.on_node(ast.AugAssign)
 def in_place(node: ast.AugAssign) -> Iterator[Finding]:
     sign, result = OPERATORS.get(type(node.op)), assigned(node.target)
-    if sign is None or not isinstance(result, ast.BinOp):
+    if sign is None or not isinstance(result, ast.BinOp) or not may_be_variable(result.left):
         return
     if may_be_graph_code(node) and not has_v1_behavior(node) and calls_making(result.left, *MAKERS):
         target = text_of(node.target)
@@ -50,6 +51,12 @@ def evaluated(call: Call) -> Iterator[Finding]:
 
 def may_be_graph_code(node: ast.AST) -> bool:
     module = module_of(node)
-    return era_of(node).is_tf1 or (
-        "compat.v1" in module.source.text and any(p.graph_code for p in programs_of(module))
-    )
+    if era_of(node).is_tf1:
+        return True
+    return "compat.v1" in module.source.text and any(p.graph_code for p in programs_of(module))
+
+
+def may_be_variable(target: ast.expr) -> bool:
+    """A cheap first test: a local that was last given a number or an operation is no variable."""
+    given = map(assigned, definitions(target)) if isinstance(target, ast.Name) else [None]
+    return not all(isinstance(value, ast.Constant | ast.BinOp | ast.List) for value in given)

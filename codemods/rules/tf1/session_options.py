@@ -87,7 +87,9 @@ class Setup:
 @rule.on_call(*SESSIONS)
 def idle_session(session: Call) -> Iterator[Finding]:
     node = session.node
-    if not is_idle(node) or isinstance(parent(node), ast.withitem):
+    module = module_of(node)
+    has_keras = "keras" in module.source.text or trains_with_keras(node)
+    if not has_keras or isinstance(parent(node), ast.withitem) or not is_idle(node):
         return
     handovers = list(filter(None, map(hands_to_keras, uses(node))))
     is_broken = handovers or (".compat." not in (session.name or "") and trains_with_keras(node))
@@ -100,9 +102,7 @@ def idle_session(session: Call) -> Iterator[Finding]:
         setup.read(config.node)
     message = "Keras no longer runs in a Session; set its options with tf.config"
     fix = native_setup(setup, statement_of(node))
-    covers = [
-        r.node for r in references(module_of(node)) if statement_of(r.node) in setup.statements
-    ]
+    covers = [r.node for r in references(module) if statement_of(r.node) in setup.statements]
     yield Finding(session, message, fix, covers=covers if fix else ())
 
 
