@@ -70,6 +70,7 @@ class Probe:
 
     def _hook_keras(self, keras: Any) -> None:
         from .fitting import FitHooks, note_given
+        from .races import order_updates
 
         if keras.models.Model in self.hooked:
             return
@@ -77,6 +78,7 @@ class Probe:
         recorder = self.eager.recorder
         if hasattr(keras, "__version__"):
             recorder.trace.add_facts(keras=keras.__version__)
+        order_updates(keras)
         giving = partial(note_given, recorder)
         for layer_class in _with_graph_twin(keras.layers.Layer):
             self.eager.install_in(layer_class, getattr(keras.metrics, "Metric", None))

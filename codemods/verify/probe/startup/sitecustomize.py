@@ -14,6 +14,8 @@ if "TFMOD_PROBE" in os.environ:
     spec: Any = importlib.machinery.PathFinder.find_spec("sitecustomize")
     if spec:  # This file hides the environment's own.
         spec.loader.exec_module(importlib.util.module_from_spec(spec))
+
+if "TFMOD_PROBE" in os.environ and "tfmod_probe" not in sys.modules:
     package = os.path.join(os.path.dirname(HERE), "__init__.py")
     spec = importlib.util.spec_from_file_location("tfmod_probe", package)
     sys.modules["tfmod_probe"] = importlib.util.module_from_spec(spec)
