@@ -3,7 +3,7 @@
 import ast
 
 from codemods.analysis.names import External, meanings
-from codemods.analysis.project import current_inquiry, memoized
+from codemods.analysis.project import Module, current_inquiry, fact, memoized
 from codemods.analysis.scopes import inner_scope
 from codemods.analysis.tree import last_name, module_of, parent, scope_of
 from codemods.api.aliases import canonical, lineage
@@ -45,13 +45,19 @@ def derives_from(cls: Ancestor, *names: str) -> bool:
 def subclasses(cls: ast.ClassDef) -> list[ast.ClassDef]:
     found = [cls]
     for base in found:
-        home = module_of(base)
-        for module in home.project.mentioning(base.name, near=home):
-            for other in module.nodes(ast.ClassDef):
-                named = (b for b in other.bases if last_name(b) == base.name)
-                if other not in found and any(base in meanings(b) for b in named):
-                    found.append(other)
+        found += [child for child in _children(module_of(base), base) if child not in found]
     return found[1:]
+
+
+@fact
+def _children(home: Module, cls: ast.ClassDef) -> list[ast.ClassDef]:
+    modules = home.project.mentioning(cls.name, near=home)
+    return [
+        other
+        for module in modules
+        for other in module.nodes(ast.ClassDef)
+        if any(last_name(base) == cls.name and cls in meanings(base) for base in other.bases)
+    ]
 
 
 def own_method(cls: ast.ClassDef, name: str) -> ast.FunctionDef | None:

@@ -44,9 +44,20 @@ def infer_eras(project: Project, paths: Iterable[Path], stated: Version | None) 
     if stated:
         return {module.path: Era(stated, stated, evidence="--from") for module in modules}
     own = {module.path: own_era(module) for module in modules}
+    eras = _combined(project, own)
+    # Following Session code is costly, so it is asked about only where it would be news.
+    undecided = [m for m in modules if not eras[m.path].is_tf1]
+    for module in filter(_has_session_code, undecided):
+        shown = Era(FIRST, LAST_TF1, evidence=f"Session code in {_where(module)}")
+        own[module.path] = own[module.path].narrowed(shown) or shown
+    return _combined(project, own)
+
+
+def _combined(project: Project, own: dict[Path, Era]) -> dict[Path, Era]:
     overall = _consensus(own.values())
     groups = {project.groups[path] for path in own}
     shared = {group: _consensus(own[p] for p in sorted(group) if p in own) for group in groups}
+    modules = filter(None, map(project.module, own))
     hint = next(filter(None, map(_hinted_era, modules)), Era())
     pinned, eras = _pinned_eras(project), {}
     for path, era in own.items():
@@ -86,6 +97,12 @@ def own_era(module: Module) -> Era:
 
 
 @fact
+def _has_session_code(module: Module) -> bool:
+    found = None if MARKER.search(module.source.text) else unswitched_session_code(module)
+    return found is not None and not depends_on_version(found)
+
+
+@fact
 def _hinted_era(module: Module) -> Era | None:
     """From 2.11 on, optimizers ignored `lr=`. People wrote it all the same, so pins outrank it."""
     for keyword in module.nodes(ast.keyword):
@@ -108,8 +125,6 @@ def _idioms(module: Module) -> Iterator[tuple[ast.AST, str, tuple[Version, Versi
         for node in module.attributes(name):
             if origins(node) == (Value(node),) and is_instance(node.value, MODEL):
                 yield node, name, (FIRST, last)
-    if graph_code := unswitched_session_code(module):
-        yield graph_code, "Session code", (FIRST, LAST_TF1)
     for reference in references(module):
         if span := _releases_with(reference.name, reference.missing is not None):
             yield reference.node, reference.name, span

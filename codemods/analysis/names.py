@@ -33,12 +33,15 @@ class Package(NamedTuple):
 
 Meaning = External | Package | ast.AST
 """A library's name, one of the project's modules, or the node that binds a name in the project."""
+NAMES = (ast.Name, ast.Attribute, ast.alias)
 
 
 def qualified(node: ast.AST) -> str | None:
     """The full name of a library's object, as this code spells it: `tensorflow.nn.relu`."""
-    found = externals(node)
-    return found[0].name if found else None
+    for meaning in meanings(node):
+        if type(meaning) is External:
+            return meaning.name
+    return None
 
 
 def refers_to(node: ast.AST, *names: str) -> bool:
@@ -48,17 +51,27 @@ def refers_to(node: ast.AST, *names: str) -> bool:
 
 def externals(node: ast.AST) -> list[External]:
     """There are several where a name is imported in more than one way, as in a fallback."""
-    return [meaning for meaning in meanings(node) if isinstance(meaning, External)]
+    return [meaning for meaning in meanings(node) if type(meaning) is External]
 
 
 def meanings(node: ast.AST) -> tuple[Meaning, ...]:
-    if not isinstance(node, ast.Name | ast.Attribute | ast.alias):
+    """An answer that rests on the node's own file alone is kept on the node, as this is hot."""
+    found: tuple[Meaning, ...] | None = node.__dict__.get("meanings")
+    if found is not None:
+        return found
+    if not isinstance(node, NAMES):
         return ()
-    memo = current_inquiry().memo
-    if node not in memo:
-        memo[node] = ()  # Imports and aliases can be circular.
-        memo[node] = tuple(dict.fromkeys(_resolve(node)))
-    found: tuple[Meaning, ...] = memo[node]
+    inquiry = current_inquiry()
+    if (found := inquiry.memo.get(node)) is not None:
+        inquiry.looks += 1
+        return found
+    looks, inquiry.memo[node] = inquiry.looks, ()  # Imports and aliases can be circular.
+    found = tuple(dict.fromkeys(_resolve(node)))
+    if inquiry.looks == looks:
+        node.__dict__["meanings"] = found
+        del inquiry.memo[node]
+    else:
+        inquiry.memo[node] = found
     return found
 
 
@@ -134,6 +147,9 @@ def _imported(alias: ast.alias) -> list[Meaning]:
 
 
 def _from_stars(module: Module, name: str) -> list[Meaning]:
+    if "*" not in module.scope.bindings:
+        return []
+    current_inquiry().looks += 1
     memo = current_inquiry().memo
     if (module, name) not in memo:
         memo[module, name] = []

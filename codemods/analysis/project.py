@@ -86,6 +86,8 @@ class Inquiry:
     depth: int = 0
     steps_left: int = 0
     hops: int = 0
+    looks: int = 0
+    """Goes up whenever an answer may rest on another file."""
 
 
 _inquiries = [Inquiry()]
@@ -152,6 +154,7 @@ class Project:
         if path is None:
             return None
         _inquiries[-1].paths.add(path)
+        _inquiries[-1].looks += 1
         if path not in self._modules and path not in self.unreadable:
             try:
                 self._modules[path] = Module(self.sources[path], self)

@@ -4,6 +4,7 @@ import ast
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from codemods.analysis.scopes import COMPREHENSIONS, Scope
 from codemods.analysis.tree import (
@@ -105,6 +106,10 @@ class Flow:
 
     def at_end(self) -> list[ast.AST]:
         """The bindings that may be in force when the scope's code has run."""
+        return self._at_end[:]
+
+    @cached_property
+    def _at_end(self) -> list[ast.AST]:
         found, certain = self._after_block(getattr(self.owner, "body", []), exits_count=True)
         return found if certain else found + self.direct[self.owner]
 
