@@ -12,7 +12,7 @@ from codemods.analysis.names import External, Meaning, meanings
 from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.references import Reference, references
 from codemods.analysis.support_cells import is_support_code
-from codemods.analysis.symbolic import is_symbolic
+from codemods.analysis.symbolic_flow import wiring_in
 from codemods.analysis.tree import call_of, enclosing, module_of, parent, statement_of
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value, origins
@@ -81,7 +81,8 @@ def is_beside_keras(reference: Reference) -> bool:
     call, is_class = call_of(node), piece.name[0].isupper()
     instances = uses(call) if call and is_class else []
     applied = filter(None, [call, *map(call_of, instances)])
-    if any(is_symbolic(inputs) for each in applied for inputs in Call(each).written[:1]):
+    inputs = (first.node for each in applied for first in Call(each).written[:1])
+    if any(first in wiring_in(module_of(first)).expressions for first in inputs):
         return True
     takers = (taker.name or "" for instance in instances for taker in receivers(instance))
     if any(KERAS.match(name) or plain(name) in TRACKERS for name in takers):

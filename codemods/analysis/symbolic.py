@@ -27,7 +27,14 @@ def is_symbolic(value: Value | ast.AST) -> bool:
     """Whether the value can be a symbolic tensor, or a list, tuple or dict that holds one."""
     start = Value(value) if isinstance(value, ast.AST) else value
     known: set[Value] = current_inquiry().memo.setdefault("symbolic", set())
-    if not any(found in known or is_source(found) for found in search(start, operands)):
+    cleared: set[Value] = current_inquiry().memo.setdefault("not symbolic", set())
+    seen = []
+    for found in search(start, lambda value: [] if value in cleared else operands(value)):
+        if found in known or (found not in cleared and is_source(found)):
+            break
+        seen.append(found)
+    else:
+        cleared.update(seen)
         return False
     # Models are long chains, so each link stops at the one before it.
     known.update(origins(start) if len(origins(start)) == 1 else ())

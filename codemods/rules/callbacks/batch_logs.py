@@ -19,7 +19,8 @@ HOOKS = ("on_batch_end", "on_train_batch_end", "on_test_batch_end")
 
 @rule.on_module
 def running_mean(module: Module) -> Iterator[Finding]:
-    for key in keys_in(module) if era_of(module.tree).before("2.2") else []:
+    has_hook = any(hook in module.source.text for hook in HOOKS)
+    for key in keys_in(module) if has_hook and era_of(module.tree).before("2.2") else []:
         function = function_of(key.node)
         if function is None or key.access == "write" or key.name in ("size", "batch"):
             continue

@@ -18,7 +18,8 @@ rule = Rule("latest-checkpoint", __doc__)
 
 @rule.on_call("tensorflow.train.latest_checkpoint")
 def given_to_load_weights(call: Call) -> Iterator[Finding]:
-    everyone = accesses(module_of(call.node).project)
+    project = module_of(call.node).project
+    everyone = accesses(project) if project.mentioning("load_weights") else []
     paths = (access.path for access in everyone if access.role is Role.LOADS_WEIGHTS)
     if not any(found.node is call.node for path in paths for found in origins(path)):
         return

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Argument, Call
 from codemods.analysis.era import era_of
 from codemods.analysis.names import qualified
-from codemods.analysis.project import Module, memoized
+from codemods.analysis.project import Module, fact, memoized
 from codemods.analysis.references import Reference
 from codemods.analysis.tree import module_of, parent
 from codemods.analysis.values import callees, constructors, origins
@@ -36,9 +36,8 @@ def function(reference: Reference) -> Iterator[Finding]:
 
 @rule.on_call()
 def named(call: Call) -> Iterator[Finding]:
-    if not era_of(call.node).is_legacy or not _indirect_names(module_of(call.node)):
-        return
-    for argument in _activations(call):
+    activations = _activations(call) if era_of(call.node).is_legacy else []
+    for argument in activations if activations and _indirect_names(module_of(call.node)) else []:
         if not _is_name(argument.node) and _may_be_name(argument):
             is_lookup = call.calls("keras.activations.get")
             new = code("$support.keras2_activation({name})", name=argument)
@@ -60,6 +59,7 @@ def _is_name(node: ast.AST) -> bool:
     return isinstance(node, ast.Constant) and node.value == "hard_sigmoid"
 
 
+@fact
 def _literals(module: Module) -> list[ast.Constant]:
     is_mentioned = "hard_sigmoid" in module.source.text
     return list(filter(_is_name, module.nodes(ast.Constant))) if is_mentioned else []
