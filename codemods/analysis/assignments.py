@@ -41,6 +41,16 @@ def item(container: ast.expr, key: int | str) -> ast.Subscript:
     return known[key]
 
 
+def entries(mapping: ast.AST) -> list[tuple[ast.expr | None, ast.expr]] | None:
+    """The keys and values of `{"a": 1}` or `dict(a=1)`, if all are written out."""
+    match mapping:
+        case ast.Dict(keys=keys, values=values) if all(keys):
+            return list(zip(keys, values, strict=True))
+        case ast.Call(ast.Name("dict"), [], keywords) if all(k.arg for k in keywords):
+            return [(item(mapping, str(k.arg)).slice, k.value) for k in keywords]
+    return None
+
+
 def assigned(target: ast.AST) -> ast.expr | None:
     """For `b` in `a, b = f()` this is `f()[1]`; for `x` in `for x in xs` it is `Each(xs)`."""
     match parent(target):

@@ -4,10 +4,12 @@ import ast
 import operator
 from collections.abc import Callable
 from enum import Enum
+from itertools import pairwise
 from typing import Any
 
 from codemods.analysis.assignments import later_additions
 from codemods.analysis.project import memoized
+from codemods.analysis.tree import ancestors
 from codemods.analysis.values import Value, origins
 
 MAX_DEPTH = 12
@@ -36,6 +38,26 @@ def constant(value: Value | ast.AST | None) -> Any:
     Lists come back as tuples, and their items may be UNKNOWN each.
     """
     return UNKNOWN if value is None else _constant(value, 0)
+
+
+def is_skipped(value: Value) -> bool:
+    """Whether the value lies in a branch that the call which leads to it does not take."""
+    path = [value.node, *ancestors(value.node)] if value.frame else []
+    for below, above in pairwise(path):
+        if isinstance(above, ast.If | ast.IfExp) and below is not above.test:
+            is_first = below in above.body if isinstance(above.body, list) else below is above.body
+            if _outcome(value.at(above.test)) is (not is_first):
+                return True
+    return False
+
+
+def _outcome(test: Value) -> bool | None:
+    match test.node:
+        case ast.Compare(left, [ast.Is() | ast.IsNot() | ast.Eq() | ast.NotEq() as op], [right]):
+            sides = constant(test.at(left)), constant(test.at(right))
+            is_known = "UNKNOWN" not in repr(sides)
+            return (sides[0] == sides[1]) == isinstance(op, ast.Is | ast.Eq) if is_known else None
+    return None if (known := constant(test)) is UNKNOWN else bool(known)
 
 
 @memoized

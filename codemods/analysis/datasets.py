@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum
 
 from codemods.analysis.calls import Call, as_call
-from codemods.analysis.constants import constant
+from codemods.analysis.constants import constant, is_skipped
 from codemods.analysis.names import externals, qualified
 from codemods.analysis.tree import last_name, walk
 from codemods.analysis.values import Value, functions, origins, returned, search
@@ -16,6 +16,7 @@ SAME_ELEMENTS = (
     *("cache", "concatenate", "filter", "ignore_errors", "prefetch", "repeat", "shard"),
     *("shuffle", "skip", "snapshot", "take", "take_while", "unique", "with_options"),
 )
+MIXING = ("choose_from_datasets", "sample_from_datasets")
 NESTING = ("flat_map", "interleave")
 METHODS = {*BATCHING, *SAME_ELEMENTS, *NESTING, "map", "unbatch", "window", "apply", "rebatch"}
 ROW_SOURCES = (
@@ -42,6 +43,9 @@ def dataset_step(call: Call) -> str | None:
     """The name of the method or source, if the call is one that makes a dataset."""
     callee = call.at(call.node.func)
     called = [e.name for found in origins(callee) for e in externals(found.node)]
+    if not called and call.method == "apply" and (applied := as_call(call.argument(position=0))):
+        name = (applied.name or "").rpartition(".")[2].removesuffix("_and_repeat")
+        return name if name in SAME_ELEMENTS else call.method
     if not called:
         return call.method if call.method in METHODS and not functions(callee) else None
     name = plain(called[0])
@@ -63,6 +67,8 @@ def _upstream(value: Value) -> list[Value]:
         return []
     if step == "zip":
         return _zipped(call)
+    if step in MIXING:
+        return [datasets.each() for datasets in call.written[:1]]
     return (
         [call.receiver]
         if call.receiver and not qualified(call.node.func) and step in METHODS
@@ -89,9 +95,10 @@ def groupings(dataset: Value) -> set[Grouping]:
         step = dataset_step(call) if call else None
         if call and step in NESTING and not _flattens_windows(call):
             return results_of_mapped(call) or [*call.written[:1]]
-        return _upstream(value) if step in (*SAME_ELEMENTS, "map", "zip") else []
+        return _upstream(value) if step in (*SAME_ELEMENTS, *MIXING, "map", "zip") else []
 
-    return {_own_grouping(found) for found in search(dataset, inherited) if not inherited(found)}
+    ends = (found for found in search(dataset, inherited) if not inherited(found))
+    return {_own_grouping(found) for found in ends if not is_skipped(found)}
 
 
 def results_of_mapped(call: Call) -> list[Value]:

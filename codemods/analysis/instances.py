@@ -8,7 +8,7 @@ from pathlib import Path
 from codemods.analysis.assignments import Each
 from codemods.analysis.classes import Ancestor, derives_from
 from codemods.analysis.names import External, externals, meanings, qualified
-from codemods.analysis.project import Project, fact
+from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.references import references
 from codemods.analysis.tree import module_of
 from codemods.analysis.values import Value, origins, project_class
@@ -36,10 +36,15 @@ MAX_DEPTH = 30
 def is_instance(value: Value | ast.AST, *names: str) -> bool:
     """Whether the value can be an instance of one of these library classes."""
     module = module_of(value if isinstance(value, ast.AST) else value.node)
-    present = _classes_within_reach(module.project, module.project.groups[module.path])
-    if present.isdisjoint(map(canonical, names)):
+    if not is_within_reach(module, *names):
         return False
     return any(cls and derives_from(cls, *names) for cls in classes_of(value))
+
+
+def is_within_reach(module: Module, *names: str) -> bool:
+    """Whether the files joined to this one name anything that makes one of these classes."""
+    present = _classes_within_reach(module.project, module.project.groups[module.path])
+    return not present.isdisjoint(map(canonical, names))
 
 
 @fact

@@ -9,8 +9,8 @@ from codemods.analysis.constants import constant
 from codemods.analysis.shape_rules import UNKNOWN_SIZE, Shape, common, size, sizes
 from codemods.analysis.shapes import Path
 from codemods.analysis.tree import call_of, dotted, parent, walk
-from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, origin, origins, project_class
+from codemods.analysis.uses import reads_of, uses
+from codemods.analysis.values import Value, attribute, origin, origins, project_class
 from codemods.api.aliases import plain
 
 EXAMPLE_RANKS = {
@@ -53,9 +53,11 @@ def _declared(model: Value) -> Iterator[tuple[Path, Shape]]:
 
 def _first_layers(model: Value) -> Iterator[tuple[Path, Call]]:
     call = as_call(model)
-    if call is None or project_class(model):
+    if call is None:
         return
-    if call.calls("keras.Model") and (inputs := call.argument("inputs", "input")):
+    if project_class(model):
+        yield from (((), layer) for layer in _applied_first(model))
+    elif call.calls("keras.Model") and (inputs := call.argument("inputs", "input")):
         yield from _inputs(inputs)
     elif call.calls("keras.Sequential"):
         layers = call.argument("layers", position=0)
@@ -66,6 +68,15 @@ def _first_layers(model: Value) -> Iterator[tuple[Path, Call]]:
             yield from nested or [((), found) for found in [as_call(layer)] if found]
     elif plain(call.name or "").startswith("keras.applications"):
         yield (), call
+
+
+def _applied_first(model: Value) -> Iterator[Call]:
+    """The layer that a subclassed model's `call` hands its input to, if nothing else gets it."""
+    for method in attribute(model, "call"):
+        inputs = method.node.args.args[1:2] if isinstance(method.node, ast.FunctionDef) else []
+        match [parent(read) for parameter in inputs for read in reads_of(parameter)]:
+            case [ast.Call(func, [_, *_])] if layer := as_call(origin(Value(func, method.frame))):
+                yield from [found for _, found in _first_layers(layer)] or [layer]
 
 
 def _inputs(inputs: Value) -> Iterator[tuple[Path, Call]]:

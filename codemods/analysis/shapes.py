@@ -10,8 +10,14 @@ from collections.abc import Sequence
 from codemods.analysis import shape_rules
 from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call, as_call
-from codemods.analysis.constants import constant
-from codemods.analysis.datasets import BATCHING, SAME_ELEMENTS, dataset_step, results_of_mapped
+from codemods.analysis.constants import constant, is_skipped
+from codemods.analysis.datasets import (
+    BATCHING,
+    MIXING,
+    SAME_ELEMENTS,
+    dataset_step,
+    results_of_mapped,
+)
 from codemods.analysis.project import current_inquiry
 from codemods.analysis.shape_rules import UNKNOWN_SIZE, Shape, broadcast, common, sizes
 from codemods.analysis.tracing import mappings_of
@@ -39,7 +45,7 @@ def shape_of(value: Value | None, path: Path = ()) -> Shape | None:
 
 def _shape(value: Value, path: Path) -> Shape | None:
     match value.node:
-        case ast.Tuple() | ast.Dict() if path:
+        case ast.Tuple() | ast.Dict() | ast.Call(func=ast.Name("dict")) if path:
             part = value.item(path[0])
             return None if origins(part) == (part,) else shape_of(part, path[1:])
         case ast.arg() as parameter:
@@ -116,7 +122,8 @@ def element_shape(dataset: Value | None, path: Path = (), depth: int = 0) -> Sha
     """The shape of one part of each element of a dataset."""
     if dataset is None or depth > MAX_NESTING:
         return None
-    return common(_element(call, path, depth + 1) for call in map(as_call, origins(dataset)))
+    taken = (as_call(found) for found in origins(dataset) if not is_skipped(found))
+    return common(_element(call, path, depth + 1) for call in taken)
 
 
 def _element(call: Call | None, path: Path, depth: int) -> Shape | None:
@@ -140,6 +147,8 @@ def _element(call: Call | None, path: Path, depth: int) -> Shape | None:
             return common(shape_of(result, path) for result in results_of_mapped(call))
         case "unbatch":
             return _rows(element_shape(call.receiver, path, depth))
+    if step in MIXING and first:
+        return element_shape(first.each(), path, depth)
     if step in BATCHING:
         shape = element_shape(call.receiver, path, depth)
         return None if shape is None else (UNKNOWN_SIZE, *shape)

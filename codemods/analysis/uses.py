@@ -17,6 +17,7 @@ from codemods.analysis.values import (
     origins,
     passed,
 )
+from codemods.api.signature import Signature
 
 MAX_FOLLOWED = 2000
 
@@ -83,11 +84,16 @@ def onward(node: ast.AST) -> Iterator[ast.AST]:
             yield from mentions(function) if function and is_property(function) else []
         case ast.Call() | ast.keyword() | ast.Starred() if not call_of(node):
             yield from _parameters_given(node)
-            yield from _containers_given(above)
+            yield from _containers_given(parent(above) if isinstance(above, ast.keyword) else above)
         case ast.IfExp() | ast.BoolOp() | ast.Tuple() | ast.List() | ast.Dict() | ast.Subscript():
             yield above
-        case ast.ListComp() | ast.GeneratorExp():
+        case ast.ListComp() | ast.GeneratorExp() | ast.DictComp() | ast.BinOp(op=ast.Add()):
             yield above
+        case ast.Attribute(attr="values" | "items") if call := call_of(above):
+            yield call
+        case ast.arguments():
+            defaults = Signature.of(above).defaults
+            yield from (p for p in walk(above, ast.arg) if defaults.get(p.arg) is node)
 
 
 def _stores(targets: list[ast.expr]) -> Iterator[ast.AST]:
@@ -98,11 +104,13 @@ def _stores(targets: list[ast.expr]) -> Iterator[ast.AST]:
             yield target
 
 
-def _containers_given(call: ast.AST) -> Iterator[ast.AST]:
+def _containers_given(call: ast.AST | None) -> Iterator[ast.AST]:
     match call:
         case ast.Call(func=ast.Attribute(value=container, attr="append" | "insert" | "extend")):
             yield from (found.node for found in origins(container))
         case ast.Call(func=ast.Name(id="zip" | "enumerate" | "list" | "tuple" | "reversed")):
+            yield call
+        case ast.Call(func=ast.Name(id="dict"), args=[]):
             yield call
 
 

@@ -9,7 +9,7 @@ import ast
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from codemods.analysis.assignments import Each, assigned, each, item, later_additions
+from codemods.analysis.assignments import Each, assigned, each, entries, item, later_additions
 from codemods.analysis.classes import (
     class_of_method,
     class_of_self,
@@ -198,6 +198,8 @@ def attribute(owner: Value, name: str) -> list[Value]:
     if cls is None:
         return []
     found = _members(own_ancestry(cls), name, owner)
+    if found and not isinstance(owner.node, ast.ClassDef):
+        found += _stored_from_outside(cls, name, owner)
     is_abstract = all(isinstance(f.node, FUNCTIONS) and not returned(f.node) for f in found)
     if is_abstract and class_of_self(owner.node):
         found += [member for sub in subclasses(cls) for member in _members([sub], name, owner)]
@@ -246,6 +248,21 @@ def _stored(cls: ast.ClassDef, name: str, owner: Value) -> Iterator[Value]:
             frame = Frame(method, (owner,) if is_constructor else (), owner, None, _depth(owner))
             for store in flow_of(scope, f"{this.arg}.{name}").at_end():
                 yield Value(store, frame if frame.depth <= MAX_CALL_DEPTH else None)
+
+
+def _stored_from_outside(cls: ast.ClassDef, name: str, owner: Value) -> Iterator[Value]:
+    """As in `trainer.data = trainer.data.batch(8)`."""
+    for store in _foreign_stores(cls, name):
+        holders = (found for found in origins(store.value) if project_class(found) is cls)
+        if any(holder.node is owner.node or class_of_self(owner.node) for holder in holders):
+            yield Value(store)
+
+
+@memoized
+def _foreign_stores(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
+    home = module_of(cls)
+    named = (a for m in home.project.mentioning(cls.name, near=home) for a in m.attributes(name))
+    return [a for a in named if isinstance(a.ctx, ast.Store) and dotted(a.value) != "self"]
 
 
 def _depth(value: Value) -> int:
@@ -469,11 +486,21 @@ def _items(container: Value, index: int | str | None, iterating: bool) -> list[V
             items = [each(i.value) if isinstance(i, ast.Starred) else i for i in items]
             return [container.at(found) for found in items + added]
         case ast.ListComp() | ast.GeneratorExp() | ast.SetComp():
-            return [container.at(node.elt)]
-        case ast.Dict() if not iterating and all(node.keys):
-            pairs = [*zip(node.keys, node.values, strict=True), *later_additions(node)]
+            return [container.at(v) for v in [node.elt, *(v for _, v in later_additions(node))]]
+        case ast.Dict() | ast.Call() if not iterating and (pairs := entries(node)) is not None:
+            pairs += later_additions(node)
             keyed = [(_index(container.at(k)) if k else None, v) for k, v in pairs]
             return [container.at(v) for k, v in keyed if index is None or k in (index, None)]
+        case ast.DictComp() if not iterating:
+            return [container.at(v) for v in [node.value, *(v for _, v in later_additions(node))]]
+        case ast.Call(func=ast.Attribute(value=mapping, attr="values"), args=[]) if iterating:
+            return _values(container.at(mapping))
+        case Each(value=ast.Call(func=ast.Attribute(value=mapping, attr="items"))) if index == 1:
+            return _values(container.at(mapping))
+        case ast.BinOp(left=left, op=ast.Add(), right=right) if iterating:
+            sides = [found for side in (left, right) for found in origins(container.at(side))]
+            is_list = any(isinstance(side.node, ast.List | ast.ListComp) for side in sides)
+            return [container.at(each(side)) for side in (left, right) if is_list]
         case Each(value=ast.Call(func=ast.Name(id="zip"), args=args)) if isinstance(index, int):
             return [container.at(each(argument)) for argument in args[index:][:1]]
         case Each(value=ast.Call(func=ast.Name(id="enumerate"), args=[items_of, *_])) if index == 1:
@@ -485,3 +512,9 @@ def _items(container: Value, index: int | str | None, iterating: bool) -> list[V
                 Value(y, frame) for frame in callees(container) for y in yielded(frame.function)
             ]
     return []
+
+
+def _values(mapping: Value) -> list[Value]:
+    found = origins(mapping)
+    is_known = all(isinstance(f.node, ast.DictComp) or entries(f.node) is not None for f in found)
+    return [held for f in found for held in _items(f, None, iterating=False)] if is_known else []

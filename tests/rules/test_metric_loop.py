@@ -246,6 +246,12 @@ def test_the_graph_gives_what_eager_code_gave(name, workspace, tensorflow):
         """,
         "data.map(lambda x: metrics.Mean()(x))\n",
         """
+        @tf.function
+        def run(x, kind=metrics.Mean):
+            return kind()(x)
+        run(1.0)
+        """,
+        """
         class Scorer:
             def __init__(self):
                 self.limit = 0.5
@@ -367,6 +373,64 @@ run(metrics.Mean(), 2)
 )
 def test_code_that_works_is_left_alone(text):
     assert findings(program(text)) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            """
+            class Tracker:
+                def __init__(self):
+                    self.mean = metrics.Mean()
+                @tf.function
+                def run(self, x):
+                    self.mean = metrics.Mean()
+                    return self.mean(x)
+            """,
+            "x):\n        self.mean.reset_state()\n        return",
+        ),
+        (
+            """
+            @tf.function
+            def run():
+                m = metrics.Mean()
+                for x in data:
+                    if m(x) > 1:
+                        m = metrics.Mean()
+            """,
+            "> 1:\n            m.reset_state()\n",
+        ),
+        (
+            """
+            def step(m, x):
+                return {"seen": m(x), "metric": m}
+            @tf.function
+            def run(m):
+                for x in data:
+                    result = step(m, x)
+                    m = result["metric"]
+                return m.result()
+            run(metrics.Mean())
+            """,
+            "step(m, x)\n    return m.result()",
+        ),
+        (
+            """
+            def body(i, out):
+                out.write(i, i)
+                return i + 1, out
+            @tf.function
+            def run():
+                return tf.while_loop(lambda i, _: i < 2, body, [0, tf.TensorArray(tf.int32, 2)])
+            """,
+            "    out = out.write(i, i)\n",
+        ),
+    ],
+    ids=["made again in a method", "made again in a branch", "rebound later", "while_loop"],
+)
+def test_other_forms(text, expected):
+    assert expected in fixed(program(text), "--unsafe")
 
 
 def test_a_metric_function_given_to_compile_is_traced():

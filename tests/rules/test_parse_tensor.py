@@ -196,3 +196,34 @@ def test_plain_predict_works_and_gets_a_note():
     files = project(DECODE, model, "model.predict(records.map(decode).batch(2))")
     assert findings(files) == []
     assert findings(files, kind="notes") == [("parse-tensor", "safe")]
+
+
+def test_parse_tensor_mapped_through_a_partial_gets_a_further_map():
+    text = """
+        blobs = tf.data.Dataset.from_tensor_slices(np.ones((9, 4))).map(tf.io.serialize_tensor)
+        blobs.map(functools.partial(tf.io.parse_tensor, out_type=tf.float64)).padded_batch(2)
+        """
+    assert ".map(lambda tensor: tf.ensure_shape(tensor, [4])).padded" in fixed(project(text))
+
+
+def test_labels_need_a_shape_too_where_steps_run_in_the_graph():
+    text = """
+        pairs = tf.data.Dataset.from_tensor_slices((np.ones((9, 5, 7)), np.ones((9, 5, 1))))
+        blobs = pairs.map(lambda a, b: (tf.io.serialize_tensor(a), tf.io.serialize_tensor(b)))
+        def decode(a, b):
+            a = tf.io.parse_tensor(a, tf.float64)
+            b = tf.io.parse_tensor(b, tf.float64)
+            return a, b
+        model.fit(blobs.map(decode).batch(2))
+        """
+    assert shapes(project(MODEL, text)) == ["[5, 7]", "[5, 1]"]
+
+
+def test_one_call_that_parses_every_feature_takes_no_shape_from_the_model():
+    text = """
+        def decode(record):
+            example = tf.io.parse_single_example(record, SCHEMA)
+            return {key: tf.io.parse_tensor(example[key], tf.float32) for key in SCHEMA}
+        model.fit(records.map(decode).map(lambda e: (e["a"], e["b"])).batch(2))
+        """
+    assert findings(project(MODEL, text)) == [("parse-tensor", None)]

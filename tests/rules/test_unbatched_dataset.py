@@ -193,3 +193,38 @@ def test_rows_of_one_feature_run_and_get_a_note():
     assert findings(text) == []
     assert findings(text, kind="notes") == [("unbatched-dataset", None)]
     assert fixed(text, "--unsafe") == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "model.evaluate(Dataset.sample_from_datasets([rows, rows]))",
+        "model.evaluate(rows.apply(tf.data.experimental.ignore_errors()))",
+        "for part in {name: rows for name in 'ab'}.values():\n    model.evaluate(part)",
+        """
+        def load(size=None):
+            data = rows
+            if size is not None:
+                data = data.batch(size)
+            return data
+        model.fit(load(2))
+        model.evaluate(load())
+        """,
+        """
+        class Net(keras.Model):
+            def __init__(self):
+                super().__init__()
+                self.first = layers.Conv1D(1, 2)
+            def call(self, x):
+                return self.first(x)
+        Net().predict(Dataset.from_generator(open, output_signature=tf.TensorSpec([4, 2])))
+        """,
+    ],
+)
+def test_rows_are_followed_through(text):
+    assert fixed(program(text)).count(".batch(32)") == 1
+
+
+def test_batching_in_place_is_seen():
+    text = "sets = [rows.take(n) for n in (2, 4)]\nsets[0] = sets[0].batch(2)\nmodel.fit(sets[0])"
+    assert findings(program(text)) == []

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from codemods.analysis.calls import Call
-from codemods.analysis.constants import constant
+from codemods.analysis.constants import UNKNOWN, constant
 from codemods.analysis.datasets import BATCHING, NESTING, SAME_ELEMENTS
 from codemods.analysis.instances import LAYER, MODEL, is_instance
 from codemods.analysis.names import meanings, qualified
@@ -36,6 +36,8 @@ GIVE_A_SHAPE = ("reshape", "ensure_shape", "shape", "size", "rank", "print", "se
 NEED_THE_RANK = ("resize", "central_crop")
 KERAS_METHODS = ("fit", "evaluate", "predict")
 MAX_FOLLOWED = 500
+ANY = "*"
+"""In a path, a key or index that is not known."""
 
 
 class Carried(NamedTuple):
@@ -95,12 +97,16 @@ class _Follower:
                 yield above, held._replace(path=(place, *held.path))
             case ast.Dict(keys=keys, values=values) if node in values:
                 key = keys[next(i for i, value in enumerate(values) if value is node)]
-                yield above, held._replace(path=(constant(key), *held.path)) if key else held
+                yield above, _under(key, held) if key else held
+            case ast.DictComp(key=key, value=value) if value is node:
+                yield above, _under(key, held)
+            case ast.ListComp(elt=value) | ast.GeneratorExp(elt=value) if value is node:
+                yield above, _under(None, held)
             case ast.Subscript(value=whole, slice=index) if whole is node:
                 if is_tensor:
                     yield above, changed
-                elif held.path and constant(index) == held.path[0]:
-                    yield above, held._replace(path=held.path[1:])
+                else:
+                    yield from _picked(above, index, held)
             case ast.BinOp(left=left, op=op, right=right):
                 other = shape_of(Value(right if left is node else left))
                 yield above, changed if other or isinstance(op, ast.MatMult) else held
@@ -113,11 +119,14 @@ class _Follower:
             case ast.Attribute(attr="shape" | "get_shape") if is_tensor and not held.is_concrete:
                 self._reads_shape(call_of(above) or above, held)
             case ast.Attribute(attr="pop" | "get") if held.path and (call := call_of(above)):
-                if call.args and constant(call.args[0]) == held.path[0]:
-                    yield call, held._replace(path=held.path[1:])
+                yield from (step for key in call.args[:1] for step in _picked(call, key, held))
             case ast.Call() | ast.keyword() if not call_of(node):
                 if taker := enclosing(node, ast.Call):
                     yield from self._argument(Call(taker), node, held)
+            case ast.Starred() | ast.Yield() | ast.For() | ast.comprehension():
+                self.journey.is_lost |= not held.is_concrete
+            case ast.Attribute(attr="values" | "items"):
+                self.journey.is_lost |= not held.is_concrete
 
     def _bound(self, target: ast.AST, held: Carried) -> Iterator[Step]:
         match target:
@@ -128,7 +137,7 @@ class _Follower:
                 later = [r for r in reads if position(r) > position(statement_of(whole))]
                 later = [r for r in later if scope_of(r) is scope_of(whole)]
                 later = [r for r in later if not contains(statement_of(whole), r)]
-                inside = held._replace(path=(constant(key), *held.path))
+                inside = _under(key, held)
                 yield from ((read, inside) for read in _until_shaped(later))
             case ast.Name() | ast.arg():
                 yield from ((read, held) for read in _until_shaped(_reads(target)))
@@ -138,8 +147,9 @@ class _Follower:
                 yield from ((read, held) for read in mentions(target))
 
     def _unpacked(self, targets: Sequence[ast.AST], held: Carried) -> Iterator[Step]:
-        if held.path and isinstance(place := held.path[0], int) and place < len(targets):
-            yield from self._bound(targets[place], held._replace(path=held.path[1:]))
+        for place, target in enumerate(targets):
+            if held.path[:1] in ((place,), (ANY,)):
+                yield from self._bound(target, held._replace(path=held.path[1:]))
 
     def _returned(self, function: Function, held: Carried) -> Iterator[Step]:
         mappings = mappings_of(function)
@@ -167,6 +177,8 @@ class _Follower:
                 call.node,
                 held._replace(batch_axes=held.batch_axes + 1, is_padded=name != "batch"),
             )
+        elif name == "enumerate":
+            yield call.node, held._replace(path=(1, *held.path))
         elif name == "unbatch":
             yield call.node, held._replace(batch_axes=held.batch_axes - 1)
         elif name in SAME_ELEMENTS:
@@ -197,7 +209,9 @@ class _Follower:
             self._given_to_keras(call, call.receiver, held)
         elif last_name(call.node.func) == "enumerate" and held.in_dataset:
             yield call.node, held._replace(path=(1, *held.path))
-        elif last_name(call.node.func) in ("iter", "concatenate"):
+        elif last_name(call.node.func) == "dict" and isinstance(named := parent(node), ast.keyword):
+            yield call.node, held._replace(path=(named.arg, *held.path)) if named.arg else held
+        elif last_name(call.node.func) in ("iter", "concatenate", "tuple", "list", "dict"):
             yield call.node, held
         elif last_name(call.node.func) == "next":
             yield call.node, held._replace(in_dataset=False, is_concrete=not is_traced(node))
@@ -239,10 +253,25 @@ class _Follower:
             self.journey.needs_sizes.append((call.node, -1))
             return
         if held.path[:1] in ((1,), (2,)):
+            self.journey.needs_rank += [call.node] * _runs_several_steps(call.node)
             return
         self.journey.models.append((model, held._replace(path=held.path[held.path[:1] == (0,) :])))
         if _runs_several_steps(call.node):
             self.journey.needs_sizes.append((call.node, -1))
+
+
+def _under(key: ast.expr | None, held: Carried) -> Carried:
+    """Under a key that varies, one call parses several features, and no model tells its shape."""
+    if isinstance(known := constant(key), int | str):
+        return held._replace(path=(known, *held.path))
+    return held._replace(path=(ANY, *held.path), is_reshaped=True)
+
+
+def _picked(result: ast.AST, key: ast.expr, held: Carried) -> Iterator[Step]:
+    known = constant(key)
+    if held.path and (known is UNKNOWN or held.path[0] in (known, ANY)):
+        is_sure = known == held.path[0]
+        yield result, held._replace(path=held.path[1:], is_reshaped=held.is_reshaped or not is_sure)
 
 
 def _runs_several_steps(place: ast.AST) -> bool:

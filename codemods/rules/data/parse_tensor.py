@@ -16,50 +16,78 @@ Plain `fit` and `predict` fetch each batch eagerly and run without the shape, so
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
+from codemods.analysis.calls import Call, as_call
 from codemods.analysis.era import era_of
 from codemods.analysis.model_inputs import input_shapes
+from codemods.analysis.names import refers_to
 from codemods.analysis.placement import free_names, is_pure, means_the_same_at
 from codemods.analysis.reaching import definitions
 from codemods.analysis.shape_rules import UNKNOWN_SIZE, Shape, Size, are_compatible, common, numbers
 from codemods.analysis.tracing import entries_to, entry_at
-from codemods.analysis.tree import function_of, module_of, parent, position, text_of
+from codemods.analysis.tree import (
+    call_of,
+    enclosing,
+    function_of,
+    module_of,
+    parent,
+    position,
+    text_of,
+)
+from codemods.analysis.uses import final_uses
 from codemods.analysis.values import Value, callers
 from codemods.edits import Text, code, replace
 from codemods.rule import Finding, Fix, Note, Rule
-from codemods.rules.data.onward import Journey, journey_of
+from codemods.rules.data.onward import Carried, Journey, journey_of
 from codemods.rules.data.writers import pipelines_into, written_shapes
 
 rule = Rule("parse-tensor", __doc__)
 
+PARSE = "tensorflow.io.parse_tensor"
+SHAPED = "$tensorflow.ensure_shape({site}, [{shape}])"
+MAPPED = "{site}.map(lambda tensor: $tensorflow.ensure_shape(tensor, [{shape}]))"
 CAUSE = "in a graph, the result of parse_tensor has no shape"
 
 
-@rule.on_call("tensorflow.io.parse_tensor")
+@rule.on_call(PARSE)
 def shapeless(call: Call) -> Iterator[Finding]:
     for site, parse in sites(call):
-        if not entries_to(site):
-            continue
-        journey = journey_of(site)
-        needs = [*journey.needs_rank, *(node for node, _ in journey.needs_sizes)]
-        is_advice = not needs and not (journey.is_lost and not era_of(site).is_current)
-        if is_advice and (not journey.models or era_of(site).is_current):
-            continue
-        kind = Note if is_advice else Finding
-        cause = f"{CAUSE}, which {needed_by(needs[0])} needs" if needs else CAUSE
-        shape, doubt = traced_shape(parse, site, journey)
-        if shape is None or not is_enough(shape, site, journey):
-            step = "wrap it in tf.ensure_shape(..., shape), with the shape of one record"
-            yield kind(site, f"{cause}, and {doubt}; {step}")
-        else:
-            written = [spelt(size, site) for size in shape]
-            shaped = code(
-                "$tensorflow.ensure_shape({tensor}, [{shape}])", tensor=site, shape=written
-            )
-            message = f"{cause}; state it with tf.ensure_shape: {list(numbers(shape))}"
-            yield kind(
-                site, message, Fix(replace(site, shaped), assumes=assumption(shape, parse, site))
-            )
+        if entries_to(site):
+            payload = parse.argument("serialized", position=0)
+            written = written_shapes(payload, pipelines_into(site)) if payload else []
+            yield from judged(site, journey_of(site), written, SHAPED)
+
+
+@rule.on_call("functools.partial")
+def mapped_directly(partial: Call) -> Iterator[Finding]:
+    """In `map(partial(parse_tensor, out_type=...))` the shape goes into a further `map`."""
+    if not partial.node.args or not refers_to(partial.node.args[0], PARSE):
+        return
+    for use in final_uses(partial.node):
+        taker = as_call(enclosing(use, ast.Call))
+        if taker and call_of(use):
+            yield from shapeless(taker)
+        elif taker and taker.method == "map" and taker.receiver:
+            journey = journey_of(taker.node, Carried(in_dataset=True))
+            yield from judged(taker.node, journey, written_shapes(taker, [taker.receiver]), MAPPED)
+
+
+def judged(
+    site: ast.AST, journey: Journey, written: list[Shape | None], form: str
+) -> Iterator[Finding]:
+    needs = [*journey.needs_rank, *(node for node, _ in journey.needs_sizes)]
+    is_advice = not needs and not (journey.is_lost and not era_of(site).is_current)
+    if is_advice and (not journey.models or era_of(site).is_current):
+        return
+    kind = Note if is_advice else Finding
+    cause = f"{CAUSE}, which {needed_by(needs[0])} needs" if needs else CAUSE
+    shape, doubt = traced_shape(written, journey)
+    if shape is None or not is_enough(shape, site, journey):
+        step = "wrap it in tf.ensure_shape(..., shape), with the shape of one record"
+        yield kind(site, f"{cause}, and {doubt}; {step}")
+    else:
+        shaped = code(form, site=site, shape=[spelt(size, site) for size in shape])
+        fix = Fix(replace(site, shaped), assumes=assumption(shape, written))
+        yield kind(site, f"{cause}; state it with tf.ensure_shape: {list(numbers(shape))}", fix)
 
 
 def sites(call: Call) -> list[tuple[ast.AST, Call]]:
@@ -79,9 +107,9 @@ def needed_by(node: ast.AST) -> str:
     return f"{name} ({module_of(node).path.name}:{getattr(shown, 'end_lineno', 1)})"
 
 
-def traced_shape(parse: Call, site: ast.AST, journey: Journey) -> tuple[Shape | None, str]:
+def traced_shape(written: list[Shape | None], journey: Journey) -> tuple[Shape | None, str]:
     """The shape of a record, and what to say if that will not do."""
-    written, taken = shapes_written(parse, site), list(shapes_taken_by_models(journey))
+    taken = list(shapes_taken_by_models(journey))
     sources = [shape for shape in [common(written), common(taken)] if shape is not None]
     known = {numbers(s) for s in written if s is not None and None not in numbers(s)}
     if len(sources) == 2 and not are_compatible(*sources) and is_adjusted(*sources):
@@ -95,15 +123,10 @@ def traced_shape(parse: Call, site: ast.AST, journey: Journey) -> tuple[Shape | 
     return shape if sources else None, "nothing in the project tells the shape"
 
 
-def assumption(shape: Shape, parse: Call, site: ast.AST) -> str | None:
-    if numbers(shape)[-1:] == (1,) and common(shapes_written(parse, site)) is None:
+def assumption(shape: Shape, written: list[Shape | None]) -> str | None:
+    if numbers(shape)[-1:] == (1,) and common(written) is None:
         return "the records have the model's last axis of one, which Keras would also add itself"
     return None
-
-
-def shapes_written(parse: Call, site: ast.AST) -> list[Shape | None]:
-    payload = parse.argument("serialized", position=0)
-    return written_shapes(payload, pipelines_into(site)) if payload else []
 
 
 def is_adjusted(written: Shape, taken: Shape) -> bool:

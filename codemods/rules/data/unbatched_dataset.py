@@ -125,7 +125,9 @@ def judge(data: Value, call: Call) -> Verdict | None:
     labels = element_shape(data, (1,))
     if () in (features, labels):
         return Verdict.ROWS
-    if features and labels and features[0] == labels[0] and features[0].number:
+    if features and labels and features[0].number and labels[0].number:
+        if features[0] != labels[0]:
+            return Verdict.ROWS
         return Verdict.LIKELY_ROWS if len(features) == 1 else None
     if Grouping.EITHER in found or (features is None and may_stack_in_map(data)):
         return None

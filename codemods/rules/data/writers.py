@@ -4,16 +4,16 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.assignments import Each
-from codemods.analysis.calls import Call, as_call
+from codemods.analysis.calls import Call, as_call, calls_making
 from codemods.analysis.constants import UNKNOWN, constant
 from codemods.analysis.datasets import dataset_step, results_of_mapped, steps_of
 from codemods.analysis.names import refers_to
-from codemods.analysis.project import Project
+from codemods.analysis.project import Module, Project
 from codemods.analysis.references import calls_to
 from codemods.analysis.shape_rules import Shape
 from codemods.analysis.shapes import element_parameters, element_shape, shape_of
 from codemods.analysis.tracing import entries_to, mappings_of
-from codemods.analysis.tree import call_of, function_of, module_of, parent
+from codemods.analysis.tree import call_of, function_of, module_of, parent, statement_of
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value, origins, search
 
@@ -28,6 +28,8 @@ def written_shapes(payload: Value, pipelines: list[Value]) -> list[Shape | None]
     readers = [call for call in sources if call and dataset_step(call) == "TFRecordDataset"]
     files = {name for reader in readers for name in _file_names(reader)}
     key = _feature_key(payload)
+    if shapes := [shape for earlier in _mapped_from(payload) for shape in _own_tensors(earlier)]:
+        return shapes
     for pipeline in pipelines:
         if shapes := list(_serialized(pipeline, key)):
             return shapes
@@ -37,6 +39,8 @@ def written_shapes(payload: Value, pipelines: list[Value]) -> list[Shape | None]
         if (None in files | names or not files or files & names)
         and (shapes := list(_serialized(write, key)))
     ]
+    if not matches and isinstance(key, str):
+        matches = [(value, list(_tensors_in(value))) for value in _filled_in(home, key)]
     if not matches and key is not None:
         examples = map(Value, calls_to(home.project, "tensorflow.train.Features"))
         is_unwritten = not any(list(_serialized(w, key)) for w, _ in _writes(home.project))
@@ -54,20 +58,34 @@ def pipelines_into(place: ast.AST) -> list[Value]:
 
 def _feature_key(payload: Value) -> object:
     """The `"image"` of `example["image"]`. It is None where the payload is the whole record."""
-    keys = _keys(payload) or {key for found in origins(payload) for key in _mapped_keys(found.node)}
+    keys = _keys(payload) or {key for found in _mapped_from(payload) for key in _keys(found)}
     return keys.pop() if len(keys) == 1 else UNKNOWN if keys else None
 
 
-def _mapped_keys(parameter: ast.AST) -> Iterator[object]:
-    """The payload may have been picked out by an earlier `map`."""
-    if not isinstance(parameter, ast.arg) or not (function := function_of(parameter)):
-        return
-    for mapping in mappings_of(function):
-        given = element_parameters(mapping)
-        maps = (found for step, found in steps_of(mapping.receiver or mapping) if step == "map")
-        earlier = as_call(next(maps, None))
-        for result in results_of_mapped(earlier) if earlier and parameter in given else []:
-            yield from _keys(result.item(given.index(parameter)) if len(given) > 1 else result)
+def _mapped_from(payload: Value) -> Iterator[Value]:
+    """What an earlier `map` returns, where the payload is a parameter of the next one."""
+    for parameter in (found.node for found in origins(payload)):
+        function = function_of(parameter) if isinstance(parameter, ast.arg) else None
+        for mapping in mappings_of(function) if function else []:
+            given: list[ast.AST] = [*element_parameters(mapping)]
+            maps = (found for step, found in steps_of(mapping.receiver or mapping) if step == "map")
+            earlier = as_call(next(maps, None))
+            for result in results_of_mapped(earlier) if earlier and parameter in given else []:
+                yield result.item(given.index(parameter)) if len(given) > 1 else result
+
+
+def _own_tensors(value: Value) -> Iterator[Shape | None]:
+    return (shape_of(next(iter(c.written), None)) for c in calls_making(value, SERIALIZE))
+
+
+def _filled_in(near: Module, key: str) -> Iterator[Value]:
+    """What `example.features.feature[key].bytes_list.value.append(...)` is given."""
+    modules = near.project.mentioning("bytes_list")
+    for field in (field for module in modules for field in module.attributes("bytes_list")):
+        if isinstance(field.value, ast.Subscript) and constant(field.value.slice) == key:
+            match statement_of(field):
+                case ast.Expr(ast.Call(args=[given])) | ast.Assign(value=given):
+                    yield Value(given)
 
 
 def _keys(value: Value) -> set[object]:

@@ -15,8 +15,9 @@ from codemods.analysis.classes import (
     own_method,
     self_parameter,
 )
-from codemods.analysis.constants import constant
+from codemods.analysis.constants import UNKNOWN, constant
 from codemods.analysis.instances import LAYER, METRIC, is_instance
+from codemods.analysis.names import External, Package, meanings
 from codemods.analysis.placement import free_names, runs_once_per_statement
 from codemods.analysis.reaching import definitions
 from codemods.analysis.tracing import entries_to, entry_at, graph_control_flow, places_that_run
@@ -155,7 +156,14 @@ def hoisted(made: ast.expr, constructor: ast.Call) -> Fix:
     if not runs_once_per_statement(made) or isinstance(function, ast.Lambda):
         raise Immovable("it is made in the middle of an expression")
     target = _target(made)
-    _check_stays_inside(made, constructor, target)
+    _check_stays_inside(made, constructor)
+    if target and _is_made_again(target, made):
+        reset = replace(statement_of(made), _reset(text_of(target), made, constructor))
+        return Fix(reset, assumes=_doubt_about_reset(constructor))
+    if isinstance(target, ast.Attribute):
+        stores = (store for store in _stores_of(target) if store is not target)
+        if any(constant(getattr(parent(s), "value", s)) is not None for s in stores):
+            raise Immovable(f"{text_of(target)} is also assigned elsewhere")
     home = _home(made, function, must_be_attribute=isinstance(target, ast.Attribute))
     edits = _moved(made, constructor, target, home)
     return Fix(*edits, assumes=_assumption(made, constructor, home))
@@ -164,7 +172,8 @@ def hoisted(made: ast.expr, constructor: ast.Call) -> Fix:
 def _target(made: ast.expr) -> ast.expr | None:
     match parent(made):
         case ast.Assign(targets=[target]) | ast.AnnAssign(target=target):
-            if _is_local(target) or re.fullmatch(r"self\.\w+", text_of(target)):
+            is_kept = re.fullmatch(r"self\.\w+", text_of(target)) or _is_made_again(target, made)
+            if _is_local(target) or is_kept:
                 return target
         case ast.Call() | ast.keyword() | ast.Attribute():
             return None
@@ -173,7 +182,38 @@ def _target(made: ast.expr) -> ast.expr | None:
     raise Immovable(OUTLIVES)
 
 
-def _check_stays_inside(made: ast.expr, constructor: ast.Call, target: ast.expr | None) -> None:
+def _stores_of(target: ast.expr) -> list[ast.AST]:
+    if isinstance(target, ast.Attribute):
+        return [a for a in module_of(target).attributes(target.attr) if type(a.ctx) is ast.Store]
+    name = last_name(target) or ""
+    return next((s.bindings[name] for s in scope_of(target).visible() if name in s.bindings), [])
+
+
+def _is_made_again(target: ast.expr, made: ast.expr) -> bool:
+    """Whether the target is sure to hold a metric already, and only ever gets one like this."""
+    stores = _stores_of(target) if dotted(target) else []
+    values = [getattr(parent(store), "value", store) for store in stores]
+    if len(stores) < 2 or any(ast.dump(value) != ast.dump(made) for value in values):
+        return False
+    arguments = walk(made, ast.Name, ast.Attribute)
+    if any(constant(a) is UNKNOWN for a in arguments if not _names_code(a)):
+        return False
+    return any(_has_run(statement_of(store), target) for store in stores if store is not target)
+
+
+def _names_code(name: ast.AST) -> bool:
+    return any(isinstance(m, External | Package | ast.ClassDef) for m in meanings(name))
+
+
+def _has_run(earlier: ast.stmt, target: ast.expr) -> bool:
+    block = parent(earlier)
+    if isinstance(target, ast.Attribute) and getattr(block, "name", "") == "__init__":
+        return enclosing(earlier, ast.ClassDef) is enclosing(target, ast.ClassDef)
+    later = block_of(earlier)[block_of(earlier).index(earlier) + 1 :]
+    return any(contains(statement, target) for statement in later)
+
+
+def _check_stays_inside(made: ast.expr, constructor: ast.Call) -> None:
     """One metric can stand in for all only if none is still held when the next is made."""
     for use in uses(constructor):
         above, function = parent(use), function_of(use)
@@ -186,11 +226,6 @@ def _check_stays_inside(made: ast.expr, constructor: ast.Call, target: ast.expr 
         is_returned = isinstance(result, ast.Return) and function is function_of(made)
         if is_copied or is_stored or is_collected or (is_returned and made is constructor):
             raise Immovable(OUTLIVES)
-    if isinstance(target, ast.Attribute):
-        stores = [a for a in module_of(made).attributes(target.attr) if a is not target]
-        values = [getattr(parent(a), "value", a) for a in stores if isinstance(a.ctx, ast.Store)]
-        if any(constant(value) is not None for value in values):
-            raise Immovable(f"{text_of(target)} is also assigned elsewhere")
 
 
 def _binds_locals(statement: ast.Assign) -> bool:
@@ -280,7 +315,8 @@ def _reset(name: str, made: ast.expr, constructor: ast.Call) -> Text:
         return f"{name}.reset_state()"
     holder = parent(constructor)
     items = getattr(holder, "values", None) or getattr(holder, "elts", [constructor])
-    is_flat = len(kinds) == 1 and not isinstance(parent(holder or made), CONTAINERS)
+    outer = parent(holder or made) or made
+    is_flat = len(kinds) == 1 and (not isinstance(outer, CONTAINERS) or _is_unpacked(outer))
     if not is_flat or not all(is_instance(item, METRIC) for item in items):
         raise Immovable("it is kept among other things")
     metrics = f"{name}.values()" if kinds <= {ast.Dict, ast.DictComp} else name
@@ -342,6 +378,10 @@ def _assumption(made: ast.expr, constructor: ast.Call, home: Home) -> str | None
         return "it does no harm that the model now lists this among its own metrics"
     if any(module.project.mentioning(word, near=module) for word in START_UP):
         return "the devices and any distribution scope are set up by the time the metric is made"
+    return _doubt_about_reset(constructor)
+
+
+def _doubt_about_reset(constructor: ast.Call) -> str | None:
     own = project_class(Value(constructor))
     if own and not (find_method(own, "reset_state") or find_method(own, "reset_states")):
         weights = (Call(c) for c in walk(own, ast.Call) if last_name(c.func) == "add_weight")

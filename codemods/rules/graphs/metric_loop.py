@@ -2,8 +2,9 @@
 
 A graph cannot make variables on each call, and its loops and branches carry only tensors. So a
 metric that is made in traced code moves out, and is reset where it used to be made, which keeps
-the averages apart. `metric = helper(metric)` loses its assignment, if the helper always returns
-the metric that it was given.
+the averages apart. Making the same metric a second time becomes just the reset.
+`metric = helper(metric)` loses its assignment, if the helper always returns the metric that it was
+given.
 
 In a graph, `array.write(...)` leaves the array as it was and returns a new one. The result is now
 kept. That is an unsafe fix where the program ran, since it gave zeros and now gives the values.
@@ -20,7 +21,7 @@ from codemods.analysis.classes import derives_from
 from codemods.analysis.instances import METRIC
 from codemods.analysis.project import Module
 from codemods.analysis.tracing import entry_at, graph_control_flow, is_traced
-from codemods.analysis.tree import call_of, enclosing, function_of, text_of
+from codemods.analysis.tree import call_of, function_of, text_of
 from codemods.analysis.values import Value, mentions, project_class
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
@@ -58,8 +59,6 @@ def made_in_graph(constructor: ast.Call) -> Iterator[Finding]:
 @rule.on_module
 def rebound(module: Module) -> Iterator[Finding]:
     for statement in rebinding.candidates(module):
-        if not enclosing(statement, ast.For, ast.While, ast.If):
-            continue
         targets = rebinding.metrics_bound_by(statement)
         if not targets or not is_traced(statement) or not graph_control_flow(statement):
             continue

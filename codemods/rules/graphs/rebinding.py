@@ -4,30 +4,62 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.assignments import Each, assigned
-from codemods.analysis.instances import METRIC, is_instance, is_unknown
-from codemods.analysis.placement import unused_name
+from codemods.analysis.instances import METRIC, is_instance, is_unknown, is_within_reach
+from codemods.analysis.placement import is_pure, unused_name
 from codemods.analysis.project import Module, memoized
-from codemods.analysis.tree import dotted, function_of, module_of, scope_of, statement_of
+from codemods.analysis.reaching import definitions
+from codemods.analysis.tree import (
+    contains,
+    dotted,
+    enclosing,
+    function_of,
+    module_of,
+    position,
+    scope_of,
+)
+from codemods.analysis.uses import reads_of
 from codemods.analysis.values import Value, origins, sources
-from codemods.edits import Edit, code, replace
+from codemods.edits import Edit, code, delete, replace
 
 METRIC_METHODS = ("update_state", "reset_state", "reset_states", "result")
 MAX_STEPS = 200
 
 
 def candidates(module: Module) -> Iterator[ast.Assign]:
-    """The assignments in functions whose call is given something that they also bind."""
-    is_plausible = any(map(module.attributes, METRIC_METHODS))
-    is_plausible = is_plausible or bool(module.project.mentioning("update_state", near=module))
-    for statement in module.nodes(ast.Assign) if is_plausible else []:
-        if isinstance(statement.value, ast.Call) and function_of(statement):
-            if any(_passed_in(target, statement.value) for target in _targets(statement)):
+    """The assignments in the loops and branches of functions, if a metric can be among them."""
+    if is_within_reach(module, METRIC) or module.attributes("update_state"):
+        for statement in module.nodes(ast.Assign):
+            if function_of(statement) and enclosing(statement, ast.For, ast.While, ast.If):
                 yield statement
 
 
 def metrics_bound_by(statement: ast.Assign) -> list[ast.expr]:
-    passed = ((target, _passed_in(target, statement.value)) for target in _targets(statement))
-    return [target for target, argument in passed if argument and is_metric(Value(argument))]
+    """The targets that held a metric before the loop or branch, and are read again."""
+    earlier = ((target, _earlier(target, statement)) for target in _targets(statement))
+    return [target for target, value in earlier if value and is_metric(Value(value))]
+
+
+def _earlier(target: ast.expr, statement: ast.Assign) -> ast.AST | None:
+    if argument := _passed_in(target, statement.value):
+        return argument
+    if not isinstance(target, ast.Name) or len(scope_of(target).bindings.get(target.id, [])) < 2:
+        return None
+    block = enclosing(statement, ast.For, ast.While, ast.If) or statement
+    rivals = (binding for read in reads_of(target) for binding in definitions(read))
+    outer = next((b for b in rivals if position(b) < position(block)), None)
+    # A metric that is made here is the other check's business.
+    return outer if outer and not _is_made_in(statement, target) else None
+
+
+def _is_made_in(statement: ast.Assign, target: ast.expr) -> bool:
+    places = (
+        [found, *(found.frame.calls if found.frame else ())] for found in origins(Value(target))
+    )
+    return all(
+        isinstance(way[0].node, ast.Call | ast.List | ast.Dict)
+        and any(contains(statement, place.node) for place in way)
+        for way in places
+    )
 
 
 def _targets(statement: ast.Assign) -> list[ast.expr]:
@@ -72,13 +104,11 @@ def is_metric(value: Value) -> bool:
 
 
 def is_handed_back(target: ast.expr) -> bool:
-    """Whether, on every path, the target gets the very object that the call was given."""
-    statement = statement_of(target)
-    assert isinstance(statement, ast.Assign)
-    argument, result = _passed_in(target, statement.value), assigned(target)
+    """Whether, on every path, the target gets the very object that it already holds."""
+    result = assigned(target)
     trail = [Value(result)] if result else []
     for value in trail:
-        if value.node is argument:
+        if dotted(value.node) == dotted(target) and _is_read_beside(value, target):
             continue
         earlier = sources(value)
         if not earlier or len(trail) > MAX_STEPS or isinstance(value.node, Each):
@@ -87,9 +117,16 @@ def is_handed_back(target: ast.expr) -> bool:
     return bool(trail)
 
 
+def _is_read_beside(value: Value, target: ast.expr) -> bool:
+    is_read = isinstance(getattr(value.node, "ctx", None), ast.Load)
+    return is_read and scope_of(value.node) is scope_of(target)
+
+
 def unbound(statement: ast.Assign, metrics: list[ast.expr]) -> list[Edit]:
     """The edits that leave these targets as they were before the statement."""
     if len(metrics) == len(_targets(statement)):
+        if is_pure(statement.value):
+            return [delete(statement)]
         return [replace(statement, code("{call}", call=statement.value))]
     is_taken = module_of(statement).reads("_") or "_" in scope_of(statement).declared
     unused = unused_name("_unused", statement) if is_taken else "_"

@@ -4,11 +4,13 @@ import ast
 
 from codemods.analysis.assignments import assigned
 from codemods.analysis.calls import Call, as_call
+from codemods.analysis.classes import self_parameter
 from codemods.analysis.reaching import definitions
-from codemods.analysis.tracing import entry_at, graph_control_flow
+from codemods.analysis.tracing import entry_at, graph_control_flow, places_that_run
 from codemods.analysis.tree import (
     call_of,
     dotted,
+    enclosing,
     function_of,
     module_of,
     parent,
@@ -26,6 +28,8 @@ def constructors_of(write: Call) -> list[Call]:
     """The `tf.TensorArray(...)` calls that may have made the array written to."""
 
     def written_to(value: Value) -> list[Value]:
+        if isinstance(value.node, ast.arg):
+            return _loop_variables(value.node)
         call = as_call(value)
         return [call.receiver] if call and call.receiver and call.method in METHODS else []
 
@@ -34,6 +38,17 @@ def constructors_of(write: Call) -> list[Call]:
         return []
     calls = map(as_call, search(write, written_to))
     return [call for call in calls if call and call.calls("tensorflow.TensorArray")]
+
+
+def _loop_variables(parameter: ast.arg) -> list[Value]:
+    """What `tf.while_loop` first gives to this parameter of its body."""
+    body = function_of(parameter)
+    if body is None or parameter not in body.args.args:
+        return []
+    takers = (as_call(enclosing(place, ast.Call)) for place in places_that_run(body))
+    starts = (c.argument("loop_vars") for c in takers if c and c.calls("tensorflow.while_loop"))
+    place = body.args.args.index(parameter) - bool(self_parameter(body))
+    return [start.item(place) for start in starts if start]
 
 
 def array_of(write: ast.expr) -> ast.expr:
