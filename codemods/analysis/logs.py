@@ -42,7 +42,8 @@ def keys_in(module: Module) -> list[Key]:
         return []
     found = list(_given_to_callbacks(module))
     for holder, key, access in _lookups(module):
-        if isinstance(key, ast.Constant | ast.Name) and is_logs(Value(holder)):
+        is_text = isinstance(key, ast.Constant) and isinstance(key.value, str)
+        if (is_text or isinstance(key, ast.Name)) and is_logs(Value(holder)):
             found += _keys(key, access)
     return found
 

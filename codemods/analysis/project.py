@@ -75,14 +75,24 @@ def _grouped(nodes: Iterable[N], key: str) -> dict[Any, list[N]]:
     return groups
 
 
-@dataclass
+@dataclass(eq=False, slots=True)
+class Fact:
+    """An answer, with the files, words and other facts that were looked at to get it."""
+
+    answer: Any
+    paths: set[Path]
+    words: set[str]
+    facts_used: set["Fact"]
+
+
+@dataclass(slots=True)
 class Inquiry:
     """One `fact` being worked out: what it has looked at, and its `memoized` answers."""
 
     paths: set[Path] = field(default_factory=set)
     words: set[str] = field(default_factory=set)
     memo: dict[Hashable, Any] = field(default_factory=dict)
-    facts_used: set[Hashable] = field(default_factory=set)
+    facts_used: set[Fact] = field(default_factory=set)
     depth: int = 0
     steps_left: int = 0
     hops: int = 0
@@ -118,19 +128,15 @@ def fact(function: Callable[P, T]) -> Callable[P, T]:
     def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
         subject, key = args[0], (function, *args, *kwargs.items())
         project = subject.project if isinstance(subject, Module) else cast(Project, subject)
-        if key not in project.facts:
+        if (known := project.facts.get(key)) is None:
             _inquiries.append(Inquiry({subject.path} if isinstance(subject, Module) else set()))
             try:
                 answer = function(*args, **kwargs)
             finally:
-                inquiry = _inquiries.pop()
-            project.facts[key] = answer, inquiry.paths, inquiry.words
-        answer, paths, words = project.facts[key]
-        if key not in (asker := _inquiries[-1]).facts_used:
-            asker.facts_used.add(key)
-            asker.paths |= paths
-            asker.words |= words
-        return answer
+                done = _inquiries.pop()
+            known = project.facts[key] = Fact(answer, done.paths, done.words, done.facts_used)
+        _inquiries[-1].facts_used.add(known)
+        return cast(T, known.answer)
 
     return remembering
 
@@ -146,7 +152,7 @@ class Project:
         self.unreadable: dict[Path, Unreadable] = {}
         self.eras: dict[Path, Era] = {}
         """Judged once, since fixes erase the evidence."""
-        self.facts: dict[Hashable, tuple[Any, set[Path], set[str]]] = {}
+        self.facts: dict[Hashable, Fact] = {}
         self._modules: dict[Path, Module] = {}
         self._parses: set[Path] = set()
 
@@ -155,12 +161,13 @@ class Project:
             return None
         _inquiries[-1].paths.add(path)
         _inquiries[-1].looks += 1
-        if path not in self._modules and path not in self.unreadable:
+        module = self._modules.get(path)
+        if module is None and path not in self.unreadable:
             try:
-                self._modules[path] = Module(self.sources[path], self)
+                module = self._modules[path] = Module(self.sources[path], self)
             except Unreadable as error:
                 self.unreadable[path] = error
-        return self._modules.get(path)
+        return module
 
     def syntax_error(self, path: Path) -> Unreadable | None:
         """Why a file cannot be read. One that nothing has asked about is parsed, but not kept."""
@@ -176,8 +183,8 @@ class Project:
         """The modules whose text holds an identifier; with `near`, those joined to it."""
         _inquiries[-1].words.add(word)
         paths = self._files_by_word.get(word, [])
-        if near:
-            paths = [path for path in paths if path in self.groups[near.path]]
+        if near and paths:
+            paths = list(filter(self.groups[near.path].__contains__, paths))
         return list(filter(None, map(self.module, paths)))
 
     def text(self, path: Path) -> str:
@@ -235,9 +242,15 @@ class Project:
             self._parses.discard(path)
         for stale in ("imports", "_importers", "groups", "_files_by_word"):
             vars(self).pop(stale, None)
-        new_words = {word for path in sources for word in self._words(path)}
-        self.facts = {
-            key: (answer, paths, words)
-            for key, (answer, paths, words) in self.facts.items()
-            if paths.isdisjoint(sources) and words.isdisjoint(new_words)
-        }
+        self.forget(set(sources), {word for path in sources for word in self._words(path)})
+
+    def forget(self, paths: set[Path], words: set[str]) -> None:
+        """Drop the facts that rest on these files or words. Each comes after those that it used."""
+        kept: dict[Hashable, Fact] = {}
+        sound = set[Fact]()
+        for key, known in self.facts.items():
+            is_untouched = known.paths.isdisjoint(paths) and known.words.isdisjoint(words)
+            if is_untouched and known.facts_used <= sound:
+                kept[key] = known
+                sound.add(known)
+        self.facts = kept

@@ -8,7 +8,7 @@ from functools import cache
 from codemods.analysis.names import External, aliased, externals, meanings
 from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.scopes import bound_name
-from codemods.analysis.tree import call_of, parent, position
+from codemods.analysis.tree import call_of, dotted, parent, position
 from codemods.api.aliases import canonical, is_tensorflow, symbols
 from codemods.api.snapshot import TODAY
 
@@ -72,8 +72,12 @@ def _possible_roots(module: Module) -> set[str] | None:
     """The names that an import or an alias binds. After a star import, any name may be one."""
     if "*" in module.scope.bindings:
         return None
-    assigned = (n.id for n in module.nodes(ast.Name) if type(n.ctx) is ast.Store and aliased(n))
-    return {*map(bound_name, module.nodes(ast.alias)), *assigned}
+    roots = set(map(bound_name, module.nodes(ast.alias)))
+    stores = (name for name in module.nodes(ast.Name) if type(name.ctx) is ast.Store)
+    aliases = [(n.id, (dotted(v) or "").partition(".")[0]) for n in stores if (v := aliased(n))]
+    while more := {alias for alias, root in aliases if root in roots} - roots:
+        roots |= more
+    return roots
 
 
 def _whole_name(root: ast.Name) -> ast.Name | ast.Attribute:

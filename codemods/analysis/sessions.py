@@ -18,7 +18,7 @@ from codemods.analysis.tree import (
     statement_of,
     walk,
 )
-from codemods.analysis.uses import final_uses, uses
+from codemods.analysis.uses import is_only_used, uses
 from codemods.analysis.values import Value, callers, search
 from codemods.api.aliases import is_class, is_tensorflow
 
@@ -41,7 +41,7 @@ def is_idle(session: ast.Call) -> bool:
     is_default = isinstance(parent(session), ast.withitem) or refers_to(session.func, SESSIONS[1])
     if (is_default and running) or any(session in _made(method.value) for method in running):
         return False
-    return all(map(_is_idle_use, final_uses(session)))
+    return is_only_used(session, _is_idle_use)
 
 
 def _made(name: ast.expr) -> list[ast.expr | None]:

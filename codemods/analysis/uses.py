@@ -1,7 +1,7 @@
 """Where a value goes: the reverse of `values.origins`."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from codemods.analysis.assignments import assigned
 from codemods.analysis.classes import is_property
@@ -25,19 +25,28 @@ MAX_FOLLOWED = 2000
 @memoized
 def uses(source: ast.AST) -> list[ast.expr]:
     """Every expression that may evaluate to this origin, be it a call, a function or a literal."""
+    return sorted(_nearest_first(source), key=lambda node: (module_of(node).path, position(node)))
+
+
+def _nearest_first(source: ast.AST) -> Iterator[ast.expr]:
     seen, queue = {source}, [source]
     for node in queue:
-        fresh = [later for later in onward(node) if later not in seen]
+        if isinstance(node, ast.expr) and not _is_target(node):
+            if any(value.node is source for value in origins(node)):
+                yield node
+        fresh = [later for later in dict.fromkeys(onward(node)) if later not in seen]
         seen.update(fresh)
         queue += fresh if len(seen) < MAX_FOLLOWED else []
-    reads = (n for n in queue if isinstance(n, ast.expr) and not _is_target(n))
-    found = [n for n in reads if any(value.node is source for value in origins(n))]
-    return sorted(found, key=lambda node: (module_of(node).path, position(node)))
 
 
 def final_uses(source: ast.AST) -> list[ast.expr]:
     """The uses that do something with the value, rather than hand it on within the project."""
     return [use for use in uses(source) if not _is_handed_on(use)]
+
+
+def is_only_used(source: ast.AST, allowed: Callable[[ast.expr], bool]) -> bool:
+    """Whether all the final uses pass a test. The search stops at the first that does not."""
+    return all(allowed(use) or _is_handed_on(use) for use in _nearest_first(source))
 
 
 def reads_of(binding: ast.AST) -> list[ast.Name]:
