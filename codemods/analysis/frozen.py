@@ -30,11 +30,12 @@ class Frozen(NamedTuple):
 
 def frozen_in(module: Module) -> list[Frozen]:
     """Those that this file wires into a model or gives to a loss, if it ran as a graph."""
-    added = [call for method in module.attributes("add_loss") if (call := call_of(method))]
+    methods = (method for method in module.attributes("add_loss") if not qualified(method))
+    added = list(filter(None, map(call_of, methods)))
     given = [objective for call in compile_calls(module) for objective in objectives(call)]
     wired = [part for node in wiring_in(module).expressions for part in operands(Value(node))]
     wired += [Value(c.args[0]) for c in added if c.args and dotted(c.func) != "self.add_loss"]
-    if not (given or wired) or not _ran_as_a_graph(module):
+    if not (given or wired) or not _turns_eager(module):
         return []
     found: dict[ast.AST, Frozen] = {}
     for read in (read for objective in given for read in captures_of(objective, _is_frozen).reads):
@@ -44,8 +45,11 @@ def frozen_in(module: Module) -> list[Frozen]:
     return list((found | {tensor.node: Frozen(tensor, []) for tensor in tensors}).values())
 
 
-def _ran_as_a_graph(module: Module) -> bool:
-    return era_of(module.tree).is_tf1 or any(program.switches for program in programs_of(module))
+def _turns_eager(module: Module) -> bool:
+    """Whether the file ran as a graph, and has no Session code that keeps it one."""
+    programs = programs_of(module)
+    was_graph = era_of(module.tree).is_tf1 or any(program.switches for program in programs)
+    return was_graph and not all(program.is_graph for program in programs)
 
 
 def _is_frozen(value: Value) -> bool:

@@ -36,8 +36,14 @@ def mentions_of(reference: Reference) -> list[ast.AST]:
     statement = parent(reference.node)
     targets = statement.targets if isinstance(statement, ast.Assign) else []
     reads = {read for target in targets if aliased(target) for read in reads_of(target)}
-    found = references(module_of(reference.node)) if reads else []
-    return [use.node for use in found if root_of(use.node) in reads]
+    names, home = {getattr(t, "id", None) for t in targets if aliased(t)}, module_of(reference.node)
+    found = references_through(reference.via) if names else []
+    return [
+        use.node
+        for use in found
+        if root_of(use.node) in reads
+        or (module_of(use.node) is not home and getattr(root_of(use.node), "id", "") in names)
+    ]
 
 
 def is_exported(binding: ast.alias | ast.Name) -> bool:
@@ -48,6 +54,8 @@ def is_exported(binding: ast.alias | ast.Name) -> bool:
         return False
     if home.path.name == "__init__.py" or local in (exported_names(home) or ()):
         return True
+    if local == "*":
+        return False
     own, importers = set(global_meanings(home, local)), home.project.importers_of(home.path)
     others = (m for m in home.project.mentioning(local, near=home) if m.path in importers)
     return any(
@@ -75,6 +83,8 @@ def import_target(alias: ast.alias) -> str | None:
     if not is_module(own.name) and is_lost(own) and (moved := successor(own.name)):
         if not is_module(moved):
             return moved
+    if own.name.startswith("tensorflow.contrib") and not successor(own.name):
+        return None  # What it held has gone to many places, so each use moves by itself.
     uses = references_through(alias)
     wanted = {
         use.name.removeprefix(own.name): new

@@ -47,6 +47,12 @@ def importable_cell(name: str) -> str | None:
     return cell if is_same else None
 
 
+@cache
+def old_members(cls: str) -> set[str]:
+    """The methods and properties that a carried class had."""
+    return members_of(cls, TF1_15) | set(rows("contrib_members").get(cls, ()))
+
+
 def definitions_in(statements: Iterable[ast.stmt]) -> Definitions:
     found: Definitions = {}
     for statement in statements:
@@ -101,7 +107,7 @@ class Piece:
         run = self.function.signature if self.function else None
         if run is None:
             return replace(own, positional=own.positional[1:])
-        options = [p for p in run.positional[1:] + run.keyword_only if p != "reuse"]
+        options = [p for p in run.positional[1:] + run.keyword_only if p not in ("name", "reuse")]
         leading = takewhile(lambda p: p != "training" and not own.names(p), options)
         return Signature(tuple(leading), (*options, *own.keyword_only), run.defaults, False, False)
 
@@ -129,7 +135,7 @@ class Piece:
         }
         is_own = name in self._members or name in stored
         is_option = self.signature is not None and self.function and self.signature.names(name)
-        return name in members_of(self.old_name or "", TF1_15) and not is_own and not is_option
+        return name in old_members(self.old_name or "") and not is_own and not is_option
 
     @property
     def _ancestry(self) -> list[ast.ClassDef]:

@@ -15,9 +15,9 @@ from codemods.engine.requirements import pin_notes
 from codemods.engine.survey import NodeKey, Report, Survey, survey
 from codemods.engine.unreadable import unreadable_files
 from codemods.sources.discovery import Tree
-from codemods.support import is_support_module
+from codemods.support import MODULE_NAME, is_support_module
 
-LIBRARY_WORD = re.compile(r"tensorflow|keras")
+LIBRARY_WORD = re.compile(f"tensorflow|keras|{MODULE_NAME}")
 
 
 def open_project(tree: Tree, settings: Settings) -> Project:

@@ -16,16 +16,16 @@ def current_arg_scope():
     return open_arg_scopes()[-1]
 
 
-def add_arg_scope(function, name=None):
+def add_arg_scope(func, *, name=None):
     """Let `arg_scope` give arguments to a function, which with a name counts as a new one."""
-    key, name = function, name or function.__name__
-    if function.__module__ == __name__:
+    key, name = func, name or func.__name__
+    if func.__module__ == __name__:
         # Ours go by name, which is the same in each copy, but for the prefix that a notebook adds.
         key = name = name.removeprefix("legacy_")
 
-    @functools.wraps(function)
+    @functools.wraps(func)
     def with_defaults(*args, **kwargs):
-        return function(*args, **{**current_arg_scope().get(key, {}), **kwargs})
+        return func(*args, **{**current_arg_scope().get(key, {}), **kwargs})
 
     with_defaults.__name__ = name
     vars(with_defaults)["arg_scope_key"] = key

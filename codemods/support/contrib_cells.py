@@ -17,7 +17,7 @@ class LayerRNNCell(RNNCell):
 
 
 class LSTMBlockCell(LayerRNNCell):
-    """`contrib.rnn.LSTMBlockCell`, on the same fused op."""
+    """`contrib.rnn.LSTMBlockCell`, in plain ops, since its fused op has lost its gradient."""
 
     def __init__(
         self,
@@ -50,22 +50,16 @@ class LSTMBlockCell(LayerRNNCell):
         self.built = True
 
     def call(self, inputs, state):
-        unused = [tf.zeros([self._num_units], inputs.dtype)] * 3
-        wci, wcf, wco = self._peepholes if self._use_peephole else unused
-        step = tf.raw_ops.LSTMBlockCell(
-            x=inputs,
-            cs_prev=state[0],
-            h_prev=state[1],
-            w=self._kernel,
-            b=self._bias,
-            wci=wci,
-            wcf=wcf,
-            wco=wco,
-            forget_bias=self._forget_bias,
-            cell_clip=self._cell_clip,
-            use_peephole=self._use_peephole,
-        )
-        return step.h, LSTMStateTuple(step.cs, step.h)
+        before, h = state
+        gates = tf.nn.bias_add(tf.matmul(tf.concat([inputs, h], 1), self._kernel), self._bias)
+        i, j, f, o = tf.split(gates, 4, 1)
+        wi, wf, wo = self._peepholes if self._use_peephole else (0, 0, 0)
+        c = tf.sigmoid(f + self._forget_bias + before * wf) * before
+        c += tf.sigmoid(i + before * wi) * tf.tanh(j)
+        if self._cell_clip > 0:  # The fused op let gradients through its clipping.
+            c += tf.stop_gradient(tf.clip_by_value(c, -self._cell_clip, self._cell_clip) - c)
+        h = tf.sigmoid(o + c * wo) * tf.tanh(c)
+        return h, LSTMStateTuple(c, h)
 
 
 class LayerNormBasicLSTMCell(RNNCell):

@@ -171,10 +171,10 @@ def slim_conv_nd(
         )
 
 
-convolution = add_arg_scope(slim_conv_nd, "convolution")
-convolution1d = add_arg_scope(slim_conv_nd, "convolution1d")
-convolution2d = add_arg_scope(slim_conv_nd, "convolution2d")
-convolution3d = add_arg_scope(slim_conv_nd, "convolution3d")
+convolution = add_arg_scope(slim_conv_nd, name="convolution")
+convolution1d = add_arg_scope(slim_conv_nd, name="convolution1d")
+convolution2d = add_arg_scope(slim_conv_nd, name="convolution2d")
+convolution3d = add_arg_scope(slim_conv_nd, name="convolution3d")
 
 
 def slim_conv_nd_transpose(
@@ -220,8 +220,8 @@ def slim_conv_nd_transpose(
         )
 
 
-convolution2d_transpose = add_arg_scope(slim_conv_nd_transpose, "convolution2d_transpose")
-convolution3d_transpose = add_arg_scope(slim_conv_nd_transpose, "convolution3d_transpose")
+convolution2d_transpose = add_arg_scope(slim_conv_nd_transpose, name="convolution2d_transpose")
+convolution3d_transpose = add_arg_scope(slim_conv_nd_transpose, name="convolution3d_transpose")
 
 
 @add_arg_scope
@@ -534,8 +534,8 @@ def slim_max_pool_nd(
         return collect_named_outputs(outputs_collections, name, outputs)
 
 
-max_pool2d = add_arg_scope(slim_max_pool_nd, "max_pool2d")
-max_pool3d = add_arg_scope(slim_max_pool_nd, "max_pool3d")
+max_pool2d = add_arg_scope(slim_max_pool_nd, name="max_pool2d")
+max_pool3d = add_arg_scope(slim_max_pool_nd, name="max_pool3d")
 
 
 def slim_avg_pool_nd(
@@ -554,8 +554,8 @@ def slim_avg_pool_nd(
         return collect_named_outputs(outputs_collections, name, outputs)
 
 
-avg_pool2d = add_arg_scope(slim_avg_pool_nd, "avg_pool2d")
-avg_pool3d = add_arg_scope(slim_avg_pool_nd, "avg_pool3d")
+avg_pool2d = add_arg_scope(slim_avg_pool_nd, name="avg_pool2d")
+avg_pool3d = add_arg_scope(slim_avg_pool_nd, name="avg_pool3d")
 
 
 @add_arg_scope

@@ -132,7 +132,7 @@ def after_updates(loss, update_ops):
 def create_train_op(
     total_loss,
     optimizer,
-    global_step="the graph's",
+    global_step=0,
     update_ops=None,
     variables_to_train=None,
     clip_gradient_norm=0,
@@ -144,7 +144,7 @@ def create_train_op(
     check_numerics=True,
 ):
     """`slim.learning.create_train_op`: a tensor that takes one step and gives the loss."""
-    if isinstance(global_step, str):
+    if isinstance(global_step, int):  # 0 stands for the graph's own, and None for no counter.
         global_step = tf1.train.get_or_create_global_step()
     total_loss = after_updates(total_loss, update_ops)
     pairs = optimizer.compute_gradients(

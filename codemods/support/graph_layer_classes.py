@@ -139,10 +139,11 @@ class FunctionLayer(ScopeOwner):
         self, *args, name=None, trainable=True, dtype=None, _scope=None, _reuse=None, **kwargs
     ):
         super().__init__(trainable, name, dtype, _scope=_scope, _reuse=_reuse)
-        signature = inspect.signature(self.function)
+        parameters = inspect.signature(self.function).parameters.values()
+        signature = inspect.Signature([each for each in parameters if each.name != "name"])
         bound = signature.bind(None, *args, **kwargs)
         bound.apply_defaults()
-        self._options = [key for key in bound.arguments if key not in ("inputs", "name", "reuse")]
+        self._options = [key for key in bound.arguments if key not in ("inputs", "reuse")]
         vars(self).update({key: bound.arguments[key] for key in self._options}, trainable=trainable)
         self._makes_variables = "reuse" in bound.arguments
         self.losses, self.updates = [], []
@@ -165,7 +166,7 @@ class FunctionLayer(ScopeOwner):
         updates = tf1.get_collection_ref(tf1.GraphKeys.UPDATE_OPS)
         known_losses, known_updates = len(losses), len(updates)
         with tf1.variable_scope(
-            self._scope, custom_getter=self._keep, auxiliary_name_scope=False
+            self._scope, reuse=self._reuse, custom_getter=self._keep, auxiliary_name_scope=False
         ) as scope:
             outputs = self.function(inputs, name=scope, **options)
         self.losses += losses[known_losses:]

@@ -285,7 +285,9 @@ separable_conv2d = separable_conv_nd
 def pool_nd(operation, inputs, size, strides, padding, data_format):
     rank, _, layout = spatial_layout(inputs, data_format)
     strides = size if strides is None else strides
-    return operation(inputs, per_axis(size, rank), per_axis(strides, rank), padding.upper(), layout)
+    size, strides = per_axis(size, rank), per_axis(strides, rank)
+    name = ("MaxPool" if operation is tf.nn.max_pool else "AvgPool") + ("3D" if rank == 3 else "")
+    return operation(inputs, size, strides, padding.upper(), layout, name)
 
 
 def max_pooling_nd(

@@ -21,8 +21,14 @@ def found(program, rule, *words):
         ("dense = tf.layers.dense\ndense(x, 2)", "dense = tf_legacy.dense\ndense(x, 2)"),
         ("tf.layers.Dense(2)(x)", "ScopedDense(2)(x)"),
         ("slim = tf.contrib.slim\nslim.dropout(x)", "tf_legacy.slim_dropout(x)"),
-        ("import tensorflow.contrib.slim as s\ns.conv2d(x, 1, 1)", "tf_legacy.convolution2d(x, 1, 1)"),
-        ("from tensorflow.contrib import slim\nslim.layers.flatten(x)", "tf_legacy.slim_flatten(x)"),
+        (
+            "import tensorflow.contrib.slim as s\ns.conv2d(x, 1, 1)",
+            "tf_legacy.convolution2d(x, 1, 1)",
+        ),
+        (
+            "from tensorflow.contrib import slim\nslim.layers.flatten(x)",
+            "tf_legacy.slim_flatten(x)",
+        ),
         ("from tensorflow.contrib.layers import *\nlayer_norm(x)", "tf_legacy.layer_norm(x)"),
         (
             "from tensorflow.contrib.layers import conv2d as c\nc(x, 1, 1)",
@@ -33,16 +39,21 @@ def found(program, rule, *words):
             "from tf_legacy import batch_norm\nbatch_norm(x)",
         ),
         (
-            "from tensorflow.contrib.layers.python.layers import initializers as i\ni.xavier_initializer()",
+            "from tensorflow.contrib.layers.python.layers import initializers as i\n"
+            "i.xavier_initializer()",
             "tf_legacy.xavier_initializer()",
         ),
         (
-            "import tensorflow.contrib.slim as slim\nslim.get_or_create_global_step(), slim.flatten(x)",
+            "import tensorflow.contrib.slim as slim\n"
+            "slim.get_or_create_global_step(), slim.flatten(x)",
             "tf.train.get_or_create_global_step(), tf_legacy.slim_flatten(x)",
         ),
         ("tf.contrib.seq2seq.sequence_loss(x, x, x)", "tf_legacy.sequence_loss(x, x, x)"),
         ("tf.nn.rnn_cell.GRUCell(2)", "\nGRUCell(2)"),
-        ("from tensorflow.contrib import rnn\nrnn.static_rnn(rnn.GRUCell(2), x)", "(GRUCell(2), x)"),
+        (
+            "from tensorflow.contrib import rnn\nrnn.static_rnn(rnn.GRUCell(2), x)",
+            "(GRUCell(2), x)",
+        ),
         (
             "from tensorflow.contrib.rnn import GRUCell as G\nG(2)",
             "from tensorflow.compat.v1.nn.rnn_cell import GRUCell as G\nG(2)",
@@ -65,7 +76,11 @@ def test_every_spelling_is_carried(workspace, before, after):
 
 
 def test_a_name_that_another_file_imports_is_carried(workspace):
-    common = "import tensorflow as tf\nfrom tensorflow.contrib.layers import flatten\nslim = tf.contrib.slim\n"
+    common = """
+        import tensorflow as tf
+        from tensorflow.contrib.layers import flatten
+        slim = tf.contrib.slim
+    """
     main = "from common import *\nslim.dropout(flatten(tf.placeholder(tf.float32)))\n"
     workspace.write({"common.py": common, "main.py": main}).fix()
     assert "from tf_legacy import slim_flatten as flatten" in workspace.read("common.py")
@@ -73,12 +88,25 @@ def test_a_name_that_another_file_imports_is_carried(workspace):
     assert workspace.report()["findings"] == []
 
 
+def test_a_module_that_nothing_uses_goes_and_one_that_others_may_use_stays():
+    assert "slim" not in fixed(SLIM)
+    assert found({"pack/__init__.py": SLIM}, "missing-name") == [None]
+    assert found("from tensorflow.contrib.rnn.python.ops.gru_ops import *\n", "missing-name") == [
+        None
+    ]
+
+
+def test_a_loss_in_a_graph_is_not_frozen():
+    program = f"{GRAPH}tf.losses.add_loss(tf.reduce_sum(tf.get_variable('w', [2])))\n"
+    assert found(program, "frozen-tensor") == []
+
+
 @pytest.mark.parametrize(
     "program",
     [
         "from mine import layers\nlayers.dense(1, 2)\n",
         "import tf_slim as slim\nslim.batch_norm(1, renorm=True)\n",
-        "import tensorflow as tf\ntf.keras.layers.Dense(2, kernel_regularizer=tf.keras.regularizers.l2(0.1))\n",
+        f"{EAGER}tf.keras.layers.Dense(2, kernel_regularizer=tf.keras.regularizers.l2(0.1))\n",
         "from tensorflow.compat.v1.nn.rnn_cell import GRUCell\nGRUCell(2)\n",
         f"{EAGER}v1.get_variable('w', [2], regularizer=tf.keras.regularizers.L2(0.1))\n",
     ],
@@ -92,8 +120,8 @@ def test_look_alikes_are_left(program):
     [
         "tf.layers.batch_normalization(x, renorm=True)",
         "tf.layers.BatchNormalization(virtual_batch_size=2)(x)",
-        "tf.layers.Flatten('channels_first', name='f')(x)",
-        "tf.layers.Flatten('channels_first')(x)",
+        "tf.layers.MaxPooling2D(2, 2, 'valid', 'channels_last', 'pool')(x)",
+        "tf.contrib.training.HParams(hparam_def=x)",
         "slim.embed_sequence(x, 3, 2, True)",
         "options = {'renorm': True}\nslim.batch_norm(x, **options)",
         "options = {}\noptions['renorm'] = True\nslim.batch_norm(x, **options)",
@@ -128,7 +156,13 @@ def test_a_gap_closes_when_the_project_extends_its_copy(workspace):
 
 def test_a_gap_in_a_notebook_outlasts_the_fix(workspace):
     code = f"{SLIM}slim.batch_norm(x, renorm=True)\n"
-    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None, "source": code}
+    cell = {
+        "cell_type": "code",
+        "metadata": {},
+        "outputs": [],
+        "execution_count": None,
+        "source": code,
+    }
     notebook = {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 2}
     workspace.write({"main.ipynb": json.dumps(notebook)}).fix()
     assert [entry["rule"] for entry in workspace.report()["findings"]] == ["support-gap"]
@@ -143,8 +177,14 @@ def test_a_gap_in_a_notebook_outlasts_the_fix(workspace):
         ("tf.keras.Sequential([v1.layers.Dense(2, kernel_initializer=None)])", None),
         ("v1.layers.flatten(tf.keras.Input([2, 2]))", None),
         ("layer = v1.layers.Dense(2)\nlayer(tf.ones([1, 2]))", "unsafe"),
-        ("class M(tf.keras.Model):\n    def call(self, x):\n        return v1.layers.dense(x, 2)", None),
-        ("class M(tf.Module):\n    def __init__(self):\n        self.d = v1.layers.Dense(2)", "unsafe"),
+        (
+            "class M(tf.keras.Model):\n    def call(self, x):\n        v1.layers.dense(x, 2)",
+            None,
+        ),
+        (
+            "class M(tf.Module):\n    def __init__(self):\n        self.d = v1.layers.Dense(2)",
+            "unsafe",
+        ),
     ],
 )
 def test_a_layer_beside_keras_gets_no_support_code(use, grade):

@@ -1,5 +1,6 @@
 import json
 import tempfile
+from symtable import symtable
 
 import pytest
 from hypothesis import given
@@ -89,7 +90,7 @@ def test_all_support_code_fits_into_one_cell(tmp_path):
     source = Notebook(tmp_path / "n.ipynb", notebook("import keras", f"{name_in_cell(names[0])}"))
     extended = with_support_cell(with_support_cell(source, names[:1]), names)
     assert [cell.number for cell in extended.cells] == [2, 3, 4]
-    defined = compile(extended.cells[1].code, "cell", "exec").co_names
+    defined = symtable(extended.cells[1].code, "cell", "exec").get_identifiers()
     assert set(map(name_in_cell, names)) <= set(defined)
     assert not set(names) & set(defined)
 

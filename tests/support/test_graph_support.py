@@ -30,7 +30,9 @@ def migrated(tmp_path_factory):
 def agree(old, new):
     if isinstance(old, list) and isinstance(new, list):
         return len(old) == len(new) and all(map(agree, old, new))
-    return abs(old - new) <= 2e-5 + 1e-4 * abs(old) if type(old) is type(new) is float else old == new
+    return (
+        abs(old - new) <= 2e-5 + 1e-4 * abs(old) if type(old) is type(new) is float else old == new
+    )
 
 
 @pytest.mark.tensorflow
@@ -38,7 +40,9 @@ def agree(old, new):
 def test_the_probes_give_the_names_and_numbers_of_1_15(tensorflow, migrated):
     old, new = tensorflow("1.15").result(PROBES), tensorflow("today").result(migrated)
     assert old.keys() == new.keys()
-    assert {label: seen["error"] for label, seen in [*old.items(), *new.items()] if "error" in seen} == {}
+    assert {
+        label: seen["error"] for label, seen in [*old.items(), *new.items()] if "error" in seen
+    } == {}
     differences = {
         f"{label}: {aspect}": (value, new[label][aspect])
         for label, seen in old.items()
@@ -69,6 +73,8 @@ def test_a_piece_keeps_the_order_and_the_defaults_of_its_parameters(old_name):
 
 
 def test_a_project_gets_only_what_it_needs(workspace):
-    workspace.write("import tensorflow as tf\ny = tf.layers.dense(tf.placeholder('float', [1, 2]), 3)\n")
+    workspace.write(
+        "import tensorflow as tf\ny = tf.layers.dense(tf.placeholder('float', [1, 2]), 3)\n"
+    )
     copied = definitions_in(ast.parse(workspace.fix().read("tf_legacy.py")).body)
     assert list(copied) == ["layer_scope", "layer_weight", "layer_output", "dense"]

@@ -17,9 +17,10 @@ from codemods.analysis.relocation import (
     is_lost,
     mentions_of,
 )
-from codemods.analysis.tree import module_of
+from codemods.analysis.tree import module_of, parent, scope_of
+from codemods.analysis.uses import reads_of
 from codemods.analysis.values import Value, origins
-from codemods.api.aliases import is_class, is_tensorflow, lineage, symbols
+from codemods.api.aliases import is_class, is_module, is_tensorflow, lineage, symbols
 from codemods.api.moves import advice, lost_members, rows, successor
 from codemods.api.snapshot import LEGACY, TODAY
 from codemods.edits import delete
@@ -40,10 +41,25 @@ def missing(reference: Reference) -> Iterator[Finding]:
     if import_target(node) if isinstance(node, ast.alias) else successor(name):
         return
     cause, uses = f"{name} {GONE if reference.missing else OTHER_KERAS}", mentions_of(reference)
-    if isinstance(node, ast.alias) and not uses and node.name != "*" and not is_exported(node):
-        yield Finding(node, f"{cause}; remove the import, which nothing uses", Fix(delete(node)))
+    if not uses and (idle := idle_binding(reference)):
+        kind = "import" if idle is node else "line"
+        yield Finding(node, f"{cause}; remove the {kind}, which nothing uses", Fix(delete(idle)))
     else:
         yield Finding(node, f"{cause}; {advice(name) or NO_ADVICE}", unless_covered=uses)
+
+
+def idle_binding(reference: Reference) -> ast.alias | ast.Assign | None:
+    """The import, or the `slim = tf.contrib.slim`, if only its own file could have used it."""
+    node, above = reference.node, parent(reference.node)
+    # The uses of a star import can be told only where a snapshot lists what the module held.
+    if isinstance(node, ast.alias):
+        is_known = node.name != "*" or is_module(reference.name)
+        return node if is_known and not is_exported(node) else None
+    match above:
+        case ast.Assign(targets=[ast.Name() as target]) if is_module(reference.name):
+            is_global = scope_of(target) is module_of(target).scope
+            return above if is_global and not is_exported(target) and not reads_of(target) else None
+    return None
 
 
 @rule.on_node(ast.Attribute)

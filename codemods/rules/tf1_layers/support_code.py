@@ -2,7 +2,7 @@
 
 Keras's layers are no substitute in a graph: they ignore `reuse`, name their variables differently,
 and add nothing to `UPDATE_OPS` or the regularization losses. The fix copies equivalents into the
-project's `tf_legacy.py`, so old checkpoints still restore. See `docs/support-code.md`.
+project's `tf_legacy.py`, so old checkpoints still restore. See `docs/tensorflow-1.md`.
 """
 
 import ast

@@ -11,6 +11,7 @@ from functools import cache
 from codemods.analysis.calls import Call
 from codemods.analysis.classes import ancestry
 from codemods.analysis.constants import constant
+from codemods.analysis.graph_mode import programs_of
 from codemods.analysis.instances import classes_of
 from codemods.analysis.names import qualified
 from codemods.analysis.project import Module
@@ -18,10 +19,9 @@ from codemods.analysis.support_uses import may_use_support, piece_meant, pieces_
 from codemods.analysis.tree import function_of, module_of, parent, walk
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value, callers, origins
-from codemods.api.carried import Piece, definitions_in
-from codemods.api.moves import members_of, rows
+from codemods.api.carried import Piece, definitions_in, old_members
+from codemods.api.moves import rows
 from codemods.api.signature import Signature
-from codemods.api.snapshot import TF1_15
 from codemods.rule import Finding, Rule
 
 rule = Rule("support-gap", __doc__)
@@ -43,7 +43,8 @@ def given_directly(call: Call) -> Iterator[Finding]:
         if signature is None:
             continue
         for key, place in keywords_of(call):
-            if not signature.takes_kwargs and not signature.names(key):
+            had_meaning = piece.old_signature is not None and piece.old_signature.names(key)
+            if not signature.names(key) and (had_meaning or not signature.takes_kwargs):
                 yield lacking(place, piece, key)
         most = len(signature.positional)
         if len(call.node.args) > most and not signature.takes_args:
@@ -122,7 +123,7 @@ def members(module: Module) -> Iterator[Finding]:
             for piece in filter(lambda piece: piece.function, pieces_of(Value(base))):
                 cause = f"the support code's {piece.title} has no build or call to override"
                 yield Finding(base, f"{cause}; derive from ScopedLayer, and write both")
-    for node in (node for name in old_members() for node in module.attributes(name)):
+    for node in (node for name in member_names() for node in module.attributes(name)):
         for cls in filter(None, classes_of(node.value)) if type(node.ctx) is ast.Load else []:
             yield from lacking_member(node, [cls] if isinstance(cls, str) else ancestry(cls))
 
@@ -130,7 +131,11 @@ def members(module: Module) -> Iterator[Finding]:
 def lacking_member(node: ast.Attribute, family: list[ast.ClassDef | str]) -> Iterator[Finding]:
     for cls in family:
         if piece := piece_meant(cls):
-            yield from [lacking(node, piece, node.attr)] if piece.lacks_member(node.attr) else []
+            # In eager code a layer gets no support code, which `v1-layer-in-keras` reports.
+            is_eager = any(p.needs_eager for p in programs_of(module_of(node)))
+            is_carried = not (isinstance(cls, str) and piece.makes_variables and is_eager)
+            if is_carried and piece.lacks_member(node.attr):
+                yield lacking(node, piece, node.attr)
             return
         if isinstance(cls, ast.ClassDef) and defines(cls, node.attr):
             return
@@ -142,6 +147,6 @@ def defines(cls: ast.ClassDef, name: str) -> bool:
 
 
 @cache
-def old_members() -> list[str]:
-    names = {name for old in rows("carried") for name in members_of(old, TF1_15)}
+def member_names() -> list[str]:
+    names = {name for old in rows("carried") for name in old_members(old)}
     return sorted(name for name in names if not name.startswith("_"))

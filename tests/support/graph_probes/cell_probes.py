@@ -53,7 +53,9 @@ class DoubledGRU(rnn.GRUCell):
         lambda: rnn.LSTMBlockCell(2),
         lambda: rnn.LSTMBlockCell(2, 0.5, 0.2, use_peephole=True),
         lambda: rnn.LayerNormBasicLSTMCell(3, norm_gain=2.0, norm_shift=0.1),
-        lambda: rnn.LayerNormBasicLSTMCell(2, layer_norm=False, dropout_keep_prob=0.8, dropout_prob_seed=1),
+        lambda: rnn.LayerNormBasicLSTMCell(
+            2, layer_norm=False, dropout_keep_prob=0.8, dropout_prob_seed=1
+        ),
         lambda: rnn.OutputProjectionWrapper(rnn.GRUCell(2), 3, tf.tanh),
         lambda: rnn.InputProjectionWrapper(rnn.LSTMCell(2), 4),
         OwnCell,
@@ -63,7 +65,13 @@ class DoubledGRU(rnn.GRUCell):
     ],
     unrolled=[True],
 )
-@probe(make=[lambda: rnn.MultiRNNCell([rnn.LSTMBlockCell(2), OwnCell(), OldStyleCell()]), lambda: rnn.OutputProjectionWrapper(rnn.BasicLSTMCell(2), 2)], unrolled=[False])
+@probe(
+    make=[
+        lambda: rnn.MultiRNNCell([rnn.LSTMBlockCell(2), OwnCell(), OldStyleCell()]),
+        lambda: rnn.OutputProjectionWrapper(rnn.BasicLSTMCell(2), 2),
+    ],
+    unrolled=[False],
+)
 def cell(make, unrolled):
     if unrolled:
         return rnn.static_rnn(make(), tf.unstack(data(2, 2, 3), axis=1), dtype=tf.float32)
@@ -74,7 +82,9 @@ def cell(make, unrolled):
 def stacked_bidirectional():
     forward, backward = ([rnn.BasicRNNCell(2) for _ in range(2)] for _ in range(2))
     states = [data(2, 2)] * 2
-    return rnn.stack_bidirectional_dynamic_rnn(forward, backward, data(2, 3, 3), states, dtype=tf.float32, sequence_length=[3, 2])
+    return rnn.stack_bidirectional_dynamic_rnn(
+        forward, backward, data(2, 3, 3), states, dtype=tf.float32, sequence_length=[3, 2]
+    )
 
 
 @probe(loop_function=[None, lambda previous, step: previous * step])

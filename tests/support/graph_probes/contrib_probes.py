@@ -15,7 +15,11 @@ WEIGHT_OPTIONS = (
     {"activation_fn": None, "biases_initializer": None, "scope": "mine", "trainable": False},
     {"weights_regularizer": L2, "biases_regularizer": L2, "variables_collections": ["kept"]},
     {"weights_initializer": tf.ones_initializer(), "variables_collections": {"biases": ["kept"]}},
-    {"normalizer_fn": slim.batch_norm, "normalizer_params": {"decay": 0.5}, "variables_collections": ["kept"]},
+    {
+        "normalizer_fn": slim.batch_norm,
+        "normalizer_params": {"decay": 0.5},
+        "variables_collections": ["kept"],
+    },
 )
 
 
@@ -52,32 +56,58 @@ def with_weights(**options):
 
 @probe(reuse=[True, tf.AUTO_REUSE])
 def slim_sharing(reuse):
-    first = slim.conv2d(slim.conv2d(image(), 2, 1, normalizer_fn=tf.layers.batch_normalization), 2, 1, weights_regularizer=L2, scope="shared")
+    first = slim.conv2d(
+        slim.conv2d(image(), 2, 1, normalizer_fn=tf.layers.batch_normalization),
+        2,
+        1,
+        weights_regularizer=L2,
+        scope="shared",
+    )
     second = slim.conv2d(first, 2, 1, weights_regularizer=L2, scope="shared", reuse=reuse)
     with tf.variable_scope(tf.get_variable_scope(), reuse=reuse):
-        return slim.conv2d(second, 2, 1, scope="Conv")
+        return slim.conv2d(second, 2, 1, biases_initializer=None, scope="Conv")
 
 
 @probe(
     {"scale": True, "param_regularizers": {"gamma": L2}, "variables_collections": ["kept"]},
-    {"updates_collections": None, "scale": True, "epsilon": 1e-5, "param_regularizers": {"beta": L2}},
+    {
+        "updates_collections": None,
+        "scale": True,
+        "epsilon": 1e-5,
+        "param_regularizers": {"beta": L2},
+    },
     {"trainable": False, "center": False, "activation_fn": tf.nn.relu},
     shape=[(3, 2), (2, 3, 2), (2, 2, 3, 2)],
     is_training=[True],
 )
-@probe({}, {"updates_collections": None}, shape=[(3, 2), (2, 3, 2)], is_training=[False, "true", "false"])
+@probe(
+    {},
+    {"updates_collections": None},
+    shape=[(3, 2), (2, 3, 2)],
+    is_training=[False, "true", "false"],
+)
 def batch_norm(shape, is_training, **options):
     return slim.batch_norm(data(*shape), 0.6, is_training=flag(is_training), **options)
 
 
-@probe({}, {"updates_collections": None}, {"updates_collections": ["mine"]}, fused=[False, True], shape=[(3, 2), (2, 2, 3, 2)])
+@probe(
+    {},
+    {"updates_collections": None},
+    {"updates_collections": ["mine"]},
+    fused=[False, True],
+    shape=[(3, 2), (2, 2, 3, 2)],
+)
 def batch_norm_fusing(shape, **options):
     starts = {"gamma": tf.constant_initializer(2.0), "moving_mean": tf.ones_initializer()}
     outputs = slim.batch_norm(data(*shape), 0.6, scale=True, param_initializers=starts, **options)
     return {"outputs": outputs, "train": tf.get_collection("mine") or None}
 
 
-@probe({"variables_collections": {"gamma": ["kept"]}}, {"center": False, "scope": "mine", "trainable": False}, {"scale": False, "activation_fn": tf.nn.relu, "trainable": False})
+@probe(
+    {"variables_collections": {"gamma": ["kept"]}},
+    {"center": False, "scope": "mine", "trainable": False},
+    {"scale": False, "activation_fn": tf.nn.relu, "trainable": False},
+)
 def other_norms(**options):
     layers = [
         functools.partial(slim.layer_norm, image()),
@@ -111,19 +141,21 @@ def slim_dropout(is_training):
 @probe()
 def small_layers():
     ids = tf.constant([[0, 2], [1, 1]])
-    return collected([
-        slim.flatten(image(), "ends"),
-        slim.softmax(image()),
-        slim.one_hot_encoding(ids, 3, outputs_collections="ends"),
-        slim.unit_norm(image(), 1),
-        slim.bias_add(image(), tf.nn.relu, regularizer=L2),
-        slim.embed_sequence(ids, 3, 2, regularizer=L2),
-        slim.embed_sequence(ids, scope="EmbedSequence", reuse=True),
-        slim.linear(data(3, 2), 2),
-        slim.relu(data(3, 2), 2),
-        slim.relu6(data(3, 2) * 20, 2),
-        utils.collect_named_outputs("ends", "alias/", image()),
-    ])
+    return collected(
+        [
+            slim.flatten(image(), "ends"),
+            slim.softmax(image()),
+            slim.one_hot_encoding(ids, 3, outputs_collections="ends"),
+            slim.unit_norm(image(), 1),
+            slim.bias_add(image(), tf.nn.relu, regularizer=L2),
+            slim.embed_sequence(ids, 3, 2, regularizer=L2),
+            slim.embed_sequence(ids, scope="EmbedSequence", reuse=True),
+            slim.linear(data(3, 2), 2),
+            slim.relu(data(3, 2), 2),
+            slim.relu6(data(3, 2) * 20, 2),
+            utils.collect_named_outputs("ends", "alias/", image()),
+        ]
+    )
 
 
 @probe({}, {"scope": "mine"})
@@ -144,14 +176,25 @@ def shifted(inputs, by=0.0):
 
 @probe()
 def arg_scopes():
-    with slim.arg_scope([slim.conv2d, slim.fully_connected], activation_fn=tf.tanh, weights_regularizer=L2):
-        with slim.arg_scope([slim.conv2d], padding="VALID", activation_fn=None), slim.arg_scope([shifted], by=2.0) as kept:
-            inner = shifted(slim.conv2d(image(), 2, 2)), slim.conv1d(image(1), 2, 2)
+    with slim.arg_scope(
+        [slim.conv2d, slim.fully_connected], activation_fn=tf.tanh, weights_regularizer=L2
+    ):
+        with slim.arg_scope([slim.conv2d], padding="VALID", activation_fn=None):
+            bare = slim.conv2d(image(), 2, 2)
+            with slim.arg_scope([shifted], by=2.0) as kept:
+                inner = shifted(bare), slim.conv1d(image(1), 2, 2)
         outer = shifted(slim.conv2d(image(), 2, 2, weights_regularizer=None))
     with slim.arg_scope(kept), slim.arg_scope([slim.model_variable], device="/cpu:0"):
         again = shifted(slim.conv2d(image(), 2, 2), by=3.0)
-        facts = [len(slim.current_arg_scope()), slim.has_arg_scope(shifted), slim.has_arg_scope(len)]
-    return {"outputs": [inner, outer, again], "facts": [facts, [v.device for v in tf.global_variables()]]}
+        facts = [
+            len(slim.current_arg_scope()),
+            slim.has_arg_scope(shifted),
+            slim.has_arg_scope(len),
+        ]
+    return {
+        "outputs": [inner, outer, again],
+        "facts": [facts, [v.device for v in tf.global_variables()]],
+    }
 
 
 @probe()
@@ -197,7 +240,10 @@ def restoring():
 
 @probe(shape=[[], [3], [2, 3], [2, 2, 3, 4]], uniform=[True, False])
 def initializers(shape, uniform):
-    scaled = [slim.variance_scaling_initializer(1.5, mode, uniform, 2) for mode in ("FAN_IN", "FAN_OUT", "FAN_AVG")]
+    scaled = [
+        slim.variance_scaling_initializer(1.5, mode, uniform, 2)
+        for mode in ("FAN_IN", "FAN_OUT", "FAN_AVG")
+    ]
     usual = slim.xavier_initializer(uniform, 1), slim.variance_scaling_initializer(seed=3)
     return [each(shape) for each in [*scaled, *usual, slim.xavier_initializer_conv2d(seed=4)]]
 
@@ -234,12 +280,19 @@ def hparams():
     values = [3, 1.5, True, "x", [3], [1.5], None]
     facts = [attempt(lambda t=text: fresh().parse(t)) for text in texts]
     for key in ["rate", "size", "on", "name", "sizes", "free", "unknown"]:
-        facts += [attempt(lambda k=key, v=value: fresh().override_from_dict({k: v})) for value in values]
+        facts += [
+            attempt(lambda k=key, v=value: fresh().override_from_dict({k: v})) for value in values
+        ]
         facts.append(attempt(lambda k=key: fresh().add_hparam(k, 1)))
     settings = fresh().parse_json('{"size": 5}').set_from_map({"rate": 2})
     settings.del_hparam("name")
     settings.set_hparam("on", False)
-    facts += [settings.to_json(sort_keys=True), str(settings), "name" in settings, settings.values()]
+    facts += [
+        settings.to_json(sort_keys=True),
+        str(settings),
+        "name" in settings,
+        settings.values(),
+    ]
     return {"facts": [*facts, settings.get("size", 1), settings.get("gone", 1), settings.size]}
 
 
@@ -251,7 +304,16 @@ def scores(*shape):
     {},
     {"average_across_batch": False},
     {"average_across_timesteps": False},
-    *({"average_across_batch": False, "average_across_timesteps": False, "sum_over_batch": batch, "sum_over_timesteps": time} for batch in (False, True) for time in (False, True)),
+    *(
+        {
+            "average_across_batch": False,
+            "average_across_timesteps": False,
+            "sum_over_batch": batch,
+            "sum_over_timesteps": time,
+        }
+        for batch in (False, True)
+        for time in (False, True)
+    ),
     {"average_across_batch": False, "sum_over_batch": True},
     {"softmax_loss_function": lambda labels, logits: logits[:, 0] * tf.cast(labels, tf.float32)},
 )
@@ -260,7 +322,11 @@ def sequence_loss(**options):
     return tf.contrib.seq2seq.sequence_loss(scores(2, 3, 4), targets, weights, **options)
 
 
-@probe({}, {"average_across_timesteps": False}, {"softmax_loss_function": lambda labels, logits: logits[:, 0]})
+@probe(
+    {},
+    {"average_across_timesteps": False},
+    {"softmax_loss_function": lambda labels, logits: logits[:, 0]},
+)
 def legacy_sequence_loss(**options):
     targets, weights = tf.constant([[0, 1, 2], [3, 1, 0]]), tf.constant([[1, 0.5, 0], [2, 1, 0.0]])
     lists = [tf.unstack(each) for each in (scores(2, 3, 4), targets, weights)]
@@ -285,7 +351,12 @@ def small_loss():
     return tf.reduce_sum(tf.sin(slim.fully_connected(net, 2, normalizer_fn=slim.batch_norm)))
 
 
-@probe({}, {"clip_gradient_norm": 0.01}, {"global_step": None, "update_ops": []}, {"gradient_multipliers": {"EmbedSequence/embeddings": 3.0, "fully_connected/weights": 0.5}})
+@probe(
+    {},
+    {"clip_gradient_norm": 0.01},
+    {"global_step": None, "update_ops": []},
+    {"gradient_multipliers": {"EmbedSequence/embeddings": 3.0, "fully_connected/weights": 0.5}},
+)
 def create_train_op(**options):
     loss, optimizer = small_loss(), tf.train.GradientDescentOptimizer(0.1)
     train = slim.learning.create_train_op(loss, optimizer, **options)
@@ -302,10 +373,17 @@ def gradient_helpers():
 @probe(
     *({"optimizer": name} for name in ("SGD", "Adam", "Adagrad", "Momentum", "RMSProp", "Ftrl")),
     {"optimizer": tf.train.AdagradOptimizer, "clip_gradients": 0.01, "update_ops": []},
-    {"optimizer": lambda rate: tf.train.MomentumOptimizer(rate, 0.5), "increment_global_step": False},
+    {
+        "optimizer": lambda rate: tf.train.MomentumOptimizer(rate, 0.5),
+        "increment_global_step": False,
+    },
     {"optimizer": "SGD", "gradient_multipliers": {"fully_connected/weights:0": 3.0}},
     {"optimizer": "SGD", "learning_rate_decay_fn": lambda rate, step: rate / 2},
-    {"optimizer": "SGD", "summaries": ["gradients", "gradient_norm"], "clip_gradients": lambda pairs: pairs[:2]},
+    {
+        "optimizer": "SGD",
+        "summaries": ["gradients", "gradient_norm"],
+        "clip_gradients": lambda pairs: pairs[:2],
+    },
 )
 def optimize_loss(**options):
     loss = small_loss()

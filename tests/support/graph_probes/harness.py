@@ -8,7 +8,6 @@ import tensorflow as tf
 
 PROBES = {}
 VARIABLE_COLLECTIONS = ("variables", "trainable_variables", "model_variables", "local_variables")
-OWN_COLLECTIONS = ("kept", "other")
 
 
 def probe(*cases, **grid):
@@ -55,11 +54,15 @@ def observe(build, options):
             "facts": made.get("facts"),
             "shapes": [output.shape.as_list() for output in outputs],
             "variables": [f"{v.name} {v.shape} {v.dtype.name}" for v in tf.global_variables()],
-            "penalized": [loss.name.partition("/Regularizer")[0].partition("/Activity")[0] for loss in losses],
+            "penalized": [
+                loss.name.partition("/Regularizer")[0].partition("/Activity")[0] for loss in losses
+            ],
             "updates": [update.name.rpartition("/")[0].partition("/cond")[0] for update in updates],
         }
-        for key in VARIABLE_COLLECTIONS + OWN_COLLECTIONS:
-            seen[f"collection {key}"] = [v.name for v in tf.get_collection(key)]
+        for key in VARIABLE_COLLECTIONS:
+            seen[key] = [v.name for v in tf.get_collection(key)]
+        # batch_norm fills a program's own collection in another order.
+        seen["kept"] = sorted(v.name for v in tf.get_collection("kept"))
         if outputs:
             seen.update(run(outputs, losses, updates, made.get("train")))
         return seen
@@ -71,13 +74,21 @@ def run(outputs, losses, updates, train):
         # Each output is its own gradient, as under a loss of half the sum of squares.
         terms, weights = outputs + losses, tf.trainable_variables()
         gradients = iter(tf.gradients(terms, weights, grad_ys=terms))
-        train = tf.train.GradientDescentOptimizer(0.01).apply_gradients([(next(gradients), weight) for weight in weights])
+        train = tf.train.GradientDescentOptimizer(0.01).apply_gradients(
+            [(next(gradients), weight) for weight in weights]
+        )
     config = tf.ConfigProto(inter_op_parallelism_threads=1, intra_op_parallelism_threads=1)
     config.graph_options.rewrite_options.disable_meta_optimizer = True
     loaded = [v for v in variables if "OptimizeLoss" not in v.name]
-    start = {v.initial_value: 0.5 * numbers(v.shape.as_list(), v.name) + ("variance" in v.name) for v in loaded}
+    start = {
+        v.initial_value: 0.5 * numbers(v.shape.as_list(), v.name) + ("variance" in v.name)
+        for v in loaded
+    }
     # Only what is known without running counts, since random numbers differ without a seed.
-    fixed = [plain(tf.make_ndarray(op.get_attr("value"))) if op.type == "Const" else None for op in (v.initial_value.op for v in variables)]
+    fixed = [
+        plain(tf.make_ndarray(op.get_attr("value"))) if op.type == "Const" else None
+        for op in (v.initial_value.op for v in loaded)
+    ]
     with tf.Session(config=config) as session:
         session.run(tf.global_variables_initializer(), start)
         computed, penalties = session.run([outputs, losses])

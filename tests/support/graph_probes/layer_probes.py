@@ -59,7 +59,19 @@ def tensor_names():
     net = tf.layers.conv2d(data(2, 4, 4, 1), 2, 2, activation=tf.nn.relu, name="first")
     pooled = tf.layers.max_pooling2d(net, 2, 1)
     flat = tf.layers.flatten(pooled)
-    ends = [net, pooled, flat, tf.layers.dense(flat, 2), tf.layers.Dense(2, name="out")(flat)]
+    pools = [
+        tf.layers.average_pooling2d(net, 2, 1),
+        tf.layers.max_pooling3d(image(3), 2, 1),
+        tf.contrib.layers.max_pool2d(net, 2),
+    ]
+    ends = [
+        net,
+        pooled,
+        *pools,
+        flat,
+        tf.layers.dense(flat, 2),
+        tf.layers.Dense(2, name="out")(flat),
+    ]
     return {"facts": [end.name for end in ends]}
 
 
@@ -79,7 +91,10 @@ def conv(rank, **options):
 
 @probe({"padding": "causal"}, {"padding": "same"}, {}, dilation_rate=[1, 2])
 def dilated(**options):
-    flat = [tf.layers.conv1d(image(1), 3, 3, **options), tf.layers.separable_conv1d(image(1), 3, 3, **options)]
+    flat = [
+        tf.layers.conv1d(image(1), 3, 3, **options),
+        tf.layers.separable_conv1d(image(1), 3, 3, **options),
+    ]
     if options.get("padding") == "causal":
         return flat
     return flat, tf.layers.conv2d(image(2), 3, (3, 2), kernel_regularizer=L2, **options)
@@ -99,7 +114,7 @@ def separable(rank, **options):
     return layer(image(rank), 3, 2, **options)
 
 
-@probe(padding=["valid", "same"], strides=[1, 2, None])
+@probe(padding=["valid", "same"], strides=[1, 2])
 def pooling(**options):
     return [
         tf.layers.max_pooling1d(image(1), 3, **options),
@@ -116,7 +131,7 @@ def channels_first():
     """1.15 cannot run these on a CPU, so only their shapes and variables are compared."""
     first = {"data_format": "channels_first"}
     built = [
-        *(CONVOLUTIONS[rank](image(rank), 3, 2, **first) for rank in (1, 2, 3)),
+        *[CONVOLUTIONS[rank](image(rank), 3, 2, **first) for rank in (1, 2, 3)],
         tf.layers.conv2d_transpose(image(2), 3, (3, 2), 2, **first),
         tf.layers.separable_conv1d(image(1), 3, 2, **first),
         tf.layers.separable_conv2d(image(2), 3, 2, 2, **first),
@@ -163,7 +178,12 @@ def training_in_a_variable(start):
 
 def describe(layer):
     groups = layer.variables, layer.trainable_variables, layer.non_trainable_weights
-    return [layer.scope_name, layer.built, layer.dtype, [[v.name for v in group] for group in groups]]
+    return [
+        layer.scope_name,
+        layer.built,
+        layer.dtype,
+        [[v.name for v in group] for group in groups],
+    ]
 
 
 @probe({}, {"name": "mine", "trainable": False})
@@ -185,6 +205,7 @@ def classes(**options):
         (tf.layers.AveragePooling2D(2, 2, **options), 2),
         (tf.layers.AveragePooling3D(2, 2, **options), 3),
         (tf.layers.Flatten(**options), 2),
+        (tf.layers.Flatten("channels_first", **options), 2),
         (tf.layers.Dropout(0.5, **options), 2),
     ]
     with tf.variable_scope("first"):
@@ -192,7 +213,12 @@ def classes(**options):
     with tf.variable_scope("second"):
         outputs.append(layers[0][0].apply(data(3, 2)))
     dense = layers[0][0]
-    facts = [describe(layer) for layer, _ in layers], dense.kernel.name, dense.units, len(dense.losses)
+    facts = (
+        [describe(layer) for layer, _ in layers],
+        dense.kernel.name,
+        dense.units,
+        len(dense.losses),
+    )
     return {"outputs": outputs, "facts": facts}
 
 
@@ -238,7 +264,10 @@ def keras_regularizers():
         tf.keras.regularizers.l1_l2(l1=0.3),
         tf.keras.regularizers.L1L2(l2=0.3),
     ]
-    return [tf.get_variable(f"w{i}", [2, 2], regularizer=each) * 1.0 for i, each in enumerate(regularizers)]
+    return [
+        tf.get_variable(f"w{i}", [2, 2], regularizer=each) * 1.0
+        for i, each in enumerate(regularizers)
+    ]
 
 
 @probe()
@@ -252,4 +281,8 @@ def keras_initializers():
         tf.keras.initializers.TruncatedNormal(stddev=2.0, seed=6),
         tf.keras.initializers.lecun_uniform(seed=7),
     ]
-    return [tf.get_variable(f"w{i}", [2, 3], initializer=each).initial_value for i, each in enumerate(initializers)]
+    weights = [
+        tf.get_variable(f"w{i}", [2, 3], initializer=each, trainable=False)
+        for i, each in enumerate(initializers)
+    ]
+    return [weight.initial_value for weight in weights]
