@@ -1,9 +1,10 @@
 """The ancestry of the project's classes."""
 
 import ast
+from pathlib import Path
 
 from codemods.analysis.names import External, meanings
-from codemods.analysis.project import Module, current_inquiry, fact, memoized
+from codemods.analysis.project import Module, Project, current_inquiry, fact, memoized
 from codemods.analysis.scopes import inner_scope
 from codemods.analysis.tree import last_name, module_of, parent, scope_of
 from codemods.api.aliases import canonical, lineage
@@ -58,6 +59,16 @@ def _children(home: Module, cls: ast.ClassDef) -> list[ast.ClassDef]:
         for other in module.nodes(ast.ClassDef)
         if any(last_name(base) == cls.name and cls in meanings(base) for base in other.bases)
     ]
+
+
+def is_member(near: Module, name: str) -> bool:
+    """Whether any class of the project may have this attribute. If not, no owner need be traced."""
+    return _is_member(near.project, near.group, name)
+
+
+@fact
+def _is_member(project: Project, group: frozenset[Path], name: str) -> bool:
+    return any(name in module.members for module in project.mentioning(name, group))
 
 
 def own_method(cls: ast.ClassDef, name: str) -> ast.FunctionDef | None:

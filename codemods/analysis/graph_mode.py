@@ -111,7 +111,7 @@ def unswitched_session_code(module: Module) -> ast.Call | None:
 
 
 def programs_of(module: Module) -> list[Program]:
-    return programs_in(module.project, module.project.groups[module.path]).get(module.path, [])
+    return programs_in(module.project, module.group).get(module.path, [])
 
 
 @fact

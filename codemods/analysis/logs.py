@@ -12,7 +12,7 @@ from codemods.analysis.model_calls import is_untraced, on_model
 from codemods.analysis.names import refers_to
 from codemods.analysis.project import Module, memoized
 from codemods.analysis.references import references
-from codemods.analysis.tree import call_of, function_of, last_name, parent
+from codemods.analysis.tree import call_of, function_of, last_name, parent, text_of
 from codemods.analysis.values import Value, origins, search
 
 CALLBACK = "keras.callbacks.Callback"
@@ -41,9 +41,12 @@ def keys_in(module: Module) -> list[Key]:
     if not any(word in module.source.text for word in CLUES):
         return []
     found = list(_given_to_callbacks(module))
+    # Most names in brackets are indices, and tracing them all is slow.
+    has_source = bool(module.attributes("history") or module.reads("logs"))
     for holder, key, access in _lookups(module):
         is_text = isinstance(key, ast.Constant) and isinstance(key.value, str)
-        if (is_text or isinstance(key, ast.Name)) and is_logs(Value(holder)):
+        is_likely = has_source or any(clue in text_of(holder) for clue in CLUES)
+        if (is_text or (is_likely and isinstance(key, ast.Name))) and is_logs(Value(holder)):
             found += _keys(key, access)
     return found
 

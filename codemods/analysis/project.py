@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, cast
 
 from codemods.analysis.layout import Layout, connected_groups
-from codemods.analysis.scopes import Scope, bound_names, index
+from codemods.analysis.scopes import Scope, bound_names, index, inner_scope
 from codemods.analysis.tree import N, scope_of
 from codemods.sources.parsing import MAX_DEPTH, TOO_DEEP, parse
 from codemods.sources.source import Source, Unreadable, too_large
@@ -55,6 +55,18 @@ class Module:
     def identifiers(self) -> set[str]:
         """Every name that the file reads or binds, in any scope."""
         return {*self._names, *(name for name, _ in bound_names(self._by_type))}
+
+    @cached_property
+    def members(self) -> set[str]:
+        """The names that its classes bind, and the attributes that it sets on anything."""
+        stored = (a.attr for a in self.nodes(ast.Attribute) if type(a.ctx) is ast.Store)
+        scopes = map(inner_scope, self.nodes(ast.ClassDef))
+        return {*stored, *(name for scope in scopes for name in scope.bindings)}
+
+    @property
+    def group(self) -> frozenset[Path]:
+        """The files that imports join to this one."""
+        return self.project.groups[self.path]
 
     @cached_property
     def _names(self) -> dict[str, list[ast.Name]]:
@@ -179,12 +191,13 @@ class Project:
                 self.unreadable[path] = error
         return self.unreadable.get(path)
 
-    def mentioning(self, word: str, near: Module | None = None) -> list[Module]:
+    def mentioning(self, word: str, near: Module | frozenset[Path] | None = None) -> list[Module]:
         """The modules whose text holds an identifier; with `near`, those joined to it."""
         _inquiries[-1].words.add(word)
         paths = self._files_by_word.get(word, [])
         if near and paths:
-            paths = list(filter(self.groups[near.path].__contains__, paths))
+            group = near.group if isinstance(near, Module) else near
+            paths = list(filter(group.__contains__, paths))
         return list(filter(None, map(self.module, paths)))
 
     def text(self, path: Path) -> str:

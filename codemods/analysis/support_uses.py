@@ -27,7 +27,7 @@ TRACKERS = ("tensorflow.train.Checkpoint", "tensorflow.contrib.eager.Checkpoint"
 
 def may_use_support(module: Module) -> bool:
     """Whether this file, or one that imports join it to, has anything to do with support code."""
-    return _group_uses_support(module.project, module.project.groups[module.path])
+    return _group_uses_support(module.project, module.group)
 
 
 @fact

@@ -48,7 +48,7 @@ class Wiring:
 
 
 def wiring_in(module: Module) -> Wiring:
-    return _wiring(module.project, module.project.groups[module.path]).get(module.path, Wiring())
+    return _wiring(module.project, module.group).get(module.path, Wiring())
 
 
 def tensors_in(module: Module) -> Iterator[ast.expr]:

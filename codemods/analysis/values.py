@@ -15,6 +15,7 @@ from codemods.analysis.classes import (
     class_of_self,
     find_method,
     is_decorated,
+    is_member,
     is_property,
     own_ancestry,
     self_parameter,
@@ -186,8 +187,8 @@ def _named(value: Value, node: ast.Name | ast.Attribute) -> list[Value]:
         local = [value.at(store) for store in stores]
         if certain:
             return local
-    members = [attribute(owner, node.attr) for owner in origins(value.at(node.value))]
-    return local + [found for group in members for found in group]
+    owners = origins(value.at(node.value)) if is_member(module_of(node), node.attr) else ()
+    return local + [found for owner in owners for found in attribute(owner, node.attr)]
 
 
 def attribute(owner: Value, name: str) -> list[Value]:
@@ -399,11 +400,16 @@ def callers(function: Function) -> list[Frame]:
 
 @fact
 def _callers(_: Module, function: Function, hops: int) -> list[Frame]:
+    calls = filter(None, map(call_of, _handles(function)))
+    frames = (frame for call in calls for frame in _run_by(module_of(call), call, hops))
+    return [frame for frame in frames if frame.function is function]
+
+
+@fact
+def _run_by(_: Module, call: ast.Call, hops: int) -> list[Frame]:
     """To see that `trainer.run()` calls a method can take the callers of its caller, and so on."""
     current_inquiry().hops = hops
-    calls = (Value(call) for node in _handles(function) if (call := call_of(node)))
-    frames = (frame for call in calls for frame in callees(call) or constructors(call))
-    return [frame for frame in frames if frame.function is function]
+    return callees(Value(call)) or constructors(Value(call))
 
 
 def _handles(function: Function) -> Iterator[ast.AST]:

@@ -45,7 +45,7 @@ def written_shapes(payload: Value, pipelines: list[Value]) -> list[Shape | None]
         examples = map(Value, calls_to(home.project, "tensorflow.train.Features"))
         is_unwritten = not any(list(_serialized(w, key)) for w, _ in _writes(home.project))
         matches = [(e, list(_serialized(e, key))) for e in examples if is_unwritten]
-    group = home.project.groups[home.path]
+    group = home.group
     near = [shapes for write, shapes in matches if shapes and module_of(write.node).path in group]
     return [shape for shapes in near or [shapes for _, shapes in matches] for shape in shapes]
 

@@ -35,7 +35,7 @@ def missing_switch(module: Module) -> Iterator[Finding]:
     signs, project = signs_in(module), module.project
     if not signs.session and not signs.graph:
         return
-    homes = switch_homes(project, project.groups[module.path])
+    homes = switch_homes(project, module.group)
     by_cause: dict[ast.AST, list[Path]] = defaultdict(list)
     for path, program in homes.items():
         if program.needs_graph and module_of(program.needs_graph) is module:
