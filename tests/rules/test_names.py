@@ -130,7 +130,8 @@ def test_a_shift_depends_on_the_era():
 def test_the_new_name_of_each_keyword_exists():
     for row in (row for table in _tables() for row in table.get("keywords", [])):
         for function in filter(KERAS.match, row["functions"]):
-            signature = TODAY.get(current_name(function)).signature
+            # fit-generator applies the rows of `fit_generator` and its kin as it calls `fit`.
+            signature = TODAY.get(current_name(function.removesuffix("_generator"))).signature
             wanted = set(row.get("changes", {}).values()) - {"", *row.get("accepted", ())}
             assert not wanted or any(map(signature.names, wanted)), function
 
