@@ -24,3 +24,17 @@ def test_a_model_from_elsewhere_is_an_assumption():
 @pytest.mark.parametrize("metrics", ["['mae']", "None", "{'a': 'mae'}", "('mae',)", "load()"])
 def test_containers_are_left(metrics):
     assert findings(f"{HEAD}model.compile(metrics={metrics})\n") == []
+
+
+def test_a_string_that_stands_for_a_default_is_no_metric():
+    program = """
+        import keras
+        class Task(keras.Model):
+            def compile(self, metrics="auto"):
+                if metrics == "auto":
+                    metrics = ["mae"]
+                super().compile(metrics=metrics)
+        Task().compile()
+    """
+    assert findings(program) == []
+    assert findings(program + "    Task().compile('mse')") == [("bare-metrics", None)]
