@@ -7,6 +7,7 @@ from codemods.analysis.classes import find_method, library_bases, self_parameter
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import classes_of
 from codemods.analysis.names import externals, qualified
+from codemods.analysis.options import keywords_of
 from codemods.analysis.tree import enclosing
 from codemods.analysis.values import (
     Frame,
@@ -80,7 +81,12 @@ class Call(Value):
 
     @property
     def unpacks(self) -> bool:
-        return unpacks(self.node)
+        """Whether `*args` or `**kwargs` hides some of the arguments."""
+        return unpacks(ast.Call(self.node.func, self.node.args, self.keywords))
+
+    @property
+    def keywords(self) -> list[ast.keyword]:
+        return keywords_of(self.node)
 
     @cached_property
     def signature(self) -> Signature | None:
@@ -94,10 +100,14 @@ class Call(Value):
     @cached_property
     def arguments(self) -> dict[str, Argument]:
         """The arguments by parameter name. Without a signature, only those given by keyword."""
-        signature, skip = self.signature, 0
+        return self.bind(self.node.args)
+
+    def bind(self, positional: list[ast.expr], skip: int = 0) -> dict[str, Argument]:
+        signature = self.signature
         if signature is None and (function := self._own_function()):
             signature, skip = Signature.of(function.args), int(bool(self_parameter(function)))
-        bound = (signature or Signature((), (), {}, True, True)).bind(self.node, skip)
+        given = ast.Call(self.node.func, positional, self.keywords)
+        bound = (signature or Signature((), (), {}, True, True)).bind(given, skip)
         return {name: Argument(self, written) for name, written in bound.items()}
 
     def _own_function(self) -> ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda | None:
@@ -116,7 +126,7 @@ class Call(Value):
     @property
     def written(self) -> list[Argument]:
         """All the arguments in source order, unpacked ones included."""
-        nodes: list[ast.expr | ast.keyword] = [*self.node.args, *self.node.keywords]
+        nodes: list[ast.expr | ast.keyword] = [*self.node.args, *self.keywords]
         return [Argument(self, n) for n in sorted(nodes, key=lambda n: (n.lineno, n.col_offset))]
 
 

@@ -84,7 +84,7 @@ def _classes(value: Value, depth: int) -> Iterator[Ancestor]:
     match value.node:
         case ast.Call(func=func):
             for called in origins(value.at(func)):
-                yield from (_made_by(external.name) for external in externals(called.node))
+                yield from (_made_by(external.name) for external in externals(_bare(called.node)))
             if isinstance(func, ast.Attribute):
                 yield from owned(func.value, func.attr, METHOD_RESULTS)
         case ast.arg(annotation=ast.expr() as annotation):
@@ -106,6 +106,14 @@ def _classes(value: Value, depth: int) -> Iterator[Ancestor]:
                 if isinstance(container.node, ast.Attribute) and container.node.attr == "layers":
                     owners = filter(None, classes_of(container.at(container.node.value), depth))
                     yield from [LAYER] if any(derives_from(o, MODEL) for o in owners) else []
+
+
+def _bare(callee: ast.AST) -> ast.AST:
+    """The `Dense` of `partial(Dense, use_bias=False)`."""
+    match callee:
+        case ast.Call(func, [wrapped, *_]) if qualified(func) == "functools.partial":
+            return wrapped
+    return callee
 
 
 def _made_by(callee: str) -> str:

@@ -3,7 +3,7 @@
 import ast
 from dataclasses import dataclass
 
-from codemods.analysis.assignments import later_additions
+from codemods.analysis.assignments import entries, later_additions
 from codemods.analysis.calls import Call, as_call, calls_making
 from codemods.analysis.classes import find_method
 from codemods.analysis.constants import constant
@@ -87,14 +87,23 @@ def items(container: Value) -> list[Value]:
             return [container.at(node) for node in [*held, *added]]
         case ast.ListComp(elt=one) | ast.DictComp(value=one):
             return [container.at(one)]
+        case ast.Call():
+            return [container.at(value) for _, value in entries(container.node) or []]
+        case ast.BinOp(left, ast.Add(), right):
+            sides = (found for side in (left, right) for found in origins(container.at(side)))
+            return [item for side in sides if side != container for item in _listed(side)]
     return []
+
+
+def _listed(value: Value) -> list[Value]:
+    return items(value) if isinstance(value.node, SEQUENCES) else []
 
 
 def leaves(nested: Value, depth: int = 4) -> list[Value]:
     """The origins of all that lists and dicts hold, however deep."""
     found = []
     for held in origins(nested):
-        if depth and isinstance(held.node, SEQUENCES + MAPPINGS):
+        if depth and (isinstance(held.node, SEQUENCES + MAPPINGS) or items(held)):
             found += [leaf for item in items(held) for leaf in leaves(item, depth - 1)]
         else:
             found.append(held)

@@ -121,6 +121,8 @@ def span(node: ast.AST) -> tuple[int, int]:
 
 
 def text_of(node: ast.AST) -> str:
+    if implied_text := vars(node).get("text"):
+        return str(implied_text)
     start, end = span(node)
     return module_of(node).source.text[start:end]
 

@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -10,21 +10,22 @@ from typing import Any
 from codemods.analysis.calls import Call
 from codemods.analysis.classes import derives_from
 from codemods.analysis.guards import is_bypassed
+from codemods.analysis.indirect import IndirectCall, indirect_calls
 from codemods.analysis.instances import DATASET, METRIC, MODEL, OPTIMIZER
 from codemods.analysis.names import meanings, qualified
+from codemods.analysis.options import spread
 from codemods.analysis.project import Module, fact
-from codemods.analysis.references import Reference, references
+from codemods.analysis.references import references
 from codemods.analysis.support_cells import is_support_code
-from codemods.analysis.tree import call_of, last_name, parent
+from codemods.analysis.tree import call_of, contains, last_name, parent
 from codemods.analysis.uses import uses
-from codemods.analysis.values import origins
-from codemods.api.aliases import KERAS, canonical, is_class, lineage
+from codemods.api.aliases import canonical, is_class, lineage
 from codemods.api.moves import members_of
 from codemods.api.snapshot import LEGACY
-from codemods.edits import ChangeList, Rename, Replace
+from codemods.edits import ChangeList, Edit, Rename, Replace, code
 from codemods.engine.catalogue import all_rules
 from codemods.engine.outcome import Crash
-from codemods.rule import Finding, Rule, Trigger
+from codemods.rule import Finding, Fix, Rule, Trigger
 
 ANY = None
 """The key of triggers that name nothing in particular."""
@@ -88,18 +89,20 @@ def _subjects(module: Module) -> Iterator[tuple[Trigger, Any]]:
         )
         yield from ((t, cls) for t in dict.fromkeys(t for group in matching for t in group))
     for kind, group in triggers("node").items():
-        yield from ((trigger, node) for node in module.nodes(kind) for trigger in group)
+        nodes = _with_options(module.nodes(kind)) if kind is ast.keyword else module.nodes(kind)
+        yield from ((trigger, node) for node in nodes for trigger in group)
+
+
+def _with_options(keywords: list[ast.keyword]) -> list[ast.keyword]:
+    return [*keywords, *(option for k in keywords if not k.arg for option in spread(k))]
 
 
 def _library_calls(module: Module) -> Iterator[Call]:
     for reference in references(module):
         if node := call_of(reference.node):
             yield Call(node, name=reference.name)
-        elif _may_be_called_later(reference):
-            later = filter(None, map(call_of, uses(reference.node)))
-            yield from (
-                Call(node, name=reference.name) for node in later if not qualified(node.func)
-            )
+        else:
+            yield from indirect_calls(reference)
     for node in module.nodes(ast.Call):
         match node.func:
             case ast.Attribute(value=ast.Call(func=ast.Name("super")), attr="__init__"):
@@ -108,13 +111,6 @@ def _library_calls(module: Module) -> Iterator[Call]:
                 is_inherited = bool(node.keywords) and _is_own_class(node.func)
         if is_inherited and (call := Call(node)).name:
             yield call
-
-
-def _may_be_called_later(reference: Reference) -> bool:
-    """A Keras class that is stored or passed on, as in `{"adam": Adam}[name](lr=0.1)`."""
-    is_base = isinstance(parent(reference.node), ast.ClassDef)
-    is_value = not isinstance(reference.node, ast.alias) and not is_base
-    return is_value and bool(KERAS.match(canonical(reference.name))) and is_class(reference.name)
 
 
 def _is_own_class(node: ast.expr) -> bool:
@@ -154,10 +150,33 @@ def _suited(finding: Finding, subject: object) -> Finding:
     """Withdraw a fix that was written for `Class(...)` where the call only leads to that class."""
     if not isinstance(subject, Call) or finding.fix is None or qualified(subject.node.func):
         return finding
-    if not is_class(subject.name or ""):
+    if not is_class(subject.name or "") and not isinstance(subject, IndirectCall):
         return finding
     edits, callee = finding.fix.edits, subject.node.func
-    replaces_it = any(isinstance(e, Replace) and e.node in (subject.node, callee) for e in edits)
+    if any(isinstance(e, Replace) and e.node in (subject.node, callee) for e in edits):
+        return replace(finding, fix=None)
+    if not isinstance(subject, IndirectCall):
+        return finding
+    if subject.partial and _moves_presets(edits, subject.partial):
+        return replace(finding, fix=None)
     adds = any(not isinstance(e, Rename | ChangeList) or getattr(e, "added", ()) for e in edits)
-    has_other_callees = len(origins(callee)) > 1
-    return replace(finding, fix=None) if replaces_it or (adds and has_other_callees) else finding
+    if adds and subject.has_other_callees:
+        return replace(finding, fix=_as_presets(finding.fix, subject))
+    return finding
+
+
+def _moves_presets(edits: Sequence[Edit], partial: ast.Call) -> bool:
+    """What a `partial` holds also serves its other calls, so it cannot move to this one."""
+    places = (e.owner if isinstance(e, ChangeList) else getattr(e, "node", None) for e in edits)
+    return len({place is not None and contains(partial, place) for place in places}) > 1
+
+
+def _as_presets(fix: Fix, call: IndirectCall) -> Fix | None:
+    """Where a call serves several classes, the one that needs more keywords gets a `partial`."""
+    lists = [e for e in fix.edits if isinstance(e, ChangeList) and not e.dropped]
+    is_examined = any(isinstance(parent(u), ast.Attribute | ast.Compare) for u in uses(call.source))
+    if len(lists) < len(fix.edits) or isinstance(call.source, ast.Call) or is_examined:
+        return None
+    given = [call.source, *(new for edit in lists for new in edit.added)]
+    preset = code("$functools.partial({given})", given=given)
+    return Fix(Replace(call.source, preset), assumes=fix.assumes)

@@ -4,24 +4,29 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass
 from pathlib import Path
 
+from codemods.analysis.options import spread, unpacking_of
 from codemods.analysis.scopes import bound_name
 from codemods.analysis.tree import contains, module_of, parent, span, statement_of
+from codemods.analysis.values import Value
 from codemods.edits import (
     ChangeList,
+    Code,
     Delete,
     Edit,
     Insert,
     InsertItem,
     NameArgument,
+    Quoted,
     Rename,
     Replace,
     Retarget,
     Text,
     code,
     insert_after,
+    keyword,
 )
 from codemods.rewrite import statements
 from codemods.rewrite.lists import change_list, items_of
@@ -50,13 +55,16 @@ class FileChange:
     calls: dict[ast.AST, bool] = field(default_factory=dict)
     """The calls whose arguments change, each with whether that is only by renaming keywords."""
     makes_room: bool = False
-    """This only unfolds a crowded line. The rule asks for its fix again in the next round."""
+    """This only unfolds a line or `**options`. The rule asks for its fix again next round."""
 
 
 Change = dict[Path, FileChange]
 
 
 def render(edits: Iterable[Edit]) -> Change:
+    edits = list(edits)
+    if unpacking := next(filter(None, map(unpacking_of, _nodes_in(edits))), None):
+        return _spelt_out(unpacking)
     change: Change = defaultdict(FileChange)
     lists: dict[ast.Call | ast.FunctionDef, list[ChangeList]] = defaultdict(list)
     try:
@@ -75,6 +83,34 @@ def render(edits: Iterable[Edit]) -> Change:
         writer = Writer(owner, change)
         added = [writer.text([new], at=span(owner)[1]) for part in parts for new in part.added]
         writer.add(change_list(owner, [node for part in parts for node in part.dropped], added))
+    return change
+
+
+def _nodes_in(part: object) -> Iterator[ast.AST]:
+    """The nodes that edits change, or whose text they use."""
+    match part:
+        case ast.AST():
+            yield part
+        case Value():
+            yield part.node
+        case Code():
+            yield from _nodes_in(list(part.holes.values()))
+        case list() | tuple():
+            yield from (node for item in part for node in _nodes_in(item))
+        case _ if is_dataclass(part):
+            yield from _nodes_in(list(vars(part).values()))
+
+
+def _spelt_out(unpacking: ast.keyword) -> Change:
+    """Write `**options` as keywords. The dict stays as it is, since other code may read it."""
+    change: Change = defaultdict(FileChange)
+    writer, (start, end) = Writer(unpacking, change), span(unpacking)
+    names = [option.arg or "" for option in spread(unpacking)]
+    lookups = (code("{options}[{key}]", options=unpacking.value, key=Quoted(n)) for n in names)
+    texts = [writer.text(keyword(*pair), start) for pair in zip(names, lookups, strict=True)]
+    lead = writer.source[line_start(writer.source, start) : start]
+    writer.add([Splice(start, end, (", " if lead.strip() else f",\n{lead}").join(texts))])
+    writer.file.makes_room = True
     return change
 
 

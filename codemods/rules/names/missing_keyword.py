@@ -8,11 +8,9 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Argument, Call
-from codemods.analysis.constants import constant
 from codemods.analysis.instances import LAYER
 from codemods.analysis.keywords import keyword_today, received
-from codemods.analysis.names import qualified
-from codemods.analysis.values import origins
+from codemods.analysis.options import possible_keys
 from codemods.api.moves import current_name, keyword_advice, keyword_changes, rejects_keyword
 from codemods.rule import Finding, Rule
 
@@ -22,7 +20,7 @@ rule = Rule("missing-keyword", __doc__, generic=True)
 @rule.on_call()
 @rule.on_method()
 def missing(call: Call) -> Iterator[Finding]:
-    if not call.node.keywords or call.name is None:
+    if call.name is None:
         return
     today = current_name(call.name)
     for argument in call.written:
@@ -52,10 +50,4 @@ def keywords_in(argument: Argument) -> Iterator[str]:
     if argument.keyword:
         yield argument.keyword
     elif isinstance(argument.written, ast.keyword):
-        for options in origins(argument):
-            match options.node:
-                case ast.Dict(keys=keys):
-                    names = (constant(options.at(key)) for key in keys if key)
-                    yield from (name for name in names if isinstance(name, str))
-                case ast.Call(func=ast.Name("dict") as func) if not qualified(func):
-                    yield from (keyword.arg for keyword in options.node.keywords if keyword.arg)
+        yield from sorted(possible_keys(argument))

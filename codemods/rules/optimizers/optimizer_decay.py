@@ -4,21 +4,29 @@ It divided the rate by `1 + decay * steps`, which is what `InverseTimeDecay` doe
 cannot be set, so where callbacks or other code touch the rate, `legacy-optimizer` applies instead.
 """
 
+import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
 from codemods.analysis.optimizers import BUILT_IN, Optimizer
+from codemods.analysis.options import possible_keys
 from codemods.edits import Edit, add_argument, code, drop_argument, name_argument, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("optimizer-decay", __doc__)
 
+STEP = "pass InverseTimeDecay(rate, 1, decay) as the learning rate"
 SCHEDULE = "$keras.optimizers.schedules.InverseTimeDecay({rate}, 1, {decay})"
 
 
 @rule.on_call(*BUILT_IN)
 def decay(call: Call) -> Iterator[Finding]:
     optimizer, given = Optimizer.made_by(call), call.argument("decay")
+    hidden = (a for a in call.written if isinstance(a.written, ast.keyword) and not a.keyword)
+    for options in (a for a in hidden if "decay" in possible_keys(a)):
+        yield Finding(
+            options, f"these options may hold decay, which is now ignored; {STEP}", silent=True
+        )
     if given is None or not optimizer.is_set("decay") or optimizer.needs_old_class:
         return
     rate = call.argument("lr", "learning_rate")
@@ -31,7 +39,7 @@ def decay(call: Call) -> Iterator[Finding]:
         edits.append(add_argument(call, "learning_rate", schedule))
     # A default rate that has changed is written out first, by its own rule.
     can_fix = given.keyword and (rate or not (call.unpacks or optimizer.changed_defaults))
-    message = "decay is now ignored; pass InverseTimeDecay(rate, 1, decay) as the learning rate"
+    message = f"decay is now ignored; {STEP}"
     yield Finding(given, message, Fix(*edits) if can_fix else None, silent=True)
 
 

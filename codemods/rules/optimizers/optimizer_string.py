@@ -14,7 +14,7 @@ from codemods.analysis.model_calls import doubt_about, on_model
 from codemods.analysis.optimizers import KINDS, Optimizer
 from codemods.analysis.placement import is_pure
 from codemods.analysis.values import origins
-from codemods.edits import Edit, Quoted, Text, add_argument, code, keyword, replace
+from codemods.edits import Code, Edit, Quoted, Text, add_argument, code, keyword, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("optimizer-string", __doc__)
@@ -29,6 +29,19 @@ def named(written: Call) -> Iterator[Finding]:
     if call is None or (given is None and (call.unpacks or not call.argument("loss"))):
         return
     names = [constant(found) for found in origins(given)] if given else ["rmsprop"]
+    yield from by_name(call, given, names, doubt_about(written))
+
+
+@rule.on_call("keras.optimizers.get")
+def looked_up(call: Call) -> Iterator[Finding]:
+    if era_of(call.node).is_legacy and (given := call.argument("identifier")):
+        yield from by_name(call, given, [constant(found) for found in origins(given)], None)
+
+
+def by_name(
+    call: Call, given: Argument | None, names: list[object], doubt: str | None
+) -> Iterator[Finding]:
+    objects, causes = {}, []
     for name in dict.fromkeys(n for n in names if isinstance(n, str) and n.lower() in BY_NAME):
         optimizer = Optimizer(BY_NAME[name.lower()], call.name or "", era_of(call.node))
         defaults = optimizer.changed_defaults
@@ -36,23 +49,25 @@ def named(written: Call) -> Iterator[Finding]:
             continue
         owner = "support.Legacy" if optimizer.lost_arithmetic else "keras.optimizers."
         arguments = [keyword(*pair) for pair in defaults.items()]
-        new = code(f"${owner}{optimizer.kind}({{all}})", all=arguments)
-        edit = in_place_of(given, name, new) if given else add_argument(call, "optimizer", new)
-        doubt = doubt_about(written) or (optimizer.doubt if defaults else None)
-        cause = "had other defaults" if defaults else optimizer.lost_arithmetic
-        message = f'"{name}" {cause}; pass an optimizer that takes the old steps'
-        yield Finding(
-            given or call, message, Fix(edit, assumes=doubt) if edit else None, silent=True
-        )
+        objects[name] = code(f"${owner}{optimizer.kind}({{all}})", all=arguments)
+        doubt = doubt or (optimizer.doubt if defaults else None)
+        causes.append(f'"{name}" {"had other defaults" if defaults else optimizer.lost_arithmetic}')
+    if objects:
+        first = next(iter(objects.values()))
+        edit = in_place_of(given, objects) if given else add_argument(call, "optimizer", first)
+        message = f"{', and '.join(causes)}; pass an optimizer that takes the old steps"
+        fix = Fix(edit, assumes=doubt) if edit else None
+        yield Finding(given or call, message, fix, silent=True)
 
 
-def in_place_of(given: Argument, name: str, new: Text) -> Edit | None:
+def in_place_of(given: Argument, objects: dict[str, Code]) -> Edit | None:
     """A variable keeps its string, which may also be printed or serve several models."""
     if isinstance(given.node, ast.Constant):
-        return replace(given, new)
-    choice = code(
-        "{new} if {given} == {name} else {given}", new=new, given=given, name=Quoted(name)
-    )
+        return replace(given, objects[str(given.node.value)])
+    choice: Text = given
+    for name, new in reversed(objects.items()):
+        form = "{new} if {given} == {name} else {other}"
+        choice = code(form, new=new, given=given, name=Quoted(name), other=choice)
     return replace(given, choice) if is_pure(given) else None
 
 

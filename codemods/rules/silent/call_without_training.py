@@ -15,7 +15,6 @@ from codemods.analysis.classes import (
     derives_from,
     find_method,
     own_method,
-    self_parameter,
     subclasses,
 )
 from codemods.analysis.constants import constant
@@ -27,7 +26,7 @@ from codemods.analysis.standalone import is_standalone
 from codemods.analysis.tree import call_of, dotted, module_of, own_nodes, parent, walk
 from codemods.analysis.uses import reads_of
 from codemods.analysis.values import Value, mentions, project_class
-from codemods.analysis.wiring import parts_of
+from codemods.analysis.wiring import made_by_class, parts_of
 from codemods.api.aliases import plain
 from codemods.api.signature import Signature
 from codemods.edits import Edit, add_argument, add_parameter, code, insert_before
@@ -50,7 +49,7 @@ def training_mode(cls: ast.ClassDef) -> Iterator[Finding]:
         yield _lost_keywords(method, lost)
     elif signature.names("training"):
         yield from _lost_default(method, signature)
-    elif derives_from(cls, MODEL) and _has_modes(cls, method) and _may_be_fitted(cls):
+    elif derives_from(cls, MODEL) and any(map(_has_modes, _heirs(cls))) and _may_be_fitted(cls):
         is_free = all(name.id != "training" for name in free_names(method))
         fix = Fix(add_parameter(method, "training=None")) if is_free else None
         cause = "fit now runs a model whose call has no training parameter in inference mode"
@@ -91,15 +90,20 @@ def _lost_default(method: ast.FunctionDef, signature: Signature) -> Iterator[Fin
             yield Finding(call, f"{cause}; pass training=training", fix, silent=True)
 
 
-def _has_modes(cls: ast.ClassDef, method: ast.FunctionDef) -> bool:
+def _heirs(cls: ast.ClassDef) -> list[ast.ClassDef]:
+    """The class, and the subclasses that run its `call`."""
+    method = own_method(cls, "call")
+    return [heir for heir in [cls, *subclasses(cls)] if find_method(heir, "call") is method]
+
+
+def _has_modes(cls: ast.ClassDef) -> bool:
     """Whether the model holds a layer that acts differently in training, or an unknown one."""
-    this = self_parameter(method)
     called = (Value(call.func) for call in walk(cls, ast.Call) if not qualified(call.func))
     held = (layer for layer in called if str(dotted(layer.node)).startswith("self."))
     given = (part for layer in held if is_unknown(layer) for part in parts_of(layer))
     if any(isinstance(p.node, ast.arg) and not project_class(p) for p in given):
         return True
-    parts = parts_of(Value(this)) if this else []
+    parts = (part for made in made_by_class(cls) for part in parts_of(Value(made)))
     return any(_is_modal(part) or _is_named(part, AUGMENTING) for part in parts)
 
 

@@ -15,10 +15,11 @@ from codemods.analysis.era import era_of
 from codemods.analysis.instances import METRIC
 from codemods.analysis.model_calls import calls_on, on_model
 from codemods.analysis.names import qualified
+from codemods.analysis.outputs import leaves
 from codemods.analysis.ranks import output_width, rank
 from codemods.analysis.tree import Function, enclosing, last_name, parent, walk
 from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value, functions, project_class, search
+from codemods.analysis.values import Value, functions, project_class
 from codemods.api.aliases import plain
 from codemods.edits import code, insert_before
 from codemods.rule import Finding, Fix, Rule
@@ -48,12 +49,7 @@ def custom_functions(found: Call) -> Iterator[Finding]:
 
 
 def _custom(given: Value) -> Iterator[tuple[Function, str]]:
-    def items(value: Value) -> list[Value]:
-        if isinstance(value.node, ast.Dict):
-            return [value.at(item) for item in value.node.values]
-        return [value.each()] if isinstance(value.node, ast.List | ast.Tuple) else []
-
-    for found in search(given, items):
+    for found in leaves(given):
         cls = project_class(found)
         if cls and derives_from(cls, METRIC, "keras.losses.Loss"):
             method = find_method(cls, "update_state") or find_method(cls, "call")

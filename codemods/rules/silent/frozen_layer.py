@@ -27,7 +27,7 @@ WITHOUT_NORMALIZATION = ("VGG", "vgg")
 
 @rule.on_call()
 def made_frozen(call: Call) -> Iterator[Finding]:
-    flag = next((k.value for k in call.node.keywords if k.arg == "trainable"), None)
+    flag = next((k.value for k in call.keywords if k.arg == "trainable"), None)
     if flag and era_of(flag).is_legacy and constant(flag) is False:
         yield from _side_effects(call.node, [call])
 

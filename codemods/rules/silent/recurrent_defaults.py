@@ -54,7 +54,7 @@ def plain(call: Call) -> Iterator[Finding]:
 
 
 def _written_out(call: Call, changed: list[str], assumes: str | None = None) -> Iterator[Finding]:
-    options = next((Argument(call, k) for k in call.node.keywords if k.arg is None), None)
+    options = next((Argument(call, k) for k in call.keywords if k.arg is None), None)
     missing = [name for name in changed if not call.argument(name) and not _holds(options, name)]
     if not missing:
         return

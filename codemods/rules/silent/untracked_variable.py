@@ -12,9 +12,18 @@ from codemods.analysis.calls import Call, as_call
 from codemods.analysis.classes import class_of_method, derives_from, self_parameter
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
-from codemods.analysis.instances import LAYER, is_instance
+from codemods.analysis.instances import LAYER, is_instance, is_within_reach
 from codemods.analysis.standalone import is_standalone_before
-from codemods.analysis.tree import call_of, dotted, function_of, parent, statement_of, text_of, walk
+from codemods.analysis.tree import (
+    call_of,
+    dotted,
+    function_of,
+    module_of,
+    parent,
+    statement_of,
+    text_of,
+    walk,
+)
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value, mentions, origins
 from codemods.edits import Quoted, Text, code, delete, keyword, replace
@@ -24,6 +33,7 @@ rule = Rule("untracked-variable", __doc__)
 
 FILLED = {"keras.backend.zeros": "zeros", "keras.backend.ones": "ones"}
 MAKERS = ("tensorflow.Variable", "keras.backend.variable", *FILLED)
+CAUSE = "this variable is no longer a weight, so it is neither trained nor saved"
 OPTIONS = ("dtype", "trainable", "name")
 LISTS = ("trainable_weights", "non_trainable_weights")
 SHARED_MEMBERS = {"assign", "assign_add", "assign_sub", "numpy", "shape", "name", "trainable"}
@@ -34,15 +44,38 @@ def held_by_layer(call: Call) -> Iterator[Finding]:
     method = function_of(call.node)
     cls = class_of_method(method) if method else None
     this = self_parameter(method) if method else None
-    if not (cls and this and derives_from(cls, LAYER) and era_of(cls).is_legacy):
+    if not era_of(call.node).is_legacy:
+        return
+    if not (cls and this and derives_from(cls, LAYER)):
+        yield from _handed_to_layer(call)
         return
     if is_standalone_before(cls, "2.3") and not _lists_holding(call):
         return
     if any(_is_stored(use, this.arg) for use in uses(call.node)):
         new = _as_weight(call, cls, this.arg)
-        cause = "this variable is no longer a weight, so it is neither trained nor saved"
         fix = Fix(replace(call, new)) if new and _is_interchangeable(call) else None
-        yield Finding(call, f"{cause}; use self.add_weight", fix, [call.node.func], silent=True)
+        yield Finding(call, f"{CAUSE}; use self.add_weight", fix, [call.node.func], silent=True)
+
+
+def _handed_to_layer(call: Call) -> Iterator[Finding]:
+    """A trainable variable that is made elsewhere, and then becomes a layer's attribute."""
+    is_frozen = constant(call.argument("trainable")) is False
+    if is_frozen or not call.calls(MAKERS[0]) or not is_within_reach(module_of(call.node), LAYER):
+        return
+    targets = (target for use in uses(call.node) for target in getattr(parent(use), "targets", []))
+    if any(isinstance(t, ast.Attribute) and is_instance(t.value, LAYER) for t in targets):
+        given = _value_and_options(call)
+        is_fixable = given and _is_interchangeable(call)
+        new = code("$tensorflow.keras.Variable({given})", given=given)
+        fix = Fix(replace(call, new)) if is_fixable else None
+        yield Finding(call, f"{CAUSE}; make it a keras.Variable", fix, silent=True)
+
+
+def _value_and_options(call: Call) -> list[Text]:
+    value = call.argument("initial_value")
+    options = [keyword(name, call.arguments[name]) for name in OPTIONS if name in call.arguments]
+    is_plain = len(call.written) == len(options) + 1 and "/" not in text_of(call.node)
+    return [value, *options] if value and is_plain and type(value.node) is not ast.Lambda else []
 
 
 @rule.on_attribute(*LISTS)
