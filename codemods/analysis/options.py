@@ -10,13 +10,15 @@ from codemods.analysis.tree import (
     ancestors,
     call_of,
     dotted,
+    enclosing,
     function_of,
     implied,
+    last_name,
     parent,
     text_of,
     walk,
 )
-from codemods.analysis.uses import uses
+from codemods.analysis.uses import reads_of, uses
 from codemods.analysis.values import Value, callers, origins, search
 from codemods.api.signature import Signature
 
@@ -110,9 +112,16 @@ def _gathered(parameter: ast.AST) -> list[ast.keyword]:
     function = function_of(parameter) if isinstance(parameter, ast.arg) else None
     if function is None or function.args.kwarg is not parameter:
         return []
+    if getattr(function, "name", "") == "__init__" and _is_chained(parameter):
+        return []  # Such keywords are judged where the subclass is given them.
     calls = (frame.calls[-1].node for frame in callers(function))
     given = (keyword for call in calls for keyword in getattr(call, "keywords", []))
     return [k for k in given if not Signature.of(function.args).names(k.arg or "")]
+
+
+def _is_chained(kwargs: ast.AST) -> bool:
+    takers = (enclosing(read, ast.Call) for read in reads_of(kwargs))
+    return any(taker and last_name(taker.func) == "__init__" for taker in takers)
 
 
 def _taken_out(holders: list[Value]) -> set[object]:
