@@ -33,7 +33,7 @@ record: .venv/ready
 	$(BIN)/python -m codemods.verify.proof $(RULE)
 
 docs: .venv/ready
-	rm -f docs/rules/*.md
+	rm -rf docs/rules && mkdir docs/rules
 	$(BIN)/python -m codemods.report.rule_docs
 
 benchmark: .venv/ready

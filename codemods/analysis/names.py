@@ -1,10 +1,11 @@
 """What a dotted name stands for, through imports, aliases, star imports and re-exports."""
 
 import ast
+from collections.abc import Hashable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from codemods.analysis.project import Module, Project, current_inquiry, memoized
+from codemods.analysis.project import Fact, Inquiry, Module, Project, current_inquiry, memoized
 from codemods.analysis.reaching import definitions, flow_of
 from codemods.analysis.tree import dotted, module_of, parent, scope_of, walk
 from codemods.api.aliases import canonical, is_tensorflow, symbols
@@ -55,23 +56,42 @@ def externals(node: ast.AST) -> list[External]:
 
 
 def meanings(node: ast.AST) -> tuple[Meaning, ...]:
-    """An answer that rests on the node's own file alone is kept on the node, as this is hot."""
     found: tuple[Meaning, ...] | None = node.__dict__.get("meanings")
     if found is not None:
         return found
     if not isinstance(node, NAMES):
         return ()
-    inquiry = current_inquiry()
+    inquiry, facts = current_inquiry(), module_of(node).project.facts
+    if known := facts.get(node):
+        inquiry.facts_used.add(known)
+        return cast(tuple[Meaning, ...], known.answer)
     if (found := inquiry.memo.get(node)) is not None:
-        inquiry.looks += 1
+        inquiry.guesses += 1
         return found
-    looks, inquiry.memo[node] = inquiry.looks, ()  # Imports and aliases can be circular.
-    found = tuple(dict.fromkeys(_resolve(node)))
-    if inquiry.looks == looks:
-        node.__dict__["meanings"] = found
-        del inquiry.memo[node]
+    return _resolve_and_keep(node, inquiry, facts)
+
+
+def _resolve_and_keep(
+    node: ast.Name | ast.Attribute | ast.alias, inquiry: Inquiry, facts: dict[Hashable, Fact]
+) -> tuple[Meaning, ...]:
+    """Keep the answer for as long as it holds: on the node, as a fact, or for this inquiry."""
+    guesses, paths, used = inquiry.guesses, inquiry.paths, inquiry.facts_used
+    own_paths: set[Path] = set()
+    own_facts: set[Fact] = set()
+    inquiry.paths, inquiry.facts_used = own_paths, own_facts
+    inquiry.memo[node] = ()  # Imports and aliases can be circular.
+    try:
+        found = inquiry.memo[node] = tuple(dict.fromkeys(_resolve(node)))
+    finally:
+        inquiry.paths, inquiry.facts_used = paths, used
+    if inquiry.guesses != guesses:
+        paths |= own_paths
+        used |= own_facts
+    elif own_paths or own_facts:
+        facts[node] = Fact(found, {*own_paths, module_of(node).path}, set(), own_facts)
+        used.add(facts[node])
     else:
-        inquiry.memo[node] = found
+        node.__dict__["meanings"] = found
     return found
 
 
@@ -149,7 +169,7 @@ def _imported(alias: ast.alias) -> list[Meaning]:
 def _from_stars(module: Module, name: str) -> list[Meaning]:
     if "*" not in module.scope.bindings:
         return []
-    current_inquiry().looks += 1
+    current_inquiry().guesses += 1
     memo = current_inquiry().memo
     if (module, name) not in memo:
         memo[module, name] = []

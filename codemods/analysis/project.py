@@ -108,8 +108,8 @@ class Inquiry:
     depth: int = 0
     steps_left: int = 0
     hops: int = 0
-    looks: int = 0
-    """Goes up whenever an answer may rest on another file."""
+    guesses: int = 0
+    """Goes up whenever a name's meaning is taken from `memo`, where it may be unfinished."""
 
 
 _inquiries = [Inquiry()]
@@ -172,7 +172,6 @@ class Project:
         if path is None:
             return None
         _inquiries[-1].paths.add(path)
-        _inquiries[-1].looks += 1
         module = self._modules.get(path)
         if module is None and path not in self.unreadable:
             try:

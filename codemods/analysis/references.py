@@ -2,8 +2,8 @@
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from codemods.analysis.names import External, aliased, externals, meanings
 from codemods.analysis.project import Module, Project, fact
@@ -13,8 +13,7 @@ from codemods.api.aliases import canonical, is_tensorflow, symbols
 from codemods.api.snapshot import TODAY
 
 
-@dataclass(frozen=True, slots=True)
-class Reference:
+class Reference(NamedTuple):
     """A whole dotted name, or one name in an import statement."""
 
     node: ast.Name | ast.Attribute | ast.alias
@@ -22,17 +21,8 @@ class Reference:
     imported: str
     via: ast.alias
     """The import that it comes through, which may be in another file."""
-
-    @property
-    def missing(self) -> str | None:
-        """The first part of the name that today's TensorFlow lacks."""
-        return _missing(self.name, self.imported, self._module_imported())
-
-    def _module_imported(self) -> str | None:
-        statement = parent(self.node)
-        if isinstance(statement, ast.ImportFrom):
-            return statement.module
-        return self.name if isinstance(statement, ast.Import) else None
+    missing: str | None
+    """The first part of the name that today's TensorFlow lacks."""
 
 
 @cache
@@ -56,16 +46,17 @@ def _in_imports(module: Module) -> Iterator[Reference]:
         if any(external.via is alias for external in externals(alias)):
             package = getattr(parent(alias), "module", None)
             name = f"{package}.{alias.name}".removesuffix(".*") if package else alias.name
-            yield Reference(alias, name, name, alias)
+            yield Reference(alias, name, name, alias, _missing(name, name, package or name))
 
 
 def _in_expressions(module: Module) -> Iterator[Reference]:
     roots = _possible_roots(module)
-    for name in module.nodes(ast.Name):
-        if (roots is None or name.id in roots) and type(name.ctx) is ast.Load and meanings(name):
-            node = _whole_name(name)
+    for root in module.nodes(ast.Name):
+        if (roots is None or root.id in roots) and type(root.ctx) is ast.Load and meanings(root):
+            node = _whole_name(root)
             if found := externals(node):
-                yield Reference(node, *_working_one(found))
+                name, imported, via = _working_one(found)
+                yield Reference(node, name, imported, via, _missing(name, imported, None))
 
 
 def _possible_roots(module: Module) -> set[str] | None:

@@ -8,7 +8,7 @@ from codemods.analysis.references import Reference, references
 from codemods.analysis.scopes import bound_name
 from codemods.analysis.tree import module_of, parent, scope_of
 from codemods.analysis.uses import reads_of
-from codemods.api.aliases import LIBRARIES, is_module, is_tensorflow
+from codemods.api.aliases import LIBRARIES, V1, is_module, is_tensorflow
 from codemods.api.moves import is_other_keras, successor
 from codemods.api.snapshot import TODAY
 
@@ -76,7 +76,7 @@ def root_of(node: ast.AST) -> ast.AST:
 def import_target(alias: ast.alias) -> str | None:
     """What an import should name instead, so that the names reached through it exist today."""
     own = next((r for r in references(module_of(alias)) if r.node is alias), None)
-    if own is None or not is_tensorflow(own.name) or own.name in LIBRARIES:
+    if own is None or not is_tensorflow(own.name) or own.name in (*LIBRARIES, V1):
         return None
     if isinstance(parent(alias), ast.Import) and not alias.asname:
         return own.name.partition(".")[0] if is_lost(own) else None

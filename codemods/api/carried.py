@@ -147,3 +147,18 @@ class Piece:
     @property
     def _members(self) -> Definitions:
         return definitions_in(member for cls in reversed(self._ancestry) for member in cls.body)
+
+
+@cache
+def lost_keywords() -> set[str]:
+    """The parameters that some function of TensorFlow 1 had, and its support code lacks."""
+    pairs = (
+        (piece.old_signature, piece.signature) for piece in map(Piece, rows("carried").values())
+    )
+    return {
+        name
+        for old, new in pairs
+        if old and new
+        for name in (*old.positional, *old.keyword_only)
+        if not new.names(name)
+    }

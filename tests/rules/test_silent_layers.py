@@ -223,3 +223,13 @@ def test_zero_sample_weights_are_reported_for_keras_2_2():
     body = "keras.Sequential().fit(x, y, sample_weight=(y > 0) * 1.0)"
     assert grades("standalone-keras", program(body, "keras==2.2.4", "import keras\n")) == [None]
     assert grades("standalone-keras", program(body, "keras==2.3.1", "import keras\n")) == []
+
+
+def test_an_initializer_of_tensorflow_1_still_draws_new_values():
+    source = (
+        "import tensorflow.compat.v1 as tf\n"
+        "init = tf.initializers.variance_scaling()\n"
+        "a, b = (tf.get_variable('a', [2], initializer=init), tf.Variable(init([2])))\n"
+    )
+    files = {"main.py": source, "requirements.txt": "tensorflow==1.15.0\n"}
+    assert "small-drift" not in dict(findings(files, kind="notes"))

@@ -7,7 +7,7 @@ from codemods.analysis.assignments import assigned
 from codemods.analysis.calls import as_call
 from codemods.analysis.instances import MODEL, is_instance
 from codemods.analysis.names import qualified
-from codemods.analysis.reaching import definitions
+from codemods.analysis.tree import scope_of
 from codemods.analysis.values import Value, origins
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
@@ -19,11 +19,9 @@ TENSORS = "$keras.tree.map_structure($keras.ops.convert_to_tensor, {inputs})"
 
 @rule.on_node(ast.Call)
 def mixed(node: ast.Call) -> Iterator[Finding]:
-    if not node.args or not is_list(node.args[0]) or qualified(node.func):
+    inputs = node.args[0] if node.args and not qualified(node.func) else None
+    if inputs is None or not is_list(inputs) or not is_instance(node.func, MODEL):
         return
-    if not is_instance(node.func, MODEL):
-        return
-    inputs = node.args[0]
     lists = (found for found in origins(inputs) if isinstance(found.node, ast.List | ast.Tuple))
     if any({"numpy", "tensorflow"} <= set(map(maker, origins(found.each()))) for found in lists):
         message = "a model no longer takes arrays and tensors in one list; convert the arrays"
@@ -32,8 +30,10 @@ def mixed(node: ast.Call) -> Iterator[Finding]:
 
 def is_list(node: ast.expr) -> bool:
     """Whether a list is written here or under this name. Every call is asked, so it is quick."""
-    given = map(assigned, definitions(node)) if isinstance(node, ast.Name) else [node]
-    return any(isinstance(value, ast.List | ast.Tuple) for value in given)
+    bindings = scope_of(node).bindings.get(node.id, []) if isinstance(node, ast.Name) else []
+    return any(
+        isinstance(value, ast.List | ast.Tuple) for value in [node, *map(assigned, bindings)]
+    )
 
 
 def maker(value: Value) -> str:

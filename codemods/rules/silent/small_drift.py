@@ -17,7 +17,7 @@ from codemods.analysis.references import references
 from codemods.analysis.standalone import is_standalone
 from codemods.analysis.tree import call_of, parent
 from codemods.analysis.uses import final_uses
-from codemods.api.aliases import canonical
+from codemods.api.aliases import KERAS, V1, canonical
 from codemods.rule import Note, Rule
 
 rule = Rule("small-drift", __doc__)
@@ -49,7 +49,8 @@ def clipped_entropy(module: Module) -> Iterator[Note]:
 @rule.on_call(*(f"keras.initializers.{name}" for name in RANDOM.split()))
 def shared_initializer(call: Call) -> Iterator[Note]:
     is_named = isinstance(parent(call.node), ast.Assign)
-    if is_named and era_of(call.node).before("2.10") and call.argument("seed") is None:
+    is_keras = KERAS.match(call.name or "") and not (call.name or "").startswith(V1)
+    if is_named and is_keras and era_of(call.node).before("2.10") and call.argument("seed") is None:
         if len(final_uses(call.node)) > 1:
             cause = "an initializer now repeats its values, so weights of one shape start out equal"
             yield Note(call, f"{cause}; make one for each layer")

@@ -13,13 +13,13 @@ from codemods.analysis.classes import ancestry
 from codemods.analysis.constants import constant
 from codemods.analysis.graph_mode import programs_of
 from codemods.analysis.instances import classes_of
-from codemods.analysis.names import qualified
-from codemods.analysis.project import Module
+from codemods.analysis.names import meanings, qualified
+from codemods.analysis.project import Module, memoized
 from codemods.analysis.support_uses import may_use_support, piece_meant, pieces_of
 from codemods.analysis.tree import function_of, module_of, parent, walk
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value, callers, origins
-from codemods.api.carried import Piece, definitions_in, old_members
+from codemods.api.carried import Piece, definitions_in, lost_keywords, old_members
 from codemods.api.moves import rows
 from codemods.api.signature import Signature
 from codemods.rule import Finding, Rule
@@ -32,9 +32,17 @@ NEXT_STEP = "do without it, or add it to tf_legacy.py"
 @rule.on_module
 def arguments(module: Module) -> Iterator[Finding]:
     for node in module.nodes(ast.Call) if may_use_support(module) else []:
-        if node.keywords or len(node.args) > 1:
+        if is_worth_tracing(node):
             yield from given_directly(Call(node))
             yield from given_for_later(Call(node))
+
+
+def is_worth_tracing(call: ast.Call) -> bool:
+    """A callee that is not plainly support code is traced only for a keyword that some lacks."""
+    if any(keyword.arg in (None, "normalizer_params") for keyword in call.keywords):
+        return True
+    is_suspect = any(keyword.arg in lost_keywords() for keyword in call.keywords)
+    return is_suspect or any(map(piece_meant, meanings(call.func)))
 
 
 def given_directly(call: Call) -> Iterator[Finding]:
@@ -141,6 +149,7 @@ def lacking_member(node: ast.Attribute, family: list[ast.ClassDef | str]) -> Ite
             return
 
 
+@memoized
 def defines(cls: ast.ClassDef, name: str) -> bool:
     stores = (a.attr for a in walk(cls, ast.Attribute) if isinstance(a.ctx, ast.Store))
     return name in definitions_in(cls.body) or name in stores
