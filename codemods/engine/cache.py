@@ -1,12 +1,14 @@
 """Remembers a project's last check, for as long as nothing that it rested on has changed.
 
 Graph mode and the era are decided for whole programs, so any file's findings can rest on any other
-file. The key is therefore every file's content, the settings, and tfmod's own code.
+file. The key is therefore every file's content, the saved models that lie beside them, the
+settings, and tfmod's own code.
 """
 
 import hashlib
 import os
 import pickle
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -16,9 +18,11 @@ from codemods.cache_folder import cache_folder
 from codemods.config import Settings
 from codemods.engine.outcome import Outcome
 from codemods.sources.discovery import Tree
+from codemods.sources.saved_models import saved_files
 
 PACKAGE = Path(__file__).parent.parent
 DIGEST_SIZE = hashlib.sha256().digest_size
+LOADING = re.compile(rb"load_model|load_weights|saved_model|restore")
 
 
 def remembered(tree: Tree, settings: Settings, check: Callable[[], Outcome]) -> Outcome:
@@ -50,14 +54,22 @@ def _inputs(tree: Tree, settings: Settings) -> Iterator[bytes]:
     yield ascii((sys.version, settings.written_for, rules, asked, _own_code())).encode()
     for path, source in tree.files.items():
         yield from (os.fsencode(path), source.data)
+    if any(LOADING.search(source.data) for source in tree.sources.values()):
+        yield ascii([_stamp(str(saved.index)) for saved in saved_files(tree.root)]).encode()
 
 
 def _own_code() -> list[tuple[str, int, int]]:
     """The version is not enough where tfmod runs from a checkout."""
-    stamps = []
+    stamps: list[tuple[str, int, int]] = []
     for folder, subfolders, names in os.walk(PACKAGE):
         subfolders[:] = set(subfolders) - {"__pycache__", "before_after"}
-        for path in (os.path.join(folder, name) for name in names):
-            status = os.stat(path)
-            stamps.append((path, status.st_size, status.st_mtime_ns))
+        stamps += (_stamp(os.path.join(folder, name)) for name in names)
     return sorted(stamps)
+
+
+def _stamp(path: str) -> tuple[str, int, int]:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return path, 0, 0
+    return path, status.st_size, status.st_mtime_ns

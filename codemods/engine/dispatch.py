@@ -52,6 +52,7 @@ def triggers(kind: str) -> dict[Any, list[Trigger]]:
     return dict(table)
 
 
+@cache
 def _for(kind: str, key: object) -> list[Trigger]:
     return triggers(kind).get(key, []) + triggers(kind).get(ANY, [])
 

@@ -46,6 +46,13 @@ def test_the_cache_is_used_and_survives_damage(workspace, monkeypatch, tmp_path)
     assert workspace.run("check").output == expected
 
 
+def test_a_saved_model_that_turns_up_is_seen(workspace):
+    workspace.write("import keras\nkeras.models.load_model('net.h5')")
+    before = workspace.run("check").output
+    (workspace.folder / "net.h5").write_bytes(b'layer_names "hard_sigmoid"')
+    assert before != workspace.run("check").output == workspace.run("check", "--no-cache").output
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="workers are forked on Linux only")
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_output_does_not_depend_on_the_number_of_workers(workspace, monkeypatch):
