@@ -29,6 +29,7 @@ PLAIN_RESULTS = {
     *("mkdtemp", "TemporaryDirectory", "gettempdir", "dirname", "getcwd", "strftime"),
     *("int", "len", "time"),
 }
+NO_PATH = (None, False, "")
 MAX_DEPTH, MAX_SPELLINGS = 10, 16
 
 
@@ -63,12 +64,16 @@ class Spelling(NamedTuple):
             return self.is_open and other.is_open and self.last_hole == other.last_hole
         if any(not name.strip(ANY + PLAIN) for name in (self.name, other.name)):
             return (self.text, self.last_hole) == (other.text, other.last_hole)
-        mine, theirs = (re.split(r"/+", s.text.rstrip("/"))[::-1] for s in (self, other))
-        pairs = zip(mine, theirs, strict=False)
-        known = (pair for pair in pairs if {".", ".."}.isdisjoint(pair))
-        if _extension(self.name) != _extension(other.name):
-            return False
-        return all(_overlap(*pair) for pair in islice(known, 2))
+        return _end_alike(self.text, other.text)
+
+
+@cache
+def _end_alike(first: str, second: str) -> bool:
+    """Whether the file's name and its folder can be the same in both paths."""
+    mine, theirs = (re.split(r"/+", text.rstrip("/"))[::-1] for text in (first, second))
+    known = (pair for pair in zip(mine, theirs, strict=False) if {".", ".."}.isdisjoint(pair))
+    same_kind = _extension(mine[0]) == _extension(theirs[0])
+    return same_kind and all(_overlap(*pair) for pair in islice(known, 2))
 
 
 def _extension(name: str) -> str:
@@ -160,19 +165,24 @@ def _filled(templates: list[Spelling], values: list[list[Spelling]]) -> Iterator
 
 @memoized
 def _option_defaults(near: Module, name: str) -> list[Value]:
-    """The defaults of a command line option of argparse or absl, by its attribute's name."""
-    modules = (
-        [near] if near.attributes("add_argument") else near.project.mentioning("add_argument", near)
-    )
-    defaults: list[Value | None] = []
-    for module in dict.fromkeys([*modules, *near.project.mentioning("DEFINE_string", near)]):
-        for call in map(Call, module.nodes(ast.Call)):
-            if last_name(call.node.func) == "add_argument" and _destination(call) == name:
-                keywords = (k.value for k in call.node.keywords if k.arg == "default")
-                defaults += map(Value, keywords)
-            elif last_name(call.node.func) == "DEFINE_string" and _destination(call) == name:
-                defaults.append(call.argument("default", position=1))
-    return [default for default in defaults if default and constant(default) not in (None, "")]
+    """The defaults of a command line option of argparse or absl, by its attribute's name.
+
+    Scripts often each have their own `--output`, so a file's own definition outranks the others.
+    """
+    defaults = list(_definitions(near, name))
+    if not defaults:
+        words = ["DEFINE_string"] + ([] if near.attributes("add_argument") else ["add_argument"])
+        modules = dict.fromkeys(m for word in words for m in near.project.mentioning(word, near))
+        defaults = [default for module in modules for default in _definitions(module, name)]
+    return [default for default in defaults if default and constant(default) not in NO_PATH]
+
+
+def _definitions(module: Module, name: str) -> Iterator[Value | None]:
+    """The default, or None, of each option of this name that the file defines."""
+    for call in map(Call, module.nodes(ast.Call)):
+        kind = last_name(call.node.func)
+        if kind in ("add_argument", "DEFINE_string") and _destination(call) == name:
+            yield call.argument("default", position=1 if kind == "DEFINE_string" else None)
 
 
 def _destination(option: Call) -> str | None:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
-from functools import cached_property
+from functools import cache, cached_property
 
 from codemods.analysis.calls import Argument, Call
 from codemods.analysis.constants import constant
@@ -82,7 +82,17 @@ class Access:
         return stated in ("h5", "hdf5") or (stated != "tf" and (is_named or is_only_format))
 
     def meets(self, other: "Access") -> bool:
-        return any(mine.may_be(theirs) for mine in self.names for theirs in other.names)
+        return _any_alike(self._patterns, other._patterns)
+
+    @cached_property
+    def _patterns(self) -> frozenset[Spelling]:
+        """Without their literals, the names of many calls are equal and are compared only once."""
+        return frozenset(name._replace(ending=None) for name in self.names)
+
+
+@cache
+def _any_alike(first: frozenset[Spelling], second: frozenset[Spelling]) -> bool:
+    return any(mine.may_be(theirs) for mine in first for theirs in second)
 
 
 def access_at(node: ast.Call) -> Access | None:

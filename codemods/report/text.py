@@ -80,8 +80,11 @@ def summary(outcome: Outcome) -> str:
 
 
 def assumptions(applied: list[Diagnostic]) -> Iterator[str]:
-    for diagnostic in applied:
-        if diagnostic.assumes:
-            yield printable(
-                f"{location(diagnostic)}: {diagnostic.rule}: assumed that {diagnostic.assumes}"
-            )
+    """Each assumption once, and under it the places where a fix made it."""
+    places: dict[str, list[str]] = {}
+    for fixed in sorted(applied, key=lambda fixed: fixed.order):
+        if fixed.assumes:
+            heading = f"{fixed.rule}: assumed that {fixed.assumes}"
+            places.setdefault(heading, []).append(f"  {location(fixed)}")
+    for heading, lines in places.items():
+        yield from map(printable, [heading, *dict.fromkeys(lines)])

@@ -53,6 +53,15 @@ CHANGES = {
         'model.save_weights("runs/a/w")',
         'os.makedirs("runs/a", exist_ok=True)\nmodel.save_weights("runs/a/w.weights.h5")',
     ),
+    "a folder that a template names": (
+        'for i in range(2):\n    model.save_weights("runs/w{}.tf".format(i))',
+        'for i in range(2):\n    os.makedirs("runs", exist_ok=True)\n'
+        '    model.save_weights("runs/w{}.weights.h5".format(i))',
+    ),
+    "a checkpoint that save writes too": (
+        'ModelCheckpoint("best.hdf5")\nmodel.save("best.hdf5")\nmodel.save("last.hdf5")',
+        'ModelCheckpoint("best.keras")\nmodel.save("best.keras")\nmodel.save("last.hdf5")',
+    ),
     "pathlib": (
         'd = pathlib.Path("runs")\nd.mkdir()\np = d / "net"\nmodel.save(p)\n'
         "if p.is_dir():\n    load_model(p)",
@@ -62,7 +71,8 @@ CHANGES = {
     "an option": (
         'p = argparse.ArgumentParser()\np.add_argument("-o", "--out-file", default="w.h5")\n'
         "model.save_weights(p.parse_args().out_file)",
-        'p = argparse.ArgumentParser()\np.add_argument("-o", "--out-file", default="w.weights.h5")\n'
+        "p = argparse.ArgumentParser()\n"
+        'p.add_argument("-o", "--out-file", default="w.weights.h5")\n'
         "model.save_weights(p.parse_args().out_file)",
     ),
     "a test for the index file": (
@@ -131,6 +141,21 @@ def test_a_reader_in_a_script_that_imports_nothing_of_the_writers(workspace):
     assert after == reader.replace("out/net", "out/net.keras")
 
 
+def test_an_option_of_the_same_name_in_another_script_is_another_file(workspace):
+    flag = "from absl import flags\nflags.DEFINE_string('output', '{}', '')\n"
+    export = flag.format("net.tflite") + "model.load_weights('w.tf')\nopen(flags.FLAGS.output)"
+    save = flag.format("w.tf") + "model.save_weights(flags.FLAGS.output)"
+    workspace.write({"main.py": program(save), "export.py": program(export)}).fix("--unsafe")
+    assert workspace.read("export.py") == program(export.replace("w.tf", "w.weights.h5"))
+
+
+def test_an_assumption_is_printed_once_above_its_places(workspace):
+    workspace.write(program('model.save("a")\nmodel.save("b")'))
+    heading, *places = workspace.run("fix", "--unsafe").stdout.splitlines()[:3]
+    assert heading.startswith("save-path: assumed that nothing outside")
+    assert places == ["  main.py:7:12", "  main.py:8:12"]
+
+
 def test_renaming_is_unsafe():
     assert findings(program('model.save("net")')) == [("save-path", "unsafe")]
 
@@ -147,6 +172,7 @@ def test_renaming_is_unsafe():
         'tf.saved_model.save(model, "net")\ntf.saved_model.load("net")',
         'model.save("net", zipped=False)\nload_model("net")',
         'model.load_weights(keras.utils.get_file("a", "b"))',
+        'p.add_argument("--weights", default=False)\nmodel.load_weights(p.parse_args().weights)',
     ],
 )
 def test_what_works_is_left_alone(text):

@@ -9,6 +9,7 @@ from codemods.analysis.constants import constant
 from codemods.analysis.model_calls import calls_on
 from codemods.analysis.paths import PLAIN, Spelling, spellings
 from codemods.analysis.placement import is_pure, runs_once_per_statement
+from codemods.analysis.project import memoized
 from codemods.analysis.saving import (
     HDF5,
     Access,
@@ -48,6 +49,7 @@ def ending_needed(writer: Access) -> str:
     return ".weights.h5" if writer.role is Role.SAVES_WEIGHTS else ".keras"
 
 
+@memoized
 def is_refused(writer: Access) -> str | None:
     """What goes wrong with this file today."""
     if names := _refused_names(writer):
@@ -72,10 +74,15 @@ def _refused_names(writer: Access) -> list[Spelling]:
 
 def _family(writer: Access) -> list[Access]:
     """The calls that may use the same file as this one, or as one of those."""
-    everyone, family = accesses(module_of(writer.call.node).project), [writer]
+    family = [writer]
     for member in family:
-        family += [a for a in everyone if a not in family and a.meets(member)]
+        family += [access for access in _neighbours(member) if access not in family]
     return family
+
+
+@memoized
+def _neighbours(access: Access) -> list[Access]:
+    return [other for other in accesses(module_of(access.call.node).project) if other.meets(access)]
 
 
 def plan_for(writer: Access) -> Plan:
@@ -97,7 +104,10 @@ def _endings(family: list[Access]) -> dict[Access, str]:
     written = {ending_needed(access) for access in family if access.writes}
     weights = ".weights.h5" if ".weights.h5" in written else ".keras"
     read = {Role.LOADS_MODEL: ".keras", Role.LOADS_WEIGHTS: weights}
-    if any(access.writes and not is_refused(access) for access in family):
+    # A model that `save` still writes as HDF5 changes its name along with the others.
+    working = [access for access in family if access.writes and not is_refused(access)]
+    is_hdf5 = all(name.text.endswith(HDF5) for access in working for name in access.names)
+    if working and not (is_hdf5 and written == {".keras"}):
         raise Obstacle("another call saves under this name in another format, so give each its own")
     members = (access for access in family if access.role is not Role.SERVES)
     return {a: ending_needed(a) if a.writes else read[a.role] for a in members}
@@ -134,12 +144,22 @@ def _making_folder(writer: Access) -> Iterator[Edit]:
         return
     if not is_pure(writer.path) and not _only_builds_a_path(writer.path.node):
         raise Obstacle("rename it, and make its folder first, which save no longer does")
-    if len(writer.names) == 1 and isinstance(writer.path.node, ast.Constant):
+    if folders == {_opening_text(writer.path.node).rpartition("/")[0]}:
         make = code("$os.makedirs({folder}, exist_ok=True)", folder=Quoted(folders.pop()))
     else:
         template = "$pathlib.Path({path}).parent.mkdir(parents=True, exist_ok=True)"
         make = code(template, path=writer.path)
     yield insert_before(writer.call, make)
+
+
+def _opening_text(path: ast.AST) -> str:
+    """The literal that a path or its template starts with."""
+    match path:
+        case ast.Constant(value=str() as text):
+            return text.replace("\\", "/")
+        case ast.JoinedStr([first, *_]) | ast.BinOp(first) | ast.Call(ast.Attribute(first)):
+            return _opening_text(first)
+    return ""
 
 
 def _made_by(call: ast.Call) -> ast.AST:
