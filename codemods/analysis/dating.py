@@ -9,18 +9,19 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from codemods.analysis.calls import Call
 from codemods.analysis.classes import derives_from
 from codemods.analysis.era import FIRST, LAST_KERAS2, LAST_TF1, LATEST, Era, Version, version
 from codemods.analysis.graph_mode import unswitched_session_code
 from codemods.analysis.guards import depends_on_version
-from codemods.analysis.instances import MODEL, is_instance
+from codemods.analysis.instances import METRIC, MODEL, is_instance
 from codemods.analysis.names import qualified
 from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.references import references
 from codemods.analysis.tree import call_of, parent
 from codemods.analysis.values import Value, origins
 from codemods.api.aliases import KERAS, canonical, is_tensorflow, plain, symbols
-from codemods.api.moves import rejects_keyword, successor
+from codemods.api.moves import current_name, rejects_keyword, successor
 from codemods.api.snapshot import LEGACY, PRIVATE, TF1_15, TF2_4, TF2_15, TODAY, Snapshot
 from codemods.sources.pins import TENSORFLOW_PACKAGES, Pin, pins_in
 
@@ -29,6 +30,11 @@ LAST_WITH_METHOD = {
     **dict.fromkeys(("predict_classes", "predict_proba"), (2, 5)),
     **dict.fromkeys(("fit_generator", "evaluate_generator", "predict_generator"), LAST_KERAS2),
 }
+KERAS1_KEYWORDS = {
+    *("input", "output", "init", "inner_init", "W_regularizer", "border_mode", "subsample"),
+    *("nb_filter", "nb_epoch", "samples_per_epoch", "dropout_W", "dim_ordering"),
+}
+GONE_WITH_KERAS_2_2 = re.compile(r"keras\.backend\.((set_)?image_dim_ordering|control_flow_ops)$")
 RELEASES = [(1, minor) for minor in range(16)] + [(2, minor) for minor in range(40)]
 KERAS_RELEASES = [*RELEASES[:3], *RELEASES[16:32], *((3, minor) for minor in range(40))]
 
@@ -57,8 +63,7 @@ def _combined(project: Project, own: dict[Path, Era]) -> dict[Path, Era]:
     overall = _consensus(own.values())
     groups = {project.groups[path] for path in own}
     shared = {group: _consensus(own[p] for p in sorted(group) if p in own) for group in groups}
-    modules = filter(None, map(project.module, own))
-    hint = next(filter(None, map(_hinted_era, modules)), Era())
+    hint = _hint(list(filter(None, map(project.module, own))))
     pinned, eras = _pinned_eras(project), {}
     for path, era in own.items():
         pin = next((pinned[scope] for scope in [path, *path.parents] if scope in pinned), Era())
@@ -102,6 +107,34 @@ def _has_session_code(module: Module) -> bool:
     return found is not None and not depends_on_version(found)
 
 
+def _hint(modules: list[Module]) -> Era:
+    """Keras 2.3 was the last to take Keras 1's keywords, and it computed as on TensorFlow 1.
+
+    That says nothing of how calls to TensorFlow itself were meant, so there must be none.
+    """
+    early = next(filter(None, map(_keras1_era, modules)), None)
+    if early and not any(map(_uses_tensorflow, modules)):
+        return early
+    return next(filter(None, map(_hinted_era, modules)), Era())
+
+
+@fact
+def _keras1_era(module: Module) -> Era | None:
+    for keyword in module.nodes(ast.keyword):
+        call = parent(keyword) if keyword.arg in KERAS1_KEYWORDS else None
+        name = Call(call).name if isinstance(call, ast.Call) else None
+        if name and name.startswith("keras.") and rejects_keyword(current_name(name), keyword.arg):
+            if not depends_on_version(keyword):
+                return Era(FIRST, LAST_TF1, evidence=f"{keyword.arg}= in {_where(module)}")
+    return None
+
+
+@fact
+def _uses_tensorflow(module: Module) -> bool:
+    used = (r for r in references(module) if not isinstance(r.node, ast.alias))
+    return any(reference.name.startswith("tensorflow.") for reference in used)
+
+
 @fact
 def _hinted_era(module: Module) -> Era | None:
     """From 2.11 on, optimizers ignored `lr=`. People wrote it all the same, so pins outrank it."""
@@ -125,6 +158,9 @@ def _idioms(module: Module) -> Iterator[tuple[ast.AST, str, tuple[Version, Versi
         for node in module.attributes(name):
             if origins(node) == (Value(node),) and is_instance(node.value, MODEL):
                 yield node, name, (FIRST, last)
+    for node in module.attributes("reset_states"):
+        if origins(node) == (Value(node),) and is_instance(node.value, METRIC):
+            yield node, "reset_states", (FIRST, LAST_KERAS2)
     for reference in references(module):
         if span := _releases_with(reference.name, reference.missing is not None):
             yield reference.node, reference.name, span
@@ -146,7 +182,7 @@ def _releases_with(name: str, is_missing: bool) -> tuple[Version, Version] | Non
     if name.startswith("keras."):
         # Standalone Keras had its own versions, so only the break to Keras 3 shows.
         if is_missing:
-            return FIRST, LAST_KERAS2
+            return FIRST, LAST_TF1 if GONE_WITH_KERAS_2_2.match(name) else LAST_KERAS2
         is_new = TODAY.has(name) and not any(symbols(name, LEGACY))
         return ((2, 16), LATEST) if is_new else None
     present = [s.missing_part(name) is None for s in (TF1_15, TF2_4, TF2_15)]
@@ -225,7 +261,9 @@ def _pinned_eras(project: Project) -> dict[Path, Era]:
 
 def _allowed_by(pin: Pin) -> Era:
     def admits(release: Version) -> bool:
-        return any(pin.versions.contains("{}.{}.{}".format(*release, patch)) for patch in range(6))
+        patches = ("{}.{}.{}".format(*release, patch) for patch in range(6))
+        candidate = re.search(r"==\s*{}\.{}\.\d+[-.]?(a|b|rc|dev)".format(*release), pin.written)
+        return bool(candidate) or any(map(pin.versions.contains, patches))
 
     allowed = list(filter(admits, KERAS_RELEASES if pin.package == "keras" else RELEASES))
     if not allowed:

@@ -10,8 +10,21 @@ TF = "import tensorflow as tf\n"
         (TF + "tf.reduce_sum(x, keep_dims=True)", "TensorFlow 1.15 or earlier"),
         (TF + "tf.keras.optimizers.legacy.Adam()", "TensorFlow 2.5 to 2.15"),
         (TF + "tf.keras.optimizers.Adam(lr=1)", "TensorFlow 2.10 or earlier"),
+        (TF + "tf.keras.metrics.Mean().reset_states()", "TensorFlow 2.15 or earlier"),
+        ("from keras import backend as K\nK.image_dim_ordering()", "TensorFlow 1.15 or earlier"),
+        ("import keras\nkeras.Model(input=x, output=y)", "TensorFlow 1.15 or earlier"),
+        ("import keras\nkeras.Sequential().fit(x, nb_epoch=2)", "TensorFlow 1.15 or earlier"),
+        (
+            TF + "from keras.engine import Model\nModel(input=tf.abs(x))",
+            "TensorFlow 2.15 or earlier",
+        ),
+        (
+            "from keras import backend as K\nK.binary_crossentropy(target=y, output=p)",
+            "TensorFlow 2.15 or earlier",
+        ),
         ("import keras\nkeras.ops.misspelt", "TensorFlow 2.16 or later"),
         ("# tfmod: from 2.3 to 2.5\n" + TF, "TensorFlow 2.3 to 2.5"),
+        ({"main.py": TF, "requirements.txt": "tensorflow==2.5.0rc0"}, "TensorFlow 2.5"),
         ({"main.py": TF, "requirements.txt": "Keras==2.2.4"}, "TensorFlow 1.15 or earlier"),
         (
             {"main.py": TF + "tf.log", "requirements.txt": "tensorflow>=2.16"},
