@@ -6,7 +6,8 @@ import re
 from codemods.analysis.assignments import Each
 from codemods.analysis.names import qualified
 from codemods.analysis.project import Module
-from codemods.analysis.tree import last_name
+from codemods.analysis.tree import dotted, last_name, parent
+from codemods.analysis.uses import uses
 from codemods.analysis.values import Value, origins, search
 
 MARKER = "# tfmod: converted from Python 2, where / rounded integers down"
@@ -46,6 +47,12 @@ def _is_float(node: ast.AST) -> bool:
         is_tensor = name.startswith(("tensorflow.", "keras.")) and not re.search("shape|size", last)
         return is_tensor or bool(GIVES_FLOATS.fullmatch(last))
     return isinstance(node, ast.Constant) and isinstance(node.value, float)
+
+
+def is_a_count(division: ast.AST) -> bool:
+    """Whether the result reaches `range`, which refused floats in Python 2 too."""
+    takers = (parent(use) for use in uses(division))
+    return any(isinstance(t, ast.Call) and dotted(t.func) == "range" for t in takers)
 
 
 def is_integer(value: Value | ast.AST, depth: int = 0) -> bool:

@@ -23,6 +23,11 @@ def test_line_ends_and_stray_bytes_survive(workspace):
     assert (workspace.folder / "main.py").read_bytes() == b"print(1)  # \xe9\r\nx = 2\r\n"
 
 
+def test_a_division_that_reaches_range_was_of_integers():
+    old = "import keras\ndef f(a, b):\n    steps = a / b\n    print [0 for _ in xrange(steps)]\n"
+    assert "steps = a // b" in fixed(old, "--unsafe")
+
+
 def test_division_is_fixed_for_integers_and_otherwise_stays_reported(workspace):
     workspace.write("import keras\ndef f(a, b):\n    print len(a) / 2, a / b, a / 2.0\n").fix(
         "--unsafe"

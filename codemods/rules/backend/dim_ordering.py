@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
+from codemods.analysis.calls import Argument, Call
 from codemods.analysis.constants import constant
 from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.tree import parent
-from codemods.edits import Quoted, code, name_argument, replace
+from codemods.edits import Quoted, Text, code, name_argument, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("dim-ordering", __doc__)
@@ -29,8 +29,8 @@ def read(call: Call) -> Iterator[Finding]:
 
 @rule.on_call(*(f"{module}.set_image_dim_ordering" for module in MODULES))
 def write(call: Call) -> Iterator[Finding]:
-    if new := FORMATS.get(constant(call.argument("dim_ordering", position=0))):
-        setting = code("$tensorflow.keras.backend.set_image_data_format({new})", new=Quoted(new))
+    if old := call.argument("dim_ordering", position=0):
+        setting = code("$tensorflow.keras.backend.set_image_data_format({new})", new=as_format(old))
         message = "set_image_dim_ordering is gone; use set_image_data_format"
         yield Finding(call, message, Fix(replace(call, setting)))
 
@@ -44,3 +44,9 @@ def layer_option(call: Call) -> Iterator[Finding]:
         new = FORMATS.get(constant(old))
         fix = Fix(name_argument(old, "data_format"), replace(old, Quoted(new))) if new else None
         yield Finding(old, f"dim_ordering is gone; pass data_format, as in {FORMATS}", fix)
+
+
+def as_format(ordering: Argument) -> Text:
+    if known := FORMATS.get(constant(ordering)):
+        return Quoted(known)
+    return code('"channels_last" if {ordering} == "tf" else "channels_first"', ordering=ordering)

@@ -7,13 +7,15 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
+from codemods.analysis.era import era_of
+from codemods.analysis.instances import LAYER
 from codemods.analysis.keras_variables import (
     is_keras_variable,
     is_weight_list,
     may_be_keras_variable,
 )
 from codemods.analysis.placement import unused_name
-from codemods.analysis.tree import call_of
+from codemods.analysis.tree import call_of, parent, walk
 from codemods.analysis.values import origins
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
@@ -67,6 +69,34 @@ def member(node: ast.Attribute) -> Iterator[Finding]:
         inner = Fix(replace(weight, code("{weight}.value", weight=weight)))
         message = f"{CAUSE}; use .value.{node.attr}"
         yield Finding(node, message, inner if is_keras_variable(weight) else None)
+
+
+@rule.on_subclass(LAYER)
+def truth(cls: ast.ClassDef) -> Iterator[Finding]:
+    """A variable of TensorFlow 1 was always true, so `if self.bias` asked whether there is one."""
+    if not era_of(cls).since("2.0"):
+        tested = filter(is_tested, walk(cls, ast.Attribute))
+        yield from map(as_condition, filter(is_keras_variable, tested))
+
+
+def as_condition(node: ast.Attribute) -> Finding:
+    above = parent(node)
+    is_negated = isinstance(above, ast.UnaryOp) and isinstance(above.op, ast.Not)
+    new = code("{weight} is None" if is_negated else "{weight} is not None", weight=node)
+    # A flag that `build` replaces with the weight may still be False.
+    flags = (found.node.value for found in origins(node) if isinstance(found.node, ast.Constant))
+    is_plain = all(flag is None for flag in flags)
+    fix = Fix(replace(above if above and is_negated else node, new)) if is_plain else None
+    return Finding(node, "a Keras weight is neither true nor false; compare it with None", fix)
+
+
+def is_tested(node: ast.AST) -> bool:
+    match above := parent(node):
+        case ast.UnaryOp(op=ast.Not()):
+            return True
+        case ast.BoolOp():
+            return is_tested(above)
+    return getattr(above, "test", None) is node
 
 
 @rule.on_method("tensorflow.GradientTape.watch")

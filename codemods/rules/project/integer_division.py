@@ -1,13 +1,14 @@
 """In Python 2, `/` rounded down when both sides were integers.
 
 `fix --unsafe` puts a comment at the top of a file that it converts, if the file has such divisions.
-While that comment stands, each is fixed if both sides are known integers, and reported if not.
+While that comment stands, each is fixed if both sides are known integers or the result reaches
+`range`, and reported if not.
 """
 
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.division import divisions_that_may_change, is_integer, is_marked
+from codemods.analysis.division import divisions_that_may_change, is_a_count, is_integer, is_marked
 from codemods.analysis.project import Module
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
@@ -20,7 +21,7 @@ def divisions(module: Module) -> Iterator[Finding]:
     for node in divisions_that_may_change(module) if is_marked(module) else []:
         is_augmented = isinstance(node, ast.AugAssign)
         left, right = (node.target, node.value) if is_augmented else (node.left, node.right)  # type: ignore[union-attr]
-        if is_integer(left) and is_integer(right) and not is_augmented:
+        if not is_augmented and (is_a_count(node) or (is_integer(left) and is_integer(right))):
             fix = Fix(replace(node, code("{left} // {right}", left=left, right=right)))
             yield Finding(node, "Python 2 rounded this division down; write //", fix, silent=True)
         else:

@@ -12,10 +12,11 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant
+from codemods.analysis.era import era_of
 from codemods.analysis.names import qualified
-from codemods.analysis.standalone import is_standalone, is_standalone_before
-from codemods.analysis.tree import last_name, walk
-from codemods.analysis.values import Value, origins
+from codemods.analysis.standalone import imports_tf_keras, is_standalone, is_standalone_before
+from codemods.analysis.tree import last_name, module_of, walk
+from codemods.analysis.values import Value, origins, search
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Note, Rule
 
@@ -55,12 +56,24 @@ def bilinear(call: Call) -> Iterator[Finding]:
 @rule.on_method("keras.Model.fit", "keras.Model.evaluate", "keras.Model.train_on_batch")
 def zero_weights(call: Call) -> Iterator[Finding]:
     weights = call.argument("sample_weight", "class_weight")
-    if weights and is_standalone_before(call.node, "2.3") and constant(weights) is not None:
-        kind = Finding if any(_shows_zero(found.node) for found in origins(weights)) else Note
-        cause = "samples of weight zero were left out of the mean loss, and now count"
-        yield kind(
-            weights, f"{cause}; divide the weights by the share that is not zero", silent=True
-        )
+    if weights is None or constant(weights) is None:
+        return
+    era, has_zero = era_of(call.node), any(_shows_zero(f.node) for f in search(weights, _converted))
+    cause = "samples of weight zero were left out of the mean loss, and now count"
+    step = "divide the weights by the share that is not zero"
+    if is_standalone_before(call.node, "2.3"):
+        yield (Finding if has_zero else Note)(weights, f"{cause}; {step}", silent=True)
+    elif has_zero and era.is_legacy and not era.since("2.0") and not era.keras:
+        if not imports_tf_keras(module_of(call.node)):
+            yield Note(weights, f"up to Keras 2.2, {cause}; if this was written for it, {step}")
+
+
+def _converted(weights: Value) -> list[Value]:
+    """The array that this one is a copy of."""
+    call = as_call(weights)
+    if call and call.receiver and call.method == "astype":
+        return [call.receiver]
+    return [*call.written[:1]] if call and call.calls("numpy.array", "numpy.asarray") else []
 
 
 def _shows_zero(weights: ast.AST) -> bool:

@@ -19,6 +19,7 @@ from codemods.analysis.graph_mode import is_tf1_graph, programs_of
 from codemods.analysis.names import qualified
 from codemods.analysis.references import Reference
 from codemods.analysis.tree import call_of, module_of, text_of
+from codemods.analysis.values import origins
 from codemods.api.aliases import is_module, plain
 from codemods.api.moves import current_name
 from codemods.api.snapshot import TF1_15, TF2_15, TODAY
@@ -39,8 +40,7 @@ def changed(reference: Reference) -> Iterator[Finding]:
         return
     matters = is_from_tf1(node) if other_meaning(name) else matters_to_graph(reference)
     call = call_of(node)
-    is_same = name == "tensorflow.where" and call and selects_elements(call)
-    if matters and not is_same and not moves_to_v1(reference.via):
+    if matters and not (call and means_the_same(name, call)) and not moves_to_v1(reference.via):
         yield Finding(
             node,
             f"{name} {cause}; use {in_v1(name)}",
@@ -85,6 +85,19 @@ def matters_to_graph(reference: Reference) -> bool:
         return True
     # An upgrade script has seen to the others.
     return era_of(node).is_tf1 and not is_upgraded(module_of(node)) and is_tf1_graph(node)
+
+
+def means_the_same(name: str, call: ast.Call) -> bool:
+    if name == "tensorflow.device":
+        return bool(call.args) and all(is_text(found.node) for found in origins(call.args[0]))
+    return name == "tensorflow.where" and selects_elements(call)
+
+
+def is_text(node: ast.AST) -> bool:
+    match node:
+        case ast.BinOp(left=start) | ast.Call(func=ast.Attribute(value=start, attr="format")):
+            return is_text(start)
+    return isinstance(node, ast.Constant | ast.JoinedStr)
 
 
 def selects_elements(where: ast.Call) -> bool:
