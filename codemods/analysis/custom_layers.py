@@ -6,6 +6,9 @@ from codemods.analysis.calls import Call
 from codemods.analysis.classes import class_of_method, derives_from, own_ancestry
 from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.tree import ancestors, call_of, walk
+from codemods.analysis.values import origins
+from codemods.api.aliases import plain
+from codemods.api.moves import rows
 
 
 def layer_method(node: ast.AST, *names: str) -> ast.FunctionDef | None:
@@ -22,3 +25,14 @@ def sublayers(cls: ast.ClassDef) -> list[ast.Call]:
     setup = [m for m in methods if isinstance(m, ast.FunctionDef) and m.name != "call"]
     calls = (node for node in walk(setup, ast.Call) if not call_of(node))
     return [node for node in calls if is_instance(Call(node), LAYER)]
+
+
+def leaves_weights_unbuilt(cls: ast.ClassDef) -> bool:
+    builds = (a.value for a in walk(own_ancestry(cls), ast.Attribute) if a.attr == "build")
+    built = {found.node for receiver in builds for found in origins(receiver)}
+    return any(made not in built and _has_weights(made) for made in sublayers(cls))
+
+
+def _has_weights(made: ast.Call) -> bool:
+    kind = plain(Call(made).name or "").rpartition(".")[2]
+    return kind == "AdditiveAttention" or not kind.startswith((*rows("layers")["without_weights"],))

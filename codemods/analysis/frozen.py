@@ -7,6 +7,7 @@ from typing import NamedTuple
 from codemods.analysis.assignments import Each
 from codemods.analysis.captures import captures_of, compile_calls, objectives
 from codemods.analysis.classes import is_property
+from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.era import era_of
 from codemods.analysis.graph_mode import programs_of
 from codemods.analysis.names import qualified
@@ -65,6 +66,8 @@ def _is_worked_out(value: Value) -> bool:
         or last_name(getattr(node, "func", node)) == "sum"
     )
     if not is_op or is_weight(value) or (function and is_property(function)) or is_symbolic(value):
+        return False
+    if layer_method(node, "call"):
         return False
     return any(is_weight(found) or is_noise(found) for found in ingredients(value))
 

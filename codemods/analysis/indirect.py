@@ -45,7 +45,8 @@ class IndirectCall(Call):
     @property
     def has_other_callees(self) -> bool:
         is_picked = isinstance(self.source, ast.Call) and constant(self.source.args[1]) is UNKNOWN
-        return is_picked or len(origins(self.node.func)) > 1
+        stands_for_all = self.calls(*(f"{module}.{name}" for module, name in ANY_OF.items()))
+        return (is_picked and not stands_for_all) or len(origins(self.node.func)) > 1
 
 
 def indirect_calls(reference: Reference) -> Iterator[IndirectCall]:

@@ -23,6 +23,7 @@ LATER_KINDS = ("Ftrl", "AdamW", "Adafactor", "Lion")
 BUILT_IN = tuple(f"keras.optimizers.{kind}" for kind in KINDS + LATER_KINDS)
 SCHEDULE = "keras.optimizers.schedules.LearningRateSchedule"
 SPELT_AS_SECOND = re.compile(r"\.(legacy|optimizer_v2|python|compat\.v1)\.")
+NADAM_DIFFERS = "Nadam takes other first steps than on TensorFlow 2.11 to 2.15; compare a short run"
 FIRST_GENERATION = "the code was written for Keras 2.3 or earlier"
 
 

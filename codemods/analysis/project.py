@@ -61,7 +61,8 @@ class Module:
         """The names that its classes bind, and the attributes that it sets on anything."""
         stored = (a.attr for a in self.nodes(ast.Attribute) if type(a.ctx) is ast.Store)
         scopes = map(inner_scope, self.nodes(ast.ClassDef))
-        return {*stored, *(name for scope in scopes for name in scope.bindings)}
+        fields = (getattr(s.target, "id", "") for s in self.nodes(ast.AnnAssign))
+        return {*stored, *fields, *(name for scope in scopes for name in scope.bindings)}
 
     @property
     def group(self) -> frozenset[Path]:

@@ -7,6 +7,7 @@ from codemods.analysis.assignments import assigned
 from codemods.analysis.classes import is_property
 from codemods.analysis.project import memoized
 from codemods.analysis.reaching import definitions
+from codemods.analysis.records import field_arguments, fields_of
 from codemods.analysis.tree import call_of, function_of, module_of, parent, position, walk
 from codemods.analysis.values import (
     Value,
@@ -16,6 +17,7 @@ from codemods.analysis.values import (
     mentions,
     origins,
     passed,
+    project_class,
 )
 from codemods.api.signature import Signature
 
@@ -123,11 +125,14 @@ def _containers_given(call: ast.AST | None) -> Iterator[ast.AST]:
             yield call
 
 
-def _parameters_given(argument: ast.AST) -> Iterator[ast.arg]:
+def _parameters_given(argument: ast.AST) -> Iterator[ast.AST]:
     above = parent(argument)
     call = parent(above) if isinstance(above, ast.keyword) else above
     if not isinstance(call, ast.Call) or call.func is argument:
         return
+    if (cls := project_class(Value(call))) and (fields := fields_of(cls)):
+        given_for = field_arguments(cls, call)
+        yield from (field for name, field in fields.items() if given_for.get(name) is argument)
     for frame in callees(Value(call)) or constructors(Value(call)):
         for parameter in walk(frame.function.args, ast.arg):
             if any(given.node is argument for given in passed(frame, parameter.arg)):

@@ -24,6 +24,7 @@ from codemods.analysis.classes import (
 from codemods.analysis.names import External, meanings, qualified, refers_to
 from codemods.analysis.project import Inquiry, Module, current_inquiry, fact, memoized
 from codemods.analysis.reaching import definitions, flow_of
+from codemods.analysis.records import field_arguments, fields_of
 from codemods.analysis.scopes import inner_scope
 from codemods.analysis.tree import (
     FUNCTIONS,
@@ -199,6 +200,8 @@ def attribute(owner: Value, name: str) -> list[Value]:
     if cls is None:
         return []
     found = _members(own_ancestry(cls), name, owner)
+    if name in fields_of(cls) and not isinstance(owner.node, ast.ClassDef):
+        found = _field(cls, name, owner, found)
     if found and not isinstance(owner.node, ast.ClassDef):
         found += _stored_from_outside(cls, name, owner)
     is_abstract = all(isinstance(f.node, FUNCTIONS) and not returned(f.node) for f in found)
@@ -249,6 +252,20 @@ def _stored(cls: ast.ClassDef, name: str, owner: Value) -> Iterator[Value]:
             frame = Frame(method, (owner,) if is_constructor else (), owner, None, _depth(owner))
             for store in flow_of(scope, f"{this.arg}.{name}").at_end():
                 yield Value(store, frame if frame.depth <= MAX_CALL_DEPTH else None)
+
+
+def _field(cls: ast.ClassDef, name: str, owner: Value, members: list[Value]) -> list[Value]:
+    """What a dataclass is made with, or else its default. Unpacking makes it unknown."""
+    calls = filter(None, map(call_of, mentions(cls))) if isinstance(owner.node, ast.arg) else None
+    made = [owner] if calls is None else [v for v in map(Value, calls) if project_class(v) is cls]
+    found = [value for value in members if value.node is not fields_of(cls)[name]]
+    for call in made:
+        assert isinstance(call.node, ast.Call)
+        given = field_arguments(cls, call.node).get(name)
+        if given is None and unpacks(call.node):
+            return []
+        found += [call.at(given)] if given else members
+    return found if made else []
 
 
 def _stored_from_outside(cls: ast.ClassDef, name: str, owner: Value) -> Iterator[Value]:

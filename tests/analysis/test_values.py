@@ -11,6 +11,7 @@ from codemods.analysis.tree import parent
 from codemods.analysis.uses import final_uses
 from codemods.analysis.values import origins
 
+RECORD = "@dataclass\nclass Job:\n  a: int\n  b: int = 2\n"
 BOX = "class Box:\n  def __init__(self, v):\n    self.v = v\n  def get(self):\n    return self.v\n"
 
 
@@ -46,6 +47,10 @@ BOX = "class Box:\n  def __init__(self, v):\n    self.v = v\n  def get(self):\n 
         ("x = 1\ndef f():\n  global x\n  x = 2\nprobe(x)", "1 2"),
         ("def g():\n  yield 1\nfor x in g():\n  probe(x)", "1"),
         ("from functools import partial\ndef f(a, b):\n  return a\nprobe(partial(f, 1)(2))", "1"),
+        (RECORD + "probe(Job(1, b=3).b)", "3"),
+        (RECORD + "probe(Job(1).b)", "2"),
+        (RECORD + "  def f(self):\n    probe(self.a)\nJob(4), Job(a=5)", "4 5"),
+        (RECORD + "probe(Job(**c).b)", "Job(**c).b"),
         (BOX + "Box(1)\nprobe(Box(2).get())", "2"),
         (BOX + "class Sub(Box):\n  def __init__(s):\n    super().__init__(4)\nprobe(Sub().v)", "4"),
         ("class A:\n  def f(self):\n    self.v = 1\n    self.v = 2\n    probe(self.v)", "2"),

@@ -151,3 +151,21 @@ def test_a_tensor_that_eager_execution_would_freeze_is_found(code, grades):
     found = findings(HEAD + SWITCH + code, "--select", "frozen-tensor")
     assert found == [("frozen-tensor", grade) for grade in grades]
     assert findings(HEAD + code, "--select", "frozen-tensor") == []
+
+
+def test_what_a_layer_keeps_from_its_call_is_not_frozen():
+    text = """
+        import tensorflow as tf
+        tf.compat.v1.disable_eager_execution()
+        class Head(tf.keras.layers.Layer):
+            def build(self, shape):
+                self.scale = self.add_weight(shape=())
+            def call(self, x):
+                self.scores = x * self.scale
+                return self.scores
+            def loss(self, labels, _):
+                return self.scores - labels
+        head = Head()
+        tf.keras.Sequential([head]).compile("sgd", head.loss)
+        """
+    assert findings(text) == [("eager-loss", "safe")]

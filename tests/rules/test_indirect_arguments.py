@@ -56,3 +56,42 @@ def test_reported(text, rule):
 )
 def test_left_alone(text):
     assert findings(f"{HEAD}{text}\n", "--from", "2.4") == []
+
+
+def test_a_variable_that_is_handed_to_a_layer_becomes_a_weight():
+    text = """import tensorflow as tf
+class Scale(tf.keras.layers.Layer):
+    def __init__(self, factor):
+        super().__init__()
+        self.factor = factor
+Scale(tf.Variable(2.0))
+Scale(tf.Variable(3.0, trainable=False))
+"""
+    assert "(tf.keras.Variable(2.0))\nScale(tf.Variable(3.0" in fixed(text, "--from", "2.4")
+
+
+def test_a_base_class_gets_training_for_the_layers_of_its_subclass():
+    text = """class Base(Model):
+    def call(self, x):
+        return self.forward(x)
+class Net(Base):
+    def __init__(self):
+        super().__init__()
+        self.drop = layers.Dropout(0.5)
+Net().compile("sgd")
+"""
+    assert "def call(self, x, training=None):" in fixed(HEAD + text, "--from", "2.4")
+
+
+def test_one_optimizer_for_the_models_of_a_loop_is_built_on_them_all():
+    text = """a, b, sgd = Model(), Model(), optimizers.SGD()
+for gradients, net in [([], a), ([], b)]:
+    sgd.apply_gradients(zip(gradients, net.weights))
+"""
+    assert "sgd.build([*a.weights, *b.weights])" in fixed(HEAD + text)
+
+
+@pytest.mark.parametrize("given", ["'nadam'", "optimizers.Nadam()"])
+def test_the_nadam_of_2_15_is_reported(given):
+    [(_, fix)] = findings(f"{HEAD}Model().compile({given})\n", "--from", "2.15")
+    assert fix is None

@@ -426,8 +426,44 @@ def test_code_that_works_is_left_alone(text):
             """,
             "    out = out.write(i, i)\n",
         ),
+        (
+            """
+            def make_metrics():
+                mean = metrics.Mean()
+                total = metrics.Sum()
+                return mean, total
+            @tf.function
+            def run(x):
+                mean, total = make_metrics()
+                return mean(x) + total(x)
+            """,
+            "metric.reset_state()\n    mean, total = run_metrics\n",
+        ),
+        (
+            """
+            import collections
+            Meters = collections.namedtuple("Meters", "mean")
+            def step(meters, x):
+                meters.mean.reset_states()
+                meters.mean.update_state(x)
+                return meters
+            @tf.function
+            def run(meters):
+                for x in data:
+                    meters = step(meters, x)
+            run(Meters(metrics.Mean()))
+            """,
+            "data:\n        step(meters, x)\n",
+        ),
     ],
-    ids=["made again in a method", "made again in a branch", "rebound later", "while_loop"],
+    ids=[
+        "made again in a method",
+        "made again in a branch",
+        "rebound later",
+        "while_loop",
+        "factory",
+        "named tuple",
+    ],
 )
 def test_other_forms(text, expected):
     assert expected in fixed(program(text), "--unsafe")

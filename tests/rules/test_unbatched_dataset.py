@@ -120,7 +120,7 @@ def test_an_unstated_size_or_an_unknown_shape_is_assumed(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "model.fit(rows.repeat(), steps_per_epoch=4, batch_size=2)",
+        "model.fit(rows.repeat(), steps_per_epoch=4)",
         "model.evaluate(rows, steps=2)",
         "model.fit(x, y, validation_data=rows, validation_steps=2)",
         """
@@ -228,3 +228,9 @@ def test_rows_are_followed_through(text):
 def test_batching_in_place_is_seen():
     text = "sets = [rows.take(n) for n in (2, 4)]\nsets[0] = sets[0].batch(2)\nmodel.fit(sets[0])"
     assert findings(program(text)) == []
+
+
+def test_steps_beside_a_stated_size_are_assumed_to_count_batches():
+    text = program("model.fit(rows.repeat(), steps_per_epoch=4, batch_size=2)")
+    assert findings(text) == [("unbatched-dataset", "unsafe")]
+    assert "rows.repeat().batch(2)," in fixed(text, "--unsafe")

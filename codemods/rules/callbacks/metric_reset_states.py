@@ -10,7 +10,7 @@ from codemods.analysis.assignments import Each
 from codemods.analysis.classes import Ancestor, derives_from, own_ancestry, own_method
 from codemods.analysis.instances import LAYER, METRIC, classes_of, is_instance
 from codemods.analysis.outputs import leaves
-from codemods.analysis.tree import dotted, enclosing
+from codemods.analysis.tree import dotted, enclosing, module_of
 from codemods.analysis.values import origins
 from codemods.edits import rename
 from codemods.rule import Finding, Fix, Rule
@@ -31,6 +31,10 @@ def use(node: ast.Attribute) -> Iterator[Finding]:
     is_super = isinstance(node.value, ast.Call) and dotted(node.value.func) == "super"
     classes = [enclosing(node, ast.ClassDef)] if is_super else list(classes_of(node.value))
     is_metric = any(cls and derives_from(cls, METRIC) for cls in classes) or is_listed(node.value)
+    if classes == [None] and (name := dotted(node.value)):
+        is_metric |= any(
+            dotted(a.value) == name for a in module_of(node).attributes("update_state")
+        )
     if is_metric and (is_super or not any(map(has_both, classes))):
         message = "a metric no longer has reset_states; call reset_state"
         yield Finding(node, message, Fix(rename(node, "reset_state")))

@@ -8,21 +8,19 @@ that follow. One line in the class restores the tracing.
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
 from codemods.analysis.classes import library_bases, own_ancestry, own_method, subclasses
-from codemods.analysis.custom_layers import sublayers
+from codemods.analysis.custom_layers import leaves_weights_unbuilt
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER
 from codemods.analysis.scopes import inner_scope
 from codemods.analysis.tree import walk
-from codemods.analysis.values import origins
-from codemods.api.aliases import canonical, plain
-from codemods.api.moves import rows
+from codemods.api.aliases import canonical
 from codemods.edits import code, insert_before
 from codemods.rule import Finding, Fix, Note, Rule
 
 rule = Rule("trusted-output-shape", __doc__)
 
+OLD_CELL = "keras.layers.AbstractRNNCell"
 CAUSE = "Keras now trusts compute_output_shape and does not trace call"
 STEP = "set compute_output_spec = keras.Operation.compute_output_spec in the class"
 TRACING = """
@@ -52,7 +50,7 @@ def trusted(cls: ast.ClassDef) -> Iterator[Finding]:
 
 def declares_shape(cls: ast.ClassDef) -> bool:
     """Whether the class has the method, or changes the `call` of a built-in layer that has."""
-    general = {canonical(name) for name in (LAYER, "keras.Model", "keras.layers.Wrapper")}
+    general = {*map(canonical, (LAYER, "keras.Model", "keras.layers.Wrapper", OLD_CELL))}
     built_in = [b for b in map(canonical, library_bases(cls)) if b.startswith("keras.layers.")]
     changes_call = own_method(cls, "call") and not general.issuperset(built_in)
     return bool(own_method(cls, "compute_output_shape") or changes_call)
@@ -62,14 +60,3 @@ def is_exempt(cls: ast.ClassDef) -> bool:
     """Keras 2 did not trace a dynamic layer either."""
     is_dynamic = any(keyword.arg == "dynamic" for keyword in walk(cls, ast.keyword))
     return is_dynamic or "compute_output_spec" in inner_scope(cls).bindings
-
-
-def leaves_weights_unbuilt(cls: ast.ClassDef) -> bool:
-    builds = (a.value for a in walk(own_ancestry(cls), ast.Attribute) if a.attr == "build")
-    built = {found.node for receiver in builds for found in origins(receiver)}
-    return any(made not in built and has_weights(made) for made in sublayers(cls))
-
-
-def has_weights(made: ast.Call) -> bool:
-    kind = plain(Call(made).name or "").rpartition(".")[2]
-    return kind == "AdditiveAttention" or not kind.startswith((*rows("layers")["without_weights"],))

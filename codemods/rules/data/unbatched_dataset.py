@@ -9,8 +9,9 @@ The size is the stated `batch_size`, or else 32, as for arrays. It makes no diff
 `evaluate`, `predict` or validation; for `fit` a size that the program does not state is an
 assumption. So is batching where no shape shows that the elements are single examples.
 
-With `steps` or `steps_per_epoch`, which would then count batches, the call is only reported. A
-model with one feature runs on rows as batches of one, and gets a note.
+`steps` and `steps_per_epoch` would then count batches. Beside a stated size the fix assumes that
+they were meant to, and without one the call is only reported. A model with one feature runs on rows
+as batches of one, and gets a note.
 """
 
 import ast
@@ -157,7 +158,7 @@ def finding(feed: Feed, data: Value, verdict: Verdict) -> Iterator[Finding]:
         if call.method != "predict":
             cause = "rows of length one reach an input with no axes, and give another loss today"
             yield Finding(data, f"{cause}; add .batch(1) to train as before", silent=True)
-    elif feed.steps or call.unpacks:
+    elif (feed.steps and not feed.size) or call.unpacks:
         yield Finding(data, f"{CAUSE}; add .batch(...), and count any steps in batches")
     elif varies_in_length(data):
         yield Finding(data, f"{CAUSE}; their lengths may vary, so add .padded_batch(...)")
@@ -187,6 +188,8 @@ def batched(feed: Feed, data: Value, verdict: Verdict) -> Fix | None:
     assumptions = []
     if verdict is Verdict.LIKELY_ROWS:
         assumptions.append("each element is one example")
+    if feed.steps:
+        assumptions.append("the steps count batches of the stated size, not examples")
     if feed.trains and not stated:
         assumptions.append("batches of 32 were meant, as Keras makes of arrays")
     edit = replace(data, code("{data}.batch({size})", data=data, size=size))

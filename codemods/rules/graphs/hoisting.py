@@ -18,6 +18,7 @@ from codemods.analysis.classes import (
 from codemods.analysis.constants import UNKNOWN, constant
 from codemods.analysis.instances import LAYER, METRIC, is_instance
 from codemods.analysis.names import External, Package, meanings
+from codemods.analysis.outputs import items
 from codemods.analysis.placement import free_names, runs_once_per_statement
 from codemods.analysis.reaching import definitions
 from codemods.analysis.tracing import entries_to, entry_at, graph_control_flow, places_that_run
@@ -84,14 +85,21 @@ def _is_unpacked(container: ast.AST) -> bool:
 
 
 def _makes(function: Function, made: ast.expr) -> bool:
-    """Whether all that the function does is to return the metric."""
+    """Whether all that the function does is to return the metric, or several metrics."""
     if isinstance(function, ast.Lambda):
         return function.body is made
     match function.body[bool(ast.get_docstring(function)) :]:
         case [ast.Return(value=result)]:
             return result is made and not _is_cached(function)
-        case [ast.Assign([ast.Name(name)], value), ast.Return(ast.Name(result))]:
-            return value is made and name == result
+        case [*steps, ast.Return(ast.expr() as result)] if parent(made) in steps:
+            parts = (
+                result.values if isinstance(result, ast.Dict) else getattr(result, "elts", [result])
+            )
+            names = [dotted(t) for step in steps for t in getattr(step, "targets", [step])]
+            is_all_returned = None not in names and {*names} == {*map(dotted, parts)}
+            return is_all_returned and (
+                len(steps) == 1 or all(is_instance(p, METRIC) for p in parts)
+            )
     return False
 
 
@@ -158,14 +166,14 @@ def hoisted(made: ast.expr, constructor: ast.Call) -> Fix:
     target = _target(made)
     _check_stays_inside(made, constructor)
     if target and _is_made_again(target, made):
-        reset = replace(statement_of(made), _reset(text_of(target), made, constructor))
+        reset = replace(statement_of(made), _reset(text_of(target), made))
         return Fix(reset, assumes=_doubt_about_reset(constructor))
     if isinstance(target, ast.Attribute):
         stores = (store for store in _stores_of(target) if store is not target)
         if any(constant(getattr(parent(s), "value", s)) is not None for s in stores):
             raise Immovable(f"{text_of(target)} is also assigned elsewhere")
     home = _home(made, function, must_be_attribute=isinstance(target, ast.Attribute))
-    edits = _moved(made, constructor, target, home)
+    edits = _moved(made, target, home)
     return Fix(*edits, assumes=_assumption(made, constructor, home))
 
 
@@ -175,6 +183,8 @@ def _target(made: ast.expr) -> ast.expr | None:
             is_kept = re.fullmatch(r"self\.\w+", text_of(target)) or _is_made_again(target, made)
             if _is_local(target) or is_kept:
                 return target
+            if isinstance(target, ast.Tuple) and all(map(_is_local, target.elts)):
+                return None
         case ast.Call() | ast.keyword() | ast.Attribute():
             return None
         case ast.Tuple() as group if _is_unpacked(group):
@@ -290,15 +300,13 @@ def _in_initializer(made: ast.expr, cls: ast.ClassDef, initializer: ast.Function
     return Home(anchor, is_after=True, owner="self.")
 
 
-def _moved(
-    made: ast.expr, constructor: ast.Call, target: ast.expr | None, home: Home
-) -> list[Edit]:
+def _moved(made: ast.expr, target: ast.expr | None, home: Home) -> list[Edit]:
     statement = statement_of(made)
     if isinstance(target, ast.Attribute):
         name = text_of(target)
-        return [home.definition(name, made), replace(statement, _reset(name, made, constructor))]
+        return [home.definition(name, made), replace(statement, _reset(name, made))]
     name = home.owner + _new_name(made, target, home)
-    definition, reset = home.definition(name, made), _reset(name, made, constructor)
+    definition, reset = home.definition(name, made), _reset(name, made)
     if isinstance(target, ast.Name) and len(scope_of(target).bindings[target.id]) == 1:
         renames = [replace(read, name) for read in reads_of(target) if read.id != name]
         return [definition, replace(statement, reset), *renames]
@@ -309,15 +317,12 @@ def _moved(
     return [definition, insert_before(statement, reset), replace(made, name)]
 
 
-def _reset(name: str, made: ast.expr, constructor: ast.Call) -> Text:
+def _reset(name: str, made: ast.expr) -> Text:
     kinds = {type(found.node) for found in origins(made)}
     if kinds == {ast.Call}:
         return f"{name}.reset_state()"
-    holder = parent(constructor)
-    items = getattr(holder, "values", None) or getattr(holder, "elts", [constructor])
-    outer = parent(holder or made) or made
-    is_flat = len(kinds) == 1 and (not isinstance(outer, CONTAINERS) or _is_unpacked(outer))
-    if not is_flat or not all(is_instance(item, METRIC) for item in items):
+    held = (item for found in origins(made) for item in items(found))
+    if len(kinds) > 1 or not all(is_instance(item, METRIC) for item in held):
         raise Immovable("it is kept among other things")
     metrics = f"{name}.values()" if kinds <= {ast.Dict, ast.DictComp} else name
     each = next(n for n in _numbered("metric") if n not in _names_in(function_of(made) or made))
@@ -347,7 +352,8 @@ def _new_name(made: ast.expr, target: ast.expr | None, home: Home) -> str:
             return name
     else:
         kind = last_name(getattr(made, "func", made)) or "metrics"
-        name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", kind).lower() + "_metric"
+        name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", kind).lower()
+        name = name[name.index("metric") :] if "metric" in name else f"{name}_metric"
         rivals = [c for c in module.nodes(ast.Call) if last_name(c.func) == kind]
     prefix = _function_name(made)
     rivals = sorted((r for r in rivals if _function_name(r) == prefix), key=position)

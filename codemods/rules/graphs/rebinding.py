@@ -5,20 +5,23 @@ from collections.abc import Iterator
 
 from codemods.analysis.assignments import Each, assigned
 from codemods.analysis.instances import METRIC, is_instance, is_unknown, is_within_reach
+from codemods.analysis.names import qualified
 from codemods.analysis.placement import is_pure, unused_name
 from codemods.analysis.project import Module, memoized
 from codemods.analysis.reaching import definitions
+from codemods.analysis.records import fields_of
 from codemods.analysis.tree import (
     contains,
     dotted,
     enclosing,
     function_of,
+    last_name,
     module_of,
     position,
     scope_of,
 )
 from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value, origins, sources
+from codemods.analysis.values import Value, origins, project_class, sources
 from codemods.edits import Edit, code, delete, replace
 
 METRIC_METHODS = ("update_state", "reset_state", "reset_states", "result")
@@ -87,11 +90,14 @@ def _updated_names(module: Module) -> set[str | None]:
 
 
 def is_metric(value: Value) -> bool:
-    """Whether the value is a metric, or a list or dict of them."""
+    """Whether the value is a metric, or a list, dict or named tuple of them."""
     if is_instance(value, METRIC):
         return True
     for found in origins(value):
         held = found.node.values if isinstance(found.node, ast.Dict) else []
+        if isinstance(found.node, ast.Call) and not qualified(found.node.func):
+            held = [*found.node.args, *(keyword.value for keyword in found.node.keywords)]
+            held = held if is_record(found) else []
         if any(is_instance(found.at(item), METRIC) for item in held):
             return True
         if isinstance(found.node, ast.List | ast.Tuple | ast.ListComp):
@@ -101,6 +107,14 @@ def is_metric(value: Value) -> bool:
     return any(
         dotted(use.value) in names for use in module_of(value.node).attributes("update_state")
     )
+
+
+def is_record(made: Value) -> bool:
+    assert isinstance(made.node, ast.Call)
+    if cls := project_class(made):
+        return bool(fields_of(cls))
+    factories = (getattr(f.node, "func", f.node) for f in origins(made.at(made.node.func)))
+    return any(last_name(factory) in ("dict", "namedtuple") for factory in factories)
 
 
 def is_handed_back(target: ast.expr) -> bool:

@@ -15,7 +15,7 @@ from codemods.analysis.classes import find_method
 from codemods.analysis.constants import constant
 from codemods.analysis.frozen import WEIGHT_LISTS, frozen_in
 from codemods.analysis.graph_mode import needs_graph, programs_of, trains_with_keras
-from codemods.analysis.instances import MODEL
+from codemods.analysis.instances import MODEL, is_instance
 from codemods.analysis.model_classes import class_names, kind_of
 from codemods.analysis.names import refers_to
 from codemods.analysis.placement import is_pure
@@ -131,7 +131,9 @@ def modules_run_with(node: ast.AST) -> list[Module]:
 def runs_keras(node: ast.AST) -> bool:
     """Whether the program fits or predicts, or compiles a model for others to do so."""
     calls = (call for module in modules_run_with(node) for call in compile_calls(module))
-    return trains_with_keras(node) or any(call.calls(f"{MODEL}.compile") for call in calls)
+    return trains_with_keras(node) or any(
+        c.receiver and is_instance(c.receiver, MODEL) for c in calls
+    )
 
 
 @rule.on_call("tensorflow.nn.sampled_softmax_loss", "tensorflow.nn.nce_loss")

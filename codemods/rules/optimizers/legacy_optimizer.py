@@ -5,6 +5,7 @@ Nadam warmed its momentum up more slowly. `decay` worked together with callbacks
 The fix uses a subclass with the old arithmetic, and tells `load_model` of it in other files.
 
 `optimizers.legacy` held these same optimizers. Its others are simply replaced by today's.
+The Nadam of 2.11 to 2.15 is only reported: its first steps depended on the number of variables.
 """
 
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.names import refers_to
-from codemods.analysis.optimizers import BUILT_IN, KINDS, Generation, Optimizer
+from codemods.analysis.optimizers import BUILT_IN, KINDS, NADAM_DIFFERS, Generation, Optimizer
 from codemods.analysis.outputs import MAPPINGS, is_a
 from codemods.analysis.tree import module_of
 from codemods.analysis.values import origins
@@ -29,7 +30,7 @@ def old_steps(call: Call) -> Iterator[Finding]:
     kind, is_third = optimizer.kind, optimizer.generation is Generation.THIRD
     if not optimizer.needs_old_class:
         if kind == "Nadam" and is_third:
-            yield Note(call, "Nadam's first steps differ slightly today; compare a short run")
+            yield Finding(call, NADAM_DIFFERS, silent=True)
         elif optimizer.old_arithmetic and optimizer.era.is_legacy and not is_third:
             cause = f"before TensorFlow 2.11, {kind} {optimizer.old_arithmetic}"
             yield Note(call, f"{cause}; if the code is that old, say so with --from")

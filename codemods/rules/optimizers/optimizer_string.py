@@ -11,7 +11,7 @@ from codemods.analysis.calls import Argument, Call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.model_calls import doubt_about, on_model
-from codemods.analysis.optimizers import KINDS, Optimizer
+from codemods.analysis.optimizers import KINDS, NADAM_DIFFERS, Generation, Optimizer
 from codemods.analysis.placement import is_pure
 from codemods.analysis.values import origins
 from codemods.edits import Code, Edit, Quoted, Text, add_argument, code, keyword, replace
@@ -45,6 +45,8 @@ def by_name(
     for name in dict.fromkeys(n for n in names if isinstance(n, str) and n.lower() in BY_NAME):
         optimizer = Optimizer(BY_NAME[name.lower()], call.name or "", era_of(call.node))
         defaults = optimizer.changed_defaults
+        if optimizer.kind == "Nadam" and optimizer.generation is Generation.THIRD:
+            yield Finding(given or call, NADAM_DIFFERS, silent=True)
         if not (defaults or optimizer.lost_arithmetic) or (given and is_replaced(given, name)):
             continue
         owner = "support.Legacy" if optimizer.lost_arithmetic else "keras.optimizers."

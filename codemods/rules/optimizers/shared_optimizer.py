@@ -16,6 +16,7 @@ from codemods.analysis.placement import is_pure, means_the_same_at, runs_once_pe
 from codemods.analysis.tree import (
     ancestors,
     contains,
+    dotted,
     enclosing,
     module_of,
     position,
@@ -101,23 +102,41 @@ def applied_twice(call: Call) -> Iterator[Finding]:
     if any(is_earlier(step.node, call.node) for step in steps):
         return
     later = [step for step in steps if is_earlier(call.node, step.node)]
-    groups = {owner: found for step in [call, *later] for owner, found in variables_of(step)}
+    groups = {owner: (m, name) for step in [call, *later] for owner, m, name in variables_of(step)}
     if len(groups) < 2:
         return
-    is_at_hand = all(is_pure(v) and means_the_same_at(v.node, call.node) for v in groups.values())
-    variables = [code("*{group}", group=group) for group in groups.values()]
+    is_at_hand = all(
+        is_pure(m) and means_the_same_at(m.node, call.node) for m, _ in groups.values()
+    )
+    variables = [code(f"*{{model}}.{name}", model=model) for model, name in groups.values()]
     fix = Fix(insert_before(call, code(BUILD, optimizer=optimizer, variables=variables)))
     can_fix = is_at_hand and is_pure(optimizer) and runs_once_per_statement(call.node)
     yield Finding(call, f"{CAUSE}; first build it on all of them", fix if can_fix else None)
 
 
-def variables_of(step: Call) -> Iterator[tuple[Value, Value]]:
-    """For `apply_gradients(zip(gradients, model.weights))`, the model and its weights."""
+def variables_of(step: Call) -> Iterator[tuple[Value, Value, str]]:
+    """For `apply_gradients(zip(gradients, model.weights))`, the model, its name and `weights`."""
     pairs = step.argument("grads_and_vars", position=0)
     zipped = origin(pairs) if pairs else None
     match zipped.node if zipped else None:
         case ast.Call(ast.Name("zip"), [_, variables]) if zipped:
             found = origin(zipped.at(variables))
             if found and isinstance(found.node, ast.Attribute):
-                owner = origin(found.at(found.node.value))
-                yield from [(owner, found)] if owner and isinstance(owner.node, ast.Call) else []
+                for model in in_turn(found.at(found.node.value), step):
+                    if (owner := origin(model)) and isinstance(owner.node, ast.Call):
+                        yield owner, model, found.node.attr
+
+
+def in_turn(model: Value, step: Call) -> list[Value]:
+    """The models of `for model in (first, second)`, if one optimizer lasts through that loop."""
+    loop = enclosing(step.node, ast.For)
+    made = origin(step.receiver) if step.receiver else None
+    if not (loop and made and isinstance(loop.iter, ast.List | ast.Tuple)) or is_made_in(
+        made, loop
+    ):
+        return [model]
+    names = list(map(dotted, getattr(loop.target, "elts", [loop.target])))
+    rows = [getattr(row, "elts", []) if len(names) > 1 else [row] for row in loop.iter.elts]
+    if dotted(model.node) not in names or any(len(row) != len(names) for row in rows):
+        return [model]
+    return [model.at(row[names.index(dotted(model.node))]) for row in rows]

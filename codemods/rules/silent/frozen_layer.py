@@ -14,6 +14,7 @@ from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.freezing import histories, is_part_of
 from codemods.analysis.standalone import is_standalone
+from codemods.analysis.symbolic import support_name
 from codemods.analysis.values import Value
 from codemods.analysis.wiring import parts_of
 from codemods.api.aliases import plain
@@ -58,6 +59,8 @@ def _side_effects(place: ast.AST, layers: list[Call]) -> Iterator[Finding]:
 
 
 def _normalizes(layer: Call) -> bool:
+    if support_name(layer.node.func):
+        return False
     name = plain(layer.name or "")
     is_pretrained = name.startswith("keras.applications.") and name.split(".")[-1][0].isupper()
     has_some = is_pretrained and not any(word in name for word in WITHOUT_NORMALIZATION)

@@ -1,0 +1,25 @@
+"""Parts of older TensorFlow that this project relies on, with their behaviour kept."""
+
+from typing import Any
+
+import keras
+
+
+def build_sublayers(cell: Any, input_shape: Any) -> None:
+    """Trace one step, as Keras 2 did to connect a model, so that every weight exists."""
+
+    def state(size: Any) -> Any:
+        return keras.KerasTensor((input_shape[0], size), cell.compute_dtype)
+
+    sizes = [cell.state_size] if isinstance(cell.state_size, int) else list(cell.state_size)
+    step = keras.KerasTensor(input_shape, cell.compute_dtype)
+    keras.Operation.compute_output_spec(cell, step, keras.tree.map_structure(state, sizes))
+
+
+def input_shape(layer: Any) -> Any:
+    """The shape of the layer's input; a list of shapes for several, and for an input layer."""
+    if isinstance(layer, keras.layers.InputLayer):
+        return [layer.output.shape]
+    if isinstance(layer, keras.Model):
+        return layer.input_shape
+    return keras.tree.map_structure(lambda tensor: tensor.shape, layer.input)

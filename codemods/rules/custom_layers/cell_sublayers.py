@@ -1,0 +1,52 @@
+"""An RNN no longer traces its cell to connect a model, so the cell's sublayers stay unbuilt.
+
+They have no weights until the first batch, and whatever is set, loaded or counted before then
+misses them. The fix has the cell's `build` trace one step.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.cells import reaches_keras
+from codemods.analysis.classes import find_method, library_bases, own_ancestry, own_method
+from codemods.analysis.custom_layers import leaves_weights_unbuilt
+from codemods.analysis.era import era_of
+from codemods.analysis.instances import LAYER
+from codemods.analysis.tree import last_name, own_nodes, walk
+from codemods.api.aliases import canonical
+from codemods.edits import code, insert_after, insert_before
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("cell-sublayers", __doc__)
+
+BUILD = """
+    def build(self, input_shape):
+        $support.build_sublayers(self, input_shape)
+"""
+
+
+@rule.on_subclass(LAYER)
+def unbuilt(cls: ast.ClassDef) -> Iterator[Finding]:
+    call = own_method(cls, "call")
+    if call is None or len(call.args.args) < 3 or not era_of(cls).is_legacy:
+        return
+    if not leaves_weights_unbuilt(cls) or not reaches_keras(cls):
+        return
+    if any(last_name(c.func) == "build_sublayers" for c in walk(own_ancestry(cls), ast.Call)):
+        return
+    cause = "an RNN no longer builds its cell's sublayers, so they have no weights until it runs"
+    yield Finding(cls, f"{cause}; build them in the cell's build", traced(cls, call), silent=True)
+
+
+def traced(cls: ast.ClassDef, call: ast.FunctionDef) -> Fix | None:
+    """A `build` that is inherited, or that changes its parameter or returns, takes a person."""
+    build = own_method(cls, "build")
+    if build is None:
+        is_plain = all(canonical(base) == canonical(LAYER) for base in library_bases(cls))
+        is_first = is_plain and not find_method(cls, "build")
+        return Fix(insert_before(call, code(BUILD))) if is_first else None
+    this, *shape = (parameter.arg for parameter in build.args.args[:2])
+    stored = {name.id for name in walk(build, ast.Name) if isinstance(name.ctx, ast.Store)}
+    if not shape or shape[0] in stored or own_nodes(build, ast.Return):
+        return None
+    return Fix(insert_after(build.body[-1], code(f"$support.build_sublayers({this}, {shape[0]})")))

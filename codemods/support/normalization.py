@@ -1,0 +1,32 @@
+"""Batch normalization as standalone Keras had it, up to 2.2."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class DebiasedBatchNormalization(keras.layers.BatchNormalization):
+    """Its moving statistics forget where they started, and when frozen it uses the batch's."""
+
+    def build(self, input_shape: Any) -> None:
+        super().build(input_shape)
+        with tf.init_scope():
+            # Not a weight, so that old weights load. Keras 2.2 did not save its count either.
+            self._steps = tf.Variable(0.0, trainable=False, dtype=self.variable_dtype)
+
+    def call(self, inputs: Any, training: Any = None) -> Any:
+        if not training:
+            return super().call(inputs, training=False)
+        mean, variance = self._moments(inputs, None)
+        if self.trainable:
+            count = tf.cast(tf.size(inputs) // tf.size(mean), variance.dtype)
+            unbiased = variance * count / (count - 1 - self.epsilon)
+            share = (1 - self.momentum) / (1 - self.momentum ** self._steps.assign_add(1))
+            self.moving_mean.assign_add(share * (mean - self.moving_mean))
+            self.moving_variance.assign_add(share * (unbiased - self.moving_variance))
+        offset, scale = self.beta if self.center else None, self.gamma if self.scale else None
+        return keras.ops.batch_normalization(
+            inputs, mean, variance, self.axis, offset, scale, self.epsilon
+        )
