@@ -8,8 +8,8 @@ from codemods.analysis.references import Reference, references
 from codemods.analysis.scopes import bound_name
 from codemods.analysis.tree import module_of, parent, scope_of
 from codemods.analysis.uses import reads_of
-from codemods.api.aliases import LIBRARIES, V1, is_module, is_tensorflow
-from codemods.api.moves import is_other_keras, successor
+from codemods.api.aliases import KERAS, LIBRARIES, V1, is_module, is_tensorflow
+from codemods.api.moves import advice, is_other_keras, stand_in, successor
 from codemods.api.snapshot import TODAY
 
 
@@ -86,6 +86,8 @@ def import_target(alias: ast.alias) -> str | None:
     if own.name.startswith("tensorflow.contrib") and not successor(own.name):
         return None  # What it held has gone to many places, so each use moves by itself.
     uses = references_through(alias)
+    if any(map(_works_only_here, uses)):
+        return None
     wanted = {
         use.name.removeprefix(own.name): new
         for use in uses
@@ -101,12 +103,22 @@ def import_target(alias: ast.alias) -> str | None:
     return None
 
 
+def _works_only_here(use: Reference) -> bool:
+    """Whether a use runs today, and would not once its import had moved."""
+    is_private = use.name.startswith("tensorflow.python.keras.") and not use.missing
+    is_handled = successor(use.name) or stand_in(use.name) or advice(use.name)
+    return is_private and not is_handled and not is_module(use.name)
+
+
 def _serves(module: str, wanted: dict[str, str], alias: ast.alias) -> bool:
     symbol = TODAY.get(module)
     holder = symbol if alias.name == "*" else TODAY.get(module.rpartition(".")[0] or module)
     is_importable = symbol is not None and holder is not None and holder.kind == "module"
+    is_keras = KERAS.match(module) and alias.name != "*"
     same = (
-        TODAY.has(module + rest) and TODAY.get(module + rest) is TODAY.get(new)
+        (TODAY.has(module + rest) and TODAY.get(module + rest) is TODAY.get(new))
+        # A name that has left Keras altogether is respelt in the next round.
+        or (is_keras and not KERAS.match(new) and successor(module + rest) == new)
         for rest, new in wanted.items()
     )
     return is_importable and all(same)

@@ -12,6 +12,8 @@ from codemods.rewrite.spelling import Spelling, new_import
 from codemods.rewrite.support_code import library
 from codemods.support import MODULE_NAME, is_support_module
 
+TEST_FILE = re.compile(r"test_.*|.*_tests?|conftest")
+
 
 def spell_support(name: str, module: Module) -> tuple[Spelling, Path]:
     """How a file refers to a piece of support code, and the module that must hold it.
@@ -56,15 +58,30 @@ def _home(module: Module) -> tuple[Path, str]:
     top = root / parts[0] if parts else folder
     if parts and _imports_absolutely(module, top):
         return _free_path(top, project), top.name
+    if tested := _package_under_test(module):
+        return _free_path(tested, project), tested.name
     if _imports_relatively(module) or (parts and not _is_script(module, top)):
         return _free_path(top, project), "." * max(len(parts), 1)
     return _free_path(_script_folder(module), project), ""
 
 
-def _imports_absolutely(module: Module, top: Path) -> bool:
+def _top_level_imports(module: Module) -> list[str]:
     names = [s.module or "" for s in module.nodes(ast.ImportFrom) if not s.level]
     names += [alias.name for statement in module.nodes(ast.Import) for alias in statement.names]
-    return any(name.partition(".")[0] == top.name for name in names)
+    return [name.partition(".")[0] for name in names]
+
+
+def _imports_absolutely(module: Module, top: Path) -> bool:
+    return top.name in _top_level_imports(module)
+
+
+def _package_under_test(module: Module) -> Path | None:
+    """The tests of all folders run in one process, where only one `tf_legacy` can be imported."""
+    if not TEST_FILE.fullmatch(module.path.stem):
+        return None
+    layout = module.project.layout
+    found = (layout.locate(module.path, name) for name in _top_level_imports(module))
+    return next((path for path in found if path and layout.is_package(path)), None)
 
 
 def _imports_relatively(module: Module) -> bool:

@@ -107,3 +107,34 @@ def test_tracing_is_restored_only_where_weights_would_be_missing():
 def test_reset_states_on_an_untraced_model_is_an_assumption():
     program = HEAD + "def restart(model):\n    model.reset_states()"
     assert findings(program) == [("model-reset-states", "unsafe")]
+
+
+@pytest.mark.parametrize(
+    ("era", "before", "after"),
+    [
+        ("2.4", ["self.add_update([a.assign(x), b.assign(x)], x)"], ["a.assign(x)", "b.assign(x)"]),
+        ("2.4", ["u = a.assign(x)", "self.add_update(u)"], ["u = a.assign(x)"]),
+        ("1.15", ["self.add_update(a.assign(x))"], ["if training:", "    a.assign(x)"]),
+        ("1.15", ["u = a.assign(x)", "self.add_update(u)"], None),
+        ("2.4", ["self.add_update(lambda: a.assign(x))"], None),
+    ],
+)
+def test_updates_run_when_they_did(era, before, after):
+    assert fixed(layer(CALL, *before), "--from", era) == layer(CALL, *(after or before))
+
+
+def test_an_input_that_build_needs_gets_a_name():
+    head = HEAD + "class Mine(keras.layers.Dense):\n"
+    method = "    def call(self, {0}*args):\n        return super().call({0}*args)\n"
+    assert fixed(head + method.format("")) == head + method.format("inputs, ")
+    assert findings(layer("call(self, *args)", "return args[0]")) == []
+
+
+def test_the_weights_of_a_sublayer_need_no_listing():
+    made = "self.inner = keras.layers.Dense(1)"
+    listed = "self._trainable_weights += self.inner.trainable_weights"
+    assert fixed(layer(BUILD, made, listed)) == layer(BUILD, made)
+
+
+def test_the_shape_of_a_weight_is_a_tuple():
+    assert "shape=(shape[-1],))" in fixed(layer(BUILD, "self.add_weight(shape=shape[-1])"))

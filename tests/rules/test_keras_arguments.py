@@ -107,3 +107,21 @@ def test_a_registered_name_is_keras_own_in_keras_3():
     program = HEAD + "keras.utils.get_custom_objects()['mish'] = f\nlayers.Activation('mish')"
     assert findings(program, *OLD) == [("string-identifier", "safe")]
     assert findings(program) == []
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("layers.Conv2D(n / 2, 3)", "layers.Conv2D(int(n / 2), 3)"),
+        ("layers.BatchNormalization(axis=[3])", "layers.BatchNormalization(axis=3)"),
+        ("layers.Lambda(f, output_shape=[1])", "layers.Lambda(f, output_shape=(1,))"),
+        ("layers.Lambda(f, output_shape=[(1,), s])", "layers.Lambda(f, output_shape=[(1,), s])"),
+    ],
+)
+def test_sizes_take_todays_types(before, after):
+    assert fixed(HEAD + before) == HEAD + after
+
+
+def test_a_size_from_callers_that_cannot_be_traced_is_an_assumption():
+    program = HEAD + "def make(n):\n    return keras.Input(n)\nmake(3)\nmake(**options)\n"
+    assert findings(program) == [("loose-size", "unsafe")]

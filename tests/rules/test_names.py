@@ -101,7 +101,6 @@ def test_leaves_working_code_alone(program):
     "program",
     [
         "import tensorflow as tf\ntf.keras.losses.cosine_proximity",
-        "from tensorflow.python.keras import backend as K\nK.get_graph()",
         "from tensorflow.python.keras.layers.recurrent import DropoutRNNCellMixin as M\nM",
     ],
 )
@@ -167,3 +166,26 @@ def test_every_successor_exists_on_the_real_tensorflow(tensorflow, workspace):
     wanted = dict.fromkeys({*targets, *listed.values(), *numpy}, True) | dict.fromkeys(gone, False)
     workspace.write({"main.py": RESOLVE, "names.json": json.dumps(wanted)})
     assert tensorflow("today").result(workspace.folder) == []
+
+
+def test_an_import_moves_although_one_of_its_names_has_left_keras():
+    program = "import keras.backend as K\nK.sum(K.slice(x, start=a, size=b))\n"
+    assert fixed(program).endswith("\nK.sum(tf.slice(x, begin=a, size=b))\n")
+
+
+def test_an_import_stays_while_it_alone_has_a_name():
+    new = fixed("from tensorflow.python.keras import backend as K\nK.sum(x)\nK.get_graph()\n")
+    assert new.startswith("from tensorflow.python.keras import backend as K\n")
+    assert new.endswith("keras.backend.sum(x)\nK.get_graph()\n")
+    assert {rule for rule, _ in findings(new)} == {"missing-name"}
+
+
+def test_reshape_takes_shape():
+    assert fixed("import keras, numpy as np\nnp.reshape(a, newshape=b)").endswith("(a, shape=b)")
+
+
+def test_tests_share_the_support_module_of_their_package(workspace):
+    test = "import shop\nfrom keras.utils import generic_utils\ngeneric_utils.to_list(1)\n"
+    workspace.write({"shop/__init__.py": "", "tests/a/test_a.py": test, "tests/b/b_test.py": test})
+    assert "from shop import tf_legacy\n" in workspace.fix().read("tests/b/b_test.py")
+    assert [p.parent.name for p in workspace.folder.rglob("tf_legacy.py")] == ["shop"]

@@ -103,3 +103,12 @@ def test_right_code_is_left_alone(code):
 )
 def test_what_has_no_exact_rewrite_is_reported(code, rule):
     assert findings(HEAD + code, "--select", rule, *OLD) == [(rule, None)]
+
+
+def test_a_rank_that_may_be_unknown_stays_a_rank():
+    program = HEAD + "rank = keras.Input((2,)).shape.rank\nassert rank is not None\n"
+    assert "tf.TensorShape(keras.Input((2,)).shape).rank" in fixed(program)
+
+
+def test_a_placeholder_of_any_rank_has_no_input():
+    assert findings(HEAD + "K.placeholder(None)") == [("backend-function", None)]

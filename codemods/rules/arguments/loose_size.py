@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
+from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.names import qualified
 from codemods.analysis.tree import last_name, span
 from codemods.analysis.values import Value, origins
@@ -13,24 +14,59 @@ from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("loose-size", __doc__)
 
+COUNTS = {
+    "keras.layers.Dense": "units",
+    **{
+        f"keras.layers.Conv{rank}D{kind}": "filters" for rank in "123" for kind in ("", "Transpose")
+    },
+}
+
 
 @rule.on_call("keras.Input", "keras.layers.InputLayer")
+@rule.on_method("keras.layers.Layer.add_weight")
 def lone_number(call: Call) -> Iterator[Finding]:
     shape = call.argument("shape", "input_shape")
-    numbers = [is_number(found) for found in origins(shape)] if shape else []
-    if shape and any(numbers):
+    others = [found.node for found in origins(shape) if not is_number(found)] if shape else []
+    if shape and len(others) < len(origins(shape)):
         has_parentheses = span(shape.written)[1] > span(shape.node)[1]
         new = code("{size}," if has_parentheses else "({size},)", size=shape)
-        fix = Fix(replace(shape, new)) if all(numbers) else None
+        assumes = "the callers that cannot be traced pass a number too" if others else None
+        is_likely = all(isinstance(other, ast.arg) for other in others)
+        fix = Fix(replace(shape, new), assumes=assumes) if is_likely else None
         yield Finding(shape, "a shape can no longer be a lone number; write it as a tuple", fix)
 
 
-@rule.on_call("keras.layers.Dense")
-def float_units(call: Call) -> Iterator[Finding]:
-    units = call.argument("units")
-    if units and any(map(is_float, origins(units))):
-        fix = Fix(replace(units, code("int({units})", units=units)))
-        yield Finding(units, "Dense no longer rounds its units down; pass an int", fix)
+@rule.on_call(*COUNTS)
+def float_count(call: Call) -> Iterator[Finding]:
+    name = next(name for layer, name in COUNTS.items() if call.calls(layer))
+    count = call.argument(name)
+    if count and any(map(is_float, origins(count))):
+        fix = Fix(replace(count, code("int({count})", count=count)))
+        layer = str(call.name).rpartition(".")[2]
+        yield Finding(count, f"{layer} no longer rounds its {name} down; pass an int", fix)
+
+
+@rule.on_call("keras.layers.Lambda")
+def shape_list(call: Call) -> Iterator[Finding]:
+    shape = call.argument("output_shape")
+    if shape and isinstance(shape.node, ast.List):
+        sizes = [shape.at(item) for item in shape.node.elts]
+        if all(constant(size) is None or all(map(is_number, origins(size))) for size in sizes):
+            new = code("({sizes},)" if len(sizes) == 1 else "({sizes})", sizes=sizes)
+            message = "an output_shape can no longer be a list of sizes; write it as a tuple"
+            yield Finding(shape, message, Fix(replace(shape, new)))
+
+
+@rule.on_call("keras.layers.BatchNormalization")
+def axis_list(call: Call) -> Iterator[Finding]:
+    axis = call.argument("axis")
+    if axis and isinstance(axes := constant(axis), tuple):
+        cause = "BatchNormalization now takes one axis, and no list"
+        if len(axes) == 1:
+            only = getattr(axis.node, "elts", [code("{axis}[0]", axis=axis)])[0]
+            yield Finding(axis, f"{cause}; pass the number", Fix(replace(axis, only)))
+        else:
+            yield Finding(axis, f"{cause}; reshape so that these axes are one")
 
 
 @rule.on_call(*(f"keras.layers.AveragePooling{rank}D" for rank in (1, 2, 3)))
@@ -48,6 +84,11 @@ def is_number(value: Value, depth: int = 0) -> bool:
             return last_name(func) in ("len", "int") or qualified(func) == "numpy.prod"
         case ast.Subscript(value=ast.Attribute(attr="shape"), slice=index):
             return not isinstance(index, ast.Slice)
+        case ast.Subscript(value=ast.Name(name), slice=ast.UnaryOp()) if method := layer_method(
+            value.node, "build"
+        ):
+            # The last item of a list of shapes is a shape, but nobody makes a weight of that.
+            return name in [parameter.arg for parameter in method.args.args]
         case ast.BinOp(left=left, right=right, op=op) if depth < 5:
             sides = [
                 all(is_number(o, depth + 1) for o in origins(value.at(s))) for s in (left, right)

@@ -1,21 +1,25 @@
-"""A layer now takes only tensors by position, and no longer fills in a required `training`."""
+"""A layer now takes only tensors by position, and no longer fills in a required `training`.
+
+Nor is `build` told the shape of an input that `call` takes only through `*args`.
+"""
 
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Argument, Call
+from codemods.analysis.calls import Argument, Call, as_call
 from codemods.analysis.classes import Ancestor, derives_from, find_method, library_bases, own_method
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
-from codemods.analysis.instances import LAYER, classes_of
+from codemods.analysis.instances import LAYER, MODEL, classes_of
 from codemods.analysis.names import meanings, qualified
+from codemods.analysis.placement import unused_name
 from codemods.analysis.tree import call_of, last_name, parent
-from codemods.analysis.uses import uses
+from codemods.analysis.uses import reads_of, uses
 from codemods.analysis.values import mentions, origins
-from codemods.api.aliases import symbols
+from codemods.api.aliases import canonical, symbols
 from codemods.api.signature import Signature
 from codemods.api.snapshot import TF2_15
-from codemods.edits import code, name_argument, replace
+from codemods.edits import code, insert_item, name_argument, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("call-argument", __doc__)
@@ -73,6 +77,27 @@ def required_training(cls: ast.ClassDef) -> Iterator[Finding]:
             "Keras no longer fills in training where a caller leaves it out; give it a default"
         )
         yield Finding(required[index], message, Fix(*edits))
+
+
+@rule.on_subclass(LAYER)
+def unnamed_input(cls: ast.ClassDef) -> Iterator[Finding]:
+    method = own_method(cls, "call")
+    rest = method.args.vararg if method and len(method.args.args) == 1 else None
+    if rest is None or rest.arg != "args" or era_of(cls).is_current or not has_build(cls):
+        return
+    name, reads = unused_name("inputs", cls), [parent(read) for read in reads_of(rest)]
+    passed_on = [r for r in reads if isinstance(r, ast.Starred) and as_call(parent(r))]
+    this = method.args.args[0]  # type: ignore[union-attr]
+    edits = [replace(this, code(f"{{this}}, {name}", this=this))]
+    edits += [insert_item(starred, name) for starred in passed_on]
+    message = "build no longer gets the shape of an input that call takes in *args; name the input"
+    yield Finding(rest, message, Fix(*edits) if len(passed_on) == len(reads) else None)
+
+
+def has_build(cls: ast.ClassDef) -> bool:
+    plain_bases = {canonical(LAYER), canonical(MODEL)}
+    built_in = {canonical(base) for base in library_bases(cls) if derives_from(base, LAYER)}
+    return bool(find_method(cls, "build") or built_in - plain_bases)
 
 
 def omits_training(layer: ast.expr, position: int) -> bool:

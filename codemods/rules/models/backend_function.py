@@ -89,7 +89,7 @@ def without_phase(inputs: Argument) -> list[Edit] | None:
 def placeholder(call: Call) -> Iterator[Finding]:
     shape, ndim = call.argument("shape"), call.argument("ndim")
     size = shape or (code("(None,) * {ndim}", ndim=ndim) if ndim else None)
-    if size is None or call.unpacks or call.argument("ragged"):
+    if size is None or constant(shape) is None or call.unpacks or call.argument("ragged"):
         yield Finding(call, "backend.placeholder is gone; use keras.Input, with a shape")
         return
     kept = [(name, a) for name, a in call.arguments.items() if name in ("dtype", "sparse", "name")]

@@ -81,6 +81,10 @@ def shape_member(shape: ast.expr) -> Finding | None:
     match above := parent(shape):
         case ast.Attribute(attr="as_list") if call := call_of(above):
             return rewritten(call, f"{cause}; use list()", code("list({s})", s=shape), above)
+        # A real tensor may have no known rank, which `len` refuses and this code asks about.
+        case ast.Attribute(attr="ndims" | "rank") if any(map(is_compared_to_none, uses(above))):
+            new = code("$tensorflow.TensorShape({s})", s=shape)
+            return rewritten(shape, f"{cause}; make a TensorShape of it", new, above)
         case ast.Attribute(attr="ndims" | "rank"):
             return rewritten(above, f"{cause}; use len()", code("len({s})", s=shape))
         case ast.Attribute(attr=name) if name in SHAPE_MEMBERS:
@@ -92,6 +96,11 @@ def shape_member(shape: ast.expr) -> Finding | None:
             if size.attr == "value":
                 return rewritten(size, f"{cause} of numbers; drop .value", code("{n}", n=above))
     return None
+
+
+def is_compared_to_none(use: ast.expr) -> bool:
+    test = parent(use)
+    return isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Is | ast.IsNot)
 
 
 def dtype_member(dtype: ast.expr) -> Finding | None:

@@ -6,10 +6,11 @@ One of them in a default value stops a whole package at import.
 import ast
 from collections.abc import Iterator
 
+from codemods.analysis.calls import Call
 from codemods.analysis.reaching import definitions_at
 from codemods.analysis.references import Reference
 from codemods.api.moves import rows
-from codemods.edits import Edit, code, replace, retarget_import
+from codemods.edits import Edit, code, name_argument, replace, retarget_import
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("numpy-alias", __doc__)
@@ -30,6 +31,13 @@ def removed(reference: Reference) -> Iterator[Finding]:
             edit = respelling(node, new)
             message = f"NumPy no longer has {name}; use {new.replace('$', '')}"
             yield Finding(node, message, Fix(edit) if edit else None)
+
+
+@rule.on_call("numpy.reshape")
+def new_shape(call: Call) -> Iterator[Finding]:
+    if shape := call.argument("newshape"):
+        message = "np.reshape no longer takes newshape; pass shape"
+        yield Finding(shape.written, message, Fix(name_argument(shape, "shape")))
 
 
 def respelling(node: ast.AST, new: str) -> Edit | None:

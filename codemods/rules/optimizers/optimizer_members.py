@@ -12,8 +12,8 @@ from codemods.analysis.era import era_of
 from codemods.analysis.instances import OPTIMIZER, classes_of, is_instance
 from codemods.analysis.logs import is_hook
 from codemods.analysis.names import refers_to
-from codemods.analysis.tree import function_of, module_of, parent
-from codemods.edits import replace
+from codemods.analysis.tree import ancestors, call_of, function_of, module_of, parent, text_of
+from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("optimizer-members", __doc__)
@@ -30,7 +30,28 @@ def variables(call: Call) -> Iterator[Finding]:
 def gone(node: ast.Attribute) -> Iterator[Finding]:
     if is_built_in(node.value) and not era_of(node).is_current:
         step = "read learning_rate, which holds the rate after any schedule, or a plain attribute"
-        yield Finding(node, f"an optimizer no longer has {node.attr}; {step}")
+        call = call_of(node) if node.attr == "_decayed_lr" else None
+        rate = code("$tensorflow.identity({owner}.learning_rate)", owner=node.value)
+        fix = Fix(replace(call, rate)) if call and "float32" in text_of(call) else None
+        yield Finding(node, f"an optimizer no longer has {node.attr}; {step}", fix)
+
+
+@rule.on_method(".learning_rate", ".lr")
+def schedule_called(call: Call) -> Iterator[Finding]:
+    """Under a test, which asks whether the rate is a schedule, the call no longer runs."""
+    owner = call.receiver
+    if owner is None or len(call.written) != 1 or not is_built_in(owner.node):
+        return
+    if any(text_of(call.node.func) in text_of(test) for test in tests_round(call.node)):
+        return
+    is_now = text_of(call.written[0].node) == f"{text_of(owner.node)}.iterations"
+    fix = Fix(replace(call, code("{owner}.learning_rate", owner=owner))) if is_now else None
+    cause = "learning_rate is now the current rate, and no longer the schedule"
+    yield Finding(call, f"{cause}; read it, or call the schedule itself", fix)
+
+
+def tests_round(node: ast.AST) -> list[ast.expr]:
+    return [above.test for above in ancestors(node) if isinstance(above, ast.If | ast.IfExp)]
 
 
 @rule.on_attribute("momentum", "beta_1", "beta_2", "rho")
@@ -46,7 +67,7 @@ def changed_while_training(node: ast.Attribute) -> Iterator[Finding]:
         yield Finding(node, f"{cause}; {step}", silent=is_late)
 
 
-def is_built_in(owner: ast.expr) -> bool:
+def is_built_in(owner: ast.AST) -> bool:
     is_own = any(isinstance(cls, ast.ClassDef) for cls in classes_of(owner))
     return not is_own and is_instance(owner, OPTIMIZER)
 

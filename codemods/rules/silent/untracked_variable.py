@@ -36,6 +36,7 @@ MAKERS = ("tensorflow.Variable", "keras.backend.variable", *FILLED)
 CAUSE = "this variable is no longer a weight, so it is neither trained nor saved"
 OPTIONS = ("dtype", "trainable", "name")
 LISTS = ("trainable_weights", "non_trainable_weights")
+PRIVATE_LISTS = tuple(f"_{name}" for name in LISTS)
 SHARED_MEMBERS = {"assign", "assign_add", "assign_sub", "numpy", "shape", "name", "trainable"}
 
 
@@ -78,7 +79,7 @@ def _value_and_options(call: Call) -> list[Text]:
     return [value, *options] if value and is_plain and type(value.node) is not ast.Lambda else []
 
 
-@rule.on_attribute(*LISTS)
+@rule.on_attribute(*LISTS, *PRIVATE_LISTS)
 def listed(target: ast.Attribute) -> Iterator[Finding]:
     statement, method = statement_of(target), function_of(target)
     match statement:
@@ -94,9 +95,18 @@ def listed(target: ast.Attribute) -> Iterator[Finding]:
     if this and dotted(target.value) == this.arg and is_instance(target.value, LAYER):
         made = [as_call(found) for found in origins(weights)]
         is_own = all(c and (c.method == "add_weight" or c.calls(*MAKERS)) for c in made)
+        # A layer now finds the weights of its sublayers by itself.
+        is_own = is_own or _is_of_sublayer(given, this.arg)
         assumes = "the weights were made in the order of this list" if len(made) > 1 else None
         fix = Fix(delete(statement), assumes=assumes) if is_own else None
         yield Finding(target, f"{target.attr} can no longer be changed; use self.add_weight", fix)
+
+
+def _is_of_sublayer(weights: ast.expr, this: str) -> bool:
+    match weights:
+        case ast.Attribute(ast.Attribute(ast.Name(owner)) as layer, name) if name in LISTS:
+            return owner == this and is_instance(layer, LAYER)
+    return False
 
 
 def _is_stored(use: ast.expr, this: str) -> bool:
@@ -115,7 +125,7 @@ def _is_stored(use: ast.expr, this: str) -> bool:
 def _lists_holding(call: Call) -> set[str]:
     """Before Keras 2.3, a variable was a weight only if the layer put it in one of its lists."""
     mentioned = (a for use in uses(call.node) for a in walk(statement_of(use), ast.Attribute))
-    return {attribute.attr for attribute in mentioned} & set(LISTS)
+    return {attribute.attr.removeprefix("_") for attribute in mentioned} & set(LISTS)
 
 
 def _is_interchangeable(call: Call) -> bool:

@@ -1,0 +1,44 @@
+"""Layers no longer have `add_update`: a variable is changed the moment that `call` assigns to it.
+
+TensorFlow 2 worked that way already, so the updates simply stand by themselves. Before that, Keras
+ran them only in training, or in a stateful layer.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call
+from codemods.analysis.custom_layers import layer_method
+from codemods.analysis.era import era_of
+from codemods.analysis.placement import is_pure
+from codemods.analysis.tree import parent
+from codemods.analysis.values import Value, functions, origins
+from codemods.edits import Edit, code, delete, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("add-update", __doc__)
+
+
+@rule.on_method("keras.layers.Layer.add_update")
+def added(call: Call) -> Iterator[Finding]:
+    statement, updates = parent(call.node), call.argument("updates", position=0)
+    is_plain = isinstance(statement, ast.Expr) and all(map(is_pure, call.written[1:]))
+    edit = in_place(statement, updates) if is_plain and updates else None  # type: ignore[arg-type]
+    when = ", if training" if era_of(call.node).is_tf1 else ""
+    message = f"layers no longer have add_update; assign to the variable in call{when}"
+    yield Finding(call.node.func, message, Fix(edit) if edit else None)
+
+
+def in_place(statement: ast.Expr, updates: Value) -> Edit | None:
+    era, method = era_of(statement), layer_method(statement, "call")
+    written = getattr(updates.node, "elts", [updates.node])
+    if any(functions(each) for each in (*origins(updates), *origins(updates.each()))):
+        return None
+    holes = {f"u{index}": node for index, node in enumerate(written) if not is_pure(node)}
+    lines = [f"{{{hole}}}" for hole in holes]
+    if era.since("2.0"):
+        return replace(statement, code("\n".join(lines), **holes)) if lines else delete(statement)
+    has_phase = method and any(parameter.arg == "training" for parameter in method.args.args)
+    if era.is_tf1 and has_phase and len(lines) == len(written) > 0:
+        return replace(statement, code("\n    ".join(["if training:", *lines]), **holes))
+    return None
