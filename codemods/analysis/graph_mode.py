@@ -13,6 +13,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from codemods.analysis.classes import derives_from
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.guards import is_bypassed
@@ -20,10 +21,18 @@ from codemods.analysis.instances import LAYER, MODEL, is_instance, is_unknown
 from codemods.analysis.names import refers_to
 from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.references import references
-from codemods.analysis.sessions import SESSIONS, is_idle, is_in_own_graph, runs_on_default_graph
-from codemods.analysis.tree import call_of, last_name, module_of, position
+from codemods.analysis.sessions import (
+    SESSIONS,
+    TEST_SESSIONS,
+    is_idle,
+    is_in_own_graph,
+    runs_on_default_graph,
+)
+from codemods.analysis.support_cells import is_support_code
+from codemods.analysis.tree import call_of, enclosing, last_name, module_of, position
 from codemods.api.aliases import KERAS, V1, canonical, is_tensorflow, lineage, plain
 from codemods.api.moves import longest_match, rows
+from codemods.support import is_support_module
 
 MODELLING = re.compile(r"keras\.(?!utils|datasets|preprocessing)")
 SAVER = "tensorflow.train.Saver"
@@ -60,8 +69,12 @@ class Program:
     """The first thing that needs eager execution off in the whole process."""
     needs_eager: ast.AST | None
     keras_loop: ast.AST | None
-    keras_layer: ast.AST | None
+    keras_layers: tuple[ast.AST, ...]
     switches: tuple[ast.AST, ...]
+
+    @property
+    def keras_layer(self) -> ast.AST | None:
+        return next(iter(self.keras_layers), None)
 
     @property
     def is_graph(self) -> bool:
@@ -169,12 +182,12 @@ def _program(project: Project, files: tuple[Path, ...]) -> Program:
     def every(kind: str) -> list[ast.AST]:
         return [node for found in signs for node in getattr(found, kind)]
 
-    keras_loop, keras_layer = next(iter(every("keras")), None), next(iter(every("layers")), None)
+    keras_loop, keras_layers = next(iter(every("keras")), None), tuple(every("layers"))
     needs_eager = keras_loop or next(iter(every("eager")), None)
     graph_code, hints = every("session"), every("graph")
     if (
         hints
-        and not (needs_eager or keras_layer)
+        and not (needs_eager or keras_layers)
         and (graph_code or not _is_beside_keras(hints[0]))
     ):
         graph_code += hints
@@ -190,7 +203,7 @@ def _program(project: Project, files: tuple[Path, ...]) -> Program:
         next(needing, None),
         needs_eager,
         keras_loop,
-        keras_layer,
+        keras_layers,
         tuple(every("switch")),
     )
 
@@ -215,16 +228,18 @@ def _is_in_own_graph(module: Module, node: ast.AST) -> bool:
 
 @fact
 def signs_in(module: Module) -> Signs:
+    if is_support_module(module.source.text):
+        return Signs()
     found: dict[str, list[Any]] = defaultdict(list)
     for reference in references(module):
         sign, node = _sign_of(reference.name), reference.node
         call = call_of(node)
         if sign is None or (call is None and sign != "layers") or is_bypassed(node):
             continue
-        is_weak = sign == "graph" and not era_of(node).is_tf1
+        is_weak = is_support_code(node) or (sign == "graph" and not era_of(node).is_tf1)
         if not is_weak and not (call and plain(reference.name) in SESSIONS and is_idle(call)):
             found[sign].append(call or node)
-    found["session"] += _saver_calls(module)
+    found["session"] += _saver_calls(module) + _test_sessions(module)
     found["keras"] = _keras_loops(module)
     return Signs(**{sign: tuple(nodes) for sign, nodes in found.items()})
 
@@ -245,6 +260,17 @@ def _saver_calls(module: Module) -> list[ast.AST]:
         return []
     calls = filter(None, (call_of(m) for m in methods if is_instance(m.value, SAVER)))
     return [call for call in calls if call.args and constant(call.args[0]) is not None]
+
+
+def _test_sessions(module: Module) -> list[ast.AST]:
+    """The Sessions of `tf.test.TestCase`, which today make a graph only for their block."""
+    methods = (method for name in TEST_SESSIONS for method in module.attributes(name))
+    calls = [call for method in methods if (call := call_of(method)) and era_of(call).is_tf1]
+    return [
+        call
+        for call in calls
+        if (cls := enclosing(call, ast.ClassDef)) and derives_from(cls, "tensorflow.test.TestCase")
+    ]
 
 
 def _keras_loops(module: Module) -> list[ast.AST]:

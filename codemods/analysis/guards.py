@@ -64,8 +64,9 @@ def _fallbacks(attempt: ast.Try) -> list[ast.ExceptHandler]:
     """The handlers that do the job another way when a name or keyword is missing."""
     if not _references_in(attempt.body):
         return []
-    only_imports = all(isinstance(s, ast.Import | ast.ImportFrom) for s in attempt.body)
-    is_probe = only_imports or len(walk(attempt.body, ast.stmt)) <= LONGEST_PROBE
+    is_probe = (
+        all(map(_only_names, attempt.body)) or len(walk(attempt.body, ast.stmt)) <= LONGEST_PROBE
+    )
     found = []
     for handler in attempt.handlers:
         caught = {last_name(name) for name in walk(handler.type or [], ast.Name, ast.Attribute)}
@@ -75,6 +76,12 @@ def _fallbacks(attempt: ast.Try) -> list[ast.ExceptHandler]:
         if applies and stands_in and not isinstance(handler.body[-1], ast.Raise):
             found.append(handler)
     return found
+
+
+def _only_names(statement: ast.stmt) -> bool:
+    """Whether a statement is an import, or an alias such as `merge = tf.merge_summary`."""
+    is_alias = isinstance(statement, ast.Assign) and dotted(statement.value) is not None
+    return is_alias or isinstance(statement, ast.Import | ast.ImportFrom)
 
 
 def _stands_in(handler: ast.ExceptHandler, attempt: ast.Try) -> bool:

@@ -23,6 +23,7 @@ from codemods.analysis.values import Value, callers, search
 from codemods.api.aliases import is_class, is_tensorflow
 
 SESSIONS = ("tensorflow.Session", "tensorflow.InteractiveSession")
+TEST_SESSIONS = ("session", "test_session", "cached_session")
 INITIALIZERS = (
     "tensorflow.global_variables_initializer",
     "tensorflow.local_variables_initializer",
@@ -110,7 +111,7 @@ def _is_in_own_graph(node: ast.AST, if_uncalled: bool, path: tuple[ast.AST, ...]
 
 def _enters_graph(manager: ast.expr) -> bool:
     match manager:
-        case ast.Call(func=ast.Attribute(attr="session" | "test_session" | "cached_session")):
+        case ast.Call(func=ast.Attribute(attr=method)) if method in TEST_SESSIONS:
             return True
         case ast.Call(func=ast.Attribute(value=owner, attr="as_default")):
             others = (*SESSIONS, "tensorflow.summary.create_file_writer")

@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from codemods.api.aliases import KERAS, V1, canonical, is_class, lineage, plain, symbols
-from codemods.api.snapshot import LEGACY, PRIVATE, TODAY, Snapshot
+from codemods.api.snapshot import LEGACY, PRIVATE, TF1_15, TODAY, Snapshot
 
 T = TypeVar("T")
 TABLES = Path(__file__).with_name("tables")
@@ -143,6 +143,9 @@ def _native_if_same(name: str) -> str | None:
     if symbol is None:
         return None
     native = [alias for alias in symbol.names if ".compat." not in alias]
+    # `where_v2` is today's `where`, which in TensorFlow 1 code would be taken for the old one.
+    if old := TF1_15.get(name):
+        native = [alias for alias in native if TF1_15.get(alias) in (None, old)]
     return min(native, key=lambda alias: (".experimental." in alias, len(alias)), default=name)
 
 

@@ -115,7 +115,9 @@ class Snapshot:
             if owner := self.get(".".join(parts[:size])):
                 if owner.is_module:
                     return parts[size].startswith(("__", "_api", "_tf_keras"))
-                return owner.kind != "class" or parts[size].startswith("_")
+                # A protocol buffer has the values of its enums, but does not list them.
+                is_message = self.get(".".join([*parts[:size], "DESCRIPTOR"])) is not None
+                return owner.kind != "class" or parts[size].startswith("_") or is_message
         return False
 
 

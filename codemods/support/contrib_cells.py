@@ -121,6 +121,59 @@ class LayerNormBasicLSTMCell(RNNCell):
         return h, LSTMStateTuple(c, h)
 
 
+class NASCell(LayerRNNCell):
+    """`contrib.rnn.NASCell`: a tree of eight gates."""
+
+    def __init__(self, num_units, num_proj=None, use_bias=False, reuse=None):
+        super().__init__(_reuse=reuse)
+        self._base_name = self._base_name.removeprefix("legacy_")  # A notebook adds that prefix.
+        self._num_units, self._num_proj, self._use_bias = num_units, num_proj, use_bias
+
+    @property
+    def state_size(self):
+        return LSTMStateTuple(self._num_units, self.output_size)
+
+    @property
+    def output_size(self):
+        return self._num_proj or self._num_units
+
+    def build(self, inputs_shape):
+        width = 8 * self._num_units
+        self.recurrent_kernel = self.add_weight("recurrent_kernel", [self.output_size, width])
+        self.kernel = self.add_weight("kernel", [int(inputs_shape[1]), width])
+        if self._use_bias:
+            self.bias = self.add_weight("bias", [width], initializer=tf1.zeros_initializer())
+        if self._num_proj:
+            shape = [self._num_units, self._num_proj]
+            self.projection_weights = self.add_weight("projection_weights", shape)
+        self.built = True
+
+    def call(self, inputs, state):
+        c, h = state
+        recurrent = tf.matmul(h, self.recurrent_kernel) + (self.bias if self._use_bias else 0)
+        pairs = zip(
+            tf.split(tf.matmul(inputs, self.kernel), 8, 1), tf.split(recurrent, 8, 1), strict=True
+        )
+        gate = [x * r if index == 3 else x + r for index, (x, r) in enumerate(pairs)]
+        kept = tf.tanh(tf.tanh(tf.sigmoid(gate[0]) * tf.nn.relu(gate[1])) + c)
+        c = kept * tf.tanh(tf.sigmoid(gate[2]) + tf.nn.relu(gate[3]))
+        product = tf.tanh(tf.tanh(gate[4]) * tf.sigmoid(gate[5]))
+        h = tf.tanh(c * tf.tanh(product + tf.sigmoid(tf.tanh(gate[6]) + tf.sigmoid(gate[7]))))
+        h = tf.matmul(h, self.projection_weights) if self._num_proj else h
+        return h, LSTMStateTuple(c, h)
+
+
+def rnn_linear(args, output_size, bias, bias_initializer=None, kernel_initializer=None):
+    """The `_linear` that cells were written with: a dense layer over one input, or several."""
+    inputs = tf.concat(tf.nest.flatten(args), 1)
+    shape = [inputs.shape[1], output_size]
+    outputs = tf.matmul(inputs, tf1.get_variable("kernel", shape, inputs.dtype, kernel_initializer))
+    if not bias:
+        return outputs
+    start = bias_initializer or tf1.zeros_initializer()
+    return tf.nn.bias_add(outputs, tf1.get_variable("bias", [output_size], inputs.dtype, start))
+
+
 class ProjectionWrapper(RNNCell):
     """A cell with a dense layer on one side."""
 
@@ -137,9 +190,7 @@ class ProjectionWrapper(RNNCell):
         return self._cell.zero_state(batch_size, dtype)
 
     def _project(self, values):
-        kernel = tf1.get_variable("kernel", [values.shape[1], self._width], values.dtype)
-        bias = tf1.get_variable("bias", [self._width], values.dtype, tf1.zeros_initializer())
-        projected = tf.nn.bias_add(tf.matmul(values, kernel), bias)
+        projected = rnn_linear(values, self._width, True)
         return self._activation(projected) if self._activation else projected
 
 

@@ -1,4 +1,4 @@
-"""contrib's losses and training ops."""
+"""contrib's losses and training ops, and Estimator's modes."""
 
 # mypy: allow-untyped-defs, allow-untyped-calls
 
@@ -6,6 +6,16 @@ import functools
 
 import tensorflow as tf
 import tensorflow.compat.v1 as tf1
+
+
+class ModeKeys:
+    """`tf.estimator.ModeKeys`, which model code reads even where no Estimator runs it."""
+
+    TRAIN, EVAL, PREDICT, INFER = "train", "eval", "infer", "infer"
+
+
+def batch_and_drop_remainder(batch_size):
+    return lambda dataset: dataset.batch(batch_size, drop_remainder=True)
 
 
 def sequence_loss(
@@ -136,7 +146,7 @@ def create_train_op(
     update_ops=None,
     variables_to_train=None,
     clip_gradient_norm=0,
-    *,
+    summarize_gradients=False,
     gate_gradients=1,
     aggregation_method=None,
     colocate_gradients_with_ops=False,
@@ -158,6 +168,12 @@ def create_train_op(
         pairs = multiply_gradients(pairs, gradient_multipliers)
     if clip_gradient_norm > 0:
         pairs = clip_gradient_norms(pairs, clip_gradient_norm)
+    with tf1.name_scope("summarize_grads"):
+        for gradient, weight in pairs if summarize_gradients else []:
+            values = gradient.values if isinstance(gradient, tf.IndexedSlices) else gradient
+            if values is not None:
+                tf1.summary.histogram(f"{weight.op.name}_gradient", values)
+                tf1.summary.scalar(f"{weight.op.name}_gradient_norm", tf.norm(values))
     step = optimizer.apply_gradients(pairs, global_step=global_step)
     with tf1.name_scope("train_op"):
         if check_numerics:

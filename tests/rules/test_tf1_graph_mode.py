@@ -147,6 +147,69 @@ def test_a_saver_used_outside_its_graph_needs_the_switch():
     assert SWITCH in fixed(program)
 
 
+def test_the_placeholders_of_support_code_are_no_session_code():
+    program = TF + "y = tf.split(tf.keras.Input((2,)), 2, 1)\ntf.where(a, b, c)\n"
+    after = fixed(program, *TF1)
+    assert "TFOp" in after
+    assert after.startswith(TF)
+    assert SWITCH not in after
+
+
+def test_a_test_case_that_opens_a_session_is_graph_code():
+    program = """
+        import tensorflow as tf
+        class Test(tf.test.TestCase):
+            def test_sum(self):
+                total = tf.constant(1) + 1
+                with self.test_session() as session:
+                    session.run(total)
+        """
+    assert SWITCH in fixed(program, *TF1)
+    assert findings(program, "--from", "2.4") == []
+
+
+def test_a_saver_is_reported_only_beside_layers_that_have_weights():
+    def beside(layer):
+        program = f"{TF}{SESSION}tf.keras.layers.{layer}(x)\ntf.train.Saver()\n"
+        return ("mixed-execution", None) in findings(program)
+
+    assert beside("Dense(2)")
+    assert not beside("MaxPooling2D()")
+
+
+def test_a_long_fallback_of_aliases_is_left_alone():
+    old, new = (
+        "".join(f"    {n} = tf.{form % n}\n" for n in ("scalar", "image", "audio", "histogram"))
+        for form in ("%s_summary", "summary.%s")
+    )
+    fallback = f"try:\n{old}except:\n{new}    writer = tf.summary.FileWriter\n"
+    assert fallback in fixed(TF + fallback + SESSION)
+
+
+def test_a_fallback_does_not_keep_a_failing_import():
+    attempts = (
+        "try:\n    y, _ = rnn.static_rnn(c, x)\nexcept Exception:\n    y = rnn.static_rnn(c, x)\n"
+    )
+    after = fixed(f"{TF}from tensorflow.contrib import rnn\n{SESSION}{attempts}")
+    assert "contrib" not in after
+    assert after.count("tf.nn.static_rnn") == 2
+
+
+@pytest.mark.parametrize(
+    ("shape", "use", "is_lost"),
+    [
+        ("[8, 4, 4, 1]", "tf.nn.relu(y + 1).get_shape().as_list()[0]", True),
+        ("[n, 4, 4, 1]", "tf.ones(y.shape)", True),
+        ("[8, 4, 4, 1]", "y.shape[1:], y.get_shape()[-1], print(y.shape), tf.shape(y)", False),
+        ("tf.stack([tf.shape(x)[0], 4, 4, 1])", "y.get_shape()", False),
+    ],
+)
+def test_the_batch_size_of_a_transposed_convolution(shape, use, is_lost):
+    call = f"tf.nn.conv2d_transpose(x, w, {shape}, 2)"
+    after = fixed(f"{TF}{SESSION}y = {call}\n{use}\n")
+    assert (f"y = tf.reshape({call}, {shape})" if is_lost else f"y = {call}") in after
+
+
 KERAS = TF + "from keras import backend as K\n"
 
 

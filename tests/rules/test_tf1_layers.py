@@ -49,6 +49,12 @@ def found(program, rule, *words):
             "tf.train.get_or_create_global_step(), tf_legacy.slim_flatten(x)",
         ),
         ("tf.contrib.seq2seq.sequence_loss(x, x, x)", "tf_legacy.sequence_loss(x, x, x)"),
+        ("print(tf.estimator.ModeKeys.TRAIN)", "ModeKeys.TRAIN)"),
+        (
+            "from tensorflow.estimator import ModeKeys\nModeKeys.EVAL",
+            "from tf_legacy import ModeKeys\nModeKeys.EVAL",
+        ),
+        ("tf.layers.batch_normalization(x, renorm=False)", "tf_legacy.batch_normalization(x)"),
         ("tf.nn.rnn_cell.GRUCell(2)", "\nGRUCell(2)"),
         (
             "from tensorflow.contrib import rnn\nrnn.static_rnn(rnn.GRUCell(2), x)",
@@ -94,6 +100,11 @@ def test_a_module_that_nothing_uses_goes_and_one_that_others_may_use_stays():
     assert found("from tensorflow.contrib.rnn.python.ops.gru_ops import *\n", "missing-name") == [
         None
     ]
+
+
+@pytest.mark.parametrize("use", ["getattr(tf.nn.rnn_cell, kind)", "build(tf.layers)"])
+def test_an_emptied_module_that_is_handed_on_is_reported(use):
+    assert found(fixed(f"{GRAPH}{use}\n"), "support-code") == [None]
 
 
 def test_a_loss_in_a_graph_is_not_frozen():

@@ -30,6 +30,10 @@ TF1 = ("--from", "1.15")
         ("tf.name_scope(name, 'loss', [x])", "tf.compat.v1.name_scope(name, 'loss', [x])"),
         ("tf.assert_equal(a, b, data=[a])", "tf.compat.v1.assert_equal(a, b, data=[a])"),
         ("tf.argmax(x, None, None, 1)", "tf.compat.v1.argmax(x, None, None, 1)"),
+        ("tf.where_v2(c, a, b)", "tf.compat.v1.where_v2(c, a, b)"),
+        ("tf.batch_to_space_nd(x, b, c)", "tf.compat.v1.batch_to_space_nd(x, b, c)"),
+        ("tf.log(x)", "tf.math.log(x)"),
+        ("tf.compat.v1.RunOptions.FULL_TRACE", "tf.compat.v1.RunOptions.FULL_TRACE"),
         ("tf.transpose(*args)", "tf.compat.v1.transpose(*args)"),
         ("tf.losses.mean_squared_error(a, b)", "tf.compat.v1.losses.mean_squared_error(a, b)"),
         ("tf.summary.scalar('loss', x)", "tf.compat.v1.summary.scalar('loss', x)"),
@@ -94,7 +98,7 @@ def test_a_removed_library_is_reported_once_in_each_file():
         import tensorflow as tf
         from tensorflow.examples.tutorials.mnist import input_data
         mnist = input_data.read_data_sets("data")
-        print(tf.estimator.Estimator, tf.estimator.ModeKeys.TRAIN, tf.estimator.ModeKeys.EVAL)
+        print(tf.estimator.Estimator, tf.estimator.RunConfig, tf.estimator.EvalSpec)
         """
     assert findings(program) == [("removed-library", None)] * 2
 
@@ -102,7 +106,8 @@ def test_a_removed_library_is_reported_once_in_each_file():
 def test_every_row_leads_to_a_name_that_exists():
     targets = [new for new in rows("moved").values() if new.startswith("tensorflow.")]
     kept = map(in_v1, [*rows("other_meaning"), *rows("other_meaning_in_graph")])
-    assert [name for name in [*targets, *kept] if not TODAY.get(name)] == []
+    unlisted = [name for name in [*targets, *kept] if not TODAY.get(name)]
+    assert [name for name in unlisted if TODAY.missing_part(name)] == []
 
 
 def test_every_positional_argument_still_reaches_its_parameter():

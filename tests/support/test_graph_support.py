@@ -56,7 +56,7 @@ def test_the_probes_use_every_piece(migrated):
     callers = [path for path in migrated.glob("*.py") if path.name != "tf_legacy.py"]
     nodes = [node for path in callers for node in ast.walk(ast.parse(path.read_bytes()))]
     named = {getattr(node, "attr", None) or getattr(node, "id", None) for node in nodes}
-    assert set(CARRIED.values()) - named == set()
+    assert {name.rpartition(".")[2] for name in CARRIED.values()} - named == set()
 
 
 @pytest.mark.parametrize("old_name", [name for name in CARRIED if TF1_15.get(name)])

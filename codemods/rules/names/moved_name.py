@@ -8,12 +8,14 @@ still import, but it is a copy of Keras 2, whose layers and models do not mix wi
 import ast
 from collections.abc import Iterator
 
+from codemods.analysis.guards import is_bypassed
 from codemods.analysis.references import Reference
 from codemods.analysis.relocation import (
     import_target,
     is_caused_elsewhere,
     is_lost,
     mentions_of,
+    references_through,
 )
 from codemods.api.moves import successor
 from codemods.edits import Edit, code, insert_after, replace, retarget_import
@@ -38,6 +40,19 @@ def moved(reference: Reference) -> Iterator[Finding]:
         message = f"{name} {'has moved' if reference.missing else OTHER_KERAS}; use {new}"
         fix = Fix(respelling(reference, new))
         yield Finding(node, message, fix, unless_covered=mentions_of(reference))
+
+
+@rule.on_reference()
+def kept_by_a_fallback(reference: Reference) -> Iterator[Finding]:
+    """Code that does not run today is left alone, unless it alone keeps a failing import."""
+    node = reference.node
+    if not isinstance(node, ast.alias) or not reference.missing or import_target(node):
+        return
+    uses = references_through(node)
+    if uses and all(is_bypassed(use.node) and successor(use.name) for use in uses):
+        new = [successor(use.name) or "" for use in uses]
+        fix = Fix(*map(respelling, uses, new))
+        yield Finding(node, f"{reference.name} is gone; use {new[0]} in the fallback too", fix)
 
 
 def respelling(reference: Reference, new: str) -> Edit:

@@ -8,9 +8,9 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.compat_v1 import in_v1, is_bare, moves_to_v1
-from codemods.analysis.references import Reference
+from codemods.analysis.references import Reference, references
 from codemods.analysis.relocation import references_through
-from codemods.analysis.tree import call_of
+from codemods.analysis.tree import call_of, module_of
 from codemods.api.aliases import V1
 from codemods.api.moves import rejects_keyword, successor
 from codemods.api.snapshot import TODAY
@@ -31,6 +31,8 @@ def session_import(reference: Reference) -> Iterator[Finding]:
     restored = [use for use in uses if TODAY.missing_part(in_v1(use.name)) is None]
     # What moved elsewhere waits for the new import, so that it is spelt with that.
     waiting = [use for use in uses if use.missing and successor(use.name)]
+    nearby = (use for use in references(module_of(alias)) if not isinstance(use.node, ast.alias))
+    waiting += [use for use in nearby if use.missing and (successor(use.name) or "").startswith(V1)]
     covers = [node for use in restored + waiting for node in (use.node, *restored_keywords(use))]
     gone = [use.name.removeprefix("tensorflow.") for use in restored if use.missing]
     cause = f"uses {listed(gone)}" if gone else "uses names whose meaning has changed"

@@ -1,22 +1,26 @@
 """The items of a tensor's shape were `Dimension` objects, and are now plain integers or None.
 
-So `x.shape[1].value` raises, unless `disable_v2_behavior()` is in force.
+So `x.shape[1].value` raises, unless `disable_v2_behavior()` is in force. Where it is, Keras 3's
+layers reject such an object as a size.
 """
 
 import ast
 from collections.abc import Iterator
 
 from codemods.analysis.assignments import Each
-from codemods.analysis.graph_mode import programs_of
+from codemods.analysis.calls import Call
+from codemods.analysis.graph_mode import has_v1_behavior, is_tf1_graph, programs_of
 from codemods.analysis.names import refers_to
 from codemods.analysis.tree import module_of
 from codemods.analysis.values import Value, origins
+from codemods.api.aliases import KERAS
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("dimension-value", __doc__)
 
 SHAPE_METHODS = ("with_rank", "with_rank_at_least", "with_rank_at_most", "merge_with")
+SIZES = ("units", "filters", "input_dim", "output_dim")
 
 
 @rule.on_attribute("value")
@@ -31,6 +35,16 @@ def value_of_dimension(node: ast.Attribute) -> Iterator[Finding]:
     template = "$tensorflow.compat.dimension_value({size})" if is_either else "{size}"
     fix = Fix(replace(node, code(template, size=node.value)))
     yield Finding(node, "the items of a shape are now plain integers; drop .value", fix)
+
+
+@rule.on_call()
+def given_to_keras(call: Call) -> Iterator[Finding]:
+    if not KERAS.match(call.name or "") or not is_tf1_graph(call.node):
+        return
+    for size in filter(None, map(call.argument, SIZES)):
+        if all(map(is_dimension, origins(size))) and has_v1_behavior(call.node):
+            fix = Fix(replace(size, code("int({size})", size=size)))
+            yield Finding(size, "Keras 3 takes no Dimension as a size; wrap it in int()", fix)
 
 
 def is_dimension(value: Value) -> bool:

@@ -6,10 +6,12 @@ placeholders cannot be made with it on, so no switch serves both. Session code t
 """
 
 import ast
+import re
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
 from codemods.analysis.graph_mode import programs_of, signs_in
+from codemods.analysis.names import qualified
 from codemods.analysis.project import Module
 from codemods.analysis.sessions import SESSIONS, is_idle, is_in_own_graph
 from codemods.analysis.tree import contains, module_of, parent, statement_of, text_of
@@ -20,6 +22,9 @@ rule = Rule("mixed-execution", __doc__)
 GRAPH_STATE = (
     *("tensorflow.get_variable", "tensorflow.get_collection", "tensorflow.gradients"),
     *("tensorflow.global_variables", "tensorflow.trainable_variables", "tensorflow.train.Saver"),
+)
+WEIGHTLESS = re.compile(
+    r"Pool|Dropout|Padding|Cropping|Sampling|\.(Flatten|Reshape|Activation|Lambda|(Leaky)?ReLU)$"
 )
 WAYS_OUT = (
     "compute this eagerly, or build and run it inside `with tf.Graph().as_default():`, "
@@ -44,9 +49,11 @@ def graph_state_beside_keras(module: Module) -> Iterator[Finding]:
     calls = [call for call in signs_in(module).graph if Call(call).calls(*GRAPH_STATE)]
     programs = programs_of(module) if calls else []
     # A program that chose eager execution itself had no graph state in TensorFlow 1 either.
-    is_eager_now = any(
-        not (p.needs_graph or p.switches) and p.needs_eager is p.keras_loop for p in programs
-    )
+    eager = [
+        p for p in programs if not (p.needs_graph or p.switches) and p.needs_eager is p.keras_loop
+    ]
+    # A file that other programs run as a graph is only in doubt where Keras trains beside it.
+    is_eager_now = len(eager) == len(programs) or any(p.keras_loop for p in eager)
     if call := next((c for c in calls if is_eager_now and not is_in_own_graph(c)), None):
         cause = f"{name_of(call)} works on the default graph, but Keras needs eager execution"
         step = "use add_weight, a model's own lists of weights and tf.GradientTape instead"
@@ -66,13 +73,18 @@ def keras_in_a_session(call: Call) -> Iterator[Finding]:
 @rule.on_call("tensorflow.train.Saver")
 def keras_variables_saved(call: Call) -> Iterator[Finding]:
     programs = programs_of(module_of(call.node))
-    if layer := next((p.keras_layer for p in programs if p.is_graph and p.keras_layer), None):
+    layers = (layer for program in programs if program.is_graph for layer in program.keras_layers)
+    if layer := next(filter(may_have_weights, layers), None):
         cause = f"Keras 3 names the variables of layers like {place_of(layer)} in its own way"
         step = "to restore an old checkpoint, give var_list a dict from its names to the variables"
         if not isinstance(
             getattr(call.argument("var_list"), "node", None), ast.Dict | ast.DictComp
         ):
             yield Finding(statement_of(call.node), f"{cause}; {step}")
+
+
+def may_have_weights(layer: ast.AST) -> bool:
+    return not WEIGHTLESS.search(qualified(getattr(layer, "func", layer)) or "")
 
 
 def name_of(node: ast.AST) -> str:

@@ -12,7 +12,7 @@ from codemods.analysis.cells import reaches_keras
 from codemods.analysis.references import Reference, references
 from codemods.analysis.relocation import is_caused_elsewhere, mentions_of
 from codemods.analysis.support_uses import is_beside_keras
-from codemods.analysis.tree import module_of
+from codemods.analysis.tree import last_name, module_of, parent
 from codemods.api.carried import carried
 from codemods.edits import code, replace, retarget_import
 from codemods.rule import Finding, Fix, Rule
@@ -25,6 +25,8 @@ def gone(reference: Reference) -> Iterator[Finding]:
     node, name = reference.node, carried(reference.name)
     if name is None or not reference.missing or is_caused_elsewhere(reference):
         return
+    if not isinstance(node, ast.alias) and carried(reference.imported):
+        return  # A member, such as `ModeKeys.TRAIN`, of a class whose import is changed.
     mentions = {node, *mentions_of(reference)}
     modules = {module_of(mention) for mention in mentions}
     found = (r for module in modules for r in references(module) if r.node in mentions)
@@ -34,4 +36,16 @@ def gone(reference: Reference) -> Iterator[Finding]:
         edit = retarget_import(node, f"support.{name}")
     else:
         edit = replace(node, code(f"$support.{name}"))
-    yield Finding(node, f"{reference.name} is gone; use {name} from tf_legacy.py", Fix(edit))
+    message = f"{reference.name} is gone; use {name} from tf_legacy.py"
+    yield Finding(node, message, Fix(edit), covers=list(mentions))
+
+
+@rule.on_reference("tensorflow.layers", "tensorflow.nn.rnn_cell")
+def emptied_module(reference: Reference) -> Iterator[Finding]:
+    """These modules still exist, so nothing else tells that what is looked up in them is gone."""
+    node, above = reference.node, parent(reference.node)
+    is_alias = isinstance(above, ast.Assign) and all(type(t) is ast.Name for t in above.targets)
+    is_test = isinstance(above, ast.Call) and last_name(above.func) in ("hasattr", "dir")
+    if not (isinstance(node, ast.alias) or is_alias or is_test):
+        cause = f"{reference.name} has lost its contents, and is handed on here as a whole"
+        yield Finding(node, f"{cause}; spell out each name that is used, and run tfmod again")

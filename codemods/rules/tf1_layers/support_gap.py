@@ -8,7 +8,7 @@ import ast
 from collections.abc import Iterator
 from functools import cache
 
-from codemods.analysis.calls import Call
+from codemods.analysis.calls import Argument, Call
 from codemods.analysis.classes import ancestry
 from codemods.analysis.constants import constant
 from codemods.analysis.graph_mode import programs_of
@@ -22,7 +22,8 @@ from codemods.analysis.values import Value, callers, origins
 from codemods.api.carried import Piece, definitions_in, lost_keywords, old_members
 from codemods.api.moves import rows
 from codemods.api.signature import Signature
-from codemods.rule import Finding, Rule
+from codemods.edits import drop_argument
+from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("support-gap", __doc__)
 
@@ -85,7 +86,17 @@ def refused(functions: list[Value], given: list[tuple[str, ast.AST]]) -> Iterato
 
 
 def lacking(place: ast.AST, piece: Piece, what: str) -> Finding:
-    return Finding(place, f"the support code's {piece.title} lacks {what}; {NEXT_STEP}")
+    cause, old = f"the support code's {piece.title} lacks {what}", piece.old_signature
+    default, call = old.defaults.get(what) if old else None, parent(place)
+    if isinstance(place, ast.keyword) and isinstance(call, ast.Call):
+        given = place.value
+        is_default = (
+            isinstance(given, ast.Constant) and default and ast.dump(given) == ast.dump(default)
+        )
+        if is_default and piece in pieces_of(Value(call.func)):
+            fix = Fix(drop_argument(Argument(Call(call), place)))
+            return Finding(place, f"{cause}; remove it, since this was its default", fix)
+    return Finding(place, f"{cause}; {NEXT_STEP}")
 
 
 def keywords_of(call: Call) -> Iterator[tuple[str, ast.AST]]:

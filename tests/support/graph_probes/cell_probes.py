@@ -3,6 +3,7 @@
 import tensorflow as tf
 from harness import data, probe
 from tensorflow.contrib import legacy_seq2seq, rnn
+from tensorflow.contrib.rnn.python.ops import core_rnn_cell
 
 
 class OwnCell(rnn.RNNCell):
@@ -58,6 +59,8 @@ class DoubledGRU(rnn.GRUCell):
         ),
         lambda: rnn.OutputProjectionWrapper(rnn.GRUCell(2), 3, tf.tanh),
         lambda: rnn.InputProjectionWrapper(rnn.LSTMCell(2), 4),
+        lambda: rnn.NASCell(2),
+        lambda: rnn.NASCell(3, 2, use_bias=True),
         OwnCell,
         OldStyleCell,
         BuiltCell,
@@ -76,6 +79,11 @@ def cell(make, unrolled):
     if unrolled:
         return rnn.static_rnn(make(), tf.unstack(data(2, 2, 3), axis=1), dtype=tf.float32)
     return tf.nn.dynamic_rnn(make(), data(2, 3, 3), [3, 2], dtype=tf.float32)
+
+
+@probe(bias=[False, True])
+def linear(bias):
+    return core_rnn_cell._linear([data(2, 3), data(2, 1)], 2, bias, tf.ones_initializer())
 
 
 @probe()

@@ -296,6 +296,14 @@ def hparams():
     return {"facts": [*facts, settings.get("size", 1), settings.get("gone", 1), settings.size]}
 
 
+@probe()
+def modes_and_batches():
+    modes, old = tf.estimator.ModeKeys, tf.contrib.learn.ModeKeys
+    batches = tf.data.Dataset.range(5).apply(tf.contrib.data.batch_and_drop_remainder(2))
+    first = batches.make_one_shot_iterator().get_next()
+    return {"outputs": first, "facts": [modes.TRAIN, modes.EVAL, modes.PREDICT, old.INFER]}
+
+
 def scores(*shape):
     return tf.get_variable("scale", shape[-1:]) * data(*shape, known=True)
 
@@ -353,14 +361,16 @@ def small_loss():
 
 @probe(
     {},
-    {"clip_gradient_norm": 0.01},
+    {"clip_gradient_norm": 0.01, "summarize_gradients": True},
     {"global_step": None, "update_ops": []},
     {"gradient_multipliers": {"EmbedSequence/embeddings": 3.0, "fully_connected/weights": 0.5}},
 )
 def create_train_op(**options):
     loss, optimizer = small_loss(), tf.train.GradientDescentOptimizer(0.1)
     train = slim.learning.create_train_op(loss, optimizer, **options)
-    return {"outputs": loss, "train": train, "facts": len(tf.get_collection("train_op"))}
+    summaries = [summary.op.name for summary in tf.get_collection(tf.GraphKeys.SUMMARIES)]
+    facts = [len(tf.get_collection("train_op")), summaries]
+    return {"outputs": loss, "train": train, "facts": facts}
 
 
 @probe()
