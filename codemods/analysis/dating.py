@@ -18,6 +18,7 @@ from codemods.analysis.instances import METRIC, MODEL, is_instance
 from codemods.analysis.names import qualified
 from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.references import references
+from codemods.analysis.standalone import has_two_shapes
 from codemods.analysis.tree import call_of, parent
 from codemods.analysis.values import Value, origins
 from codemods.api.aliases import KERAS, canonical, is_tensorflow, plain, symbols
@@ -121,12 +122,20 @@ def _hint(modules: list[Module]) -> Era:
 @fact
 def _keras1_era(module: Module) -> Era | None:
     for keyword in module.nodes(ast.keyword):
-        call = parent(keyword) if keyword.arg in KERAS1_KEYWORDS else None
-        name = Call(call).name if isinstance(call, ast.Call) else None
-        if name and name.startswith("keras.") and rejects_keyword(current_name(name), keyword.arg):
-            if not depends_on_version(keyword):
-                return Era(FIRST, LAST_TF1, evidence=f"{keyword.arg}= in {_where(module)}")
+        if _only_early_keras_took(keyword) and not depends_on_version(keyword):
+            return Era(FIRST, LAST_TF1, evidence=f"{keyword.arg}= in {_where(module)}")
     return None
+
+
+def _only_early_keras_took(keyword: ast.keyword) -> bool:
+    node = parent(keyword)
+    if keyword.arg not in (*KERAS1_KEYWORDS, "batch_shape") or not isinstance(node, ast.Call):
+        return False
+    call = Call(node)
+    if keyword.arg == "batch_shape":
+        return has_two_shapes(call)
+    name = call.name or ""
+    return name.startswith("keras.") and rejects_keyword(current_name(name), keyword.arg)
 
 
 @fact

@@ -86,7 +86,7 @@ def _lookups(module: Module) -> Iterator[tuple[ast.expr, ast.expr, Access]]:
 
 
 def is_logs(value: Value) -> bool:
-    """Whether the value is `history.history`, a callback's `logs`, or a copy or table of one."""
+    """Whether the value is `history.history`, a callback's `logs`, or a copy or part of one."""
     return any(map(_is_made_by_keras, search(value, _copied)))
 
 
@@ -94,7 +94,9 @@ def _copied(value: Value) -> list[Value]:
     match value.node:
         case ast.Call(func, [held, *_]) if last_name(func) in ("dict", "DataFrame", "from_dict"):
             return [value.at(held)]
-        case ast.Call(ast.Attribute(held, "copy" | "keys")):
+        case ast.Call(ast.Attribute(held, "copy" | "keys" | "head" | "tail" | "min" | "max")):
+            return [value.at(held)]
+        case ast.Subscript(ast.Attribute(held, "loc" | "iloc")):
             return [value.at(held)]
     return []
 

@@ -2,10 +2,12 @@
 
 import ast
 
+from codemods.analysis.calls import Call
 from codemods.analysis.era import era_of, version
 from codemods.analysis.project import Module, memoized
 from codemods.analysis.references import references
 from codemods.analysis.tree import module_of
+from codemods.analysis.values import origins
 from codemods.api.aliases import KERAS
 
 
@@ -19,6 +21,15 @@ def is_standalone(node: ast.AST) -> bool:
 def is_standalone_before(node: ast.AST, release: str) -> bool:
     """Whether the code may be for a standalone Keras older than this one."""
     return is_standalone(node) and (era_of(node).keras or (0, 0)) < version(release)
+
+
+def has_two_shapes(call: Call) -> bool:
+    """Whether `Input` gets both `shape` and `batch_shape`, which only standalone Keras allowed."""
+    given = (call.argument(name) for name in ("shape", "batch_shape"))
+    return call.calls("keras.Input") and all(
+        shape and all(isinstance(found.node, ast.Tuple | ast.List) for found in origins(shape))
+        for shape in given
+    )
 
 
 @memoized

@@ -96,3 +96,9 @@ def test_a_mask_as_sample_weights(era, kind):
 def test_a_device_by_name_needs_no_compat_v1(device):
     text = f"import keras, tensorflow as tf\nwith tf.device({device}):\n    keras.Sequential()\n"
     assert findings(text, *TF1) == []
+
+
+def test_of_two_shapes_the_batch_shape_counted(workspace):
+    workspace.write("import keras\nkeras.Input(shape=(3,), batch_shape=(8, 2))\n")
+    assert "Written for TensorFlow 1.15 or earlier" in workspace.run("check").stdout
+    assert workspace.fix().read().endswith("keras.Input(batch_shape=(8, 2))\n")

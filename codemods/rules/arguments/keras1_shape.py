@@ -1,7 +1,8 @@
 """Sizes that are given as in Keras 1, which standalone Keras translated up to 2.3.
 
 `Conv2D(32, 3, 3)` had a kernel of 3 by 3, and now has strides of 3. Recurrent layers and `Conv1D`
-made an input shape out of `input_length` and `input_dim`.
+made an input shape out of `input_length` and `input_dim`, and `Input` let `batch_shape` overrule
+`shape`.
 """
 
 import ast
@@ -10,6 +11,7 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Argument, Call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
+from codemods.analysis.standalone import has_two_shapes
 from codemods.api.moves import keyword_changes
 from codemods.edits import add_argument, code, drop_argument, replace
 from codemods.rule import Finding, Fix, Rule
@@ -52,3 +54,12 @@ def length_and_depth(call: Call) -> Iterator[Finding]:
     fix = Fix(*map(drop_argument, given), add_argument(call, "input_shape", shape))
     message = "input_dim no longer leaves room for the time axis; pass input_shape"
     yield Finding(depth, message, fix, covers=[argument.written for argument in given])
+
+
+@rule.on_call("keras.Input")
+def two_shapes(call: Call) -> Iterator[Finding]:
+    if has_two_shapes(call):
+        shape = call.arguments["shape"]
+        message = "Input no longer takes shape beside batch_shape, which overruled it; remove shape"
+        is_alone = len(call.node.args) < 2
+        yield Finding(shape, message, Fix(drop_argument(shape)) if is_alone else None)
