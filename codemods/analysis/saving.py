@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cache, cached_property
 
-from codemods.analysis.calls import Argument, Call
+from codemods.analysis.calls import Argument, Call, as_call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import MODEL, is_instance
@@ -14,7 +14,8 @@ from codemods.analysis.model_calls import FITTING, calls_on, on_model
 from codemods.analysis.names import qualified
 from codemods.analysis.paths import Spelling, spellings
 from codemods.analysis.project import Module, Project, fact, memoized
-from codemods.analysis.tree import enclosing, last_name, module_of, position, scope_of
+from codemods.analysis.tree import enclosing, last_name, module_of, parent, position, scope_of
+from codemods.analysis.uses import uses
 from codemods.analysis.values import Value
 from codemods.sources.saved_models import SavedFile, saved_files
 
@@ -144,6 +145,18 @@ def _model_method(call: Call) -> Call | None:
         if not is_told and not calls_on(call.receiver, "compile", "summary", "load_weights"):
             return None
     return on_model(call)
+
+
+def models_saved_by(writer: Access) -> list[Value]:
+    if not writer.is_callback:
+        return [writer.model] if writer.model else []
+    holders = [use for found in uses(writer.call.node) for use in [found, *_listed(found)]]
+    fits = (as_call(enclosing(holder, ast.Call)) for holder in holders)
+    return [fit.receiver for fit in fits if fit and fit.receiver and fit.method == "fit"]
+
+
+def _listed(item: ast.expr) -> list[ast.expr]:
+    return uses(above) if isinstance(above := parent(item), ast.List) else []
 
 
 def writers_of(reader: Access) -> list[Access]:

@@ -430,7 +430,12 @@ def _run_by(_: Module, call: ast.Call, hops: int) -> list[Frame]:
 
 
 def _handles(function: Function) -> Iterator[ast.AST]:
-    """The mentions of a function, and of what `tf.function` or `partial` makes of it."""
+    """The mentions of a function, of its object if that is callable, and of wrappers round it."""
+    cls = class_of_method(function) if getattr(function, "name", "") == "__call__" else None
+    for member in [cls, *subclasses(cls)] if cls else []:
+        for made in filter(None, map(call_of, mentions(member))):
+            yield made
+            yield from (m for t in getattr(parent(made), "targets", []) for m in mentions(t))
     for mention in mentions(function):
         yield mention
         wrapper = parent(mention)

@@ -52,3 +52,12 @@ def compiled_loss(
     total = sum(losses)
     model._loss_tracker.update_state(total, sample_weight=tf.shape(tf.nest.flatten(y_pred)[0])[0])
     return total
+
+
+def compute_loss(
+    model: Any, x: Any = None, y: Any = None, y_pred: Any = None, sample_weight: Any = None
+) -> Any:
+    """The model's `compute_loss`, which is also logged as `loss`."""
+    total = model.compute_loss(x, y, y_pred, sample_weight)
+    model._loss_tracker.update_state(total, sample_weight=tf.shape(tf.nest.flatten(y_pred)[0])[0])
+    return total

@@ -248,3 +248,17 @@ def test_a_damaged_file_is_passed_over(content):
 def test_hdf5_under_another_name_is_reported():
     files = {"main.py": program('load_model("net.keras")'), "net.keras": b"layer_names"}
     assert findings(files) == [("old-model-file", None)]
+
+
+@pytest.mark.parametrize(
+    ("output", "name"),
+    [
+        ("x * 2", "m.keras"),
+        ("x[:, :1]", "m.keras"),
+        ("tf.nn.l2_normalize(x)", "m.keras"),
+        ("keras.layers.concatenate([x] + [x])", "m.h5"),
+    ],
+)
+def test_a_model_with_ops_leaves_hdf5_if_it_is_loaded(output, name):
+    text = f'x = keras.Input((3,))\nkeras.Model(x, {output}).save("m.h5")\nload_model("m.h5")'
+    assert fixed(program(text), "--unsafe", *OLD).count(f'("{name}"') == 2

@@ -154,3 +154,17 @@ def test_a_key_read_in_another_file_renames_the_metric():
         "plot.py": "def show(run):\n    print(run.history['val_acc'])\n",
     }
     assert "metrics=['acc']" in fixed(files)
+
+
+@pytest.mark.parametrize(
+    ("then", "is_changed"), [("return self.metrics", True), ("self.mean.update_state(loss)", False)]
+)
+def test_compute_loss_is_logged_unless_the_step_does_that(then, is_changed):
+    text = f"""
+        from tensorflow import keras
+        class Net(keras.Model):
+            def train_step(self, data):
+                loss = self.compute_loss(y=data, y_pred=self(data))
+                {then}
+        """
+    assert ("compute_loss(self, y=data, y_pred=self(data))" in fixed(text, *OLD)) == is_changed

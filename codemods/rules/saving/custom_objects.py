@@ -25,13 +25,12 @@ from codemods.analysis.reaching import definitions
 from codemods.analysis.saving import (
     LOAD_MODEL,
     SAVE_MODEL,
-    Access,
     Role,
     access_at,
+    models_saved_by,
     writers_of,
 )
-from codemods.analysis.tree import enclosing, function_of, module_of, parent, text_of, walk
-from codemods.analysis.uses import uses
+from codemods.analysis.tree import function_of, module_of, text_of, walk
 from codemods.analysis.values import Value, origins, project_class, search
 from codemods.edits import (
     Edit,
@@ -82,18 +81,6 @@ def saved(call: Call) -> Iterator[Finding]:
 
 def is_functional(cls: ast.ClassDef) -> bool:
     return not find_method(cls, "call")
-
-
-def models_saved_by(writer: Access) -> list[Value]:
-    if not writer.is_callback:
-        return [writer.model] if writer.model else []
-    holders = [use for found in uses(writer.call.node) for use in [found, *listed(found)]]
-    fits = (as_call(enclosing(holder, ast.Call)) for holder in holders)
-    return [fit.receiver for fit in fits if fit and fit.receiver and fit.method == "fit"]
-
-
-def listed(item: ast.expr) -> list[ast.expr]:
-    return uses(above) if isinstance(above := parent(item), ast.List) else []
 
 
 def own_code(model: Value, compiles: bool) -> Iterator[ast.AST]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.model_calls import calls_on
 from codemods.analysis.paths import PLAIN, Spelling, spellings
@@ -16,11 +17,15 @@ from codemods.analysis.saving import (
     Role,
     accesses,
     files_named,
+    models_saved_by,
     resumes_training,
 )
+from codemods.analysis.symbolic import is_symbolic, is_symbolic_tensor, op_name, support_name
 from codemods.analysis.tree import call_of, dotted, last_name, module_of, parent, scope_of, walk
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value, origins
+from codemods.analysis.wiring import parts_of
+from codemods.api.aliases import is_class
 from codemods.edits import (
     Edit,
     Quoted,
@@ -56,10 +61,29 @@ def is_refused(writer: Access) -> str | None:
         what = "weights" if writer.role is Role.SAVES_WEIGHTS else "a model"
         return f"Keras 3 does not save {what} under the name {names[0]}"
     if writer.role is Role.SAVES_MODEL and all(n.text.endswith(HDF5) for n in writer.names):
-        readers = (a for a in _family(writer) if a.role is Role.LOADS_MODEL)
+        readers = [a for a in _family(writer) if a.role is Role.LOADS_MODEL]
+        parts = (part for model in models_saved_by(writer) for part in parts_of(model))
+        if readers and any(map(_is_lost_in_hdf5, parts)):
+            return "HDF5 no longer brings back a model with steps that are not layers"
         if any(map(resumes_training, readers)):
             return "a model that is loaded from HDF5 raises when it is trained on"
     return None
+
+
+def _is_lost_in_hdf5(part: Value) -> bool:
+    """An operator, an index or an op on a symbolic tensor, or a model class of the support code."""
+    match part.node:
+        case ast.Call(func) if not op_name(part.node):
+            return str(support_name(func)).startswith(("Capturing", "Extendable"))
+        case ast.Call():
+            name = Call(part.node).name or ""
+            is_layer = ".layers." in name or is_class(name) or name.endswith(".Input")
+            return not is_layer and is_symbolic(part)
+        case ast.Subscript(slice=ast.Tuple()) | ast.UnaryOp():
+            return is_symbolic(part)
+        case ast.BinOp(left, _, right):
+            return any(is_symbolic_tensor(part.at(side)) for side in (left, right))
+    return False
 
 
 def _refused_names(writer: Access) -> list[Spelling]:

@@ -1,7 +1,7 @@
 """Changes that no rewrite undoes, and that seldom matter. They are notes.
 
 - `BatchNormalization` corrected its moving variance for the sample size: on images, and in
-  standalone Keras always. The factor is n/(n-1) for n values in a channel.
+  Keras 2.3 always. The factor is n/(n-1) for n values in a channel.
 - Standalone Keras clipped probabilities in cross-entropy, which capped each sample's loss near 16.
 - Before 2.10 an initializer drew new values each time. Now layers that share one start out equal.
 """
@@ -14,7 +14,7 @@ from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.project import Module
 from codemods.analysis.references import references
-from codemods.analysis.standalone import is_standalone
+from codemods.analysis.standalone import is_standalone, is_standalone_before
 from codemods.analysis.tree import call_of, parent
 from codemods.analysis.uses import final_uses
 from codemods.api.aliases import KERAS, V1, canonical
@@ -32,6 +32,8 @@ def moving_variance(module: Module) -> Iterator[Note]:
         return
     layer = canonical("keras.layers.BatchNormalization")
     made = [r.node for r in references(module) if canonical(r.name) == layer and call_of(r.node)]
+    if made and is_standalone_before(made[0], "2.3"):
+        return  # That is for `moving-statistics`.
     if made and (is_standalone(made[0]) or "2D" in module.source.text):
         cause = "the moving variance is no longer corrected for the sample size"
         yield Note(made[0], f"{cause}; this shows only with a few values to a channel")

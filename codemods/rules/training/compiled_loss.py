@@ -2,7 +2,8 @@
 
 `compiled_loss` now leaves the logged loss alone and always adds the model's penalties, and no
 public method does its old job. `compiled_metrics.update_state` feeds the predictions into the
-logged loss. Neither raises.
+logged loss. `compute_loss` no longer logs its result, so a step that relied on that reports a loss
+of 0. None of them raises.
 """
 
 import ast
@@ -12,7 +13,8 @@ from codemods.analysis.calls import Call
 from codemods.analysis.classes import find_method
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import MODEL, classes_of, is_instance
-from codemods.analysis.tree import call_of, function_of, parent
+from codemods.analysis.tree import call_of, dotted, enclosing, function_of, last_name, parent, walk
+from codemods.analysis.uses import uses
 from codemods.edits import Text, code, keyword, replace
 from codemods.rule import Finding, Fix, Rule
 
@@ -31,6 +33,31 @@ def loss(node: ast.Attribute) -> Iterator[Finding]:
     message = "compiled_loss no longer logs the loss, and always adds the model's penalties"
     step = "call Model.compute_loss, and update the metric named loss"
     yield Finding(node, f"{message}; {step}", fix, silent=True)
+
+
+@rule.on_method(".compute_loss")
+def unlogged(call: Call) -> Iterator[Finding]:
+    model, cls = call.receiver, enclosing(call.node, ast.ClassDef)
+    if not (cls and model and dotted(model.node) == "self" and era_of(cls).is_legacy):
+        return
+    if not is_instance(model, MODEL) or not did_log(cls) or logs_by_hand(call.node):
+        return
+    arguments: list[Text] = [model, *(given.written for given in call.written)]
+    fix = Fix(replace(call, code("$support.compute_loss({all})", all=arguments)))
+    message = "compute_loss no longer logs the loss; update the metric named loss"
+    yield Finding(call, message, fix, silent=True)
+
+
+def did_log(cls: ast.ClassDef) -> bool:
+    """An override of `compute_loss` logged only if it led to Keras's own."""
+    own = find_method(cls, "compute_loss")
+    leads = (a.attr in ("compute_loss", "compiled_loss") for a in walk(own or [], ast.Attribute))
+    return own is None or any(leads)
+
+
+def logs_by_hand(loss: ast.Call) -> bool:
+    takers = (enclosing(use, ast.Call) for use in uses(loss))
+    return any(taker and last_name(taker.func) == "update_state" for taker in takers)
 
 
 @rule.on_attribute("compiled_metrics")
