@@ -11,7 +11,7 @@ from codemods.analysis.names import External, externals, meanings, qualified
 from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.references import references
 from codemods.analysis.tree import module_of
-from codemods.analysis.values import Value, origins, project_class
+from codemods.analysis.values import Value, origins, project_class, search
 from codemods.api.aliases import canonical, is_class, is_tensorflow, lineage, plain
 
 MODEL, LAYER, DATASET = "keras.Model", "keras.layers.Layer", "tensorflow.data.Dataset"
@@ -102,10 +102,18 @@ def _classes(value: Value, depth: int) -> Iterator[Ancestor]:
         ):
             yield f"builtins.{type(value.node).__name__}"
         case ast.Subscript(value=held) | Each(value=held):
-            for container in origins(value.at(held)):
+            for container in search(value.at(held), _sliced):
                 if isinstance(container.node, ast.Attribute) and container.node.attr == "layers":
                     owners = filter(None, classes_of(container.at(container.node.value), depth))
                     yield from [LAYER] if any(derives_from(o, MODEL) for o in owners) else []
+
+
+def _sliced(part: Value) -> list[Value]:
+    """The `layers` of `layers[:-4]`."""
+    match part.node:
+        case ast.Subscript(value=whole, slice=ast.Slice()):
+            return [part.at(whole)]
+    return []
 
 
 def _bare(callee: ast.AST) -> ast.AST:

@@ -149,7 +149,8 @@ def has_one_output(model: Value) -> bool:
     built = calls_making(model, "keras.Sequential")
     for call in calls_making(model, MODEL):
         given = call.argument("outputs", "output")
-        made = [as_call(found) for found in origins(given)] if given else [None]
+        only = given.item(0) if given and is_a(given, SEQUENCES) and size(given) == 1 else given
+        made = [as_call(found) for found in origins(only)] if only else [None]
         # Applying a layer that is made on the spot gives one tensor.
         built += [call] if all(m and isinstance(m.node.func, ast.Call) for m in made) else []
     return len(built) == len(origins(model))

@@ -1,4 +1,7 @@
-"""Keras 2 took a lone number for a shape, a float for a count, and had a default pool size."""
+"""Keras 2 took a lone number for a shape, a float for a count, and had a default pool size.
+
+It also took a list in place of a tuple or of a single axis, and any axis for sparse classes.
+"""
 
 import ast
 from collections.abc import Iterator
@@ -74,6 +77,13 @@ def pool_size(call: Call) -> Iterator[Finding]:
     if not call.argument("pool_size", "pool_length") and not call.unpacks:
         fix = Fix(add_argument(call, "pool_size", "2"))
         yield Finding(call, "average pooling no longer has a default size; pass pool_size=2", fix)
+
+
+@rule.on_call("keras.losses.sparse_categorical_crossentropy")
+def class_axis(call: Call) -> Iterator[Finding]:
+    if (axis := call.argument("axis")) and constant(axis) != -1:
+        step = "move that axis of the predictions to the end with keras.ops.moveaxis"
+        yield Finding(axis, f"this loss now takes no axis but -1; {step}")
 
 
 def is_number(value: Value, depth: int = 0) -> bool:

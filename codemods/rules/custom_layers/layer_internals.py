@@ -34,6 +34,15 @@ def read_only(node: ast.Attribute) -> Iterator[Finding]:
             return
 
 
+@rule.on_attribute("inputs", "outputs")
+def rewired(node: ast.Attribute) -> Iterator[Finding]:
+    if isinstance(node.ctx, ast.Store) and dotted(node.value) != "self":
+        is_own = any(isinstance(cls, ast.ClassDef) for cls in classes_of(node.value))
+        if not is_own and is_instance(node.value, MODEL):
+            cause = f"a model's {node.attr} are read-only today"
+            yield Finding(node, f"{cause}; build a new keras.Model from the tensors you want")
+
+
 @rule.on_node(ast.Assign)
 def made_in_call(node: ast.Assign) -> Iterator[Finding]:
     is_kept = (dotted(node.targets[0]) or "").startswith("self.")

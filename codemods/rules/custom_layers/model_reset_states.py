@@ -1,11 +1,12 @@
-"""Models no longer have `reset_states`. Their stateful layers still do."""
+"""Models no longer have `reset_states`. Their stateful layers do, for zeros alone."""
 
 import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
 from codemods.analysis.classes import derives_from
-from codemods.analysis.instances import MODEL, is_instance, is_unknown
+from codemods.analysis.constants import constant
+from codemods.analysis.instances import LAYER, MODEL, is_instance, is_unknown
 from codemods.analysis.placement import unused_name
 from codemods.analysis.tree import last_name, module_of, parent
 from codemods.analysis.values import functions
@@ -18,6 +19,10 @@ LOOP = """
     for {layer} in {model}.layers:
         if getattr({layer}, "stateful", False):
             {layer}.reset_states()
+"""
+ASSIGN = """
+    for {state}, {value} in zip({layer}.states, $keras.tree.flatten({values})):
+        {state}.assign({value})
 """
 
 
@@ -35,6 +40,21 @@ def on_model(call: Call) -> Iterator[Finding]:
         edit = replace(call, code("$support.reset_states({model})", model=model))
     fix = Fix(edit, assumes="the receiver is a Keras model" if is_guess else None)
     yield Finding(call, "models no longer have reset_states; reset each stateful layer", fix)
+
+
+@rule.on_method(".reset_states")
+def with_values(call: Call) -> Iterator[Finding]:
+    layer, values, statement = call.receiver, call.argument("states", position=0), parent(call.node)
+    if layer is None or values is None or functions(call.at(call.node.func)):
+        return
+    if is_instance(layer, LAYER) and constant(values) is not None:
+        names = {word: unused_name(word, call.node) for word in ("state", "value")}
+        new = code(ASSIGN, layer=layer, values=values, **names)
+        fix = Fix(replace(statement, new), assumes="the states given are never None")  # type: ignore[arg-type]
+        message = "reset_states no longer takes the new states; assign to each of .states"
+        yield Finding(
+            call, message, fix if isinstance(statement, ast.Expr) else None, [values.written]
+        )
 
 
 def nests_models(place: ast.AST) -> bool:

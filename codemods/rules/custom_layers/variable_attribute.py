@@ -23,6 +23,7 @@ from codemods.rule import Finding, Fix, Rule
 rule = Rule("variable-attribute", __doc__)
 
 CAUSE = "a Keras weight is no longer a tf.Variable"
+AVERAGES = "tensorflow.train.ExponentialMovingAverage"
 OF_DTYPE = (
     *("base_dtype", "name", "as_numpy_dtype", "is_floating", "is_integer", "is_complex"),
     *("real_dtype", "size", "min", "max"),
@@ -99,9 +100,9 @@ def is_tested(node: ast.AST) -> bool:
     return getattr(above, "test", None) is node
 
 
-@rule.on_method("tensorflow.GradientTape.watch")
+@rule.on_method("tensorflow.GradientTape.watch", f"{AVERAGES}.apply", f"{AVERAGES}.average")
 def watched(call: Call) -> Iterator[Finding]:
-    watched = call.argument("tensor")
+    watched = call.argument("tensor", "var_list", "var")
     if watched and is_keras_variable(watched):
         new = code("{weight}.value", weight=watched)
     elif watched and is_weight_list(watched):
@@ -109,5 +110,5 @@ def watched(call: Call) -> Iterator[Finding]:
         new = code(f"[{each}.value for {each} in {{weights}}]", weights=watched)
     else:
         return
-    message = f"{CAUSE}, so a tape cannot watch it; watch its .value"
+    message = f"{CAUSE}, so {call.method} refuses it; pass its .value"
     yield Finding(watched, message, Fix(replace(watched, new)))

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from codemods.analysis.batches import batches_of
 from codemods.analysis.calls import Call
 from codemods.analysis.classes import own_method
 from codemods.analysis.era import era_of
@@ -10,7 +11,7 @@ from codemods.analysis.model_calls import on_model
 from codemods.analysis.outputs import is_a, size
 from codemods.analysis.placement import is_pure
 from codemods.analysis.tree import text_of
-from codemods.analysis.values import Value, callees, origins, returned, yielded
+from codemods.analysis.values import Value, origins, returned
 from codemods.edits import Edit, code, replace
 from codemods.rule import Finding, Fix, Rule
 
@@ -42,15 +43,6 @@ def in_generator(written: Call) -> Iterator[Finding]:
             yield Finding(batch, f"{MESSAGE}, inside a tuple of one", fix)
         else:
             yield Finding(batch, MESSAGE, Fix(as_tuple(batch)))
-
-
-def batches_of(source: Value) -> Iterator[Value]:
-    for made in origins(source):
-        if isinstance(made.node, ast.GeneratorExp):
-            yield made.at(made.node.elt)
-        elif isinstance(made.node, ast.Call):
-            for frame in callees(made):
-                yield from (Value(batch, frame) for batch in yielded(frame.function))
 
 
 def lists_in(batch: Value) -> Iterator[Finding]:

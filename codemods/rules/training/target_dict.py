@@ -1,0 +1,46 @@
+"""A model with one output no longer takes its targets in a dict, under the output's name."""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.batches import batches_of
+from codemods.analysis.calls import Call
+from codemods.analysis.model_calls import on_model
+from codemods.analysis.outputs import has_one_output
+from codemods.analysis.values import Value, attribute, origins, returned
+from codemods.edits import code, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("target-dict", __doc__)
+
+METHODS = ("fit", "evaluate", "train_on_batch", "test_on_batch")
+
+
+@rule.on_method(*(f"keras.Model.{method}" for method in METHODS))
+@rule.on_method("keras.Model.fit_generator", "keras.Model.evaluate_generator")
+def named_targets(written: Call) -> Iterator[Finding]:
+    call = on_model(written)
+    for targets in targets_of(call) if call and call.receiver else ():
+        match [found.node for found in origins(targets)]:
+            case [ast.Dict([ast.Constant() as key], [value]) as whole]:
+                if call and call.receiver and has_one_output(call.receiver):
+                    new = value if whole is targets.node else code("{y}[{key}]", y=targets, key=key)
+                    message = "a model with one output no longer takes a dict; pass what it holds"
+                    yield Finding(targets, message, Fix(replace(targets, new)))
+
+
+def targets_of(call: Call) -> Iterator[Value]:
+    yield from filter(None, [call.argument("y")])
+    for data in filter(None, [call.argument("x", "generator"), call.argument("validation_data")]):
+        is_pair = data.node is getattr(call.argument("validation_data"), "node", None)
+        for batch in [*batches_of(data), *items_of_sequence(data), *[data] * is_pair]:
+            pairs = ((pair, pair.node) for pair in origins(batch))
+            yield from (
+                p.at(n.elts[1]) for p, n in pairs if isinstance(n, ast.Tuple) and n.elts[1:]
+            )
+
+
+def items_of_sequence(data: Value) -> Iterator[Value]:
+    for method in (m for made in origins(data) for m in attribute(made, "__getitem__")):
+        if isinstance(method.node, ast.FunctionDef):
+            yield from (Value(batch, method.frame) for batch in returned(method.node))
