@@ -113,7 +113,7 @@ def subclass(base, *methods):
 @pytest.mark.parametrize(
     ("program", "rule"),
     [
-        (subclass("Optimizer", "get_updates(self, loss, params)"), "optimizer-subclass"),
+        (subclass("Optimizer", "get_updates(self, loss, params)"), "get-updates"),
         (subclass("Optimizer", "update_step(self, gradient, variable)"), "optimizer-subclass"),
         (subclass("Adam", "_resource_apply_dense(self, grad, var)"), "optimizer-subclass"),
         (

@@ -1,14 +1,14 @@
 """A custom optimizer is written against hooks that Keras no longer calls.
 
 One made for `OptimizerV2`, with `_create_slots` and `_resource_apply_dense`, gets a base class that
-offers those on top of today's optimizer, so its own code stays as it is. One that has
-`get_updates`, as in Keras 2.2, or the two-argument `update_step` of 2.11 to 2.15, is reported.
+offers those on top of today's optimizer, so its own code stays as it is. One that has the
+two-argument `update_step` of 2.11 to 2.15, is reported.
 """
 
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.classes import find_method, own_ancestry, own_method, subclasses
+from codemods.analysis.classes import own_ancestry, own_method, subclasses
 from codemods.analysis.instances import OPTIMIZER
 from codemods.analysis.names import qualified, refers_to
 from codemods.analysis.tree import dotted, module_of, walk
@@ -43,8 +43,6 @@ def old_hooks(cls: ast.ClassDef) -> Iterator[Finding]:
         message = f"the hooks of OptimizerV2 are gone; {PORT}"
         fix = Fix(*edits) if roots and is_self_contained else None
         yield Finding(bases[0], message, fix, covers=inherited(family), silent=not roots)
-    elif (updates := own_method(cls, "get_updates")) and not find_method(cls, "update_step"):
-        yield Finding(updates, f"get_updates is never called; {PORT}", covers=inherited([cls]))
     elif step and len(step.args.args) == 3 and not step.args.vararg:
         message = "update_step is now also given the learning rate"
         how = (
