@@ -119,7 +119,8 @@ def is_other_keras(name: str) -> bool:
 
 def current_name(name: str) -> str:
     """The name as it is, unless it has moved."""
-    return name if TODAY.get(name) and not is_other_keras(name) else successor(name) or name
+    exists = TODAY.get(name) or (PRIVATE.match(name) and not TODAY.missing_part(name))
+    return name if exists and not is_other_keras(name) else successor(name) or name
 
 
 def members_of(cls: str, snapshot: Snapshot) -> set[str]:

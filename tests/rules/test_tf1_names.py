@@ -96,11 +96,33 @@ def test_losses_of_tensorflow_2_stay_with_keras():
 def test_a_removed_library_is_reported_once_in_each_file():
     program = """
         import tensorflow as tf
-        from tensorflow.examples.tutorials.mnist import input_data
-        mnist = input_data.read_data_sets("data")
+        from tensorflow.examples.tutorials.mnist import mnist
+        logits = mnist.inference(images, 8, 8)
         print(tf.estimator.Estimator, tf.estimator.RunConfig, tf.estimator.EvalSpec)
         """
     assert findings(program) == [("removed-library", None)] * 2
+
+
+@pytest.mark.parametrize(
+    ("line", "reader"),
+    [
+        ("from tensorflow.examples.tutorials.mnist import input_data", "input_data.read_data_sets"),
+        ("import tensorflow.examples.tutorials.mnist.input_data as data", "data.read_data_sets"),
+        ("from tensorflow.examples.tutorials import mnist", "mnist.input_data.read_data_sets"),
+        (
+            "from tensorflow.contrib.learn.python.learn.datasets.mnist import read_data_sets",
+            "read_data_sets",
+        ),
+    ],
+)
+def test_the_mnist_reader_is_carried(line, reader):
+    after = fixed(f"{line}\ndigits = {reader}('data')\n")
+    assert after == "import tf_legacy\ndigits = tf_legacy.read_data_sets('data')\n"
+
+
+def test_a_private_function_that_still_exists_keeps_its_own_signature():
+    program = "from tensorflow.python.framework import ops\nops.name_scope(name, 'drop', [x])\n"
+    assert findings(program, "--from", "1.15") == []
 
 
 def test_every_row_leads_to_a_name_that_exists():

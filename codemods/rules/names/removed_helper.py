@@ -1,7 +1,7 @@
-"""A small helper of Keras 2, such as `conv_utils.conv_output_length`, is gone.
+"""A small helper, such as `conv_utils.conv_output_length` or the MNIST reader, is gone.
 
-Custom layers copied from Keras's own lean on these. Nothing public takes their place, so the fix
-puts an equivalent into the project's support module.
+Tutorials, and custom layers copied from Keras's own, lean on these. Nothing public takes their
+place, so the fix puts an equivalent into the project's support module.
 """
 
 import ast

@@ -15,7 +15,7 @@ from codemods.analysis.references import Reference, references
 from codemods.analysis.relocation import is_exported, references_through
 from codemods.api.aliases import plain
 from codemods.api.carried import carried
-from codemods.api.moves import longest_match, rows, successor
+from codemods.api.moves import longest_match, rows, stand_in, successor
 from codemods.rule import Finding, Rule
 
 rule = Rule("removed-library", __doc__)
@@ -40,7 +40,7 @@ def removed(module: Module) -> Iterator[Finding]:
 @cache
 def library_of(name: str) -> str | None:
     row = longest_match({library: library for library in rows("removed")}, name)
-    return row[0] if row and not (successor(name) or carried(name)) else None
+    return row[0] if row and not (successor(name) or carried(name) or stand_in(name)) else None
 
 
 def is_only_a_name(reference: Reference) -> bool:
