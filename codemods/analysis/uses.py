@@ -22,6 +22,7 @@ from codemods.analysis.values import (
 from codemods.api.signature import Signature
 
 MAX_FOLLOWED = 2000
+SAME_VALUE = (ast.Name, ast.Attribute, ast.arg, ast.IfExp, ast.BoolOp)
 
 
 @memoized
@@ -31,13 +32,21 @@ def uses(source: ast.AST) -> list[ast.expr]:
 
 
 def _nearest_first(source: ast.AST) -> Iterator[ast.expr]:
-    seen, queue = {source}, [source]
+    seen, queue, in_container = {source}, [source], set[ast.AST]()
     for node in queue:
         if isinstance(node, ast.expr) and not _is_target(node):
             if any(value.node is source for value in origins(node)):
                 yield node
+            elif node not in in_container and node is not source:
+                continue  # It is only spelt alike, such as another class's attribute.
         fresh = [later for later in dict.fromkeys(onward(node)) if later not in seen]
         seen.update(fresh)
+        is_returned = isinstance(parent(node), ast.Return | ast.Lambda)
+        in_container.update(
+            later
+            for later in fresh
+            if node in in_container or not (is_returned or isinstance(later, SAME_VALUE))
+        )
         queue += fresh if len(seen) < MAX_FOLLOWED else []
 
 

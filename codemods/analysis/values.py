@@ -6,6 +6,7 @@ nothing in the project passes. Rules then judge those ends, and follow their par
 """
 
 import ast
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -43,6 +44,8 @@ from codemods.api.signature import Signature
 
 # Past these limits a value counts as unknown, which keeps the analysis linear in practice.
 MAX_NESTING, MAX_CALL_DEPTH, MAX_CALLERS, MAX_HOPS, MAX_STEPS = 24, 6, 16, 2, 300
+MAX_FRAMES = 32
+"""Nested helpers multiply the ways to reach a node. Past this many, `search` merges the rest."""
 SAME_ITEMS = ("list", "tuple", "sorted", "reversed", "iter")
 
 
@@ -140,13 +143,18 @@ def _ends(start: Value, inquiry: Inquiry) -> tuple[Value, ...]:
 
 def search(start: Value, parts: Callable[[Value], Iterable[Value]]) -> Iterator[Value]:
     """The origins of a value, then the origins of the `parts` of each, and so on."""
-    seen, stack = set(), [start]
+    seen, stack, visits = set(), [start], Counter[ast.AST]()
     while stack:
         for found in origins(stack.pop()):
-            if found not in seen:
-                seen.add(found)
-                yield found
-                stack += parts(found)
+            if found in seen:
+                continue
+            seen.add(found)
+            visits[found.node] += 1
+            if found.frame and visits[found.node] > MAX_FRAMES:
+                stack.append(Value(found.node))
+                continue
+            yield found
+            stack += parts(found)
 
 
 def sources(value: Value) -> list[Value]:
@@ -389,9 +397,9 @@ def passed(frame: Frame, name: str) -> list[Value]:
     for call in frame.calls:
         assert isinstance(call.node, ast.Call)
         args = call.node.args[qualified(call.node.func) == "functools.partial" :]
-        if given := signature.bind(ast.Call(call.node.func, args, call.node.keywords), skip).get(
-            name
-        ):
+        is_whole = len(args) == len(call.node.args)
+        written = call.node if is_whole else ast.Call(call.node.func, args, call.node.keywords)
+        if given := signature.bind(written, skip).get(name):
             found = [call.at(given.value if isinstance(given, ast.keyword) else given)]
         skip += len(args)
     return found
