@@ -14,12 +14,14 @@ from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.keywords import received
 from codemods.analysis.placement import portable
+from codemods.analysis.ranks import rank
 from codemods.analysis.sequential import SEQUENTIAL, is_first, sequential_of
 from codemods.analysis.tree import (
     call_of,
     parent,
 )
 from codemods.analysis.uses import final_uses, uses
+from codemods.analysis.wiring import stacked
 from codemods.api.moves import current_name, rejects_keyword
 from codemods.edits import Code, Edit, code, drop_argument, insert_before, insert_item, keyword
 from codemods.rule import Finding, Fix, Rule
@@ -68,6 +70,24 @@ def embedding_first(layer: Call) -> Iterator[Finding]:
             "an Embedding no longer builds the Sequential that it starts; put a keras.Input first"
         )
         yield Finding(layer, message, fix)
+
+
+@rule.on_method("keras.Sequential.fit")
+def flat_samples(call: Call) -> Iterator[Finding]:
+    """Up to TensorFlow 2.6, `fit` made a column of them even for a model that had no shape yet."""
+    samples, model = call.argument("x"), call.receiver
+    if samples is None or model is None or rank(samples) != 1:
+        return
+    for made in calls_making(model, SEQUENTIAL):
+        first = as_call(next(iter(stacked(made)), None))
+        if first and first.calls("keras.layers.Dense") and not first.unpacks:
+            if not first.argument("input_shape", "input_dim", "batch_input_shape"):
+                places = [use for use in final_uses(first.node) if sequential_of(use)]
+                edits = [in_front(use, code("$keras.Input(shape=(1,))")) for use in places]
+                message = (
+                    "1-D samples no longer become a column by themselves; put a keras.Input first"
+                )
+                yield Finding(first, message, Fix(*edits) if len(edits) == 1 else None)
 
 
 def with_input(layer: Call, options: dict[str, Argument | None]) -> list[Edit] | None:

@@ -1,14 +1,16 @@
 """Keras 2 took a lone number for a shape, a float for a count, and had a default pool size.
 
-It also took a list in place of a tuple or of a single axis, and any axis for sparse classes.
+It also took a list for a tuple or for one axis, a lone layer for a list, and any axis for sparse
+classes.
 """
 
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
+from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant
 from codemods.analysis.custom_layers import layer_method
+from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.names import qualified
 from codemods.analysis.tree import last_name, span
 from codemods.analysis.values import Value, origins
@@ -47,6 +49,15 @@ def float_count(call: Call) -> Iterator[Finding]:
         fix = Fix(replace(count, code("int({count})", count=count)))
         layer = str(call.name).rpartition(".")[2]
         yield Finding(count, f"{layer} no longer rounds its {name} down; pass an int", fix)
+
+
+@rule.on_call("keras.Sequential")
+def lone_layer(call: Call) -> Iterator[Finding]:
+    layers = call.argument("layers")
+    made = [as_call(found) for found in origins(layers)] if layers else [None]
+    if layers and all(layer and is_instance(layer, LAYER) for layer in made):
+        fix = Fix(replace(layers, code("[{layer}]", layer=layers)))
+        yield Finding(layers, "Sequential no longer takes a lone layer; put it in a list", fix)
 
 
 @rule.on_call("keras.layers.Lambda")

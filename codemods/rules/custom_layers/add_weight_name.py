@@ -1,4 +1,7 @@
-"""The first parameter of `add_weight` was the name, and is now the shape."""
+"""The first parameter of `add_weight` was the name, and is now the shape.
+
+Its `aggregation` was a `tf.VariableAggregation`, and is now a string.
+"""
 
 import ast
 from collections.abc import Iterator
@@ -6,8 +9,9 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Argument, Call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
+from codemods.analysis.names import qualified
 from codemods.analysis.values import Value, origins
-from codemods.edits import name_argument
+from codemods.edits import Quoted, name_argument, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("add-weight-name", __doc__)
@@ -30,6 +34,15 @@ def by_position(call: Call) -> Iterator[Finding]:
     is_plain = len(edits) == len(given) and not any(isinstance(a.node, ast.Starred) for a in given)
     message = f"{call.method} now takes the shape first; pass the name and the rest by keyword"
     yield Finding(given[0], message, Fix(*edits) if is_plain else None)
+
+
+@rule.on_method("keras.layers.Layer.add_weight", "keras.metrics.Metric.add_weight")
+def aggregation(call: Call) -> Iterator[Finding]:
+    given = call.argument("aggregation")
+    owner, _, member = (qualified(given.node) or "" if given else "").rpartition(".")
+    if given and owner.endswith(".VariableAggregation"):
+        fix = Fix(replace(given, Quoted(member.lower())))
+        yield Finding(given, f'aggregation is now a string; pass "{member.lower()}"', fix)
 
 
 def starts_with_name(call: Call, given: list[Argument]) -> bool:

@@ -10,7 +10,7 @@ from codemods.analysis.calls import Argument, Call, as_call
 from codemods.analysis.classes import Ancestor, derives_from, find_method, library_bases, own_method
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
-from codemods.analysis.instances import LAYER, MODEL, classes_of
+from codemods.analysis.instances import LAYER, MODEL, classes_of, is_instance
 from codemods.analysis.names import meanings, qualified
 from codemods.analysis.placement import unused_name
 from codemods.analysis.tree import call_of, last_name, parent
@@ -35,7 +35,10 @@ def by_position(node: ast.Call) -> Iterator[Finding]:
         return
     given, order = [Argument(Call(node), argument) for argument in node.args], min(orders)
     for index, argument in enumerate(given[1:], 1):
-        if order[index : index + 1] == ("training",) or is_python_value(argument):
+        name = order[index] if index < len(order) else None
+        # Keras fills in a mask that is None by keyword, and so would pass it twice.
+        is_no_mask = name == "mask" and any(constant(found) is None for found in origins(argument))
+        if name == "training" or is_no_mask or is_python_value(argument):
             edits = [
                 name_argument(*pair) for pair in zip(given[index:], order[index:], strict=False)
             ]
@@ -43,6 +46,26 @@ def by_position(node: ast.Call) -> Iterator[Finding]:
             message = "a layer now takes only tensors by position; pass this by keyword"
             yield Finding(argument, message, Fix(*edits) if is_known else None)
             return
+
+
+@rule.on_node(ast.Call)
+def number_as_input(node: ast.Call) -> Iterator[Finding]:
+    match node.args[:1]:
+        case [ast.List(parts) | ast.Tuple(parts) | ast.Dict(values=parts)]:
+            are_inputs = not all(isinstance(part, ast.Constant | ast.UnaryOp) for part in parts)
+        case parts:
+            are_inputs = True
+    numbers = [part for part in parts if type(getattr(part, "value", None)) in (int, float)]
+    if numbers and are_inputs and not qualified(node.func) and is_own_layer(node.func):
+        edits = (replace(n, code("$tensorflow.constant({number})", number=n)) for n in numbers)
+        message = "a layer no longer makes a tensor of a number among its inputs; use tf.constant"
+        yield Finding(numbers[0], message, Fix(*edits))
+
+
+def is_own_layer(callee: ast.expr) -> bool:
+    classes = classes_of(callee) if is_instance(callee, LAYER) else ()
+    own = [cls for cls in classes if isinstance(cls, ast.ClassDef)]
+    return bool(own) and not any(find_method(cls, "__call__") for cls in own)
 
 
 def parameters(cls: Ancestor) -> tuple[str, ...]:

@@ -1,16 +1,17 @@
-"""An RNN now passes only `batch_size` to its cell's `get_initial_state`."""
+"""An RNN now passes only `batch_size` to its cell's `get_initial_state`, and its own takes it."""
 
 import ast
 from collections.abc import Iterator
 
+from codemods.analysis.calls import Argument, Call
 from codemods.analysis.classes import find_method, library_bases, own_method
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER
 from codemods.analysis.scopes import inner_scope
-from codemods.analysis.tree import parent, walk
+from codemods.analysis.tree import dotted, parent, scope_of, text_of, walk
 from codemods.analysis.uses import reads_of
 from codemods.api.signature import Signature
-from codemods.edits import code, insert_before, replace
+from codemods.edits import code, insert_before, name_argument, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("cell-initial-state", __doc__)
@@ -39,6 +40,28 @@ def override(cls: ast.ClassDef) -> Iterator[Finding]:
         )
     if (inputs := parameters.get("inputs")) and is_needed(inputs):
         yield Finding(inputs, f"{CAUSE}; build the state from batch_size, or pass initial_state")
+
+
+@rule.on_method("keras.layers.RNN.get_initial_state")
+def asked_with_inputs(call: Call) -> Iterator[Finding]:
+    inputs = call.argument("inputs", position=0)
+    if inputs is None or not (era_of(call.node).is_legacy or inputs.keyword or is_input(inputs)):
+        return
+    size = code("$keras.ops.shape({inputs})[0]", inputs=inputs)
+    fix = Fix(name_argument(inputs, "batch_size"), replace(inputs, size))
+    message = "get_initial_state now takes the batch size, not the inputs; pass that"
+    yield Finding(inputs, message, fix, [inputs.written])
+
+
+def is_input(given: Argument) -> bool:
+    """Whether the same variable is also what the layer is called on."""
+    calls = walk(scope_of(given.node).node, ast.Call)
+    own = (
+        c
+        for c in calls
+        if given.call.receiver and dotted(c.func) == dotted(given.call.receiver.node)
+    )
+    return any(dotted(first) == text_of(given.node) for call in own for first in call.args[:1])
 
 
 def is_tf1_cell(cls: ast.ClassDef) -> bool:

@@ -8,12 +8,15 @@ import re
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
+from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
+from codemods.analysis.names import qualified
+from codemods.analysis.tree import dotted
 from codemods.api.aliases import canonical, symbols
 from codemods.api.moves import current_name, keyword_changes
 from codemods.api.signature import Signature
 from codemods.api.snapshot import TODAY
-from codemods.edits import name_argument
+from codemods.edits import drop_argument, name_argument
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("shifted-argument", __doc__, generic=True)
@@ -40,6 +43,17 @@ def shifted(call: Call) -> Iterator[Finding]:
     fix = Fix(*(name_argument(later, keyword) for keyword, later in given[first:]))
     message = f"this position was {name} and is now {now}; pass {name} by keyword"
     yield Finding(argument, message, fix if is_plain else None, silent=now != "nothing")
+
+
+@rule.on_call("keras.Model")
+def ignored_by_model(call: Call) -> Iterator[Finding]:
+    """A subclassed model ignored what it was given by position, as in `super().__init__(self)`."""
+    if call.method != "__init__" or len(call.node.args) != 1 or qualified(call.node.func):
+        return
+    given = call.written[0]
+    if dotted(given.node) == "self" or isinstance(constant(given), str):
+        message = "this position was ignored, and now raises; remove the argument"
+        yield Finding(given, message, Fix(drop_argument(given)))
 
 
 def first_shift(callee: str, old: Signature, today: Signature) -> int:
