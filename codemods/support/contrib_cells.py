@@ -9,6 +9,11 @@ from tensorflow.compat.v1.nn.rnn_cell import LSTMStateTuple, RNNCell
 from codemods.support.contrib_layers import layer_norm
 
 
+def drop_notebook_prefix(cell):
+    """A cell's scope is named after its class, which in a notebook has a prefix."""
+    cell._base_name = cell._base_name.removeprefix("legacy_")
+
+
 class LayerRNNCell(RNNCell):
     """A cell that makes its variables in `build`, and so may take further arguments."""
 
@@ -79,7 +84,7 @@ class LayerNormBasicLSTMCell(RNNCell):
         reuse=None,
     ):
         super().__init__(_reuse=reuse)
-        self._base_name = self._base_name.removeprefix("legacy_")  # A notebook adds that prefix.
+        drop_notebook_prefix(self)
         self._num_units, self._forget_bias, self._activation = num_units, forget_bias, activation
         self._layer_norm, self._norm_gain, self._norm_shift = layer_norm, norm_gain, norm_shift
         self._keep_prob, self._seed = dropout_keep_prob, dropout_prob_seed
@@ -126,7 +131,7 @@ class NASCell(LayerRNNCell):
 
     def __init__(self, num_units, num_proj=None, use_bias=False, reuse=None):
         super().__init__(_reuse=reuse)
-        self._base_name = self._base_name.removeprefix("legacy_")  # A notebook adds that prefix.
+        drop_notebook_prefix(self)
         self._num_units, self._num_proj, self._use_bias = num_units, num_proj, use_bias
 
     @property
@@ -179,7 +184,7 @@ class ProjectionWrapper(RNNCell):
 
     def __init__(self, cell, width, activation, reuse):
         super().__init__(_reuse=reuse)
-        self._base_name = self._base_name.removeprefix("legacy_")  # A notebook adds that prefix.
+        drop_notebook_prefix(self)
         self._cell, self._width, self._activation = cell, width, activation
 
     @property
@@ -261,7 +266,8 @@ def stack_bidirectional_dynamic_rnn(
 
 def rnn_decoder(decoder_inputs, initial_state, cell, loop_function=None, scope=None):
     """`legacy_seq2seq.rnn_decoder`. A `loop_function` makes each input from the last output."""
-    outputs, state = [], initial_state
+    outputs: list[tf.Tensor] = []
+    state = initial_state
     with tf1.variable_scope(scope or "rnn_decoder") as opened:
         for step, inputs in enumerate(decoder_inputs):
             if step and loop_function is not None:

@@ -41,8 +41,8 @@ def slim_scope(scope, default_name, reuse, variables_collections):
     def get(getter, name, **options):
         folder, slash, last = name.rpartition("/")
         last = "biases" if last == "bias" else last.replace("kernel", "weights")
-        kept = ("shape", "dtype", "initializer", "regularizer", "trainable", "collections")
-        kept += ("caching_device", "partitioner", "use_resource")
+        kept = ["shape", "dtype", "initializer", "regularizer", "trainable", "collections"]
+        kept += ["caching_device", "partitioner", "use_resource"]
         options = {key: options[key] for key in kept if key in options}
         weight = model_variable(folder + slash + last, custom_getter=getter, **options)
         if folder == opened.name:

@@ -4,6 +4,8 @@
 
 import inspect
 import re
+from collections.abc import Callable
+from typing import Any
 
 import tensorflow as tf
 import tensorflow.compat.v1 as tf1
@@ -60,9 +62,9 @@ class ScopeOwner:
             return self.call(inputs, *args, **kwargs)
 
     def _prepare(self, inputs):
-        first = next(iter(tf.nest.flatten(inputs)), None)
-        if self.dtype is None and tf.is_tensor(first):
-            self.dtype = first.dtype.base_dtype.name
+        for first in tf.nest.flatten(inputs)[:1]:
+            if self.dtype is None and tf.is_tensor(first):
+                self.dtype = first.dtype.base_dtype.name
 
     def call(self, inputs):
         return inputs
@@ -72,7 +74,7 @@ class ScopeOwner:
 
     @property
     def scope_name(self):
-        return self._scope.name
+        return self._scope.name  # type: ignore[union-attr]
 
     @property
     def trainable_weights(self):
@@ -130,6 +132,8 @@ class ScopedLayer(ScopeOwner):
 
 class FunctionLayer(ScopeOwner):
     """A layer that takes the arguments of its `function`, and runs it on the same variables."""
+
+    function: Callable[..., Any]
 
     # The first call sets those that the layer has.
     kernel = depthwise_kernel = pointwise_kernel = bias = None
@@ -269,7 +273,7 @@ class ScopedDropout(FunctionLayer):
 
     function = staticmethod(dropout)
 
-    def call(self, inputs, training=False):
+    def call(self, inputs, training=False):  # type: ignore[override]
         return super().call(inputs, training=training)
 
 
@@ -278,5 +282,5 @@ class ScopedBatchNormalization(FunctionLayer):
 
     function = staticmethod(batch_normalization)
 
-    def call(self, inputs, training=False):
+    def call(self, inputs, training=False):  # type: ignore[override]
         return super().call(inputs, training=training)

@@ -341,7 +341,7 @@ def flatten(inputs, name=None, data_format="channels_last"):
         batch, *sizes = inputs.shape.as_list() if inputs.shape.rank else [None, None]
         if data_format == "channels_first" and sizes:
             inputs = tf.transpose(inputs, [0, *range(2, len(sizes) + 1), 1])
-        width = -1 if None in sizes else math.prod(sizes)
+        width = -1 if None in sizes else math.prod(sizes)  # type: ignore[arg-type]
         return tf.reshape(inputs, [batch or tf.shape(inputs)[0], width])
 
 

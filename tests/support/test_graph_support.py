@@ -15,6 +15,7 @@ from codemods.api.moves import rows
 from codemods.api.snapshot import TF1_15
 
 PROBES = Path(__file__).with_name("graph_probes")
+FILES = sorted(path.name for path in PROBES.glob("*_probes.py"))
 CARRIED = rows("carried")
 
 
@@ -37,8 +38,14 @@ def agree(old, new):
 
 @pytest.mark.tensorflow
 @pytest.mark.legacy
-def test_the_probes_give_the_names_and_numbers_of_1_15(tensorflow, migrated):
-    old, new = tensorflow("1.15").result(PROBES), tensorflow("today").result(migrated)
+@pytest.mark.parametrize("probes", FILES)
+def test_the_probes_give_the_names_and_numbers_of_1_15(tensorflow, migrated, probes, tmp_path):
+    others = shutil.ignore_patterns(*(name for name in FILES if name != probes))
+    old, new = (
+        tensorflow(era).result(shutil.copytree(folder, tmp_path / era, ignore=others))
+        for era, folder in [("1.15", PROBES), ("today", migrated)]
+    )
+    assert old
     assert old.keys() == new.keys()
     assert {
         label: seen["error"] for label, seen in [*old.items(), *new.items()] if "error" in seen

@@ -76,7 +76,7 @@ def reads_batch_size(tensor: ast.expr) -> bool:
         case ast.Subscript(slice=ast.Slice(lower=start)):
             return start is None or constant(start) == 0
         case ast.Subscript(slice=index):
-            return constant(index) == 0
+            return bool(constant(index) == 0)
         case ast.Call(func=ast.Name("print" | "len" | "str")) | ast.FormattedValue():
             return False
     return True

@@ -128,7 +128,8 @@ def passed_as_kwargs(parameter: ast.arg) -> Iterator[tuple[str, ast.AST]]:
         return
     # A key that the function spells out is one that it may take out again.
     own, spelt = Signature.of(function.args), {c.value for c in walk(function, ast.Constant)}
-    for keyword in (k for frame in callers(function) for k in frame.calls[-1].node.keywords):
+    calls = (frame.calls[-1].node for frame in callers(function))
+    for keyword in (k for call in calls if isinstance(call, ast.Call) for k in call.keywords):
         if keyword.arg and not own.names(keyword.arg) and keyword.arg not in spelt:
             yield keyword.arg, keyword
 
@@ -143,8 +144,8 @@ def members(module: Module) -> Iterator[Finding]:
                 cause = f"the support code's {piece.title} has no build or call to override"
                 yield Finding(base, f"{cause}; derive from ScopedLayer, and write both")
     for node in (node for name in member_names() for node in module.attributes(name)):
-        for cls in filter(None, classes_of(node.value)) if type(node.ctx) is ast.Load else []:
-            yield from lacking_member(node, [cls] if isinstance(cls, str) else ancestry(cls))
+        for own in filter(None, classes_of(node.value)) if type(node.ctx) is ast.Load else []:
+            yield from lacking_member(node, [own] if isinstance(own, str) else ancestry(own))
 
 
 def lacking_member(node: ast.Attribute, family: list[ast.ClassDef | str]) -> Iterator[Finding]:
