@@ -9,6 +9,7 @@ SNAPSHOTS := codemods/api/snapshots
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -e '.[tensorflow,dev]'
+	$(BIN)/python -m compileall -q codemods
 	touch $@
 
 demo: .venv/ready

@@ -8,6 +8,7 @@ from codemods.analysis.calls import calls_making
 from codemods.analysis.classes import is_decorated
 from codemods.analysis.era import era_of
 from codemods.analysis.names import qualified, refers_to
+from codemods.analysis.project import Module, memoized
 from codemods.analysis.reaching import definitions
 from codemods.analysis.tree import (
     ancestors,
@@ -36,13 +37,17 @@ TRACERS = ("tensorflow.wrap_function", "tensorflow.function")
 
 def is_idle(session: ast.Call) -> bool:
     """Whether a Session computes nothing, like one that only hands its options to Keras."""
-    module = module_of(session)
-    methods = [*module.attributes("eval"), *module.attributes("run")]
-    running = [m for m in methods if call_of(m) and not qualified(m) and not _is_idle_use(m.value)]
+    running = _running(module_of(session))
     is_default = isinstance(parent(session), ast.withitem) or refers_to(session.func, SESSIONS[1])
     if (is_default and running) or any(session in _made(method.value) for method in running):
         return False
     return is_only_used(session, _is_idle_use)
+
+
+@memoized
+def _running(module: Module) -> list[ast.Attribute]:
+    methods = [*module.attributes("eval"), *module.attributes("run")]
+    return [m for m in methods if call_of(m) and not qualified(m) and not _is_idle_use(m.value)]
 
 
 def _made(name: ast.expr) -> list[ast.expr | None]:
