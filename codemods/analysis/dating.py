@@ -19,7 +19,7 @@ from codemods.analysis.names import qualified
 from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.references import references
 from codemods.analysis.standalone import has_two_shapes
-from codemods.analysis.tree import call_of, parent
+from codemods.analysis.tree import call_of, parent, text_of
 from codemods.analysis.values import Value, origins
 from codemods.api.aliases import KERAS, canonical, is_tensorflow, plain, symbols
 from codemods.api.moves import current_name, rejects_keyword, successor
@@ -61,9 +61,13 @@ def infer_eras(project: Project, paths: Iterable[Path], stated: Version | None) 
 
 
 def _combined(project: Project, own: dict[Path, Era]) -> dict[Path, Era]:
-    overall = _consensus(own.values())
+    apart = _for_some_versions(project, own)
+    telling = {path: era for path, era in own.items() if path not in apart}
+    overall = _consensus(telling.values())
     groups = {project.groups[path] for path in own}
-    shared = {group: _consensus(own[p] for p in sorted(group) if p in own) for group in groups}
+    shared = {
+        group: _consensus(telling[p] for p in sorted(group) if p in telling) for group in groups
+    }
     hint = _hint(list(filter(None, map(project.module, own))))
     pinned, eras = _pinned_eras(project), {}
     for path, era in own.items():
@@ -73,6 +77,22 @@ def _combined(project: Project, own: dict[Path, Era]) -> dict[Path, Era]:
             era = (wider.narrowed(era) if wider.evidence else None) or era
         eras[path] = era
     return eras
+
+
+def _for_some_versions(project: Project, paths: Iterable[Path]) -> set[Path]:
+    """The files that are imported only under a version test, so say nothing of the others."""
+    testers = (project.module(path) for path in paths if "__version__" in project.text(path))
+    found = {file for m in filter(None, testers) for file in _imported(m, True)}
+    importers = [path for path, files in project.imports.items() if files & found]
+    modules = filter(None, map(project.module, importers))
+    return found.difference(*(_imported(module, False) for module in modules))
+
+
+@fact
+def _imported(module: Module, under_test: bool) -> set[Path]:
+    statements: list[ast.stmt] = [*module.nodes(ast.Import), *module.nodes(ast.ImportFrom)]
+    text = "\n".join(text_of(s) for s in statements if depends_on_version(s) == under_test)
+    return module.project.layout.imported_files(module.path, text)
 
 
 def _consensus(eras: Iterable[Era]) -> Era:

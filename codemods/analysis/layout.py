@@ -46,7 +46,9 @@ class Layout:
         if key not in self._located:
             parts = name.split(".") if name else []
             starts = importer.parents[level - 1 : level] if level else self._roots(importer, parts)
-            self._located[key] = next(filter(None, (self._below(s, parts) for s in starts)), None)
+            found = list(filter(None, (self._below(start, parts) for start in starts)))
+            # As in Python, a bare folder counts only if no module or package has the name.
+            self._located[key] = next(filter(self.file_of, found), found[0] if found else None)
         return None if self._located[key] == importer and not level else self._located[key]
 
     def _roots(self, importer: Path, parts: list[str]) -> Iterator[Path]:

@@ -44,6 +44,13 @@ def test_the_era_is_inferred_and_printed(workspace, files, era):
     assert f"Written for {era}, going by" in workspace.write(files).run("check").stdout
 
 
+@pytest.mark.parametrize(("also", "is_dated"), [("", False), ("import old\n", True)])
+def test_a_file_for_one_version_does_not_date_the_others(workspace, also, is_dated):
+    main = f"{TF}{also}if tf.__version__ < '2':\n    import old\ntf.keras.layers.LSTM(1)\n"
+    report = workspace.write({"main.py": main, "old.py": TF + "tf.log(x)"}).report()
+    assert any(entry["rule"] == "recurrent-defaults" for entry in report["findings"]) == is_dated
+
+
 def test_without_evidence_check_says_once_what_from_would_do(workspace):
     fallback = TF + "try:\n    tf.log\nexcept AttributeError:\n    tf.math.log"
     printed = workspace.write({"a.py": TF, "b.py": fallback}).run("check").stdout

@@ -80,3 +80,26 @@ def test_findings(lines, expected):
 def test_a_moving_average_gets_the_values_of_weights():
     average = "import tensorflow as tf\ntf.train.ExponentialMovingAverage(0.9).average"
     assert fixed(f"{HEAD}{average}(model.weights[0])").endswith("(model.weights[0].value)")
+
+
+def test_a_layers_config_takes_an_input_shape():
+    line = "config = model.layers[1].get_config()\nconfig['batch_input_shape'] = s"
+    assert fixed(HEAD + line, "--unsafe").endswith("config['input_shape'] = s[1:]")
+
+
+def test_a_helper_that_gets_both_kinds_of_model_asks_which():
+    lines = "def first(m): return m.input\nfirst(model), first(keras.Sequential())"
+    assert "m.inputs[0] if isinstance(m, keras.Sequential) else m.input\n" in fixed(HEAD + lines)
+
+
+def test_a_folder_of_tests_does_not_hide_the_package_of_its_name(workspace):
+    files = {
+        "shop/__init__.py": HEAD,
+        "tests/shop/test_a.py": "import shop\nshop.model._name = 'a'",
+    }
+    assert (
+        workspace.write(files)
+        .fix("--from", "2.15")
+        .read("tests/shop/test_a.py")
+        .endswith(".name = 'a'")
+    )

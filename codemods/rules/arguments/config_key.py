@@ -10,8 +10,9 @@ from codemods.analysis.assignments import Each
 from codemods.analysis.calls import as_call
 from codemods.analysis.constants import constant
 from codemods.analysis.project import Module
+from codemods.analysis.tree import parent
 from codemods.analysis.values import Value, search
-from codemods.edits import Quoted, replace
+from codemods.edits import Quoted, code, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("config-key", __doc__)
@@ -23,15 +24,26 @@ KEY = "batch_input_shape"
 def shape_entry(module: Module) -> Iterator[Finding]:
     subscripts = module.nodes(ast.Subscript) if KEY in module.source.text else []
     entries = [entry for entry in subscripts if getattr(entry.slice, "value", None) == KEY]
-    # Keras still heeds the old key where it is only set.
-    for entry in entries if any(isinstance(e.ctx, ast.Load) for e in entries) else ():
+    is_read = any(isinstance(entry.ctx, ast.Load) for entry in entries)
+    for entry in entries:
         path = list(search(Value(entry.value), holder))
-        if any(call.method == "get_config" for call in filter(None, map(as_call, path))):
-            keys = [constant(p.node.slice) for p in path if isinstance(p.node, ast.Subscript)]
-            is_first = keys == ["config", 0, "layers"]
-            fix = Fix(replace(entry.slice, Quoted("batch_shape"))) if is_first else None
-            message = f"a config no longer holds {KEY}; use batch_shape of the InputLayer's"
-            yield Finding(entry.slice, message, fix)
+        if not any(call.method == "get_config" for call in filter(None, map(as_call, path))):
+            continue
+        keys = [constant(p.node.slice) for p in path if isinstance(p.node, ast.Subscript)]
+        message = f"a config no longer holds {KEY}; use batch_shape of the InputLayer's"
+        if keys != ["config", 0, "layers"]:
+            yield Finding(entry.slice, message, None if keys or is_read else for_layer(entry))
+        elif is_read:  # An InputLayer still heeds the old key where it is only set.
+            yield Finding(entry.slice, message, Fix(replace(entry.slice, Quoted("batch_shape"))))
+
+
+def for_layer(entry: ast.Subscript) -> Fix | None:
+    """Any layer still takes `input_shape`."""
+    if not isinstance(statement := parent(entry), ast.Assign):
+        return None
+    shape = replace(statement.value, code("{shape}[1:]", shape=statement.value))
+    assumes = "the layer is no InputLayer, and does not need the batch size"
+    return Fix(replace(entry.slice, Quoted("input_shape")), shape, assumes=assumes)
 
 
 def holder(part: Value) -> list[Value]:

@@ -9,7 +9,9 @@ from codemods.analysis.classes import Ancestor, derives_from
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, MODEL, classes_of
-from codemods.analysis.tree import module_of
+from codemods.analysis.placement import is_pure
+from codemods.analysis.sequential import SEQUENTIAL
+from codemods.analysis.tree import dotted, enclosing, module_of, parent
 from codemods.analysis.values import Value, origins
 from codemods.api.moves import rows
 from codemods.edits import code, replace
@@ -29,6 +31,29 @@ def replaced(node: ast.Attribute) -> Iterator[Finding]:
         if member == node.attr and classes and all(derives_from(c, cls) for c in classes):
             message = f"{name} no longer works; use {template.format(owner='model')}"
             yield Finding(node, message, Fix(replace(node, code(template, owner=node.value))))
+
+
+@rule.on_attribute("input", "output")
+def of_any_model(node: ast.Attribute) -> Iterator[Finding]:
+    """A helper or a callback may be given a `Sequential`, or another model."""
+    module, above = module_of(node), parent(node)
+    if era_of(node).is_current or isinstance(above, ast.IfExp) or not is_pure(node):
+        return
+    are_sequential = {derives_from(cls, SEQUENTIAL) for cls in owners(node)}
+    is_callbacks = dotted(node.value) == "self.model" and in_callback(node) and owners(node)
+    if len(are_sequential) == 2 or (
+        is_callbacks and module.project.mentioning("Sequential", module)
+    ):
+        either = (
+            f"{{m}}.{node.attr}s[0] if isinstance({{m}}, $keras.Sequential) else {{m}}.{node.attr}"
+        )
+        message = f"{SEQUENTIAL}.{node.attr} no longer works; use model.{node.attr}s[0]"
+        yield Finding(node, message, Fix(replace(node, code(either, m=node.value))))
+
+
+def in_callback(node: ast.AST) -> bool:
+    cls = enclosing(node, ast.ClassDef)
+    return cls is not None and derives_from(cls, "keras.callbacks.Callback")
 
 
 @rule.on_attribute("input_shape", "output_shape")
