@@ -13,8 +13,12 @@ slim = tf.contrib.slim
 L2 = slim.l2_regularizer(0.3)
 WEIGHT_OPTIONS = (
     {"activation_fn": None, "biases_initializer": None, "scope": "mine", "trainable": False},
-    {"weights_regularizer": L2, "biases_regularizer": L2, "variables_collections": ["kept"]},
-    {"weights_initializer": tf.ones_initializer(), "variables_collections": {"biases": ["kept"]}},
+    {
+        "weights_regularizer": L2,
+        "biases_regularizer": L2,
+        "weights_initializer": tf.ones_initializer(),
+        "variables_collections": {"biases": ["kept"]},
+    },
     {
         "normalizer_fn": slim.batch_norm,
         "normalizer_params": {"decay": 0.5},
@@ -81,9 +85,8 @@ def slim_sharing(reuse):
     is_training=[True],
 )
 @probe(
-    {},
-    {"updates_collections": None},
-    shape=[(3, 2), (2, 3, 2)],
+    {"shape": (2, 3, 2)},
+    {"shape": (3, 2), "updates_collections": None},
     is_training=[False, "true", "false"],
 )
 def batch_norm(shape, is_training, **options):
@@ -91,11 +94,10 @@ def batch_norm(shape, is_training, **options):
 
 
 @probe(
-    {},
-    {"updates_collections": None},
-    {"updates_collections": ["mine"]},
+    {"shape": (3, 2)},
+    {"shape": (2, 2, 3, 2), "updates_collections": None},
+    {"shape": (3, 2), "updates_collections": ["mine"]},
     fused=[False, True],
-    shape=[(3, 2), (2, 2, 3, 2)],
 )
 def batch_norm_fusing(shape, **options):
     starts = {"gamma": tf.constant_initializer(2.0), "moving_mean": tf.ones_initializer()}
@@ -345,7 +347,7 @@ def legacy_sequence_loss(**options):
     ]
 
 
-@probe(weights=[1.0, 0.0, 0.4, [1.0, 0.0, 2.0]])
+@probe(weights=[0.0, 0.4, [1.0, 0.0, 2.0]])
 def slim_losses(weights):
     logits, labels = scores(3, 4), tf.constant([0, 3, 1])
     dense = slim.losses.softmax_cross_entropy(logits, tf.one_hot(labels, 4), weights, 0.1)

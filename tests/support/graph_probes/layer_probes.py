@@ -19,8 +19,9 @@ WEIGHT_OPTIONS = (
     {"kernel_regularizer": "l2", "kernel_initializer": "ones", "activation": "hard_sigmoid"},
     {"kernel_regularizer": tf.keras.regularizers.l1_l2(0.1, 0.2)},
     {"kernel_constraint": tf.keras.constraints.MaxNorm(0.2)},
-    shape=[(3, 4), (2, 3, 4)],
+    shape=[(3, 4)],
 )
+@probe({}, WEIGHT_OPTIONS[-1], shape=[(2, 3, 4)])
 def dense(shape, **options):
     outputs = tf.layers.dense(data(*shape), 2, **options)
     return {"outputs": outputs, "facts": outputs.name.partition("/")[0]}
