@@ -23,6 +23,8 @@ class DebiasedBatchNormalization(keras.layers.BatchNormalization):
         if self.trainable:
             count = tf.cast(tf.size(inputs) // tf.size(mean), variance.dtype)
             unbiased = variance * count / (count - 1 - self.epsilon)
+            if len(inputs.shape) == 4 and self.axis in (-1, 3):
+                unbiased *= count / tf.maximum(count - 1, 1)  # The fused kernel corrected it too.
             share = (1 - self.momentum) / (1 - self.momentum ** self._steps.assign_add(1))
             self.moving_mean.assign_add(share * (mean - self.moving_mean))
             self.moving_variance.assign_add(share * (unbiased - self.moving_variance))
