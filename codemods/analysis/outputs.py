@@ -28,6 +28,7 @@ class Outputs:
     is_dict: bool = False
     is_functional: bool = False
     """The model is known to have `outputs` and `output_names`."""
+    has_unsorted_keys: bool = False
 
     @property
     def is_alphabetical(self) -> bool:
@@ -59,7 +60,9 @@ def _outputs_of(model: Value) -> Outputs | None:
         return None
     names = [_layer_name(output) for output in items(held)]
     known = [name for name in names if name] if size(held) and all(names) else None
-    return Outputs(size(held), known, isinstance(held.node, MAPPINGS), method is None)
+    keys = [str(constant(key)) for key, _ in entries(held.node) or []]
+    is_dict = isinstance(held.node, MAPPINGS)
+    return Outputs(size(held), known, is_dict, method is None, keys != sorted(keys))
 
 
 def _layer_name(tensor: Value) -> str | None:

@@ -176,6 +176,9 @@ def of_call(call: Call, path: tuple[int | str, ...], shape_of: ShapeOf) -> Shape
         spec = as_call(origin(schema.item(path[0]))) if schema else None
         is_fixed = spec and spec.calls("tensorflow.io.FixedLenFeature") and "single" in name
         return sizes(spec.argument("shape", position=0)) if spec and is_fixed else None
+    if name == "decode_csv":  # A column for each field, which is indexed like a first axis.
+        line = shape_of(call.argument("records", position=0))
+        return None if line is None or path else (UNKNOWN_SIZE, *line)
     if path or (full and full.partition(".")[0] not in ("numpy", "tensorflow", "keras")):
         return None
     made = _made(call, name, full)

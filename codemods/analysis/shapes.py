@@ -19,10 +19,11 @@ from codemods.analysis.datasets import (
     results_of_mapped,
 )
 from codemods.analysis.project import current_inquiry
+from codemods.analysis.reaching import definitions
 from codemods.analysis.shape_rules import UNKNOWN_SIZE, Shape, broadcast, common, sizes
 from codemods.analysis.tracing import mappings_of
-from codemods.analysis.tree import function_of, last_name
-from codemods.analysis.values import Value, functions, origins, yielded
+from codemods.analysis.tree import call_of, function_of, last_name, module_of, position
+from codemods.analysis.values import Value, functions, origin, origins, sources, yielded
 
 Path = tuple[int | str, ...]
 MAX_NESTING = 40
@@ -36,11 +37,28 @@ def shape_of(value: Value | None, path: Path = ()) -> Shape | None:
         memo[key] = None  # A value in a loop may be computed from itself.
         memo["shape nesting"] += 1
         try:
-            memo[key] = common(_shape(found, path) for found in origins(value))
+            stated = None if path else _stated(value)
+            found = (_shape(found, path) for found in origins(value))
+            memo[key] = common(found) if stated is None else stated
         finally:
             memo["shape nesting"] -= 1
     shape: Shape | None = memo.get(key)
     return shape
+
+
+def _stated(value: Value) -> Shape | None:
+    """The shape that `set_shape` gives to a variable, before the read that this value is."""
+    for _ in range(MAX_NESTING):
+        read = value.node
+        for method in module_of(read).attributes("set_shape") if type(read) is ast.Name else []:
+            call, owner = call_of(method), method.value
+            if call and call.args and type(owner) is ast.Name and type(read) is ast.Name:
+                if definitions(owner) == definitions(read) and position(call) < position(read):
+                    return sizes(value.at(call.args[0]))
+        if len(earlier := sources(value)) != 1:
+            break
+        value = earlier[0]
+    return None
 
 
 def _shape(value: Value, path: Path) -> Shape | None:
@@ -145,6 +163,8 @@ def _element(call: Call | None, path: Path, depth: int) -> Shape | None:
             return common(element_shape(dataset, path[1:], depth) for dataset in part)
         case "map":
             return common(shape_of(result, path) for result in results_of_mapped(call))
+        case "flat_map" if not path:
+            return _windows(call, depth)
         case "unbatch":
             return _rows(element_shape(call.receiver, path, depth))
     if step in MIXING and first:
@@ -153,6 +173,17 @@ def _element(call: Call | None, path: Path, depth: int) -> Shape | None:
         shape = element_shape(call.receiver, path, depth)
         return None if shape is None else (UNKNOWN_SIZE, *shape)
     return element_shape(call.receiver, path, depth) if step in SAME_ELEMENTS else None
+
+
+def _windows(flat_map: Call, depth: int) -> Shape | None:
+    """The elements of `rows.window(n).flat_map(lambda window: window.batch(n))`."""
+    window = as_call(origin(flat_map.receiver)) if flat_map.receiver else None
+    match [as_call(result) for result in results_of_mapped(flat_map)]:
+        case [Call(method="batch") as batch] if window and window.method == "window":
+            row = element_shape(window.receiver, (), depth)
+            length = shape_rules.size(batch.argument("batch_size", position=0))
+            return None if row is None else (length, *row)
+    return None
 
 
 def _generated(call: Call, path: Path) -> Shape | None:

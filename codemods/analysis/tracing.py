@@ -23,6 +23,7 @@ from codemods.analysis.tree import (
     parent,
     walk,
 )
+from codemods.analysis.uses import uses
 from codemods.analysis.values import Value, callers, mentions, origins, search
 from codemods.api.aliases import is_class, is_tensorflow
 
@@ -124,8 +125,12 @@ def _as_value(function: Function) -> list[ast.expr]:
     """The arguments of calls that are this function, a partial of it or a list that holds it."""
     named: list[ast.expr] = [function] if isinstance(function, ast.Lambda) else []
     named += [m for m in mentions(function) if not call_of(m) and _may_be(m, function)]
+    # Only a function that is stored or passed on is worth following any further.
+    named += uses(function) if named and not isinstance(function, ast.Lambda) else []
+    if getattr(function, "name", "") == "__call__" and (cls := class_of_method(function)):
+        named += [use for made in map(call_of, mentions(cls)) if made for use in uses(made)]
     found = []
-    for node in named:
+    for node in dict.fromkeys(named):
         above = parent(node)
         if isinstance(above, ast.Call) and qualified(above.func) == "functools.partial":
             targets = getattr(parent(above), "targets", [])

@@ -197,7 +197,16 @@ def _named(value: Value, node: ast.Name | ast.Attribute) -> list[Value]:
         if certain:
             return local
     owners = origins(value.at(node.value)) if is_member(module_of(node), node.attr) else ()
-    return local + [found for owner in owners for found in attribute(owner, node.attr)]
+    members = [found for owner in owners for found in attribute(owner, node.attr)]
+    return local + (members or _attached(value, node, owners))
+
+
+def _attached(read: Value, node: ast.Attribute, owners: Iterable[Value]) -> list[Value]:
+    """What the file hangs on a library's object, as in `model.code = x`. It may hold more."""
+    made = {owner.node for owner in owners if isinstance(owner.node, ast.Call)}
+    stores = (a for a in module_of(node).attributes(node.attr) if isinstance(a.ctx, ast.Store))
+    found = [s for s in stores if made and any(o.node in made for o in origins(s.value))]
+    return [read, *map(Value, found)] if found else []
 
 
 def attribute(owner: Value, name: str) -> list[Value]:
@@ -365,7 +374,9 @@ def _result(call: Value, node: ast.Call) -> list[Value]:
         is_compiled = node.args and refers_to(node.func, "tensorflow.function")
         return [call.at(node.args[0])] if is_compiled else []
     frames = [frame for frame in callees(call) if not yielded(frame.function)]
-    return [Value(result, frame) for frame in frames for result in returned(frame.function)]
+    results = [Value(result, frame) for frame in frames for result in returned(frame.function)]
+    # Where the callee may also be a class, the call stands for that instance.
+    return [*results, call] if results and project_class(call) else results
 
 
 def _parameter(value: Value, parameter: ast.arg) -> list[Value]:

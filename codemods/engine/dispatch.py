@@ -109,7 +109,7 @@ def _library_calls(module: Module) -> Iterator[Call]:
             case ast.Attribute(value=ast.Call(func=ast.Name("super")), attr="__init__"):
                 is_inherited = True
             case _:
-                is_inherited = bool(node.keywords) and _is_own_class(node.func)
+                is_inherited = _is_own_class(node.func)
         if is_inherited and (call := Call(node)).name:
             yield call
 

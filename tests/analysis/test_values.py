@@ -49,6 +49,8 @@ BOX = "class Box:\n  def __init__(self, v):\n    self.v = v\n  def get(self):\n 
         ("from functools import partial\ndef f(a, b):\n  return a\nprobe(partial(f, 1)(2))", "1"),
         (RECORD + "probe(Job(1, b=3).b)", "3"),
         ("class A:\n  def __call__(s, v):\n    probe(v)\na = A()\na(1), A()(2)", "1 2"),
+        ("m = lib()\nm.v = 1\ndef f():\n  probe(m.v)", "1 m.v"),
+        (BOX + "probe([Box, lambda v: v][i](1))", "1 [Box, lambda v: v][i](1)"),
         (RECORD + "probe(Job(1).b)", "2"),
         (RECORD + "  def f(self):\n    probe(self.a)\nJob(4), Job(a=5)", "4 5"),
         (RECORD + "probe(Job(**c).b)", "Job(**c).b"),

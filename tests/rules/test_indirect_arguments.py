@@ -21,6 +21,7 @@ from tensorflow.keras import Input, Model, layers, optimizers, regularizers
             "metrics=[c['metrics']] * 2,",
         ),
         ("make = partial(optimizers.SGD, lr=0.1)\nmake()\nmake()", "SGD, learning_rate=0.1)\n"),
+        ("class Mine(layers.ConvLSTM2D):\n    pass\nMine(1, 2)", "(1, 2, recurrent_activation="),
         ("penalty = partial(regularizers.l1_l2, l1=0.5)\npenalty()", "penalty(l2=0.01)"),
         ("def f(name):\n    getattr(optimizers, name)(lr=0.1)", "name)(learning_rate=0.1)"),
         (
@@ -39,6 +40,16 @@ def test_fixed(before, after):
         ("def f(**rest):\n    optimizers.SGD(**rest)\nf(decay=0.1)", "optimizer-decay"),
         ("def f(**rest):\n    optimizers.SGD(**rest)\nf(lr=0.1)", "missing-keyword"),
         ("c = {'momentum': 0.9}\nc['lr'] = 0.1\noptimizers.SGD(**c)", "missing-keyword"),
+        (
+            "sgd = optimizers.SGD()\ndef step(m):\n    sgd.apply_gradients(zip([], m.weights))\n"
+            "step(Model())\nstep(Model())",
+            "shared-optimizer",
+        ),
+        (
+            "import tensorflow as tf\nclass Part(tf.Module):\n    w = tf.Variable(1.0)\n"
+            "class Net(Model):\n    def __init__(self):\n        self.part = Part()",
+            "module-variables",
+        ),
         ("make = partial(optimizers.SGD, decay=0.1)\nmake(0.1)\nmake(0.2)", "optimizer-decay"),
     ],
 )

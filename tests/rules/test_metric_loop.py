@@ -455,6 +455,18 @@ def test_code_that_works_is_left_alone(text):
             """,
             "data:\n        step(meters, x)\n",
         ),
+        (
+            """
+            def validate(x):
+                mean = metrics.Mean()
+                return mean(x), mean
+            @tf.function
+            def run(x):
+                _, seen = validate(x)
+                return seen.result()
+            """,
+            "def validate(x):\n    mean.reset_state()\n",
+        ),
     ],
     ids=[
         "made again in a method",
@@ -463,6 +475,7 @@ def test_code_that_works_is_left_alone(text):
         "while_loop",
         "factory",
         "named tuple",
+        "returned",
     ],
 )
 def test_other_forms(text, expected):

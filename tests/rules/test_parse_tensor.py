@@ -227,3 +227,15 @@ def test_one_call_that_parses_every_feature_takes_no_shape_from_the_model():
         model.fit(records.map(decode).map(lambda e: (e["a"], e["b"])).batch(2))
         """
     assert findings(project(MODEL, text)) == [("parse-tensor", None)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "for step in [decode]:\n    records.map(step).padded_batch(2)",
+        "class Reader:\n    def __call__(self, record):\n        return decode(record)\n"
+        "records.map(Reader()).padded_batch(2)",
+    ],
+)
+def test_the_mapped_function_may_be_a_variable_or_an_object(text):
+    assert shapes(project(DECODE, text, writer=WRITER)) == ["[2, 3]"]

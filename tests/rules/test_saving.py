@@ -255,7 +255,8 @@ def test_hdf5_under_another_name_is_reported():
     [
         ("x * 2", "m.keras"),
         ("x[:, :1]", "m.keras"),
-        ("tf.nn.l2_normalize(x)", "m.keras"),
+        ("tf.exp(x)", "m.keras"),
+        ("tf.nn.l2_normalize(x)", "m.h5"),
         ("keras.layers.concatenate([x] + [x])", "m.h5"),
     ],
 )

@@ -168,3 +168,24 @@ def test_compute_loss_is_logged_unless_the_step_does_that(then, is_changed):
                 {then}
         """
     assert ("compute_loss(self, y=data, y_pred=self(data))" in fixed(text, *OLD)) == is_changed
+
+
+@pytest.mark.parametrize(("keys", "is_changed"), [("ba", True), ("ab", False)])
+def test_the_losses_of_a_dict_of_outputs_keep_their_order(keys, is_changed):
+    outputs = f"{{'{keys[0]}': x, '{keys[1]}': x}}"
+    text = f"{TWO}m = keras.Model(x, {outputs})\nm.compile('sgd', 'mse')\nprint(m.evaluate(d))\n"
+    assert ("results_in_order" in fixed(text, *OLD)) == is_changed
+
+
+def test_a_sparse_loss_object_shows_that_labels_are_flat():
+    text = """def hits(labels, scores):
+    return labels[:, 0] - scores[:, 0]
+model.add(keras.layers.Dense(3))
+model.compile("sgd", keras.losses.SparseCategoricalCrossentropy(), metrics=[] + [hits])
+"""
+    assert findings(ONE + text, *OLD) == [("flat-labels", "safe")]
+
+
+def test_a_metric_named_by_its_class_keeps_its_key():
+    text = "model.compile(metrics=['AUC', 'Recall'])\nmodel.fit(x).history['auc']\n"
+    assert "metrics=['auc', 'Recall']" in fixed(ONE + text)

@@ -198,6 +198,23 @@ def test_rows_of_one_feature_run_and_get_a_note():
 @pytest.mark.parametrize(
     "text",
     [
+        """
+        def parse(line):
+            fields = tf.io.decode_csv(line, [0.0] * 4)
+            return tf.stack(fields[:-1]), fields[-1]
+        model.evaluate(tf.data.TextLineDataset("a.csv").map(parse))
+        """,
+        """
+        windows = Dataset.range(9).window(4).flat_map(lambda w: w.batch(4))
+        model.evaluate(windows.map(lambda w: (w[:-1], w[-1])))
+        """,
+        """
+        def load(path):
+            row = tf.numpy_function(np.load, [path], tf.float32)
+            row.set_shape([3])
+            return row
+        model.predict(Dataset.list_files("*").map(load))
+        """,
         "model.evaluate(Dataset.sample_from_datasets([rows, rows]))",
         "model.evaluate(rows.apply(tf.data.experimental.ignore_errors()))",
         "for part in {name: rows for name in 'ab'}.values():\n    model.evaluate(part)",

@@ -102,11 +102,14 @@ def _file_names(call: Call) -> set[str | None]:
 
 def _writes(project: Project) -> Iterator[tuple[Value, set[str | None]]]:
     """What is written to record files, with the names of those files."""
+    for write in map(Call, calls_to(project, "tensorflow.io.write_file")):
+        if contents := write.argument("contents"):
+            yield contents, _file_names(write)
     for writer in calls_to(project, *WRITERS):
         for member in map(parent, uses(writer)):
             if isinstance(member, ast.Attribute) and member.attr == "write":
-                if (write := call_of(member)) and write.args:
-                    yield Value(write.args[0]), _file_names(Call(writer))
+                if (call := call_of(member)) and call.args:
+                    yield Value(call.args[0]), _file_names(Call(writer))
 
 
 def _serialized(record: Value, key: object) -> Iterator[Shape | None]:

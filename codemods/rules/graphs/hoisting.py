@@ -234,8 +234,28 @@ def _check_stays_inside(made: ast.expr, constructor: ast.Call) -> None:
         is_collected = last_name(getattr(above, "func", use)) in ("append", "insert", "add")
         result = parent(above) if isinstance(above, ast.Tuple | ast.List | ast.Dict) else above
         is_returned = isinstance(result, ast.Return) and function is function_of(made)
-        if is_copied or is_stored or is_collected or (is_returned and made is constructor):
+        escapes = is_returned and made is constructor and not _has_one_taker(constructor)
+        if is_copied or is_stored or is_collected or escapes:
             raise Immovable(OUTLIVES)
+
+
+def _has_one_taker(constructor: ast.Call) -> bool:
+    """Whether a metric that is returned goes to one caller, which only asks it for results."""
+    function = function_of(constructor)
+    frames = callers(function) if function and not entry_at(function) else []
+    if len(frames) != 1:
+        return False
+    call = frames[0].calls[-1].node
+    place = enclosing(call, ast.For, ast.While) or function_of(call)
+    outside = (use for use in uses(constructor) if function_of(use) is not function)
+    return all(
+        place and contains(place, use) and position(use) > position(call) and _is_only_asked(use)
+        for use in outside
+    )
+
+
+def _is_only_asked(metric: ast.expr) -> bool:
+    return isinstance(parent(metric), ast.Attribute) or call_of(metric) is not None
 
 
 def _binds_locals(statement: ast.Assign) -> bool:
@@ -268,7 +288,8 @@ def _beside(definition: ast.stmt, needed: list[ast.AST]) -> Home:
     """Before the function or class, unless something that the metric needs comes later."""
     block = block_of(definition)
     later = [s for s in block[block.index(definition) :] if any(contains(s, b) for b in needed)]
-    is_unbound = any(position(b) > position(definition) for b in needed) and not later
+    beside = (b for b in needed if scope_of(b) is scope_of(definition))
+    is_unbound = any(position(b) > position(definition) for b in beside) and not later
     if is_unbound or any(isinstance(s, ast.For | ast.While) for s in later):
         raise Immovable(UNSTEADY)
     return Home(later[-1], is_after=True) if later else Home(definition)

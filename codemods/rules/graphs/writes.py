@@ -97,7 +97,9 @@ def _is_sole_holder(binding: ast.AST, array: ast.Name) -> bool:
     is_copied = any(isinstance(parent(read), ast.Assign) for read in reads_of(binding))
     value = assigned(binding)
     made = value.value if isinstance(value, ast.Subscript) else value
-    return isinstance(made, ast.Call | ast.Tuple) and not is_copied
+    return (
+        isinstance(made, ast.Call | ast.Tuple | ast.ListComp | ast.GeneratorExp) and not is_copied
+    )
 
 
 def _reaches_the_caller(array: ast.Name) -> bool:

@@ -6,6 +6,7 @@ sibling that shares it, and an optimizer in a hand-written loop is built on all 
 """
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
@@ -18,6 +19,7 @@ from codemods.analysis.tree import (
     contains,
     dotted,
     enclosing,
+    function_of,
     module_of,
     position,
 )
@@ -112,6 +114,21 @@ def applied_twice(call: Call) -> Iterator[Finding]:
     fix = Fix(insert_before(call, code(BUILD, optimizer=optimizer, variables=variables)))
     can_fix = is_at_hand and is_pure(optimizer) and runs_once_per_statement(call.node)
     yield Finding(call, f"{CAUSE}; first build it on all of them", fix if can_fix else None)
+
+
+@rule.on_method(f"{OPTIMIZER}.apply_gradients")
+def applied_for_each_caller(call: Call) -> Iterator[Finding]:
+    """A step function that is given one model after another."""
+    function = function_of(call.node)
+    if not function or not call.receiver or era_of(function).is_current:
+        return
+    models: dict[Value, set[Value]] = defaultdict(set)
+    for step in (Call(call.node, frame) for frame in callers(function)):
+        made = origin(step.receiver) if step.receiver else None
+        if made and isinstance(made.node, ast.Call) and not contains(function, made.node):
+            models[made].update([owner for owner, *_ in variables_of(step)][:1])
+    if any(len(owners) > 1 for owners in models.values()) and not calls_on(call.receiver, "build"):
+        yield Finding(call, f"{CAUSE}; first build it on those of all the models")
 
 
 def variables_of(step: Call) -> Iterator[tuple[Value, Value, str]]:

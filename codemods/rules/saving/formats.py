@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.model_calls import calls_on
+from codemods.analysis.names import qualified
 from codemods.analysis.paths import PLAIN, Spelling, spellings
 from codemods.analysis.placement import is_pure, runs_once_per_statement
 from codemods.analysis.project import memoized
@@ -20,12 +20,11 @@ from codemods.analysis.saving import (
     models_saved_by,
     resumes_training,
 )
-from codemods.analysis.symbolic import is_symbolic, is_symbolic_tensor, op_name, support_name
+from codemods.analysis.symbolic import is_symbolic, is_symbolic_tensor, support_name
 from codemods.analysis.tree import call_of, dotted, last_name, module_of, parent, scope_of, walk
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value, origins
 from codemods.analysis.wiring import parts_of
-from codemods.api.aliases import is_class
 from codemods.edits import (
     Edit,
     Quoted,
@@ -71,14 +70,12 @@ def is_refused(writer: Access) -> str | None:
 
 
 def _is_lost_in_hdf5(part: Value) -> bool:
-    """An operator, an index or an op on a symbolic tensor, or a model class of the support code."""
+    """An operator, an index or `keras.ops` on a symbolic tensor, or a support code's model."""
     match part.node:
-        case ast.Call(func) if not op_name(part.node):
-            return str(support_name(func)).startswith(("Capturing", "Extendable"))
-        case ast.Call():
-            name = Call(part.node).name or ""
-            is_layer = ".layers." in name or is_class(name) or name.endswith(".Input")
-            return not is_layer and is_symbolic(part)
+        case ast.Call(func) if name := support_name(func):
+            return name.startswith(("Capturing", "Extendable"))
+        case ast.Call(func):
+            return "keras.ops." in str(qualified(func)) and is_symbolic(part)
         case ast.Subscript(slice=ast.Tuple()) | ast.UnaryOp():
             return is_symbolic(part)
         case ast.BinOp(left, _, right):

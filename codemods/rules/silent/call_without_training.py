@@ -99,11 +99,11 @@ def _heirs(cls: ast.ClassDef) -> list[ast.ClassDef]:
 def _has_modes(cls: ast.ClassDef) -> bool:
     """Whether the model holds a layer that acts differently in training, or an unknown one."""
     called = (Value(call.func) for call in walk(cls, ast.Call) if not qualified(call.func))
-    held = (layer for layer in called if str(dotted(layer.node)).startswith("self."))
+    held = [layer for layer in called if str(dotted(layer.node)).startswith("self.")]
     given = (part for layer in held if is_unknown(layer) for part in parts_of(layer))
     if any(isinstance(p.node, ast.arg) and not project_class(p) for p in given):
         return True
-    parts = (part for made in made_by_class(cls) for part in parts_of(Value(made)))
+    parts = (part for one in [*held, *map(Value, made_by_class(cls))] for part in parts_of(one))
     return any(_is_modal(part) or _is_named(part, AUGMENTING) for part in parts)
 
 

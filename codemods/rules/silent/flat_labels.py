@@ -10,13 +10,13 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
 from codemods.analysis.classes import derives_from, find_method, self_parameter
-from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import METRIC
 from codemods.analysis.model_calls import calls_on, on_model
 from codemods.analysis.names import qualified
 from codemods.analysis.outputs import leaves
 from codemods.analysis.ranks import output_width, rank
+from codemods.analysis.shapes import element_shape
 from codemods.analysis.tree import Function, enclosing, last_name, parent, walk
 from codemods.analysis.uses import reads_of
 from codemods.analysis.values import Value, functions, project_class
@@ -61,14 +61,22 @@ def _custom(given: Value) -> Iterator[tuple[Function, str]]:
 def _may_get_flat_labels(call: Call, model: Value, is_loss_function: bool) -> bool:
     methods = ("fit", "evaluate", "train_on_batch", "test_on_batch")
     fits = calls_on(model, *methods)
-    ranks = {rank(y) if (y := fit.argument("y", position=1)) else None for fit in fits} or {None}
+    ranks = set(map(_label_rank, fits)) or {None}
     width = output_width(model)
     if is_loss_function:
         return 1 in ranks and width != 1
-    loss = str(constant(call.argument("loss")))
-    is_one_hot = loss == "categorical_crossentropy"
+    given = call.argument("loss")
+    loss = " ".join(ast.unparse(found.node) for found in leaves(given)).lower() if given else ""
+    is_one_hot = "categorical" in loss
     is_likely = "sparse" in loss or (width in (None, 1) and not is_one_hot)
     return 1 in ranks or (None in ranks and is_likely)
+
+
+def _label_rank(fit: Call) -> int | None:
+    if labels := fit.argument("y", position=1):
+        return rank(labels)
+    batch = element_shape(fit.argument("x", position=0), (1,))
+    return len(batch) if batch else None
 
 
 def _restored(function: Function, casts: bool) -> Iterator[Finding]:

@@ -1,18 +1,21 @@
 """A `tf.Module` no longer finds the variables of the Keras layers that it holds.
 
 Its `trainable_variables` leaves them out, so a training loop never updates them. The fix derives
-the class from a `tf.Module` that looks inside layers.
+the class from a `tf.Module` that looks inside layers. The reverse, a layer that holds a
+`tf.Module`, is reported.
 """
 
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.classes import derives_from, find_method, subclasses
+from codemods.analysis.classes import derives_from, find_method, own_ancestry, subclasses
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.names import refers_to
-from codemods.analysis.tree import module_of
-from codemods.analysis.values import Value, project_class
+from codemods.analysis.outputs import leaves
+from codemods.analysis.tree import call_of, module_of, parent, walk
+from codemods.analysis.uses import uses
+from codemods.analysis.values import Value, mentions, project_class
 from codemods.analysis.wiring import made_by_class
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
@@ -36,6 +39,23 @@ def holds_layers(cls: ast.ClassDef) -> Iterator[Finding]:
         yield Finding(base, f"{cause}; collect them from the layers", fix, silent=True)
 
 
+@rule.on_subclass(MODULE)
+def held_by_layer(cls: ast.ClassDef) -> Iterator[Finding]:
+    if not era_of(cls).is_legacy or derives_from(cls, LAYER) or not _has_weights(cls):
+        return
+    for made in filter(None, map(call_of, mentions(cls))):
+        targets = (t for use in uses(made) for t in getattr(parent(use), "targets", []))
+        if any(isinstance(t, ast.Attribute) and is_instance(t.value, LAYER) for t in targets):
+            cause = "a layer no longer trains or saves the variables of a tf.Module that it holds"
+            step = f"derive {cls.name} from keras.layers.Layer, and use add_weight"
+            yield Finding(made, f"{cause}; {step}", silent=True)
+
+
+def _has_weights(cls: ast.ClassDef) -> bool:
+    made = walk(own_ancestry(cls), ast.Call)
+    return any(refers_to(c.func, "tensorflow.Variable") for c in made) or _has_layer(cls, ())
+
+
 def _lists_variables(cls: ast.ClassDef) -> bool:
     module = module_of(cls)
     files = ((name, m) for name in LISTS for m in module.project.mentioning(name, near=module))
@@ -46,5 +66,5 @@ def _has_layer(cls: ast.ClassDef, outer: tuple[ast.ClassDef, ...]) -> bool:
     init = find_method(cls, "__init__")
     held: list[ast.AST] = [*made_by_class(cls), *(init.args.args[1:] if init else [])]
     inner = {project_class(Value(node)) for node in held} - {cls, *outer}
-    is_direct = any(is_instance(node, LAYER) for node in held)
+    is_direct = any(is_instance(leaf, LAYER) for node in held for leaf in leaves(Value(node)))
     return is_direct or any(_has_layer(other, (*outer, cls)) for other in inner if other)

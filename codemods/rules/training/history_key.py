@@ -1,7 +1,9 @@
 """The history and a callback's logs have other keys.
 
 `lr` is now `learning_rate`. Keras 2.2 and TensorFlow 1 logged `"accuracy"` as `acc`, and `"mae"` as
-`mean_absolute_error`; today a metric is logged as it is spelt. Spelling it the old way in `compile`
+`mean_absolute_error`. All of Keras 2 logged `"AUC"` as `auc`.
+
+Today a metric is logged as it is spelt. Spelling it the old way in `compile`
 mends every reader at once: plots, `monitor=`, checkpoint names and CSV columns.
 """
 
@@ -17,6 +19,7 @@ from codemods.analysis.outputs import leaves
 from codemods.analysis.project import Module
 from codemods.analysis.tree import module_of
 from codemods.analysis.values import Value
+from codemods.api.aliases import is_class
 from codemods.api.moves import rows
 from codemods.edits import Quoted, replace
 from codemods.rule import Finding, Fix, Rule
@@ -61,7 +64,8 @@ def renamed_metric(written: Call) -> Iterator[Finding]:
     given = leaves(metrics) if metrics else []
     for node in (metric.node for metric in given if isinstance(metric.node, ast.Constant)):
         name = str(node.value)
-        old = rows("logged_names").get(name, "")
+        is_class_name = name[:1].isupper() and is_class(f"keras.metrics.{name}")
+        old = snake_case(name) if is_class_name else rows("logged_names").get(name, "")
         reads = keys_near(module, old) if old else []
         if not reads or keys_near(module, name) or any(key.access == "write" for key in reads):
             continue
@@ -69,12 +73,18 @@ def renamed_metric(written: Call) -> Iterator[Finding]:
         must_exist = any(key.access == "read" for key in reads)
         # From Keras 2.3 on, a monitor with the old name was a bug that only drew a warning.
         may_have_worked = era.is_legacy and not era.since("2.0") and (era.keras or (2, 2)) < (2, 3)
+        may_have_worked |= is_class_name and era.is_legacy
         if not (must_exist or may_have_worked) or era.is_current or is_defined(old, given):
             continue
-        doubt = None if must_exist or era.is_tf1 else "the code is for Keras 2.2 or TensorFlow 1"
+        is_sure = must_exist or era.is_tf1 or is_class_name
+        doubt = None if is_sure else "the code is for Keras 2.2 or TensorFlow 1"
         message = f'"{name}" is no longer logged as {old}, which the code reads; write "{old}"'
         fix = Fix(replace(node, Quoted(old)), assumes=doubt)
         yield Finding(node, message, fix, silent=not must_exist)
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
 
 
 def is_defined(key: str, metrics: list[Value]) -> bool:

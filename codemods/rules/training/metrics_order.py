@@ -1,6 +1,7 @@
 """`evaluate` and `train_on_batch` now list the metrics of several outputs alphabetically.
 
 Keras 2 listed them output by output, so code that unpacks or indexes the list gets other values.
+The losses of outputs in a dict came in the order of their keys, and now come as they were written.
 `metrics_names` no longer tells the order: it holds `compile_metrics` in place of the metrics.
 """
 
@@ -76,8 +77,10 @@ def metrics_of(call: Call) -> list[Value]:
 
 def reorders(call: Call) -> bool:
     outputs, metrics, given = several_outputs(call), metrics_of(call), call.argument("metrics")
-    if outputs is None or not metrics or not is_keras2_compile(call):
+    if outputs is None or not is_keras2_compile(call):
         return False
+    if outputs.has_unsorted_keys or not metrics:
+        return outputs.has_unsorted_keys
     is_one_each = len(metrics) == 1
     is_one_in_all = is_one_each and given and isinstance(given.node, ast.Dict)
     return not (is_one_in_all or (is_one_each and outputs.is_alphabetical))
