@@ -19,6 +19,7 @@ from codemods.api.aliases import canonical
 from codemods.api.moves import rows
 
 KINDS = ("SGD", "RMSprop", "Adagrad", "Adadelta", "Adam", "Adamax", "Nadam")
+BY_NAME = {kind.lower(): kind for kind in KINDS}
 LATER_KINDS = ("Ftrl", "AdamW", "Adafactor", "Lion")
 BUILT_IN = tuple(f"keras.optimizers.{kind}" for kind in KINDS + LATER_KINDS)
 SCHEDULE = "keras.optimizers.schedules.LearningRateSchedule"

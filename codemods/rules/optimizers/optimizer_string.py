@@ -11,15 +11,13 @@ from codemods.analysis.calls import Argument, Call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.model_calls import doubt_about, on_model
-from codemods.analysis.optimizers import KINDS, NADAM_DIFFERS, Generation, Optimizer
+from codemods.analysis.optimizers import BY_NAME, NADAM_DIFFERS, Generation, Optimizer
 from codemods.analysis.placement import is_pure
 from codemods.analysis.values import origins
 from codemods.edits import Code, Edit, Quoted, Text, add_argument, code, keyword, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("optimizer-string", __doc__)
-
-BY_NAME = {kind.lower(): kind for kind in KINDS}
 
 
 @rule.on_method(".compile")
