@@ -16,7 +16,7 @@ class RateDecay(keras.optimizers.Optimizer):
     def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
         steps = tf.cast(self.iterations, variable.dtype)
         rate = tf.cast(learning_rate, variable.dtype) / (1 + self.decay * steps)
-        self.decayed_step(gradient, variable, rate)
+        self.decayed_step(tf.convert_to_tensor(gradient), variable, rate)
 
     def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
         super().update_step(gradient, variable, rate)

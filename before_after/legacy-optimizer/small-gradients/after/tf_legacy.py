@@ -16,7 +16,7 @@ class RateDecay(keras.optimizers.Optimizer):
     def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
         steps = tf.cast(self.iterations, variable.dtype)
         rate = tf.cast(learning_rate, variable.dtype) / (1 + self.decay * steps)
-        self.decayed_step(gradient, variable, rate)
+        self.decayed_step(tf.convert_to_tensor(gradient), variable, rate)
 
     def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
         super().update_step(gradient, variable, rate)
@@ -33,7 +33,7 @@ class LegacyRMSprop(RateDecay, keras.optimizers.RMSprop):
         if self.momentum > 0:
             super().decayed_step(gradient, variable, rate)
             return
-        gradient, index = tf.convert_to_tensor(gradient), self._get_variable_index(variable)
+        index = self._get_variable_index(variable)
         square = self.rho * self._velocities[index] + (1 - self.rho) * gradient**2
         self.assign(self._velocities[index], square)
         if self.centered:
@@ -48,7 +48,6 @@ class LegacyAdagrad(RateDecay, keras.optimizers.Adagrad):
     """Adagrad that adds epsilon outside the square root."""
 
     def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
-        gradient = tf.convert_to_tensor(gradient)
         total = self._accumulators[self._get_variable_index(variable)]
         self.assign_add(total, gradient**2)
         self.assign_sub(variable, rate * gradient / (tf.sqrt(total) + self.epsilon))

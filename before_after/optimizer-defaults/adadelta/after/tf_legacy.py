@@ -16,7 +16,7 @@ class RateDecay(keras.optimizers.Optimizer):
     def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
         steps = tf.cast(self.iterations, variable.dtype)
         rate = tf.cast(learning_rate, variable.dtype) / (1 + self.decay * steps)
-        self.decayed_step(gradient, variable, rate)
+        self.decayed_step(tf.convert_to_tensor(gradient), variable, rate)
 
     def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
         super().update_step(gradient, variable, rate)
@@ -30,7 +30,6 @@ class LegacyAdagrad(RateDecay, keras.optimizers.Adagrad):
     """Adagrad that adds epsilon outside the square root."""
 
     def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
-        gradient = tf.convert_to_tensor(gradient)
         total = self._accumulators[self._get_variable_index(variable)]
         self.assign_add(total, gradient**2)
         self.assign_sub(variable, rate * gradient / (tf.sqrt(total) + self.epsilon))
