@@ -1,9 +1,14 @@
-"""The batches that a generator of the project's gives to `fit` and its kin."""
+"""The batches that a generator or an image iterator gives to `fit` and its kin."""
 
 import ast
 from collections.abc import Iterator
 
+from codemods.analysis.calls import as_call
+from codemods.analysis.instances import is_instance
 from codemods.analysis.values import Value, callees, origins, yielded
+
+FLOWS = ("flow", "flow_from_directory", "flow_from_dataframe")
+IMAGE = "keras.preprocessing.image"
 
 
 def batches_of(source: Value) -> Iterator[Value]:
@@ -13,3 +18,10 @@ def batches_of(source: Value) -> Iterator[Value]:
         elif isinstance(made.node, ast.Call):
             for frame in callees(made):
                 yield from (Value(batch, frame) for batch in yielded(frame.function))
+
+
+def is_flow(value: Value) -> bool:
+    call = as_call(value)
+    if call and call.receiver and call.method in FLOWS:
+        return is_instance(call.receiver, f"{IMAGE}.ImageDataGenerator")
+    return bool(call and call.calls(f"{IMAGE}.DirectoryIterator", f"{IMAGE}.NumpyArrayIterator"))

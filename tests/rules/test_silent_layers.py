@@ -208,15 +208,10 @@ def test_what_cannot_be_rewritten_is_reported(rule, body):
     assert grades(rule, program(body)) == [None]
 
 
-@pytest.mark.parametrize(
-    ("pin", "notes"), [("tensorflow==2.4.0", [("small-drift", None)]), ("tensorflow==2.15.0", [])]
-)
-def test_a_shared_initializer_is_noted_before_2_10(pin, notes):
-    body = """
-        init = keras.initializers.RandomNormal(stddev=0.02)
-        layers.Dense(2, kernel_initializer=init), layers.Dense(2, kernel_initializer=init)
-    """
-    assert [n for n in findings(program(body, pin), kind="notes") if n[0] == "small-drift"] == notes
+@pytest.mark.parametrize(("pin", "count"), [("tensorflow==2.4.0", 1), ("tensorflow==2.15.0", 0)])
+def test_an_initializer_that_is_called_twice_is_noted_before_2_10(pin, count):
+    body = "init = keras.initializers.RandomNormal(stddev=0.02)\ninit([2]), init([2])"
+    assert findings(program(body, pin), kind="notes").count(("shared-initializer", None)) == count
 
 
 def test_zero_sample_weights_are_reported_for_keras_2_2():
@@ -232,4 +227,4 @@ def test_an_initializer_of_tensorflow_1_still_draws_new_values():
         "a, b = (tf.get_variable('a', [2], initializer=init), tf.Variable(init([2])))\n"
     )
     files = {"main.py": source, "requirements.txt": "tensorflow==1.15.0\n"}
-    assert "small-drift" not in dict(findings(files, kind="notes"))
+    assert "shared-initializer" not in dict(findings(files, kind="notes"))

@@ -11,6 +11,7 @@ gru = keras.layers.GRU(1)
 """
 MODEL = "class M(keras.Model):\n    def __init__(self):\n        super().__init__({})"
 SCHEDULE = "class S(keras.optimizers.schedules.LearningRateSchedule):\n    def __call__(self, n):\n"
+PREDICT = "def batches(): yield {}\nkeras.Sequential().predict(batches())"
 LINE = "keras.Sequential([{}keras.layers.Dense(1)]).fit(np.arange(3), y)"
 
 
@@ -28,6 +29,8 @@ LINE = "keras.Sequential([{}keras.layers.Dense(1)]).fit(np.arange(3), y)"
             "Mine().add_weight(aggregation=tf.VariableAggregation.MEAN, dtype=tf.int32)",
             'Mine().add_weight(aggregation="mean", dtype=tf.int32)',
         ),
+        ("keras.Model(ins.values(), y)", "keras.Model(list(ins.values()), y)"),
+        (PREDICT.format("np.ones(2)"), PREDICT.format("(np.ones(2),)")),
         ("keras.Sequential(gru)", "keras.Sequential([gru])"),
         (LINE.format(""), LINE.format("keras.Input(shape=(1,)), ")),
     ],
@@ -59,3 +62,30 @@ def test_the_era_tells_that_a_step_was_a_float():
 
 def test_a_kernel_that_is_set_from_outside_is_reported():
     assert findings(HEAD + "keras.layers.Dense(1).kernel = w") == [("kernel-property", None)]
+
+
+FLOW = "flow = keras.preprocessing.image.ImageDataGenerator().flow(x)\n"
+FLOW += "keras.Sequential().fit(flow, {})"
+SHARED = (
+    "init = keras.initializers.HeNormal({})\n"
+    + "keras.layers.Dense(1, kernel_initializer=init)\n" * 2
+)
+
+
+@pytest.mark.parametrize(
+    ("lines", "rule"),
+    [
+        (FLOW.format("epochs=2, steps_per_epoch=len(x) // 32"), "short-epoch"),
+        (FLOW.format("epochs=2, steps_per_epoch=len(flow)"), None),
+        (FLOW.format("epochs=2, steps_per_epoch=math.ceil(n / 32)"), None),
+        (FLOW.format("steps_per_epoch=3"), None),
+        ("keras.Model([x], y).input.shape", "lone-output"),
+        ("keras.Model([x], [y]).predict(data)", None),
+        ("keras.Model(keras.Model([x], y).input, y)", None),
+        (SHARED.format(""), "shared-initializer"),
+        (SHARED.format("seed=1"), None),
+    ],
+)
+def test_silent_changes_since_2_4(lines, rule):
+    assert findings(HEAD + lines, "--from", "2.4") == [(rule, "safe")] * bool(rule)
+    assert findings(HEAD + lines, "--from", "2.16") == []

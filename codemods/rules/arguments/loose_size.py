@@ -60,6 +60,14 @@ def lone_layer(call: Call) -> Iterator[Finding]:
         yield Finding(layers, "Sequential no longer takes a lone layer; put it in a list", fix)
 
 
+@rule.on_call("keras.Model")
+def dict_values(call: Call) -> Iterator[Finding]:
+    for given in filter(None, map(call.argument, ("inputs", "outputs"))):
+        if all((made := as_call(found)) and made.method == "values" for found in origins(given)):
+            fix = Fix(replace(given, code("list({values})", values=given)))
+            yield Finding(given, "a model no longer takes a dict's values(); make a list", fix)
+
+
 @rule.on_call("keras.layers.Lambda")
 def shape_list(call: Call) -> Iterator[Finding]:
     shape = call.argument("output_shape")

@@ -3,27 +3,21 @@
 - `BatchNormalization` corrected its moving variance for the sample size: on images, and in
   Keras 2.3 always. The factor is n/(n-1) for n values in a channel.
 - Standalone Keras clipped probabilities in cross-entropy, which capped each sample's loss near 16.
-- Before 2.10 an initializer drew new values each time. Now layers that share one start out equal.
 """
 
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.project import Module
 from codemods.analysis.references import references
 from codemods.analysis.standalone import is_standalone, is_standalone_before
-from codemods.analysis.tree import call_of, parent
-from codemods.analysis.uses import final_uses
-from codemods.api.aliases import KERAS, V1, canonical
+from codemods.analysis.tree import call_of
+from codemods.api.aliases import canonical
 from codemods.rule import Note, Rule
 
 rule = Rule("small-drift", __doc__)
-
-RANDOM = "RandomNormal RandomUniform TruncatedNormal VarianceScaling Orthogonal GlorotNormal"
-RANDOM += " GlorotUniform HeNormal HeUniform LecunNormal LecunUniform"
 
 
 @rule.on_module
@@ -46,13 +40,3 @@ def clipped_entropy(module: Module) -> Iterator[Note]:
         if loss := next((one for one in losses if "crossentropy" in str(constant(one))), None):
             cause = "cross-entropy is no longer capped near 16"
             yield Note(loss, f"{cause}; this shows only where a prediction is sure and wrong")
-
-
-@rule.on_call(*(f"keras.initializers.{name}" for name in RANDOM.split()))
-def shared_initializer(call: Call) -> Iterator[Note]:
-    is_named = isinstance(parent(call.node), ast.Assign)
-    is_keras = KERAS.match(call.name or "") and not (call.name or "").startswith(V1)
-    if is_named and is_keras and era_of(call.node).before("2.10") and call.argument("seed") is None:
-        if len(final_uses(call.node)) > 1:
-            cause = "an initializer now repeats its values, so weights of one shape start out equal"
-            yield Note(call, f"{cause}; make one for each layer")

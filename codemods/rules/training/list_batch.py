@@ -8,6 +8,7 @@ from codemods.analysis.calls import Call
 from codemods.analysis.classes import own_method
 from codemods.analysis.era import era_of
 from codemods.analysis.model_calls import on_model
+from codemods.analysis.names import qualified
 from codemods.analysis.outputs import is_a, size
 from codemods.analysis.placement import is_pure
 from codemods.analysis.tree import text_of
@@ -35,7 +36,12 @@ def in_generator(written: Call) -> Iterator[Finding]:
         return
     sources = call.argument("x", "generator", position=0), call.argument("validation_data")
     for batch in (batch for source in filter(None, sources) for batch in batches_of(source)):
-        if not is_a(batch, LISTS):
+        if call.method in ("predict", "predict_generator") and all(map(is_array, origins(batch))):
+            fix = Fix(replace(batch, code("({inputs},)", inputs=batch)))
+            yield Finding(
+                batch, "a generator can no longer give a bare array; put it in a tuple", fix
+            )
+        elif not is_a(batch, LISTS):
             yield from lists_in(batch)
         elif call.method in ("predict", "predict_generator"):
             # Here the list held the inputs, where a tuple holds the inputs and the targets.
@@ -43,6 +49,17 @@ def in_generator(written: Call) -> Iterator[Finding]:
             yield Finding(batch, f"{MESSAGE}, inside a tuple of one", fix)
         else:
             yield Finding(batch, MESSAGE, Fix(as_tuple(batch)))
+
+
+def is_array(value: Value) -> bool:
+    match value.node:
+        case ast.Subscript(whole, ast.Slice() | ast.Tuple()):
+            return all(map(is_array, origins(value.at(whole))))
+        case ast.Call(ast.Attribute(attr="reshape" | "astype")) | ast.BinOp(op=ast.Div()):
+            return True
+    return isinstance(value.node, ast.Call) and (qualified(value.node.func) or "").startswith(
+        "numpy."
+    )
 
 
 def lists_in(batch: Value) -> Iterator[Finding]:

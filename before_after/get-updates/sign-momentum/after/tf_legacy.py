@@ -41,6 +41,14 @@ class UpdatesOptimizer(keras.optimizers.Optimizer):
         variable.assign(start)
         return variable.value
 
+    def get_weights(self) -> list[Any]:
+        with tf.init_scope():
+            return [weight.numpy() for weight in vars(self)["weights"]]
+
+    def set_weights(self, weights: list[Any]) -> None:
+        for weight, value in zip(vars(self)["weights"], weights, strict=True):
+            weight.assign(value)
+
     def get_updates(self, loss: Any, params: list[Any]) -> Any:
         raise NotImplementedError
 

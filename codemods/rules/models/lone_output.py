@@ -1,0 +1,41 @@
+"""A model that is made with a list of one input or output now keeps the list.
+
+Keras 2 unpacked it. Today `.input` and `.output` are lists, and so is what the model gives when it
+is used as a layer, which the next layer may take for one more axis.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call, as_call
+from codemods.analysis.era import era_of
+from codemods.analysis.symbolic import is_symbolic
+from codemods.analysis.tree import call_of, parent
+from codemods.analysis.uses import uses
+from codemods.edits import replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("lone-output", __doc__)
+
+
+@rule.on_call("keras.Model")
+def listed(call: Call) -> Iterator[Finding]:
+    for end in ("input", "output") if era_of(call.node).is_legacy else ():
+        given = call.argument(f"{end}s", end)
+        match given.node if given else None:
+            case ast.List([only]) as whole if not isinstance(only, ast.Starred):
+                if any(shows(end, use) for use in uses(call.node)):
+                    message = f"a list of one {end} now stays a list; pass the tensor itself"
+                    yield Finding(whole, message, Fix(replace(whole, only)), silent=end == "output")
+
+
+def shows(end: str, model: ast.expr) -> bool:
+    """Whether this use of the model gets at the list."""
+    if applied := as_call(call_of(model)):
+        return end == "output" and any(map(is_symbolic, applied.written[:1]))
+    member = parent(model)
+    if not isinstance(member, ast.Attribute) or member.attr != end:
+        return False
+    # Another model takes the list as well as the tensor.
+    taker = as_call(parent(above) if isinstance(above := parent(member), ast.keyword) else above)
+    return not (taker and taker.calls("keras.Model"))
