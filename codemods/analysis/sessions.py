@@ -12,6 +12,7 @@ from codemods.analysis.project import Module, memoized
 from codemods.analysis.reaching import definitions
 from codemods.analysis.tree import (
     ancestors,
+    call_given,
     call_of,
     function_of,
     module_of,
@@ -57,11 +58,8 @@ def _made(name: ast.expr) -> list[ast.expr | None]:
 
 def hands_to_keras(session: ast.AST) -> ast.Call | None:
     """The call to Keras's `set_session` that takes this expression."""
-    above = parent(session)
-    call = parent(above) if isinstance(above, ast.keyword) else above
-    if isinstance(call, ast.Call) and (qualified(call.func) or "").endswith(".set_session"):
-        return call
-    return None
+    call = call_given(session)
+    return call if call and (qualified(call.func) or "").endswith(".set_session") else None
 
 
 def _is_idle_use(use: ast.expr) -> bool:

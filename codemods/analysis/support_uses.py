@@ -13,7 +13,7 @@ from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.references import Reference, references
 from codemods.analysis.support_cells import is_support_code
 from codemods.analysis.symbolic_flow import wiring_in
-from codemods.analysis.tree import call_of, enclosing, module_of, parent, statement_of
+from codemods.analysis.tree import call_given, call_of, enclosing, module_of, parent, statement_of
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value, origins
 from codemods.api.aliases import KERAS, plain
@@ -69,8 +69,7 @@ def receivers(use: ast.AST) -> list[Call]:
     above = parent(use)
     if isinstance(above, ast.List | ast.Tuple):
         return [call for later in uses(above) for call in receivers(later)]
-    above = parent(above) if isinstance(above, ast.keyword) else above
-    return [Call(above)] if isinstance(above, ast.Call) and above.func is not use else []
+    return [Call(call)] if (call := call_given(use)) else []
 
 
 def is_beside_keras(reference: Reference) -> bool:

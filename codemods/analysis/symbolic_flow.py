@@ -27,6 +27,7 @@ from codemods.analysis.symbolic import (
     is_symbolic_tensor,
 )
 from codemods.analysis.tree import (
+    call_given,
     call_of,
     dotted,
     function_of,
@@ -64,9 +65,7 @@ def calls_given_tensors(module: Module) -> list[Call]:
 
 def _taker(argument: ast.AST) -> ast.Call | None:
     above = parent(argument)
-    if isinstance(above, ast.keyword | ast.Starred):
-        argument, above = above, parent(above)
-    return above if isinstance(above, ast.Call) and above.func is not argument else None
+    return call_given(above if isinstance(above, ast.Starred) else argument)
 
 
 def may_be_real(node: ast.expr) -> bool:

@@ -113,6 +113,13 @@ def call_of(node: ast.AST) -> ast.Call | None:
     return above if isinstance(above, ast.Call) and above.func is node else None
 
 
+def call_given(argument: ast.AST) -> ast.Call | None:
+    """The call that this node is an argument of, by position or by keyword."""
+    above = parent(argument)
+    call = parent(above) if isinstance(above, ast.keyword) else above
+    return call if isinstance(call, ast.Call) and call.func is not argument else None
+
+
 def span(node: ast.AST) -> tuple[int, int]:
     """Where a node's text starts and ends, without parentheses round it or decorators."""
     source, placed = module_of(node).source, cast(Any, node)

@@ -8,7 +8,15 @@ from codemods.analysis.classes import is_property
 from codemods.analysis.project import memoized
 from codemods.analysis.reaching import definitions
 from codemods.analysis.records import field_arguments, fields_of
-from codemods.analysis.tree import call_of, function_of, module_of, parent, position, walk
+from codemods.analysis.tree import (
+    call_given,
+    call_of,
+    function_of,
+    module_of,
+    parent,
+    position,
+    walk,
+)
 from codemods.analysis.values import (
     Value,
     callees,
@@ -104,7 +112,7 @@ def onward(node: ast.AST) -> Iterator[ast.AST]:
             yield from mentions(function) if function and is_property(function) else []
         case ast.Call() | ast.keyword() | ast.Starred() if not call_of(node):
             yield from _parameters_given(node)
-            yield from _containers_given(parent(above) if isinstance(above, ast.keyword) else above)
+            yield from _containers_given(call_given(node))
         case ast.IfExp() | ast.BoolOp() | ast.Tuple() | ast.List() | ast.Dict() | ast.Subscript():
             yield above
         case ast.ListComp() | ast.GeneratorExp() | ast.DictComp() | ast.BinOp(op=ast.Add()):
@@ -135,9 +143,8 @@ def _containers_given(call: ast.AST | None) -> Iterator[ast.AST]:
 
 
 def _parameters_given(argument: ast.AST) -> Iterator[ast.AST]:
-    above = parent(argument)
-    call = parent(above) if isinstance(above, ast.keyword) else above
-    if not isinstance(call, ast.Call) or call.func is argument:
+    call = call_given(argument)
+    if call is None:
         return
     if (cls := project_class(Value(call))) and (fields := fields_of(cls)):
         given_for = field_arguments(cls, call)

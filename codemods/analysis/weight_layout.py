@@ -7,7 +7,7 @@ from codemods.analysis.classes import derives_from
 from codemods.analysis.constants import constant
 from codemods.analysis.instances import LAYER, MODEL, classes_of
 from codemods.analysis.project import Module, memoized
-from codemods.analysis.tree import call_of, last_name, parent
+from codemods.analysis.tree import call_given, call_of, last_name, parent
 from codemods.analysis.uses import final_uses
 
 WEIGHT_ACCESS = (
@@ -69,9 +69,8 @@ def _is_only_trained(variables: ast.Attribute) -> bool:
     """Whether a list of variables goes to a tape and an optimizer, and nowhere else."""
 
     def is_a_step(use: ast.expr) -> bool:
-        above = parent(use)
-        call = parent(above) if isinstance(above, ast.keyword) else above
-        if not isinstance(call, ast.Call) or last_name(call.func) not in GRADIENT_STEPS:
+        call = call_given(use)
+        if call is None or last_name(call.func) not in GRADIENT_STEPS:
             return False
         return last_name(call.func) != "zip" or is_a_step(call)
 

@@ -9,6 +9,7 @@ from codemods.analysis.names import qualified
 from codemods.analysis.placement import means_the_same_at, runs_once_per_statement
 from codemods.analysis.tree import (
     block_of,
+    call_given,
     call_of,
     last_name,
     module_of,
@@ -81,8 +82,7 @@ def only_layer(cell: Call) -> Call | None:
         is_movable = all(is_repeatable(a.node) for a in cell.written)
         if not is_movable or not is_side_by_side(statement, place):
             return None
-    above = parent(place)
-    layer = as_call(parent(above) if isinstance(above, ast.keyword) else above)
+    layer = as_call(call_given(place))
     is_rnn = layer and qualified(layer.node.func) and layer.calls("keras.layers.RNN")
     return layer if is_rnn else None
 

@@ -8,12 +8,12 @@ activation is named at run time, the name is looked up with its old meaning.
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Argument, Call
+from codemods.analysis.calls import Argument, Call, as_call
 from codemods.analysis.era import era_of
 from codemods.analysis.names import qualified
 from codemods.analysis.project import Module, fact, memoized
 from codemods.analysis.references import Reference
-from codemods.analysis.tree import module_of, parent
+from codemods.analysis.tree import call_given, module_of, parent
 from codemods.analysis.values import callees, constructors, origins
 from codemods.api.aliases import KERAS
 from codemods.api.signature import Signature
@@ -88,14 +88,8 @@ def _may_be_name(argument: Argument) -> bool:
     return any(_is_name(n) or (isinstance(n, opaque) and not qualified(n)) for n in nodes)
 
 
-def _call_given(literal: ast.AST) -> Call | None:
-    above = parent(literal)
-    call = parent(above) if isinstance(above, ast.keyword) else above
-    return Call(call) if isinstance(call, ast.Call) else None
-
-
 def _is_passed_to_keras(literal: ast.AST) -> bool:
-    call = _call_given(literal)
+    call = as_call(call_given(literal))
     return call is not None and any(given.node is literal for given in _activations(call))
 
 
@@ -104,7 +98,7 @@ def _is_unpacked_option(literal: ast.AST) -> bool:
     match parent(literal):
         case ast.Dict(keys=keys, values=values) if literal in values:
             return getattr(keys[values.index(literal)], "value", None) in PARAMETERS
-        case ast.keyword(arg=name) if name in PARAMETERS and (call := _call_given(literal)):
+        case ast.keyword(arg=name) if name in PARAMETERS and (call := as_call(call_given(literal))):
             called = callees(call) or constructors(call)
             return not any(Signature.of(frame.function.args).names(name) for frame in called)
     return False
