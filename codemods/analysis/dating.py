@@ -240,7 +240,9 @@ def _only_tf1_had_room(callee: str, count: int) -> bool:
     def has_room(snapshot: Snapshot) -> bool | None:
         symbol = snapshot.get(callee)
         signature = symbol.signature if symbol else None
-        return signature and (signature.takes_args or count <= len(signature.positional))
+        if signature is None:
+            return None
+        return signature.takes_args or count <= len(signature.positional)
 
     return (
         not KERAS.match(callee)

@@ -65,7 +65,8 @@ def meanings(node: ast.AST) -> tuple[Meaning, ...]:
     if known := facts.get(node):
         inquiry.facts_used.add(known)
         return cast(tuple[Meaning, ...], known.answer)
-    if (found := inquiry.memo.get(node)) is not None:
+    found = inquiry.memo.get(node)
+    if found is not None:
         inquiry.guesses += 1
         return found
     return _resolve_and_keep(node, inquiry, facts)

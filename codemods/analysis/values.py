@@ -326,8 +326,8 @@ def returned(function: Function) -> list[ast.expr]:
 
 @memoized
 def yielded(function: Function) -> list[ast.expr]:
-    yields = [*_in_body(function, ast.Yield), *_in_body(function, ast.YieldFrom)]
-    return [y.value if isinstance(y, ast.Yield) else each(y.value) for y in yields if y.value]
+    single = [y.value for y in _in_body(function, ast.Yield) if y.value]
+    return [*single, *(each(y.value) for y in _in_body(function, ast.YieldFrom))]
 
 
 def _in_body(function: Function, kind: type[N]) -> list[N]:
