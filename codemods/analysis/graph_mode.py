@@ -223,7 +223,7 @@ def _package_uses_keras(project: Project, package: Path) -> bool:
 
 @fact
 def _is_in_own_graph(module: Module, node: ast.AST) -> bool:
-    return is_in_own_graph(node)
+    return node in _test_sessions(module) or is_in_own_graph(node)
 
 
 @fact

@@ -166,6 +166,8 @@ def test_a_test_case_that_opens_a_session_is_graph_code():
         """
     assert SWITCH in fixed(program, *TF1)
     assert findings(program, "--from", "2.4") == []
+    eager = source(program) + "def main():\n    tf.compat.v1.enable_eager_execution()\n"
+    assert findings(eager, *TF1) == []
 
 
 def test_a_saver_is_reported_only_beside_layers_that_have_weights():
@@ -175,6 +177,20 @@ def test_a_saver_is_reported_only_beside_layers_that_have_weights():
 
     assert beside("Dense(2)")
     assert not beside("MaxPooling2D()")
+
+
+@pytest.mark.parametrize(
+    ("use", "is_reported"), [("isinstance(x, tf.keras.layers.Dense)", False), ("Mine()(x)", True)]
+)
+def test_a_saver_minds_a_layer_class_only_if_it_is_used(use, is_reported):
+    program = f"{TF}{SESSION}class Mine(tf.keras.layers.Layer): pass\ntf.train.Saver()\n{use}"
+    assert (("mixed-execution", None) in findings(program)) == is_reported
+
+
+@pytest.mark.parametrize(("guard", "is_reported"), [("", False), ("if eager: ", True)])
+def test_session_code_that_always_met_eager_execution_is_as_it_was(guard, is_reported):
+    program = f"{TF}{guard}tf.enable_eager_execution()\ndef run():\n    tf.placeholder('float')\n"
+    assert (("mixed-execution", None) in findings(program)) == is_reported
 
 
 def test_a_long_fallback_of_aliases_is_left_alone():

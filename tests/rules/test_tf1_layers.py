@@ -102,7 +102,14 @@ def test_a_module_that_nothing_uses_goes_and_one_that_others_may_use_stays():
     ]
 
 
-@pytest.mark.parametrize("use", ["getattr(tf.nn.rnn_cell, kind)", "build(tf.layers)"])
+@pytest.mark.parametrize(
+    "use",
+    [
+        "getattr(tf.nn.rnn_cell, kind)",
+        "build(tf.layers)",
+        "L = tf.layers\nif new:\n    L = mine\nf(L)",
+    ],
+)
 def test_an_emptied_module_that_is_handed_on_is_reported(use):
     assert found(fixed(f"{GRAPH}{use}\n"), "support-code") == [None]
 

@@ -10,11 +10,22 @@ import re
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
-from codemods.analysis.graph_mode import programs_of, signs_in
+from codemods.analysis.classes import subclasses
+from codemods.analysis.graph_mode import Program, programs_of, signs_in
 from codemods.analysis.names import qualified
-from codemods.analysis.project import Module
+from codemods.analysis.project import Module, Project
 from codemods.analysis.sessions import SESSIONS, is_idle, is_in_own_graph
-from codemods.analysis.tree import contains, module_of, parent, statement_of, text_of
+from codemods.analysis.support_uses import receivers
+from codemods.analysis.tree import (
+    call_of,
+    contains,
+    last_name,
+    module_of,
+    parent,
+    statement_of,
+    text_of,
+)
+from codemods.analysis.values import mentions
 from codemods.rule import Finding, Rule
 
 rule = Rule("mixed-execution", __doc__)
@@ -39,9 +50,17 @@ def both_modes(module: Module) -> Iterator[Finding]:
         # Where eager execution is only ever enabled by choice, a switch beside it is a full port.
         is_settled = program.switches and not program.keras_loop
         if graph and eager and module_of(graph) is module and not is_settled:
+            if was_always_eager(program, module.project):
+                continue
             cause = f"{name_of(graph)} needs eager execution off, and {place_of(eager)} needs it on"
             yield Finding(statement_of(graph), f"{cause}; {WAYS_OUT}")
             return
+
+
+def was_always_eager(program: Program, project: Project) -> bool:
+    """Then the Session code met eager execution on TensorFlow 1 too, and nothing has changed."""
+    calls = (call for m in map(project.module, program.files) if m for call in signs_in(m).eager)
+    return any(isinstance(parent(statement_of(call)), ast.Module) for call in calls)
 
 
 @rule.on_module
@@ -73,8 +92,8 @@ def keras_in_a_session(call: Call) -> Iterator[Finding]:
 @rule.on_call("tensorflow.train.Saver")
 def keras_variables_saved(call: Call) -> Iterator[Finding]:
     programs = programs_of(module_of(call.node))
-    layers = (layer for program in programs if program.is_graph for layer in program.keras_layers)
-    if layer := next(filter(may_have_weights, layers), None):
+    layers = (x for p in programs if p.is_graph for x in p.keras_layers if may_have_weights(x, p))
+    if layer := next(layers, None):
         cause = f"Keras 3 names the variables of layers like {place_of(layer)} in its own way"
         step = "to restore an old checkpoint, give var_list a dict from its names to the variables"
         if not isinstance(
@@ -83,8 +102,12 @@ def keras_variables_saved(call: Call) -> Iterator[Finding]:
             yield Finding(statement_of(call.node), f"{cause}; {step}")
 
 
-def may_have_weights(layer: ast.AST) -> bool:
-    return not WEIGHTLESS.search(qualified(getattr(layer, "func", layer)) or "")
+def may_have_weights(layer: ast.AST, program: Program) -> bool:
+    if isinstance(cls := parent(layer), ast.ClassDef):
+        names = (name for member in [cls, *subclasses(cls)] for name in mentions(member))
+        return any(call_of(name) and module_of(name).path in program.files for name in names)
+    is_test = any(last_name(call.node.func) == "isinstance" for call in receivers(layer))
+    return not is_test and not WEIGHTLESS.search(qualified(getattr(layer, "func", layer)) or "")
 
 
 def name_of(node: ast.AST) -> str:

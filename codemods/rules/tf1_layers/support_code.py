@@ -9,10 +9,11 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.cells import reaches_keras
+from codemods.analysis.reaching import definitions
 from codemods.analysis.references import Reference, references
 from codemods.analysis.relocation import is_caused_elsewhere, mentions_of
 from codemods.analysis.support_uses import is_beside_keras
-from codemods.analysis.tree import last_name, module_of, parent
+from codemods.analysis.tree import last_name, module_of, parent, scope_of
 from codemods.api.carried import carried
 from codemods.edits import code, replace, retarget_import
 from codemods.rule import Finding, Fix, Rule
@@ -44,8 +45,13 @@ def gone(reference: Reference) -> Iterator[Finding]:
 def emptied_module(reference: Reference) -> Iterator[Finding]:
     """These modules still exist, so nothing else tells that what is looked up in them is gone."""
     node, above = reference.node, parent(reference.node)
-    is_alias = isinstance(above, ast.Assign) and all(type(t) is ast.Name for t in above.targets)
+    is_alias = isinstance(above, ast.Assign) and all(map(is_bound_once, above.targets))
     is_test = isinstance(above, ast.Call) and last_name(above.func) in ("hasattr", "dir")
-    if not (isinstance(node, ast.alias) or is_alias or is_test):
+    is_told = isinstance(node, ast.Name) and len(definitions(node)) > 1
+    if not (isinstance(node, ast.alias) or is_alias or is_test or is_told):
         cause = f"{reference.name} has lost its contents, and is handed on here as a whole"
         yield Finding(node, f"{cause}; spell out each name that is used, and run tfmod again")
+
+
+def is_bound_once(target: ast.expr) -> bool:
+    return isinstance(target, ast.Name) and len(scope_of(target).bindings.get(target.id, [])) == 1
