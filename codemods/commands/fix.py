@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from codemods.commands.options import finish, open_tree, project_options, unsafe, update_pins
-from codemods.commands.proving import CommandAfterDashes, Request, program_options, require_proof
+from codemods.commands.proof_options import CommandAfterDashes, Request, program_options
 
 
 @click.command(cls=CommandAfterDashes)
@@ -34,6 +34,8 @@ def fix(paths: tuple[Path, ...], interactive: bool, verify: bool, **options: Any
         tree, settings = open_tree(paths, options)
     migration = migrate(tree, settings, Consent(ask_about_fix if interactive else None))
     if verify:
+        from codemods.commands.proving import require_proof
+
         require_proof(request, tree, settings, migration)
     write_all(migration.changed, tree.files, tree.root)
     for line in text.assumptions(migration.applied):

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import click
 
 from codemods.commands.options import finish, open_tree, unsafe, written_for
-from codemods.commands.proving import Request, program_options, prove
+from codemods.commands.proof_options import Request, program_options
 from codemods.errors import TfmodError
 
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
@@ -49,6 +49,7 @@ def verify(
 
     Exit status: 0 same, 1 differs, 2 nothing proved.
     """
+    from codemods.commands.proving import prove, tell_of
     from codemods.engine.check import open_project
     from codemods.engine.fix import migrate
 
@@ -71,7 +72,7 @@ def verify(
         if migration.left.crashes:
             finish(True, migration.left.crashes)
         changed = migration.changed
-        request.tell_of(migration)
+        tell_of(migration)
     raise SystemExit(
         prove(request, named or (Path.cwd() if after else tree.root), eras, changed, after)
     )

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from codemods.verify import runner
+from codemods.commands import sides
 
 
 @pytest.fixture
@@ -11,7 +11,7 @@ def verify(workspace, tensorflow, monkeypatch):
 
     def run(*words, legacy="2.15", command="verify"):
         warm = {r.python: r for r in map(tensorflow, (legacy, "today"))}
-        monkeypatch.setattr(runner, "Runner", lambda python, fork=True: warm[str(python)])
+        monkeypatch.setattr(sides, "Runner", lambda python, fork=True: warm[str(python)])
         pythons = ["--legacy-python", tensorflow(legacy).python, "--python", sys.executable]
         return workspace.run(command, *pythons, *words)
 
