@@ -17,7 +17,7 @@ from codemods.verify.measures import (
     size_of,
 )
 from codemods.verify.probe.matching import paired
-from codemods.verify.probe.trace import FORWARD, Array, Output, Step, Trace, Weight
+from codemods.verify.probe.trace import FORWARD, PLANNED_RATE, Array, Output, Step, Trace, Weight
 from codemods.verify.value_names import OPTIONAL, paired_names
 
 TINY = 3e-8
@@ -85,7 +85,7 @@ class _Comparer:
         self.new_weights = {weight.key: weight for weight in new.weights}
 
     def run(self) -> Comparison:
-        early = list(self._starts())
+        early = list(self._starts()) if self.old.steps else []
         late = list(filter(None, map(self._update, looks(self.old, self.new))))
         during = [m for pair in replayed(self.old, self.new) for m in self._step(*pair)]
         self.result.measures = sorted(early + during + late, key=lambda measure: measure.step)
@@ -107,9 +107,8 @@ class _Comparer:
                 continue
             self.result.weights += 1
             old, new = self.old.load(recorded.start), self.new.load(weight.start)
-            measure = self._measure(
-                "start", weight.label, recorded.step, weight.layer.line, old, new
-            )
+            place = min(recorded.step, len(self.old.steps) - 1)
+            measure = self._measure("start", weight.label, place, weight.layer.line, old, new)
             if not (recorded.is_random and weight.is_random):
                 yield measure
             elif measure.fails and old.size > 15 and not 0.6 < new.std() / old.std() < 1.6:
@@ -132,11 +131,17 @@ class _Comparer:
             if new_name is not None:
                 new = self.new.load(step.values[new_name])
                 line = step.lines.get(new_name) or step.line
-                yield self._measure("value", name, place, line, old, new)
+                measure = self._measure("value", name, place, line, old, new)
+                if measure.fails and _is_mean_part_of_loss(name, recorded):
+                    self._gap(f"{line}: {name} is averaged otherwise over batches of unequal size")
+                else:
+                    yield measure
             elif not OPTIONAL.fullmatch(name):
                 yield Measure("value", name, place, step.line, np.inf, 0, 0, "it is gone")
-            elif (gap := f"{name} is not there on the new side") not in self.result.gaps:
-                self.result.gaps.append(gap)
+            elif name.startswith(PLANNED_RATE):
+                self._gap(f"{step.line}: the learning rates of later epochs could not be told")
+            else:
+                self._gap(f"{name} is not there on the new side")
 
     def _data(self, place: int, recorded: Step, step: Step) -> Iterator[Measure]:
         if len(recorded.inputs) != len(step.inputs):
@@ -196,9 +201,10 @@ class _Comparer:
         self, subject: Subject, name: str, place: int, line: str, old: Array, new: Array
     ) -> Measure:
         error, detail = distance(old, new)
-        return Measure(
-            subject, name, place, line, error, allowance(old, self.tolerance), size_of(old), detail
-        )
+        allowed = allowance(old, self.tolerance)
+        if name.startswith(PLANNED_RATE):  # Rates are far smaller than outputs.
+            allowed -= 0.99 * self.tolerance.atol
+        return Measure(subject, name, place, line, error, allowed, size_of(old), detail)
 
     def _note_unmatched_steps(self) -> None:
         reached = {place for place, *_ in replayed(self.old, self.new)}
@@ -210,14 +216,28 @@ class _Comparer:
         for step in (s for s in self.new.steps if s.replays is None and s.kind != "weights"):
             note = f"{step.line}: the old side has nothing that stands for {step.title}"
             if step.kind.startswith(FORWARD):
-                self.result.gaps += [] if step.is_dummy or note in self.result.gaps else [note]
+                if not step.is_dummy:
+                    self._gap(note)
             else:
                 self._doubt(note)
                 break
 
+    def _gap(self, gap: str) -> None:
+        if gap not in self.result.gaps:
+            self.result.gaps.append(gap)
+
     def _doubt(self, doubt: str) -> None:
         if doubt not in self.result.doubts:
             self.result.doubts.append(doubt)
+
+
+def _is_mean_part_of_loss(name: str, step: Step) -> bool:
+    """Keras 3 logs an output's loss without regard to batch sizes, and no port can change that.
+
+    The total is still compared, and so is each part in the first batch of every epoch.
+    """
+    is_part = name.endswith("_loss") and name != "val_loss" and "loss" in step.values
+    return is_part and step.kind in ("epoch", "evaluate")
 
 
 def _described(weight: Weight) -> str:

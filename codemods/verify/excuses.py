@@ -33,6 +33,28 @@ def excuse(
     differences = comparison.differences
     if differences and differences[0].subject == "update":
         _excuse_rounding(comparison, _noise(old, new, again()))
+    elif differences and old.steps[differences[0].step].kind == "run":
+        _excuse_pipeline(comparison, old, new, again)
+
+
+def _excuse_pipeline(
+    comparison: Comparison, old: Trace, new: Trace, again: Callable[[], Trace]
+) -> None:
+    """A graph that reads its own data cannot be given the recorded batches."""
+    first = comparison.differences[0]
+    if first.subject != "value" or old.steps[first.step].inputs:
+        return
+    values = [
+        trace.load(step.values[first.name])
+        for trace in (new, again())
+        for step in trace.steps
+        if step.replays == first.step and first.name in step.values
+    ]
+    if len(values) == 2 and MARGIN * distance(*values)[0] > first.error + MARGIN * first.allowed:
+        comparison.doubts.append(
+            f"{first.line}: {first.name} changes from run to run; make the data repeatable"
+        )
+        comparison.measures = [m for m in comparison.measures if m.step < first.step]
 
 
 def _excuse_data(

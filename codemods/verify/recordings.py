@@ -9,6 +9,8 @@ from codemods.errors import TfmodError
 from codemods.verify.probe.trace import EVENTS, FORMAT, Trace
 
 FORMAT_FILE = "format"
+FACTS = {"command": list, "steps": int, "eager": bool, "tests": list}
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError)
 
 
 def save(trace: Trace, path: Path) -> None:
@@ -40,10 +42,10 @@ def load(path: Path, folder: Path) -> Trace:
         trace = Trace.read(str(folder))
         for digest in trace.digests():
             trace.load(digest)
-        if not {"command", "steps", "eager", "tests"} <= trace.facts.keys():
+        if not all(isinstance(trace.facts.get(name), kind) for name, kind in FACTS.items()):
             raise ValueError("it is cut short")
         return trace
     except OSError as error:
         raise TfmodError(f"cannot read {path}: {error.strerror}") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+    except DAMAGE as error:
         raise TfmodError(f"{path} is not a whole tfmod recording ({error})") from None

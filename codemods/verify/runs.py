@@ -5,15 +5,18 @@ import os
 import re
 import shutil
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
+from codemods.verify.probe.frames import SUPPORT
+from codemods.verify.probe.keeping import KEPT, put_back
 from codemods.verify.probe.settings import VARIABLE, Settings
 from codemods.verify.probe.trace import DONE, Trace
 from codemods.verify.runner import PROBE, Job, Runner
-from codemods.verify.scratch import copy_project
+from codemods.verify.scratch import copy_neighbours, copy_project
 
 FRAME = re.compile(r'^\s*File "(?P<path>[^"]+)", line (?P<line>\d+)', re.MULTILINE)
 ERROR = re.compile(
@@ -84,21 +87,27 @@ class Program:
         home = Path(tempfile.mkdtemp(dir=self.folder)).resolve()
         copy, log, results = home / (side.root.name or "root"), home / ".log", home / ".tests.xml"
         copy_project(side.root, copy)
+        copy_neighbours(side.root, copy, self.command)
         for path, data in side.changed.items():
             (copy / path).unlink(missing_ok=True)
             (copy / path).write_bytes(data)
-        settings = replace(settings, scratch=str(copy), originals=list(map(str, self.originals)))
+        originals = list(map(str, self.originals))
+        settings = replace(settings, scratch=str(copy), originals=originals, started=time.time())
         environment = {
             VARIABLE: json.dumps(asdict(settings)),
             "PYTHONPATH": os.pathsep.join(self._import_path(copy)),
             "PYTHONHASHSEED": str(int(settings.jitter)),
             "PYTEST_ADDOPTS": f"{os.environ.get('PYTEST_ADDOPTS', '')} '--junitxml={results}'",
+            "PYTEST_CURRENT_TEST": "",  # verify may itself be run by a test.
             "PWD": str(copy / side.start),
         }
         command = [self._moved(word, copy) for word in self.command]
         done = Path(settings.trace or home, DONE)
         job = Job(command, copy / side.start, log, environment, self.timeout, done.exists)
-        status = side.runner.run(job)
+        try:
+            status = side.runner.run(job)
+        finally:
+            put_back(home / KEPT)
         run = Run(Trace.read(settings.trace or str(home)), tests=_tests(results))
         if status is None:
             run.failure = Failure(
@@ -147,6 +156,7 @@ def _failure(log: str, copy: Path, status: int) -> Failure:
         for m in FRAME.finditer(traceback)
         if (copy / m["path"].partition("#")[0]).is_relative_to(copy)
         and not m["path"].startswith("<")
+        and Path(m["path"]).name != SUPPORT
     ]
     error = ERROR.search(traceback)
     lines = error[0].strip().splitlines()[:12] if error else log.strip().splitlines()[-12:]
@@ -154,11 +164,16 @@ def _failure(log: str, copy: Path, status: int) -> Failure:
         "\n".join(line[:300] for line in lines if line.strip()) or f"it ended with status {status}"
     )
     line = f"{own[-1]['path']}:{own[-1]['line']}" if own else ""
-    innermost = traceback.rpartition('File "')[2].splitlines()[:2]
-    if (
-        innermost
-        and Path(innermost[0].partition('"')[0]).parent == PROBE
-        and "original(" not in innermost[-1]
-    ):
-        return Failure(f"{message}\nThis is a bug in tfmod's probe: {innermost[0]}", line, False)
+    if place := _fault_of_probe(traceback, own[-1].end() if own else 0):
+        return Failure(f"{message}\nThis is a bug in tfmod's probe, at {place}", line, False)
     return Failure(message, line)
+
+
+def _fault_of_probe(traceback: str, start: int) -> str:
+    """The probe's last frame, unless it was only passing on the program's call or its data."""
+    frames = [m for m in FRAME.finditer(traceback, start) if Path(m["path"]).parent == PROBE]
+    if not frames:
+        return ""
+    name, code = Path(frames[-1]["path"]).name, traceback[frames[-1].end() :].split("\n")[1]
+    is_passing_on = name in ("batches.py", "noise.py") or re.search(r"\b(original|load)\(", code)
+    return "" if is_passing_on else f"{name}:{frames[-1]['line']}"

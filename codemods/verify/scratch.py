@@ -1,7 +1,9 @@
 """Makes the copy of a project in which a program runs."""
 
 import os
+import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from codemods.errors import TfmodError
@@ -11,6 +13,8 @@ LARGE_FILE = 8 << 20
 COPY_BUDGET = 256 << 20
 CROWDED_FOLDER = 1000
 NEVER_IN_BULK = (".py", ".ipynb", ".index", ".h5", ".keras", ".pb")
+MAY_NAME_PATHS = (".py", ".ipynb", ".yaml", ".yml", ".toml", ".cfg", ".ini", ".sh")
+NEIGHBOUR = re.compile(r"""\.\.(?:/|["'] ?[,/] ?["'])(\w[\w.-]*)""")
 
 
 def copy_project(root: Path, copy: Path) -> None:
@@ -19,6 +23,22 @@ def copy_project(root: Path, copy: Path) -> None:
         _copy(root, copy, COPY_BUDGET, {root.resolve(), copy.parent.resolve()})
     except OSError as error:
         raise TfmodError(f"cannot copy {error.filename} to scratch: {error.strerror}") from None
+
+
+def copy_neighbours(root: Path, copy: Path, command: Sequence[str]) -> None:
+    """Bring along what lies beside the project, where its code or the command says `../data`."""
+    sources = (path for path in copy.rglob("*") if path.suffix in MAY_NAME_PATHS)
+    texts = [
+        path.read_text(errors="replace")
+        for path in sources
+        if not path.is_symlink() and path.is_file()
+    ]
+    for name in {name for text in (*texts, *command) for name in NEIGHBOUR.findall(text)}:
+        neighbour, target = root.parent / name, copy.parent / name
+        if neighbour.is_dir() and not target.exists():
+            copy_project(neighbour, target)
+        elif neighbour.is_file():
+            target.symlink_to(neighbour.resolve())
 
 
 def _copy(folder: Path, copy: Path, budget: int, above: set[Path]) -> int:

@@ -1,9 +1,11 @@
 """Pairs the logged values of two runs, whose names for one metric may differ."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 
 from codemods.verify.probe.matching import paired
+from codemods.verify.probe.trace import PLANNED_RATE
 
 SHORT_NAMES = {
     "learning_rate": "lr",
@@ -13,13 +15,28 @@ SHORT_NAMES = {
     "mean_absolute_error": "mae",
     "mean_squared_error": "mse",
 }
-OPTIONAL = re.compile(r"lr|learning_rate|steps per epoch|batch size|metric .*")
+OPTIONAL = re.compile(
+    rf"lr|learning_rate|steps per epoch|batch size|(metric|{PLANNED_RATE}) .*|(?!val_loss).*_loss"
+)
 """Values that one side may lack without computing anything else."""
 
 
 def paired_names(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[str, str | None]]:
     """Each old name with its new one. A loss or an output is only ever paired by name."""
-    pairs = paired(old, new, [str, _short, lambda n: re.sub(r"_\d+", "", _short(n)), _group])
+    counts = [Counter(map(_group, names)) for names in (old, new)]
+
+    def place_in_group(name: str) -> tuple[bool, bool] | None:
+        """Keras 3 logs one loss for outputs that have no names, and it is that of none of them."""
+        group = _group(name)
+        return group if counts[0][group] == counts[1][group] or not name.endswith("_loss") else None
+
+    keys: list[Callable[[str], object]] = [
+        str,
+        _short,
+        lambda n: re.sub(r"_\d+", "", _short(n)),
+        place_in_group,
+    ]
+    pairs = paired(old, new, keys)
     for place, name in enumerate(old):
         yield name, new[pairs[place]] if place in pairs else None
 
@@ -31,6 +48,8 @@ def _short(name: str) -> str:
 
 
 def _group(name: str) -> tuple[bool, bool] | None:
-    if OPTIONAL.fullmatch(name) or re.fullmatch(r"(val_)?loss|(output|loss|penalty)( \d+)?", name):
+    if re.fullmatch(r"(val_)?loss|(output|loss|penalty)( \d+)?", name):
+        return None
+    if OPTIONAL.fullmatch(name) and not name.endswith("_loss"):
         return None
     return name.startswith("val_"), name.endswith("_loss")

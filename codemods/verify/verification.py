@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from codemods.verify.compare import compare
 from codemods.verify.excuses import excuse
 from codemods.verify.measures import Tolerance
-from codemods.verify.probe.trace import Trace
+from codemods.verify.probe.trace import CUT, Trace
 from codemods.verify.runs import Program, Run, Side, is_pytest
 from codemods.verify.verdict import Verdict
 
@@ -24,6 +24,9 @@ class Verification:
             tests = program.unwatched(old).tests
         self.tell("Recording the old side")
         run = program.watched(old)
+        if run.failure and any(CUT in gap for gap in run.trace.gaps):
+            hint = "If it needs more training than the shortened fit gave it, raise --steps"
+            run.failure = replace(run.failure, message=f"{run.failure.message}\n{hint}")
         passed = [name for name, has_passed in tests.items() if has_passed]
         facts = {"command": program.command, "steps": program.steps, "eager": program.eager}
         run.trace.add_facts(**facts, tests=passed)

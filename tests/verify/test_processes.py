@@ -51,6 +51,47 @@ def test_bulky_data_is_read_through_links_and_never_written(workspace, monkeypat
     assert files_in(workspace.folder) == before
 
 
+def test_what_is_overwritten_by_its_full_path_is_put_back(workspace, tmp_path):
+    runs = tmp_path / "runs"
+    (runs / "last").mkdir(parents=True)
+    for name in ("best.h5", "last/weights.npy", "shared.log"):
+        (runs / name).write_text("weeks of training")
+    program = f"""
+        import os, shutil, h5py
+        os.chdir({str(runs)!r})
+        assert open("best.h5").read() == "weeks of training"
+        h5py.File("best.h5", "w").close()
+        shutil.rmtree("last")
+        open("shared.log", "a").write("!")
+        open("download.part", "w").write("data")
+        os.replace("download.part", "download")
+        os.chdir({str(workspace.folder)!r})
+        os.mkdir("logs")
+        open("logs/run.txt", "w").close()
+    """
+    before = files_in(runs)
+    result = workspace.write({"train.py": program}).run("verify", *PYTHONS, *TRAIN)
+    assert "nothing was compared" in result.stdout, result.output
+    assert [path.name for path in workspace.folder.iterdir()] == ["train.py"]
+    after = files_in(runs)
+    assert {name for name in before | after if before.get(name) != after.get(name)} == {
+        "download",
+        "shared.log",
+    }
+
+
+def test_data_beside_the_project_is_there_and_never_written(workspace, tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/rows.csv").write_text("1")
+    program = """
+        assert open("../data/rows.csv").read() == "1"
+        open("../data/rows.csv", "w").write("2")
+    """
+    result = workspace.write({"train.py": program}).run("verify", *PYTHONS, *TRAIN)
+    assert "nothing was compared" in result.stdout, result.output
+    assert (tmp_path / "data/rows.csv").read_text() == "1"
+
+
 def test_a_full_path_in_the_command_leads_into_the_copy(workspace):
     workspace.write({"train.py": "open(__file__ + '.log', 'w')"})
     result = workspace.run("verify", *PYTHONS, "--", "python", str(workspace.folder / "train.py"))

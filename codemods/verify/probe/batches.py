@@ -28,6 +28,16 @@ def is_stream(source: Any) -> bool:
     return is_a(source, "DatasetV2", "PyDataset", "Sequence") or isinstance(source, Iterator)
 
 
+def batch_count(source: Any, size: int | None, held_out: float) -> int | None:
+    """How many batches a whole epoch has, if that can be told without reading them."""
+    if is_stream(source):
+        return len(source) if _has_length(source) else None
+    arrays = arrays_in(source)
+    if not arrays or not _has_length(arrays[0]):
+        return None
+    return -(-int(len(arrays[0]) * (1 - held_out)) // (size or DEFAULT_BATCH_SIZE))
+
+
 def cut_arrays(data: Any, count: int, size: int | None, held_out: float = 0.0) -> Batches:
     size = size or DEFAULT_BATCH_SIZE
     arrays = arrays_in(data)

@@ -18,7 +18,7 @@ from .settings import VARIABLE, Settings
 
 def start() -> None:
     settings = Settings(**json.loads(os.environ[VARIABLE]))
-    Guard(settings.scratch).install()
+    Guard(settings).install()
     if settings.trace and importlib.util.find_spec("numpy"):
         ImportWatcher({"tensorflow", "keras", "tf_keras"}, Probe(settings).importing)
 

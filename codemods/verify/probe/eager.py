@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import itertools
+import weakref
 from typing import Any, Callable
 
 import tensorflow as tf
@@ -13,7 +14,16 @@ from .frames import is_users, stack, users_lines
 from .patching import wrap
 from .recorder import Recorder
 from .trace import FORWARD
-from .variables import MADE, Made, is_a, is_variable, variables_of
+from .variables import (
+    MADE,
+    NOT_PARTS,
+    Made,
+    is_a,
+    is_keras3_variable,
+    is_library,
+    is_variable,
+    variables_of,
+)
 
 LOOPING = ("RNN", "TimeDistributed", "Bidirectional")
 
@@ -22,13 +32,19 @@ class EagerHooks:
     def __init__(self, recorder: Recorder) -> None:
         self.recorder = recorder
         self._serials = itertools.count(1)
+        self._loose: list[Any] = []
+        self._has_unmet = False
+        """Keras 2 builds a Sequential in a graph, where weights cannot be read, then runs it."""
 
     def install(self) -> None:
         from tensorflow.python.eager import def_function, function
+        from tensorflow.python.ops import resource_variable_ops
 
         wrap(def_function.Function, "__call__", self._function)
         wrap(function.ConcreteFunction, "_call_flat", self._traced_function)
         wrap(tf.GradientTape, "gradient", self._gradient)
+        wrap(tf.GradientTape, "__enter__", self._tape_entered)
+        wrap(resource_variable_ops.ResourceVariable, "__init__", self._variable_made)
 
     def install_in(self, layer_class: Any, metric_class: Any) -> None:
         wrap(layer_class, "__init__", self._layer_made)
@@ -39,7 +55,28 @@ class EagerHooks:
     def _layer_made(self, original: Any, layer: Any, *args: Any, **kwargs: Any) -> None:
         lines = users_lines(self.recorder.settings.scratch, inside=layer)
         vars(layer).setdefault(MADE, Made(next(self._serials), next(iter(lines), "")))
+        if is_augmentation(layer):
+            self.recorder.trace.add_gap(f"{type(layer).__name__} layers were switched off")
+            wrap(type(layer), "call", _as_in_inference)
         original(layer, *args, **kwargs)
+
+    def _variable_made(self, original: Any, variable: Any, *args: Any, **kwargs: Any) -> None:
+        original(variable, *args, **kwargs)
+        if tf.executing_eagerly() and variable.trainable and not self.recorder.is_busy:
+            holders = (frame.f_locals.get("self") for frame in stack())
+            if not any(is_a(h, "Layer", *NOT_PARTS) or is_keras3_variable(h) for h in holders):
+                self._loose.append(weakref.ref(variable))
+
+    def _tape_entered(self, original: Any, tape: Any) -> Any:
+        """Variables that no layer holds are met before the loss is computed from them."""
+        if self._loose and tf.executing_eagerly() and self.recorder.is_free:
+            alive = [
+                variable for variable in (ref() for ref in self._loose) if variable is not None
+            ]
+            self._loose = []
+            with self.recorder.between_steps():
+                self.recorder.meet(variables_of(alive))
+        return original(tape)
 
     def _metric_made(self, original: Any, metric: Any, *args: Any, **kwargs: Any) -> None:
         original(metric, *args, **kwargs)
@@ -52,14 +89,12 @@ class EagerHooks:
         was_built = layer.built
         result = original(layer, *args, **kwargs)
         if self.recorder.step and not was_built:
+            self._has_unmet = not tf.executing_eagerly()
             self.recorder.meet()
         return result
 
     def _layer_called(self, original: Any, layer: Any, *args: Any, **kwargs: Any) -> Any:
         recorder, given = self.recorder, arrays_in((args, kwargs))
-        if is_augmentation(layer):
-            recorder.trace.add_gap(f"{type(layer).__name__} layers were switched off")
-            args, kwargs = args[:1], {**kwargs, "training": False}
         is_direct = given and tf.executing_eagerly() and all(map(is_concrete, given))
         if not (is_direct and not recorder.layers and recorder.is_free):
             return self._tapped(original, layer, args, kwargs)
@@ -79,6 +114,9 @@ class EagerHooks:
         is_watched = recorder.is_busy and not any(is_a(outer, *LOOPING) for outer in layers)
         if is_watched and not layers and not any(root is layer for root in recorder.roots):
             recorder.roots.append(layer)
+        if self._has_unmet and recorder.step and tf.executing_eagerly():
+            self._has_unmet = False
+            recorder.meet()
         layers.append(layer)
         try:
             result = original(layer, *args, **kwargs)
@@ -128,8 +166,7 @@ class EagerHooks:
 
 def family(layer: Any) -> str:
     """What a port cannot change about a layer that is called directly."""
-    is_own = not type(layer).__module__.startswith(("keras", "tensorflow", "tf_keras"))
-    if is_own or is_a(layer, "Model"):
+    if not is_library(layer) or is_a(layer, "Model"):
         return "model"
     return "RNN" if is_a(layer, "RNN") else type(layer).__name__
 
@@ -137,6 +174,11 @@ def family(layer: Any) -> str:
 def is_augmentation(layer: Any) -> bool:
     """Each version draws these layers' flips and shifts in its own way."""
     return type(layer).__name__.startswith("Random") and "preprocessing" in type(layer).__module__
+
+
+def _as_in_inference(original: Any, layer: Any, inputs: Any, *args: Any, **kwargs: Any) -> Any:
+    """Set for `call` alone: Keras 3 would hand an argument of `__call__` on to later layers."""
+    return original(layer, inputs, training=False)
 
 
 def _is_users_function(function: Any) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import math
 from typing import Any, Callable
 
@@ -10,15 +9,23 @@ import numpy as np
 import tensorflow as tf
 
 from .arrays import arrays_in, first_rows, map_arrays, numbered, to_numpy
-from .batches import DEFAULT_BATCH_SIZE, Batches, cut_arrays, cut_stream, is_stream, session_of
+from .batches import (
+    DEFAULT_BATCH_SIZE,
+    Batches,
+    cut_arrays,
+    cut_stream,
+    is_stream,
+    session_of,
+)
+from .fit_call import ARRAYS, FitCall
 from .patching import bound, wrap
+from .rates import planned_rates
 from .recorder import MOST_ROWS, Recorder
-from .trace import FORWARD, Array
+from .scores import logged, scores_of
+from .trace import CUT, FORWARD, Array
 from .variables import underlying, variables_of
 
 BATCHES_PER_EPOCH = 3
-ARRAYS = ("x", "y", "sample_weight")
-Arguments = Any
 
 
 class FitHooks:
@@ -47,16 +54,18 @@ class FitHooks:
             if name != "predict":
                 self.recorder.metrics.clear()
             with self.recorder.call(kind, model) as is_recorded:
-                return watcher(_Call(original, call, name, is_recorded), model)
+                return watcher(FitCall(original, call, name, is_recorded), model)
 
         return around
 
-    def _fit(self, call: _Call, model: Any) -> Any:
+    def _fit(self, call: FitCall, model: Any) -> Any:
         given, steps = call.arguments, self.recorder.settings.steps
         first = given.get("initial_epoch") or 0
         epochs = given["epochs"] - first
         count = max(min(BATCHES_PER_EPOCH, steps), -(-steps // max(epochs, 1)))
         plan = {"epochs": np.array(epochs), **call.batching}
+        whole = call.batches_per_epoch
+        later_rates = self._later_rates(call, model, whole)
         training = self._cut(call, "steps_per_epoch", count)
         validation = self._cut_validation(call)
         data = (training.data, validation.data)
@@ -69,19 +78,34 @@ class FitHooks:
         given["epochs"] = first + min(epochs, -(-steps // max(training.count, 1)))
         given["shuffle"] = False
         if call.is_recorded:
-            listed = getattr(given["callbacks"], "callbacks", given["callbacks"]) or []
-            given["callbacks"] = [*listed, self._callback(model, training, data[0], call)]
+            watcher = self._callback(model, training, data[0], call, later_rates)
+            given["callbacks"] = [*call.callbacks, watcher]
             done = given["epochs"] - first
-            self.recorder.trace.add_gap(
-                f"{self.recorder.trace.steps[-1].line}: fit was cut to at most {training.count} "
-                f"batches in each of {done} epochs, of {epochs}"
-            )
+            if (done, training.count) != (epochs, whole):
+                self.recorder.trace.add_gap(
+                    f"{self.recorder.trace.steps[-1].line}: {CUT} to {done} of {epochs} "
+                    f"epochs, each with {training.count} of {whole or 'its'} batches"
+                )
         history = call.run()
         if len(history.epoch) == given["epochs"] - first:
             _pad(history, epochs)
         return history
 
-    def _evaluate(self, call: _Call, model: Any) -> Any:
+    def _later_rates(
+        self, call: FitCall, model: Any, steps: int | None
+    ) -> Callable[[int], dict[str, Array]]:
+        """To be asked with the count of the epochs that ran, once they have."""
+        callbacks, epochs = call.callbacks, call.arguments["epochs"]
+
+        def evaluate(value: Any) -> Any:
+            is_known = tf.executing_eagerly() or isinstance(value, float)
+            return to_numpy(value) if is_known else session_of(self.keras).run(value)
+
+        return lambda done: planned_rates(
+            model.optimizer, callbacks, range(done, epochs), steps, evaluate
+        )
+
+    def _evaluate(self, call: FitCall, model: Any) -> Any:
         batches = self._cut(call, "steps", BATCHES_PER_EPOCH)
         if not call.is_recorded:
             call.put(batches, batches.data, "steps")
@@ -90,10 +114,10 @@ class FitHooks:
         call.put(batches, data, "steps")
         self._prepare(model, _first_inputs(batches, data, call), training=False)
         result = call.run()
-        self.recorder.end(_scores(result))
+        self.recorder.end(scores_of(result, _first_labels(batches, data)))
         return result
 
-    def _predict(self, call: _Call, model: Any) -> Any:
+    def _predict(self, call: FitCall, model: Any) -> Any:
         if not call.is_recorded:
             return call.run()
         data = None if is_stream(call.source) else call.source
@@ -106,25 +130,24 @@ class FitHooks:
         self.recorder.end(numbered("output", result))
         return result
 
-    def _on_batch(self, call: _Call, model: Any) -> Any:
+    def _on_batch(self, call: FitCall, model: Any) -> Any:
         if not call.is_recorded:
             return call.run()
         data = self.recorder.begin(call.name, call.name, [call.arguments[n] for n in ARRAYS])
         call.arguments.update(zip(ARRAYS, data))
         self._prepare(model, data[0], training=call.name == "train_on_batch")
         result = call.run()
-        self.recorder.end(_scores(result))
+        self.recorder.end(scores_of(result, data[1]))
         return result
 
-    def _cut(self, call: _Call, steps_name: str, count: int) -> Batches:
+    def _cut(self, call: FitCall, steps_name: str, count: int) -> Batches:
         given = call.arguments
         count = min(count, math.ceil(given.get(steps_name) or count))
         if is_stream(call.source):
             return cut_stream(call.source, count, self.keras)
-        held_out = 0.0 if given.get("validation_data") else given.get("validation_split") or 0.0
-        return cut_arrays([given[n] for n in ARRAYS], count, given.get("batch_size"), held_out)
+        return cut_arrays([given[n] for n in ARRAYS], count, given.get("batch_size"), call.held_out)
 
-    def _cut_validation(self, call: _Call) -> Batches:
+    def _cut_validation(self, call: FitCall) -> Batches:
         given, source = call.arguments, call.arguments["validation_data"]
         if is_stream(source):
             return cut_stream(
@@ -132,7 +155,14 @@ class FitHooks:
             )
         return cut_arrays(source, 2, given.get("validation_batch_size") or given.get("batch_size"))
 
-    def _callback(self, model: Any, batches: Batches, data: Any, call: _Call) -> Any:
+    def _callback(
+        self,
+        model: Any,
+        batches: Batches,
+        data: Any,
+        call: FitCall,
+        later_rates: Callable[[int], dict[str, Array]],
+    ) -> Any:
         recorder, state = self.recorder, {"epoch": 0, "batch": 0}
 
         def on_epoch_begin(_: Any, epoch: int, logs: Any = None) -> None:
@@ -146,7 +176,7 @@ class FitHooks:
 
         def on_batch_end(_: Any, batch: int, logs: Any = None) -> None:
             # Some versions log each batch alone, and some the mean so far.
-            recorder.end(_logged(logs) if state["batch"] == 1 else {})
+            recorder.end(logged(logs) if state["batch"] == 1 else {})
 
         def on_test_begin(_: Any, logs: Any = None) -> None:
             if recorder.step is None:
@@ -156,7 +186,8 @@ class FitHooks:
             if recorder.step and recorder.step.kind != "epoch":
                 recorder.step = None
             on_test_begin(callback)
-            recorder.end(_logged(logs))
+            is_last = epoch + 1 == call.arguments["epochs"]
+            recorder.end({**logged(logs), **(later_rates(epoch + 1) if is_last else {})})
 
         hooks = (on_epoch_begin, on_batch_begin, on_batch_end, on_test_begin, on_epoch_end)
         return type("Watcher", (self.keras.callbacks.Callback,), {f.__name__: f for f in hooks})()
@@ -189,46 +220,6 @@ class FitHooks:
             self.recorder.note_output(node.outbound_layer, output)
 
 
-class _Call:
-    def __init__(
-        self, original: Any, call: inspect.BoundArguments, name: str, is_recorded: bool
-    ) -> None:
-        self.original, self.call, self.name, self.is_recorded = original, call, name, is_recorded
-        self.arguments = call.arguments
-        self._source = "generator" if "generator" in self.arguments else "x"
-
-    @property
-    def source(self) -> Any:
-        return self.arguments[self._source]
-
-    @property
-    def batching(self) -> dict[str, Array]:
-        """What the program asked for, which the first few batches do not show."""
-        if not is_stream(self.source):
-            return {"batch size": np.array(self.arguments.get("batch_size") or DEFAULT_BATCH_SIZE)}
-        steps = self.arguments.get("steps_per_epoch")
-        return {"steps per epoch": np.array(math.ceil(steps))} if steps else {}
-
-    def put(self, batches: Batches, data: Any, steps_name: str) -> None:
-        if batches.feed:
-            self.arguments[self._source] = batches.feed(data)
-        else:
-            self.arguments.update(zip(ARRAYS, data))
-        self.put_steps(batches, steps_name)
-
-    def put_steps(self, batches: Batches, name: str) -> None:
-        """A count that was a float stays one, since only some versions accept that."""
-        steps = self.arguments.get(name)
-        if batches.feed or steps:
-            self.arguments[name] = (float if isinstance(steps, float) else int)(batches.count)
-
-    def run(self) -> Any:
-        """Standalone Keras takes only the first few arguments by position."""
-        (_, model), (_, source), *named = self.arguments.items()
-        rest = dict(named)
-        return self.original(model, source, **rest.pop("kwargs", {}), **rest)
-
-
 def note_given(recorder: Recorder, original: Any, layer: Any, *args: Any, **kwargs: Any) -> Any:
     """Weights that the program sets or loads must start the same on both sides."""
     result = original(layer, *args, **kwargs)
@@ -244,23 +235,16 @@ def _modern(kwargs: dict[str, Any], keras: Any) -> dict[str, Any]:
     return {"epochs" if name == "nb_epoch" else name: value for name, value in kwargs.items()}
 
 
-def _first_inputs(batches: Batches, data: Any, call: _Call) -> Any:
+def _first_inputs(batches: Batches, data: Any, call: FitCall) -> Any:
     if batches.feed:
         return data[0][0] if data and isinstance(data[0], (tuple, list)) else None
     size = call.arguments.get("batch_size") or DEFAULT_BATCH_SIZE
     return map_arrays(lambda array: first_rows(array, size), data[0])
 
 
-def _logged(logs: Any) -> dict[str, Array]:
-    numbers = {name: to_numpy(value) for name, value in (logs or {}).items()}
-    return {n: v for n, v in numbers.items() if n not in ("batch", "size") and v.dtype.kind != "S"}
-
-
-def _scores(result: Any) -> dict[str, Array]:
-    if isinstance(result, dict):
-        return _logged(result)
-    loss, *metrics = result if isinstance(result, (list, tuple)) else [result]
-    return {"loss": to_numpy(loss), **{f"score {i}": to_numpy(m) for i, m in enumerate(metrics, 2)}}
+def _first_labels(batches: Batches, data: Any) -> Any:
+    parts = (data[0] if data else None) if batches.feed else data
+    return parts[1:2] if isinstance(parts, (tuple, list)) else None
 
 
 def _pad(history: Any, epochs: int) -> None:

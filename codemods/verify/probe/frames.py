@@ -7,6 +7,8 @@ import sys
 from types import FrameType
 from typing import Any, Iterator
 
+SUPPORT = "tf_legacy.py"
+"""The support code that `fix` writes is a library too: the line that calls it says more."""
 _PROBE = os.path.dirname(os.path.abspath(__file__))
 _STANDARD = os.path.dirname(os.__file__)
 
@@ -20,6 +22,7 @@ def stack() -> Iterator[FrameType]:
 
 def is_users(filename: str) -> bool:
     is_library = "site-packages" in filename or "dist-packages" in filename
+    is_library = is_library or os.path.basename(filename) == SUPPORT
     is_made_up = filename.startswith("<") and filename != "<string>"
     is_converted = os.path.basename(filename).startswith(("__autograph", "tmp"))
     return not (

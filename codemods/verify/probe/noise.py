@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import importlib
 from collections import Counter
+from functools import partial
 from typing import Any, Callable
 from weakref import WeakKeyDictionary
 
@@ -32,7 +33,8 @@ class Noise:
     def __init__(self, layers: list[Any]) -> None:
         self.layers = layers
         """The layers that are being called."""
-        self.has_drawn = False
+        self.drawn: set[tuple[int, ...]] = set()
+        """The shapes drawn so far. A weight of any other shape does not start at random."""
         self._eager: Counter[Any] = Counter()
         self._graphs: WeakKeyDictionary[Any, Counter[Any]] = WeakKeyDictionary()
 
@@ -45,6 +47,8 @@ class Noise:
                     wrap(module, name, draw)
                     wrap(module, f"{name}_v2", draw)
         wrap(modules["random_ops"], "random_shuffle", _unshuffled_tensor)
+        queues = _generated("data_flow_ops")
+        wrap(queues, "random_shuffle_queue_v2", partial(_unshuffled_queue, queues.fifo_queue_v2))
         for dataset in (tf.compat.v2.data.Dataset, tf.compat.v1.data.Dataset):
             wrap(dataset, "shuffle", _unshuffled_dataset)
         seeds = importlib.import_module("tensorflow.python.framework.random_seed")
@@ -58,10 +62,13 @@ class Noise:
             call = bound(original, *args, **kwargs)
             if call is None:
                 return original(*args, **kwargs)
-            self.has_drawn = True
             given = {k: v for k, v in call.arguments.items() if k in KEPT_ARGUMENTS}
-            seed = tf.constant(self._seed(kind, given.get("shape")), tf.int64)
-            if "shape" not in given or not any(map(_loops_over_time, self.layers)):
+            sizes = _known_sizes(given.get("shape"))
+            self.drawn.add(sizes)
+            numbers = self._seed(kind, sizes)
+            seed = tf.constant(numbers, tf.int64)
+            is_mask = numbers[0] == IN_LAYER and "shape" in given
+            if not (is_mask and any(map(_loops_over_time, self.layers))):
                 return stateless(seed=seed, **given)
             # Versions draw a recurrent layer's masks for one time step, or for all at once.
             shape = given.pop("shape")
@@ -69,7 +76,7 @@ class Noise:
 
         return draw
 
-    def _seed(self, kind: str, shape: Any) -> list[int]:
+    def _seed(self, kind: str, sizes: tuple[int, ...]) -> list[int]:
         """Layers are traced more or less often, so only draws outside them can be counted."""
         codes = [frame.f_code for frame in stack()]
         if any("initializers" in c.co_filename or "init_ops" in c.co_filename for c in codes):
@@ -81,11 +88,14 @@ class Noise:
         else:
             graph = tf.compat.v1.get_default_graph()
             purpose, counts = DIRECT, self._graphs.setdefault(graph, Counter())
-            shape = None if graph.building_function else shape
-        known = None if shape is None else tf.get_static_value(tf.convert_to_tensor(shape))
-        sizes = () if known is None else tuple(known.tolist())
+            sizes = () if graph.building_function else sizes
         counts[purpose, kind, sizes] += 1
         return [purpose + 4 * sum(sizes), counts[purpose, kind, sizes]]
+
+
+def _known_sizes(shape: Any) -> tuple[int, ...]:
+    known = None if shape is None else tf.get_static_value(tf.convert_to_tensor(shape))
+    return () if known is None else tuple(known.tolist())
 
 
 def _generated(name: str) -> Any:
@@ -101,6 +111,11 @@ def _loops_over_time(layer: Any) -> bool:
 
 def _unshuffled_tensor(original: Any, value: Any, *args: Any, **kwargs: Any) -> Any:
     return tf.identity(value)
+
+
+def _unshuffled_queue(in_order: Any, original: Any, *args: Any, **kwargs: Any) -> Any:
+    kept = {k: v for k, v in kwargs.items() if k not in ("min_after_dequeue", "seed", "seed2")}
+    return in_order(*args, **kept)
 
 
 def _unshuffled_dataset(original: Any, dataset: Any, *args: Any, **kwargs: Any) -> Any:

@@ -6,6 +6,7 @@ import functools
 import importlib.util
 import inspect
 import sys
+from contextlib import suppress
 from typing import Any, Callable
 
 
@@ -25,6 +26,9 @@ def wrap(owner: Any, name: str, around: Callable[..., Any]) -> None:
 
     # AutoGraph leaves alone a function that has its mark.
     vars(wrapper).update(tfmod_wraps=(around, name), autograph_info__=None)
+    # Keras reads arguments with `getfullargspec`, which does not look through `functools.wraps`.
+    with suppress(TypeError, ValueError):
+        vars(wrapper)["__signature__"] = inspect.signature(original)
     setattr(owner, name, wrapper)
 
 

@@ -34,10 +34,10 @@ class Recorder:
         self.settings, self.seeds = settings, seeds
         self.trace = Trace(settings.trace)
         self.recording = Trace.read(settings.recording) if settings.recording else None
-        self.weights = Weights(self.trace, self.recording, settings.jitter)
         self.layers: list[Any] = []
         """The layers that are being called, outermost first."""
         self.noise = Noise(self.layers)
+        self.weights = Weights(self.trace, self.recording, settings.jitter, self.noise.drawn)
         self.metrics: list[Any] = []
         self.roots: list[Any] = []
         """The models and layers of the call in progress."""
@@ -55,13 +55,18 @@ class Recorder:
     @property
     def is_free(self) -> bool:
         """Whether a call made now is the program's own, and not part of one being watched."""
+        if self.is_busy:
+            return False
         is_main = threading.current_thread() is threading.main_thread()
-        return not self.is_busy and is_main and os.getpid() == self._process and self._claims()
+        if not (is_main and os.getpid() == self._process):
+            self.trace.add_gap("what ran in other threads or in forked processes was not watched")
+            return False
+        return self._claims()
 
     @contextmanager
     def call(self, kind: str, *roots: Any) -> Iterator[bool]:
         """Enclose one of the program's calls. Yields whether it is to be recorded."""
-        self._enter_section(os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0])
+        self._enter_section()
         site = (self._section, kind, *users_lines(self.settings.scratch))
         is_recorded = self._calls[site] < FEWEST_CALLS or self._steps[site] < self.settings.steps
         self.is_busy, self.roots, steps = True, list(roots), len(self.trace.steps)
@@ -75,6 +80,16 @@ class Recorder:
         self._steps[site] += len(self.trace.steps) - steps
         if self.recording and self.recording.facts.get("stopped") and not self._ahead():
             self._stop()
+
+    @contextmanager
+    def between_steps(self) -> Iterator[None]:
+        """Enclose work of the probe's own that belongs to no call."""
+        self._enter_section()
+        self.is_busy = True
+        try:
+            yield
+        finally:
+            self.is_busy = False
 
     def begin(self, kind: str, title: str, data: Any = None, rows: int | None = None) -> Any:
         """Open a step. Returns the data, with the recorded arrays in it where they differ."""
@@ -124,7 +139,7 @@ class Recorder:
             place = self.step.replays if self.step else None
         if place is None:
             place = self._next if self.recording else len(self.trace.steps)
-        self.weights.meet(variables, place, self._section, self.noise.has_drawn)
+        self.weights.meet(variables, place, self._section)
 
     def note_output(self, layer: Any, arrays: list[Array]) -> None:
         if self.step and id(layer) not in self._tapped:
@@ -169,7 +184,8 @@ class Recorder:
                 self.trace.add_gap("more than one process ran a model; only the first was watched")
         return self._is_claimed
 
-    def _enter_section(self, section: str) -> None:
+    def _enter_section(self) -> None:
+        section = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]
         if section != self._section:
             self.is_busy = True
             self._check_weights()

@@ -19,7 +19,14 @@ OPTIMIZER_STATE = re.compile(
     r"/(Adam|Momentum|RMSProp|Adagrad|Adadelta|Ftrl)(_\d+)?$|beta\d_power|^training(_\d+)?/"
 )
 SETTING_UP = re.compile("InitializeTable.*|LookupTableImport.*|MakeIterator|.*SummaryWriter")
-LIBRARY_CALLERS = ("saver.py", "session_manager.py", "backend.py", "tensorflow_backend.py")
+LIBRARY_CALLERS = (
+    "saver.py",
+    "session_manager.py",
+    "backend.py",
+    "tensorflow_backend.py",
+    "basic_session_run_hooks.py",
+    "queue_runner_impl.py",
+)
 
 
 class SessionHooks:
@@ -46,7 +53,10 @@ class SessionHooks:
         **kwargs: Any,
     ) -> Any:
         recorder = self.recorder
-        if recorder.is_busy or _is_housekeeping(session, fetches) or not recorder.is_free:
+        # A monitored session adds what its hooks want, which may depend on the clock.
+        is_monitored = isinstance(fetches, dict) and "caller" in fetches
+        own = fetches["caller"] if is_monitored else fetches
+        if recorder.is_busy or _is_housekeeping(session, own) or not recorder.is_free:
             return original(session, fetches, feed_dict, *args, **kwargs)
         with recorder.call("run") as is_recorded:
             if not is_recorded:
@@ -55,11 +65,9 @@ class SessionHooks:
             values = recorder.begin("run", "Session.run", tuple(feed_dict[key] for key in fed))
             recorder.meet(self._variables(session))
             result = original(session, fetches, dict(zip(fed, values)), *args, **kwargs)
-            outputs = numbered("output", result)
+            outputs = numbered("output", result["caller"] if is_monitored else result)
             tensors = [
-                f
-                for f in tf.nest.flatten(fetches)
-                if isinstance(f, tf.Tensor) and f.dtype != tf.string
+                f for f in tf.nest.flatten(own) if isinstance(f, tf.Tensor) and f.dtype != tf.string
             ]
             if recorder.step and len(tensors) == len(outputs):
                 recorder.step.lines = {name: self._line(t.op) for name, t in zip(outputs, tensors)}

@@ -21,3 +21,5 @@ class Settings:
     """Put in weights that are off in their last digits, to show what rounding alone does."""
     eager: bool = False
     """Run every `tf.function` as plain Python."""
+    started: float = 0.0
+    """When the run began. A file that is older was there before it."""

@@ -20,6 +20,8 @@ EVENTS = "events.jsonl"
 DONE = "done"
 FORWARD = "forward"
 """The start of the kind of a step that only computes outputs."""
+CUT = "fit was cut"
+PLANNED_RATE = "the learning rate planned for epoch"
 Array = Any
 
 

@@ -9,6 +9,7 @@ from typing import Any, Iterator, Mapping
 import tensorflow as tf
 
 from .arrays import to_numpy
+from .seeds import LIBRARIES
 from .trace import Array, Origin
 
 OWN_LISTS = re.compile(r"_(non_)?trainable_(weights|variables)|_states")
@@ -77,6 +78,10 @@ def is_a(value: Any, *class_names: str) -> bool:
     return any(cls.__name__ in class_names for cls in type(value).__mro__)
 
 
+def is_library(value: Any) -> bool:
+    return type(value).__module__.partition(".")[0] in LIBRARIES
+
+
 def short_name(variable: Any) -> str:
     return str(variable.name).partition(":")[0].rpartition("/")[2]
 
@@ -128,8 +133,9 @@ def _own_variables(layer: Any) -> list[tuple[str, Any]]:
     held = [(name, part) for name, part in _attributes(layer) if is_variable(part)]
     public = [(name, part) for name, part in held if not name.startswith("_")]
     listed = [(short_name(v), v) for name, v in held if OWN_LISTS.match(name)]
-    is_keras = is_a(layer, "Layer")
-    return public + listed if is_keras else held
+    if is_a(layer, "Normalization"):  # Only Keras 2 keeps its count of the rows adapted to.
+        return [(name, part) for name, part in public + listed if name != "count"]
+    return public + listed if is_a(layer, "Layer") else held
 
 
 def _attributes(layer: Any) -> Iterator[tuple[str, Any]]:
