@@ -8,7 +8,7 @@ from codemods.analysis.calls import Call, as_call
 from codemods.analysis.classes import derives_from, own_ancestry, subclasses
 from codemods.analysis.instances import LAYER
 from codemods.analysis.project import Module, memoized
-from codemods.analysis.references import calls_to
+from codemods.analysis.references import calls_to, references_to
 from codemods.analysis.tree import call_of, enclosing, last_name, module_of, parent, walk
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value, origins, project_class, search
@@ -23,7 +23,16 @@ def reaches_keras(cell: ast.AST) -> bool:
 
     Pass the call that makes the cell, the name of its class, or a subclass's definition.
     """
-    return cell in _keras_cells(module_of(cell))
+    return cell in _keras_cells(module_of(cell)) or _has_only_keras_runners(module_of(cell))
+
+
+@memoized
+def _has_only_keras_runners(near: Module) -> bool:
+    """Then a cell that cannot be followed has nowhere else to go."""
+    others = (*V1_RUNNERS, "raw_rnn", "seq2seq", "Session", "placeholder")
+    if any(near.project.mentioning(word, near) for word in others):
+        return False
+    return bool(references_to(near.project, *KERAS_RUNNERS, near=near))
 
 
 @memoized

@@ -79,6 +79,10 @@ def _upstream(value: Value) -> list[Value]:
 def _zipped(call: Call) -> list[Value]:
     def parts(value: Value) -> list[Value]:
         node = value.node
+        if isinstance(node, ast.GeneratorExp | ast.ListComp):
+            return [value.at(node.elt)]
+        if isinstance(node, ast.Call) and last_name(node.func) == "tuple":
+            return [*map(value.at, node.args)]
         return [
             *map(value.at, node.values if isinstance(node, ast.Dict) else getattr(node, "elts", []))
         ]

@@ -106,3 +106,8 @@ for gradients, net in [([], a), ([], b)]:
 def test_the_nadam_of_2_15_is_reported(given):
     [(_, fix)] = findings(f"{HEAD}Model().compile({given})\n", "--from", "2.15")
     assert fix is None
+
+
+def test_a_slash_is_found_in_the_name_that_a_subclass_gives_itself():
+    text = "class Net(Model):\n    def __init__(self):\n        super().__init__(name='a/b')\n"
+    assert "name='a_b'" in fixed(HEAD + text, "--unsafe")

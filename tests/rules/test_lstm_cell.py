@@ -105,3 +105,8 @@ def test_what_cannot_be_carried_over_safely_is_reported(code, grade):
 )
 def test_other_cells_are_left_to_others(code):
     assert findings(HEAD + code, "--select", "lstm-cell") == []
+
+
+def test_a_cell_that_cannot_be_followed_is_for_keras_if_nothing_else_runs_cells():
+    text = "def wrap(cell, layer=RNN):\n    return layer(cell)\nwrap(cells.LSTMCell(4))\n"
+    assert "wrap(FusedLSTMCell(4))" in migrated(text)

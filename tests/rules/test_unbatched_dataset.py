@@ -215,6 +215,8 @@ def test_rows_of_one_feature_run_and_get_a_note():
             return row
         model.predict(Dataset.list_files("*").map(load))
         """,
+        "model.evaluate(Dataset.zip(tuple(Dataset.from_tensor_slices(a) for a in (x, x))))",
+        "def score(**options):\n    model.evaluate(rows, **options)\nscore(verbose=0)",
         "model.evaluate(Dataset.sample_from_datasets([rows, rows]))",
         "model.evaluate(rows.apply(tf.data.experimental.ignore_errors()))",
         "for part in {name: rows for name in 'ab'}.values():\n    model.evaluate(part)",

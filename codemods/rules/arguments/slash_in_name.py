@@ -8,6 +8,7 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
+from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.tree import contains, module_of, parent, text_of
 from codemods.analysis.values import Value, search
@@ -27,7 +28,9 @@ def given(node: ast.keyword) -> Iterator[Finding]:
     if node.arg != "name" or not isinstance(owner, ast.Call) or not slashes(node.value):
         return
     call = Call(owner)
-    if call.method == "add_weight" or is_instance(call, LAYER) or is_layer_function(call):
+    is_chained = call.method == "__init__" and layer_method(owner, "__init__")
+    is_layer = is_chained or is_instance(call, LAYER) or is_layer_function(call)
+    if call.method == "add_weight" or is_layer:
         edits = [*without_slashes(node.value), *same_keys(node.value)]
         yield Finding(node, f"{CAUSE}; write _ instead", Fix(*edits, assumes=ASSUMES))
 

@@ -19,11 +19,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
-from codemods.analysis.calls import Call
+from codemods.analysis.calls import Argument, Call
 from codemods.analysis.constants import constant
 from codemods.analysis.datasets import Grouping, groupings, may_stack_in_map
 from codemods.analysis.instances import MODEL, is_instance, is_unknown
 from codemods.analysis.model_inputs import fixed_batch_size, input_shapes
+from codemods.analysis.options import possible_keys
 from codemods.analysis.placement import portable
 from codemods.analysis.reaching import definitions
 from codemods.analysis.shape_rules import Shape, are_compatible, numbers
@@ -158,12 +159,18 @@ def finding(feed: Feed, data: Value, verdict: Verdict) -> Iterator[Finding]:
         if call.method != "predict":
             cause = "rows of length one reach an input with no axes, and give another loss today"
             yield Finding(data, f"{cause}; add .batch(1) to train as before", silent=True)
-    elif (feed.steps and not feed.size) or call.unpacks:
+    elif (feed.steps and not feed.size) or may_hide_sizes(call):
         yield Finding(data, f"{CAUSE}; add .batch(...), and count any steps in batches")
     elif varies_in_length(data):
         yield Finding(data, f"{CAUSE}; their lengths may vary, so add .padded_batch(...)")
     else:
         yield Finding(data, f"{CAUSE}; add .batch(...)", batched(feed, data, verdict))
+
+
+def may_hide_sizes(call: Call) -> bool:
+    hidden = [Argument(call, keyword) for keyword in call.keywords if not keyword.arg]
+    keys = {key for options in hidden for key in possible_keys(options)}
+    return call.unpacks and (not keys or any("steps" in key or "size" in key for key in keys))
 
 
 def has_class_labels(call: Call) -> bool:
