@@ -89,3 +89,26 @@ SHARED = (
 def test_silent_changes_since_2_4(lines, rule):
     assert findings(HEAD + lines, "--from", "2.4") == [(rule, "safe")] * bool(rule)
     assert findings(HEAD + lines, "--from", "2.16") == []
+
+
+SCALED = "g = optimizer.get_unscaled_gradients(s)\n{}optimizer.apply_gradients(zip(g, w))"
+CELL = "class C(keras.layers.Layer):\n    state_size = tf.TensorShape({})\n    def call(self): ..."
+
+
+@pytest.mark.parametrize(
+    ("lines", "rule", "grade"),
+    [
+        (SCALED.format(""), "loss-scaling", "safe"),
+        (SCALED.format("g = [tf.clip_by_norm(e, 1) for e in g]\n"), "loss-scaling", None),
+        ("gru(x, constants=[c])", "rnn-arguments", None),
+        ("keras.layers.RNN(cell)([a, b])", None, None),
+        (CELL.format("[3]"), "rnn-arguments", "safe"),
+        (CELL.format("[3, 2]"), "rnn-arguments", None),
+        ("keras.layers.StringLookup().get_weights()", "vocabulary-weights", None),
+        ("gru.get_weights()", None, None),
+        ("keras.layers.GaussianNoise(2)", "loose-size", None),
+        ("keras.layers.GaussianNoise(1)", None, None),
+    ],
+)
+def test_grades(lines, rule, grade):
+    assert findings(HEAD + lines) == [(rule, grade)] * bool(rule)

@@ -1,7 +1,7 @@
 """Keras 2 took a lone number for a shape, a float for a count, and had a default pool size.
 
-It also took a list for a tuple or for one axis, a lone layer for a list, and any axis for sparse
-classes.
+It also took a list for a tuple or for one axis, a lone layer for a list, any axis for sparse
+classes, and noise of any strength.
 """
 
 import ast
@@ -103,6 +103,13 @@ def class_axis(call: Call) -> Iterator[Finding]:
     if (axis := call.argument("axis")) and constant(axis) != -1:
         step = "move that axis of the predictions to the end with keras.ops.moveaxis"
         yield Finding(axis, f"this loss now takes no axis but -1; {step}")
+
+
+@rule.on_call("keras.layers.GaussianNoise")
+def strong_noise(call: Call) -> Iterator[Finding]:
+    if isinstance(size := constant(given := call.argument("stddev")), int | float) and size > 1:
+        step = "add keras.random.normal in a layer of your own, if training"
+        yield Finding(given or call, f"GaussianNoise now refuses a stddev above 1; {step}")
 
 
 def is_number(value: Value, depth: int = 0) -> bool:
