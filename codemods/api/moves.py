@@ -56,7 +56,7 @@ def successor(name: str) -> str | None:
     """Today's name for the same object, in the same Keras namespace where that has it."""
     if longest_match(rows("not_the_same"), name):
         return None
-    return _listed(name) or _surviving_alias(name) or _flattened(name)
+    return _listed(name) or _surviving_alias(name) or _flattened(name) or _leaked(name)
 
 
 def _listed(name: str) -> str | None:
@@ -93,9 +93,15 @@ def _flattened(name: str) -> str | None:
         return None
     last = name.rpartition(".")[2]
     public = (f"{module}.{last}" for module in row[0] if any(symbols(f"{module}.{last}", LEGACY)))
-    found = next(filter(None, (_in_todays_keras(new, like=name) for new in public)), None)
-    leaked: str = rows("leaked").get(last, "")
-    return found or (_in_todays_keras(leaked, like=name) if KERAS.match(leaked) else leaked or None)
+    return next(filter(None, (_in_todays_keras(new, like=name) for new in public)), None)
+
+
+def _leaked(name: str) -> str | None:
+    leaked: str | None = rows("leaked").get(name.rpartition(".")[2])
+    is_keras2 = KERAS.match(name) and any(symbols(name, LEGACY))
+    if not leaked or not (is_keras2 or longest_match(rows("flattened"), name)):
+        return None
+    return _in_todays_keras(leaked, like=name) if KERAS.match(leaked) else leaked
 
 
 def stand_in(name: str) -> str | None:

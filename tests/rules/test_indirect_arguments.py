@@ -111,3 +111,7 @@ def test_the_nadam_of_2_15_is_reported(given):
 def test_a_slash_is_found_in_the_name_that_a_subclass_gives_itself():
     text = "class Net(Model):\n    def __init__(self):\n        super().__init__(name='a/b')\n"
     assert "name='a_b'" in fixed(HEAD + text, "--unsafe")
+
+
+def test_the_backend_that_a_star_import_leaked_gets_an_import():
+    assert "import backend as K\n" in fixed("from keras.regularizers import *\nK.mean(x)\n")

@@ -239,3 +239,14 @@ def test_one_call_that_parses_every_feature_takes_no_shape_from_the_model():
 )
 def test_the_mapped_function_may_be_a_variable_or_an_object(text):
     assert shapes(project(DECODE, text, writer=WRITER)) == ["[2, 3]"]
+
+
+def test_a_shape_that_is_given_in_a_loop_over_the_features_counts():
+    text = """
+        def decode(record):
+            example = tf.io.parse_single_example(record, SCHEMA)
+            parsed = {key: tf.io.parse_tensor(example[key], tf.float32) for key in SCHEMA}
+            return {key: tf.ensure_shape(one, [2]) for key, one in parsed.items()}
+        records.map(decode).padded_batch(2)
+        """
+    assert findings(project(text)) == []

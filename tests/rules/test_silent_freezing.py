@@ -156,3 +156,16 @@ def test_a_flag_that_does_not_change_is_not_passed_down(body, is_ignored):
 def test_frozen_batch_normalization_changed_with_tensorflow_2(base, pin, is_reported):
     body = f"base = {base}\nbase.trainable = False\ncompiled(base, d).fit(x, y)"
     assert findings(program(body, pin)) == [("frozen-layer", None)] * is_reported
+
+
+@pytest.mark.parametrize(("last", "left"), [("", []), ("critic.predict(x)", ["frozen-layer"])])
+def test_a_frozen_critic_of_keras_2_2_is_reported_only_if_it_predicts(last, left, workspace):
+    text = """from keras import Sequential, layers
+critic = Sequential([layers.BatchNormalization()])
+critic.compile("sgd", "mse")
+critic.trainable = False
+Sequential([critic]).compile("sgd", "mse")
+critic.train_on_batch(x, y)
+"""
+    workspace.write({"main.py": text + last, "requirements.txt": "Keras==2.2.4"}).fix("--unsafe")
+    assert [entry["rule"] for entry in workspace.report()["findings"]] == left

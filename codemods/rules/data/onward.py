@@ -92,6 +92,8 @@ class _Follower:
             case ast.For() | ast.comprehension() if held.in_dataset:
                 element = held._replace(in_dataset=False, is_concrete=not is_traced(node))
                 yield from self._bound(above.target, element)
+            case ast.For() | ast.comprehension() if held.path:
+                yield from self._bound(above.target, held._replace(path=held.path[1:]))
             case ast.Tuple(elts=items) | ast.List(elts=items):
                 place = next(i for i, item in enumerate(items) if item is node)
                 yield above, held._replace(path=(place, *held.path))
@@ -125,8 +127,9 @@ class _Follower:
                     yield from self._argument(Call(taker), node, held)
             case ast.Starred() | ast.Yield() | ast.For() | ast.comprehension():
                 self.journey.is_lost |= not held.is_concrete
-            case ast.Attribute(attr="values" | "items"):
-                self.journey.is_lost |= not held.is_concrete
+            case ast.Attribute(attr="values" | "items" as view) if call := call_of(above):
+                inside = (1, *held.path[1:]) if view == "items" else held.path[1:]
+                yield call, held._replace(path=(ANY, *inside), is_reshaped=True)
 
     def _bound(self, target: ast.AST, held: Carried) -> Iterator[Step]:
         match target:

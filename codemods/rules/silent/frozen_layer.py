@@ -13,6 +13,7 @@ from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.freezing import histories, is_part_of
+from codemods.analysis.model_calls import FITTING, calls_on
 from codemods.analysis.standalone import is_standalone
 from codemods.analysis.symbolic import support_name
 from codemods.analysis.values import Value
@@ -44,7 +45,13 @@ def set_frozen(store: ast.Attribute) -> Iterator[Finding]:
             if event.node is store and event.flag is False:
                 if any(is_part_of(event.subject, model) for model in compiled):
                     frozen += parts_of(event.subject)
-    yield from _side_effects(store, list(filter(None, map(as_call, frozen))))
+    layers = list(filter(None, map(as_call, frozen)))
+    yield from _side_effects(store, layers)
+    if any(support_name(layer.node.func) == "DebiasedBatchNormalization" for layer in layers):
+        model = Value(store.value)
+        if calls_on(model, *FITTING) and calls_on(model, "predict", "evaluate", "test_on_batch"):
+            cause = "Keras 2.2 stopped the moving statistics here, even for a model compiled before"
+            yield Finding(store, f"{cause}; check what this model predicts", silent=True)
 
 
 def _side_effects(place: ast.AST, layers: list[Call]) -> Iterator[Finding]:
