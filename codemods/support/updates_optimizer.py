@@ -64,9 +64,10 @@ class UpdatesOptimizer(keras.optimizers.Optimizer):
     def _next_values(self, gradients: Any, variables: Any, slots: Any) -> list[tuple[Any, Any]]:
         params = [v.value if isinstance(v, keras.Variable) else v for v in variables]
         by_param = {p.ref(): gradient for p, gradient in zip(params, gradients, strict=True)}
+        self.__dict__.update(weights=[])  # As it was when the method ran for the only time.
         with tf.variable_creator_scope(slots):
             updates = list(self.get_updates(by_param, params))
-        self.updates: list[Any] = []
+        self.__dict__.update(updates=[])
         return updates
 
     def build(self, variables: Any) -> None:

@@ -68,6 +68,7 @@ LAYER = "class A(keras.Model):\n    def __init__(self):\n        self.a = {}"
         ("model.outputs = [y]", [("layer-internals", None)]),
         ("model.layers[2].get_config()['batch_input_shape']", [("config-key", None)]),
         ("model.get_config()['layers'][0]['config']['batch_input_shape'] = s", []),
+        ("def get_config(): return {}\nget_config()['batch_input_shape']", [("config-key", None)]),
         ("saved['batch_input_shape']", []),
         ("keras.Input(tensor=model.output)", []),
         ("keras.losses.sparse_categorical_crossentropy(a, b, axis=1)", [("loose-size", None)]),

@@ -10,7 +10,7 @@ from codemods.analysis.assignments import Each
 from codemods.analysis.calls import as_call
 from codemods.analysis.constants import constant
 from codemods.analysis.project import Module
-from codemods.analysis.tree import parent
+from codemods.analysis.tree import function_of, parent
 from codemods.analysis.values import Value, search
 from codemods.edits import Quoted, code, replace
 from codemods.rule import Finding, Fix, Rule
@@ -27,7 +27,7 @@ def shape_entry(module: Module) -> Iterator[Finding]:
     is_read = any(isinstance(entry.ctx, ast.Load) for entry in entries)
     for entry in entries:
         path = list(search(Value(entry.value), holder))
-        if not any(call.method == "get_config" for call in filter(None, map(as_call, path))):
+        if not any(map(is_config, path)):
             continue
         keys = [constant(p.node.slice) for p in path if isinstance(p.node, ast.Subscript)]
         message = f"a config no longer holds {KEY}; use batch_shape of the InputLayer's"
@@ -44,6 +44,13 @@ def for_layer(entry: ast.Subscript) -> Fix | None:
     shape = replace(statement.value, code("{shape}[1:]", shape=statement.value))
     assumes = "the layer is no InputLayer, and does not need the batch size"
     return Fix(replace(entry.slice, Quoted("input_shape")), shape, assumes=assumes)
+
+
+def is_config(value: Value) -> bool:
+    """Whether Keras's `get_config` gives this, or one of the project's own."""
+    call = as_call(value)
+    maker = getattr(function_of(value.node), "name", None)
+    return "get_config" in (call and call.method, maker)
 
 
 def holder(part: Value) -> list[Value]:
