@@ -55,6 +55,7 @@ def found(program, rule, *words):
             "from tf_legacy import ModeKeys\nModeKeys.EVAL",
         ),
         ("tf.layers.batch_normalization(x, renorm=False)", "tf_legacy.batch_normalization(x)"),
+        ("tf.contrib.slim.repeat(x, 2, f, scope='s')", "slim_repeat(x, 2, f, scope='s')"),
         ("tf.nn.rnn_cell.GRUCell(2)", "\nGRUCell(2)"),
         (
             "from tensorflow.contrib import rnn\nrnn.static_rnn(rnn.GRUCell(2), x)",

@@ -1,7 +1,8 @@
 """Keras 3's layers still build a graph for a Session, but their state no longer works in one.
 
 Their variables are wrappers that a Session and TensorFlow 1's optimizers reject. Nothing runs their
-updates, so dropout repeats one mask and batch normalization never moves its averages.
+updates, so dropout repeats one mask and batch normalization never moves its averages. Its
+optimizers and metrics give no op to run.
 """
 
 import ast
@@ -14,7 +15,7 @@ from codemods.analysis.classes import derives_from
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.graph_mode import programs_of
-from codemods.analysis.instances import LAYER, classes_of
+from codemods.analysis.instances import LAYER, METRIC, OPTIMIZER, classes_of, is_instance
 from codemods.analysis.keras_variables import LAYER_WEIGHTS, ONLY_KERAS_LISTS, WEIGHT_LISTS
 from codemods.analysis.names import qualified, refers_to
 from codemods.analysis.placement import unused_name
@@ -33,9 +34,12 @@ HEEDS_TRAINING = re.compile(r"Dropout|Noise|BatchNormalization")
 WRAPPED = "Keras 3 wraps its variables in objects that a Session rejects"
 
 
+def is_in_graph(node: ast.AST) -> bool:
+    return all(p.is_graph for p in programs_of(module_of(node))) and not era_of(node).is_current
+
+
 def is_beside_session(node: ast.AST) -> bool:
-    programs = programs_of(module_of(node))
-    return all(p.is_graph and p.keras_layer for p in programs) and not era_of(node).is_current
+    return is_in_graph(node) and any(p.keras_layer for p in programs_of(module_of(node)))
 
 
 def is_keras(value: Value | ast.AST) -> bool:
@@ -78,6 +82,16 @@ def eager_method(call: Call) -> Iterator[Finding]:
         if origins(call.node.func) == (Value(call.node.func),):
             step = "run or load [v.value for v in weights] in the Session, or use a Saver"
             yield Finding(call, f"Keras 3's {call.method} needs eager execution; {step}")
+
+
+@rule.on_method(".apply_gradients", ".update_state")
+def no_update_op(call: Call) -> Iterator[Finding]:
+    is_step = call.method == "apply_gradients"
+    cls, old = (
+        (OPTIMIZER, "an optimizer of compat.v1.train") if is_step else (METRIC, "compat.v1.metrics")
+    )
+    if call.receiver and is_in_graph(call.node) and is_instance(call.receiver, cls):
+        yield Finding(call, f"Keras 3's {call.method} gives no op for a Session to run; use {old}")
 
 
 @rule.on_call(*(f"tensorflow.nn.{name}" for name in V1_RUNNERS))

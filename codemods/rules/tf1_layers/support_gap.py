@@ -52,7 +52,7 @@ def given_directly(call: Call) -> Iterator[Finding]:
         if signature is None:
             continue
         for key, place in keywords_of(call):
-            had_meaning = piece.old_signature is not None and piece.old_signature.names(key)
+            had_meaning = piece.old_signature is not None and key in piece.old_signature.positional
             if not signature.names(key) and (had_meaning or not signature.takes_kwargs):
                 yield lacking(place, piece, key)
         most = len(signature.positional)
