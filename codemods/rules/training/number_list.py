@@ -7,7 +7,7 @@ refuse it, and so do losses. `np.array` of the list is what Keras 2 made of it.
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
+from codemods.analysis.calls import Call, as_call, calls_making
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import is_instance, is_within_reach
 from codemods.analysis.model_calls import on_model
@@ -21,7 +21,8 @@ rule = Rule("number-list", __doc__)
 
 LOSS = "keras.losses.Loss"
 METHODS = ("fit", "evaluate", "predict", "train_on_batch", "test_on_batch", "predict_on_batch")
-GIVE_LISTS = ("tolist", "to_list", "texts_to_sequences")
+OF_ANY_TYPE = ("tolist", "to_list")
+GIVE_LISTS = (*OF_ANY_TYPE, "texts_to_sequences")
 GIVE_NUMBERS = ("int", "float", "len", "ord")
 
 
@@ -61,7 +62,10 @@ def loss_object(node: ast.Call) -> Iterator[Finding]:
 def as_array(data: Value, cause: str) -> Finding:
     """Something else that reaches the same place, such as a dataset, must not be converted."""
     is_always = all(isinstance(o.node, ast.List) or is_number_list(o) for o in origins(data))
-    fix = Fix(replace(data, code("$numpy.array({data})", data=data))) if is_always else None
+    # What `tolist` gives may be strings, which Keras refuses in a NumPy array.
+    may_be_text = any(getattr(as_call(o), "method", None) in OF_ANY_TYPE for o in origins(data))
+    maker = "$tensorflow.constant" if may_be_text else "$numpy.array"
+    fix = Fix(replace(data, code(f"{maker}({{data}})", data=data))) if is_always else None
     return Finding(data, f"{cause}; pass np.array of it", fix)
 
 
@@ -75,6 +79,8 @@ def written_items(value: Value) -> list[Value]:
 
 def is_number_list(value: Value) -> bool:
     """Whether this can be a list of Python's own numbers, or of such lists."""
+    if calls_making(value, "numpy.array", "numpy.asarray"):
+        return False  # The list is only how the array started out.
     lists = [found for found in origins(value) if isinstance(found.node, ast.List | ast.ListComp)]
     inside = (item for found in lists for item in search(found.each(), items_of))
     return any(map(makes_list, origins(value))) or any(
