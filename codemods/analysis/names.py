@@ -65,10 +65,9 @@ def meanings(node: ast.AST) -> tuple[Meaning, ...]:
     if known := facts.get(node):
         inquiry.facts_used.add(known)
         return cast(tuple[Meaning, ...], known.answer)
-    found = inquiry.memo.get(node)
-    if found is not None:
+    if node in inquiry.memo:
         inquiry.guesses += 1
-        return found
+        return cast(tuple[Meaning, ...], inquiry.memo[node])
     return _resolve_and_keep(node, inquiry, facts)
 
 
