@@ -221,6 +221,8 @@ class Writer:
 
     def _needs_parentheses(self, text: str) -> bool:
         above = parent(self.place)
+        if isinstance(above, ast.comprehension):
+            above = parent(above)
         if not isinstance(above, ast.expr) or re.fullmatch(r"[A-Za-z_][\w.]*", text):
             return False
         (first, last), (start, end) = span(above), span(self.place)

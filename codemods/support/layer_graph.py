@@ -23,6 +23,16 @@ def output_shape(layer: Any) -> Any:
     return keras.tree.map_structure(lambda tensor: tensor.shape, layer.output)
 
 
+def model_input(model: Any) -> Any:
+    """`model.input`, which a `Sequential` no longer has."""
+    return model.inputs[0] if isinstance(model, keras.Sequential) else model.input
+
+
+def model_output(model: Any) -> Any:
+    """`model.output`, which a `Sequential` no longer has."""
+    return model.outputs[0] if isinstance(model, keras.Sequential) else model.output
+
+
 def reset_states(model: Any) -> None:
     """Zero the states of the model's stateful layers, also inside nested models."""
     for layer in model.layers:

@@ -90,7 +90,7 @@ def test_a_layers_config_takes_an_input_shape():
 
 def test_a_helper_that_gets_both_kinds_of_model_asks_which():
     lines = "def first(m): return m.input\nfirst(model), first(keras.Sequential())"
-    assert "m.inputs[0] if isinstance(m, keras.Sequential) else m.input\n" in fixed(HEAD + lines)
+    assert "tf_legacy.model_input(m)\n" in fixed(HEAD + lines)
 
 
 def test_a_folder_of_tests_does_not_hide_the_package_of_its_name(workspace):

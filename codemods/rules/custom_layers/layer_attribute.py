@@ -9,9 +9,8 @@ from codemods.analysis.classes import Ancestor, derives_from
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, MODEL, classes_of
-from codemods.analysis.placement import is_pure
 from codemods.analysis.sequential import SEQUENTIAL
-from codemods.analysis.tree import dotted, enclosing, module_of, parent
+from codemods.analysis.tree import dotted, enclosing, module_of, parent, text_of
 from codemods.analysis.values import Value, origins
 from codemods.api.moves import rows
 from codemods.edits import code, replace
@@ -36,19 +35,17 @@ def replaced(node: ast.Attribute) -> Iterator[Finding]:
 @rule.on_attribute("input", "output")
 def of_any_model(node: ast.Attribute) -> Iterator[Finding]:
     """A helper or a callback may be given a `Sequential`, or another model."""
-    module, above = module_of(node), parent(node)
-    if era_of(node).is_current or isinstance(above, ast.IfExp) or not is_pure(node):
+    module = module_of(node)
+    if era_of(node).is_current or "Sequential" in text_of(getattr(parent(node), "test", node)):
         return
     are_sequential = {derives_from(cls, SEQUENTIAL) for cls in owners(node)}
     is_callbacks = dotted(node.value) == "self.model" and in_callback(node) and owners(node)
     if len(are_sequential) == 2 or (
         is_callbacks and module.project.mentioning("Sequential", module)
     ):
-        either = (
-            f"{{m}}.{node.attr}s[0] if isinstance({{m}}, $keras.Sequential) else {{m}}.{node.attr}"
-        )
+        either = code(f"$support.model_{node.attr}({{model}})", model=node.value)
         message = f"{SEQUENTIAL}.{node.attr} no longer works; use model.{node.attr}s[0]"
-        yield Finding(node, message, Fix(replace(node, code(either, m=node.value))))
+        yield Finding(node, message, Fix(replace(node, either)))
 
 
 def in_callback(node: ast.AST) -> bool:

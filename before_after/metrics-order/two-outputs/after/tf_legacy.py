@@ -2,9 +2,13 @@
 
 from typing import Any
 
+import keras
+
 
 def metrics_names(model: Any) -> list[str]:
     """The losses, then the compiled metrics output by output, then the model's own metrics."""
+    if not isinstance(model, keras.Model):
+        return list(model.metrics_names)
     names = [metric.name for metric in model.metrics if metric.name != "compile_metrics"]
     compiled = [m for m in model.metrics if m.name == "compile_metrics" and m.built]
     losses = [name for name in names if name == "loss" or name.endswith("_loss")]
