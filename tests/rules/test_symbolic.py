@@ -67,6 +67,7 @@ def test_a_helper_in_another_file_is_mended(workspace):
         "        return tf.exp(x), x.shape.as_list()\nL()(x)",
         "keras.ops.exp(x), keras.activations.relu(x), layers.add([x, x]), keras.losses.mse(x, x)",
         "tf.ones(x.shape[1]), tf.zeros(K.int_shape(x)[1]), tf.nest.flatten(x)",
+        "from tensorflow.python.util import nest\nnest.flatten(x)",
         "x = tf.ones(2)\ntf.exp(x)",
         "if x == other:\n    pass",
         "tf.exp(process.output)",

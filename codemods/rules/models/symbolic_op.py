@@ -29,7 +29,8 @@ rule = Rule("symbolic-op", __doc__)
 REFUSING = re.compile(r"tensorflow\.|keras\.backend\.|keras\.\w+\.sparse_categorical_[ac]")
 # These work on symbolic tensors, or belong to the rules for attributes and for functions.
 NOT_OPS = re.compile(
-    r"tensorflow\.(nest\..*|is_tensor|gradients|saved_model\..*|add_to_collection)|keras\.backend\."
+    r"tensorflow\.((python\.util\.)?nest\..*|is_tensor|gradients|saved_model\..*|add_to_collection)"
+    r"|keras\.backend\."
     r"(int_shape|is_keras_tensor|is_sparse|to_dense|ndim|dtype|function|gradients|placeholder)"
 )
 NO_RESULT = re.compile(
