@@ -115,3 +115,17 @@ def test_a_slash_is_found_in_the_name_that_a_subclass_gives_itself():
 
 def test_the_backend_that_a_star_import_leaked_gets_an_import():
     assert "import backend as K\n" in fixed("from keras.regularizers import *\nK.mean(x)\n")
+
+
+@pytest.mark.parametrize(
+    ("size", "found"), [("state_size", [("cell-sublayers", "safe")]), ("n", [])]
+)
+def test_only_a_cell_has_its_sublayers_built(size, found):
+    text = f"""class Step(layers.Layer):
+    def __init__(self):
+        self.{size}, self.dense = 2, layers.Dense(2)
+    def call(self, x, states):
+        return self.dense(x), states
+layers.RNN(Step())
+"""
+    assert findings(HEAD + text, "--from", "2.15") == found

@@ -12,7 +12,8 @@ from codemods.analysis.classes import find_method, library_bases, own_ancestry, 
 from codemods.analysis.custom_layers import leaves_weights_unbuilt
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER
-from codemods.analysis.tree import last_name, own_nodes, walk
+from codemods.analysis.scopes import inner_scope
+from codemods.analysis.tree import dotted, last_name, module_of, own_nodes, walk
 from codemods.api.aliases import canonical
 from codemods.edits import code, insert_after, insert_before
 from codemods.rule import Finding, Fix, Rule
@@ -30,12 +31,25 @@ def unbuilt(cls: ast.ClassDef) -> Iterator[Finding]:
     call = own_method(cls, "call")
     if call is None or len(call.args.args) < 3 or not era_of(cls).is_legacy:
         return
-    if not leaves_weights_unbuilt(cls) or not reaches_keras(cls):
+    if not is_cell(cls) or not leaves_weights_unbuilt(cls) or not is_given_to_rnn(cls):
         return
     if any(last_name(c.func) == "build_sublayers" for c in walk(own_ancestry(cls), ast.Call)):
         return
     cause = "an RNN no longer builds its cell's sublayers, so they have no weights until it runs"
     yield Finding(cls, f"{cause}; build them in the cell's build", traced(cls, call), silent=True)
+
+
+def is_cell(cls: ast.ClassDef) -> bool:
+    family = own_ancestry(cls)
+    stored = (a for a in walk(family, ast.Attribute) if isinstance(a.ctx, ast.Store))
+    is_stored = any(dotted(attribute) == "self.state_size" for attribute in stored)
+    return is_stored or any("state_size" in inner_scope(member).bindings for member in family)
+
+
+def is_given_to_rnn(cls: ast.ClassDef) -> bool:
+    """A cell that is only stepped by hand is built by its first call, as it always was."""
+    home = module_of(cls)
+    return bool(home.project.mentioning("RNN", home)) and reaches_keras(cls)
 
 
 def traced(cls: ast.ClassDef, call: ast.FunctionDef) -> Fix | None:
