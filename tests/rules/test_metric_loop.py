@@ -497,3 +497,8 @@ def test_a_metric_function_given_to_compile_is_traced():
 def test_a_narrow_range_is_cast_back_where_its_values_are_used():
     after = fixed(program("steps = tf.range(3, dtype=tf.int8)\n"))
     assert "steps = tf.cast(tf.range(3, dtype=tf.int32), tf.int8)\n" in after
+
+
+def test_a_lambda_that_a_branch_assigns_is_no_call():
+    text = "mean = metrics.Mean()\ndef block(same):\n    if same:\n        shortcut = lambda x: x\n"
+    assert findings(source(HEAD) + text) == []

@@ -70,7 +70,9 @@ def _targets(statement: ast.Assign) -> list[ast.expr]:
 
 
 def _passed_in(target: ast.AST, call: ast.AST | None) -> ast.expr | None:
-    arguments = [*getattr(call, "args", []), *(k.value for k in getattr(call, "keywords", []))]
+    if not isinstance(call, ast.Call):
+        return None
+    arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
     return next((a for a in arguments if dotted(a) and dotted(a) == dotted(target)), None)
 
 
