@@ -174,7 +174,7 @@ class _Comparer:
                 zip(old[partner].arrays, new[index].arrays, strict=False),
             )
             arrays = [(self.old.load(first), self.new.load(second)) for first, second in digests]
-            each = [self._measure("layer", layer.name, place, layer.line, *a) for a in arrays]
+            each = [self._measure("layer", layer.label, place, layer.line, *a) for a in arrays]
             yield max(each, key=lambda measure: measure.share)
 
     def _update(self, look: Look) -> Measure | None:

@@ -50,7 +50,7 @@ class Probe:
             self._hook_tensorflow(tf)
         libraries = [sys.modules.get("keras"), sys.modules.get("tf_keras")]
         if tuple(map(int, tf.__version__.split(".")[:2])) < (2, 6):
-            libraries.append(tf.keras)
+            libraries.insert(0, tf.keras)  # The version reported is that of the last.
         for keras in filter(None, libraries):
             self._hook_keras(keras)
 

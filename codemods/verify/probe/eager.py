@@ -123,7 +123,8 @@ class EagerHooks:
         finally:
             layers.pop()
         if is_watched:
-            _tap(lambda arrays: recorder.note_output(layer, arrays), result)
+            outer = list(layers)
+            _tap(lambda arrays: recorder.note_output(layer, arrays, outer), result)
         return result
 
     def _gradient(

@@ -8,7 +8,8 @@ import threading
 import time
 from collections import Counter
 from contextlib import contextmanager, suppress
-from typing import Any, Callable, Iterator
+from dataclasses import replace
+from typing import Any, Callable, Iterator, Sequence
 
 import numpy as np
 import tensorflow as tf
@@ -141,11 +142,12 @@ class Recorder:
             place = self._next if self.recording else len(self.trace.steps)
         self.weights.meet(variables, place, self._section)
 
-    def note_output(self, layer: Any, arrays: list[Array]) -> None:
+    def note_output(self, layer: Any, arrays: list[Array], outer: Sequence[Any] = ()) -> None:
         if self.step and id(layer) not in self._tapped:
             self._tapped.add(id(layer))
             stored = [self.trace.store(first_rows(to_numpy(a), LAYER_ROWS)) for a in arrays]
-            self.step.outputs.append(Output(origin_of(layer), stored))
+            within = "".join(f"{o.name}/" for o in map(origin_of, outer) if o.is_named)
+            self.step.outputs.append(Output(replace(origin_of(layer), within=within), stored))
 
     def note_value(self, name: str, value: Any) -> None:
         if self.step:

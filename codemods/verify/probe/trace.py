@@ -36,6 +36,17 @@ class Origin:
     role: str = ""
     """The attribute under which its parent holds it."""
     line: str = ""
+    within: str = ""
+    """The names that the program gave to the layers round it, each with a slash."""
+
+    @property
+    def label(self) -> str:
+        return self.within + self.name
+
+    @property
+    def prefix(self) -> str:
+        """What `within` is for the layers inside it."""
+        return f"{self.label}/" if self.is_named else self.within
 
 
 @dataclass
@@ -56,7 +67,7 @@ class Weight:
 
     @property
     def label(self) -> str:
-        return f"{self.layer.name}/{self.name}" if self.layer.name else self.name
+        return f"{self.layer.label}/{self.name}" if self.layer.name else self.name
 
 
 @dataclass

@@ -120,7 +120,7 @@ def variables_of(roots: list[Any], session: Any = None) -> list[Variable]:
 def _gather(layer: Any, role: str, parent: Origin | None, found: dict[int, Any]) -> None:
     if id(layer) in found:
         return
-    origin = replace(origin_of(layer), role=role)
+    origin = replace(origin_of(layer), role=role, within=parent.prefix if parent else "")
     if parent and role == "cell":
         origin = replace(parent, kind=origin.kind)
     found[id(layer)] = layer, origin
