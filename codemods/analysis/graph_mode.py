@@ -24,6 +24,7 @@ from codemods.analysis.references import references
 from codemods.analysis.sessions import (
     SESSIONS,
     TEST_SESSIONS,
+    is_after_mode_test,
     is_idle,
     is_in_own_graph,
     runs_on_default_graph,
@@ -120,7 +121,8 @@ def unswitched_session_code(module: Module) -> ast.Call | None:
     if not calls or any(module.project.mentioning(word, near=module) for word in switches):
         return None
     working = (c for c in calls if c and not (refers_to(c.func, *SESSIONS) and is_idle(c)))
-    return next((c for c in working if not is_bypassed(c) and runs_on_default_graph(c)), None)
+    reached = (c for c in working if not is_bypassed(c) and not is_after_mode_test(c))
+    return next(filter(runs_on_default_graph, reached), None)
 
 
 def programs_of(module: Module) -> list[Program]:
@@ -237,6 +239,7 @@ def signs_in(module: Module) -> Signs:
         if sign is None or (call is None and sign != "layers") or is_bypassed(node):
             continue
         is_weak = is_support_code(node) or (sign == "graph" and not era_of(node).is_tf1)
+        is_weak = is_weak or (sign in ("session", "graph") and is_after_mode_test(node))
         if not is_weak and not (call and plain(reference.name) in SESSIONS and is_idle(call)):
             found[sign].append(call or node)
     found["session"] += _saver_calls(module) + _test_sessions(module)

@@ -14,9 +14,12 @@ from codemods.analysis.tree import (
     ancestors,
     call_given,
     call_of,
+    contains,
+    enclosing,
     function_of,
     module_of,
     parent,
+    position,
     statement_of,
     walk,
 )
@@ -74,6 +77,18 @@ def _is_idle_use(use: ast.expr) -> bool:
             fetched = run.args[0]
             fetches = fetched.elts if isinstance(fetched, ast.List | ast.Tuple) else [fetched]
             return all(calls_making(fetch, *INITIALIZERS) for fetch in fetches)
+    return False
+
+
+def is_after_mode_test(node: ast.AST) -> bool:
+    """Whether the code has asked `tf.executing_eagerly()` by now, so serves both modes."""
+    for asking in module_of(node).attributes("executing_eagerly"):
+        branch = enclosing(asking, ast.If, ast.IfExp)
+        if branch is None or not contains(branch.test, asking) or walk(branch, ast.Raise):
+            continue
+        is_later = function_of(node) is function_of(branch) and position(branch) < position(node)
+        if contains(branch, node) or (is_later and walk(branch, ast.Return)):
+            return True
     return False
 
 

@@ -31,6 +31,8 @@ def unbuilt(cls: ast.ClassDef) -> Iterator[Finding]:
     call = own_method(cls, "call")
     if call is None or len(call.args.args) < 3 or not era_of(cls).is_legacy:
         return
+    if call.args.args[2].arg in ("training", "mask"):
+        return  # A cell takes its states there.
     if not is_cell(cls) or not leaves_weights_unbuilt(cls) or not is_given_to_rnn(cls):
         return
     if any(last_name(c.func) == "build_sublayers" for c in walk(own_ancestry(cls), ast.Call)):

@@ -11,6 +11,7 @@ from codemods.analysis.calls import Argument, Call
 from codemods.analysis.instances import LAYER
 from codemods.analysis.keywords import keyword_today, received
 from codemods.analysis.options import possible_keys
+from codemods.analysis.values import origins
 from codemods.api.moves import current_name, keyword_advice, keyword_changes, rejects_keyword
 from codemods.rule import Finding, Rule
 
@@ -26,7 +27,15 @@ def missing(call: Call) -> Iterator[Finding]:
     for argument in call.written:
         for keyword in keywords_in(argument):
             if rejects_keyword(today, keyword) and keyword_today(argument) is None:
-                yield refused(argument, keyword, today)
+                if not is_for_another_callee(call, keyword):
+                    yield refused(argument, keyword, today)
+
+
+def is_for_another_callee(call: Call, keyword: str) -> bool:
+    """Of the classes that a table offers, each is given only the options that it always took."""
+    was_taken = call.signature is None or call.signature.names(keyword)
+    is_option = all(written.arg != keyword for written in call.node.keywords)
+    return is_option and not was_taken and len(origins(call.at(call.node.func))) > 1
 
 
 @rule.on_node(ast.keyword)
