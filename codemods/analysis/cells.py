@@ -7,6 +7,7 @@ from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.classes import derives_from, own_ancestry, subclasses
 from codemods.analysis.instances import LAYER
+from codemods.analysis.names import qualified
 from codemods.analysis.project import Module, memoized
 from codemods.analysis.references import calls_to, references_to
 from codemods.analysis.tree import call_of, enclosing, last_name, module_of, parent, walk
@@ -23,7 +24,10 @@ def reaches_keras(cell: ast.AST) -> bool:
 
     Pass the call that makes the cell, the name of its class, or a subclass's definition.
     """
-    return cell in _keras_cells(module_of(cell)) or _has_only_keras_runners(module_of(cell))
+    if cell in _keras_cells(module_of(cell)):
+        return True
+    is_cell = (qualified(cell) or "").endswith("Cell")
+    return is_cell and _has_only_keras_runners(module_of(cell))
 
 
 @memoized

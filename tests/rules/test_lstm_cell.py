@@ -110,3 +110,8 @@ def test_other_cells_are_left_to_others(code):
 def test_a_cell_that_cannot_be_followed_is_for_keras_if_nothing_else_runs_cells():
     text = "def wrap(cell, layer=RNN):\n    return layer(cell)\nwrap(cells.LSTMCell(4))\n"
     assert "wrap(FusedLSTMCell(4))" in migrated(text)
+
+
+def test_other_support_code_is_still_used_beside_a_keras_rnn():
+    text = f"{HEAD}{PLAIN}settings = tf.contrib.training.HParams(rate=0.1)\n"
+    assert "settings = HParams(rate=0.1)" in fixed(text).replace("tf_legacy.", "")
