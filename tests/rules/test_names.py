@@ -189,3 +189,14 @@ def test_tests_share_the_support_module_of_their_package(workspace):
     workspace.write({"shop/__init__.py": "", "tests/a/test_a.py": test, "tests/b/b_test.py": test})
     assert "from shop import tf_legacy\n" in workspace.fix().read("tests/b/b_test.py")
     assert [p.parent.name for p in workspace.folder.rglob("tf_legacy.py")] == ["shop"]
+
+
+def test_a_key_that_is_set_only_for_other_layers_is_no_finding():
+    program = """
+        import keras
+        options = {}
+        if takes_mask:
+            options["mask"] = mask
+        keras.layers.Conv1D(1, 1).call(x, **options)
+    """
+    assert findings(program, *OLD) == []

@@ -59,4 +59,7 @@ def keywords_in(argument: Argument) -> Iterator[str]:
     if argument.keyword:
         yield argument.keyword
     elif isinstance(argument.written, ast.keyword):
-        yield from sorted(possible_keys(argument))
+        # A key that was always refused cannot have been there when this call ran.
+        old = argument.call.signature
+        keys = sorted(possible_keys(argument))
+        yield from (key for key in keys if not old or old.takes_kwargs or old.names(key))
