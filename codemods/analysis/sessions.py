@@ -83,7 +83,7 @@ def _is_idle_use(use: ast.expr) -> bool:
 def is_after_mode_test(node: ast.AST) -> bool:
     """Whether the code has asked `tf.executing_eagerly()` by now, so serves both modes."""
     for asking in module_of(node).attributes("executing_eagerly"):
-        branch = enclosing(asking, ast.If, ast.IfExp)
+        branch: ast.If | ast.IfExp | None = enclosing(asking, ast.If, ast.IfExp)
         if branch is None or not contains(branch.test, asking) or walk(branch, ast.Raise):
             continue
         is_later = function_of(node) is function_of(branch) and position(branch) < position(node)

@@ -54,7 +54,7 @@ def test_fixes(method, before, after):
         layer(BUILD, "K.set_value(K.variable(1), 2)"),
         layer(BUILD, "self.add_weight().shape.as_list(), self.add_weight().value"),
         layer(CALL, "x.shape.as_list(), x.dtype.name, x.get_shape()"),
-        layer(CALL, "keras.layers.Attention()([x, x], None), K.softmax(x)"),
+        layer(CALL, "keras.layers.Attention()([x, x], mask=None), K.softmax(x)"),
         layer("call(self, x, training)", "pass") + "Mine()(x, training=True)",
         HEAD + "keras.Model(a, b).output_shape, keras.Model(a, b).input",
         HEAD + "keras.layers.LSTM(1).reset_states()",

@@ -123,7 +123,7 @@ def subclass(base, *methods):
         (TF + "optimizers.SGD(clipnorm=1.0, clipvalue=0.5)", "optimizer-clipping"),
         (TF + "optimizers.SGD(tf.Variable(0.1))", "optimizer-arguments"),
         (TF + "model.optimizer.get_updates(loss, weights)", "missing-name"),
-        (TF + "model.optimizer._decayed_lr('float32')", "optimizer-members"),
+        (TF + "model.optimizer._get_hyper('beta_1')", "optimizer-members"),
         (TF + "model.optimizer.beta_1.assign(0.5)", "optimizer-members"),
         (TF + "model.compile(tf.compat.v1.train.RMSPropOptimizer(0.1))", "tf-train-optimizer"),
     ],
