@@ -15,7 +15,6 @@ from codemods.analysis.tree import (
     call_given,
     call_of,
     contains,
-    enclosing,
     function_of,
     module_of,
     parent,
@@ -83,7 +82,8 @@ def _is_idle_use(use: ast.expr) -> bool:
 def is_after_mode_test(node: ast.AST) -> bool:
     """Whether the code has asked `tf.executing_eagerly()` by now, so serves both modes."""
     for asking in module_of(node).attributes("executing_eagerly"):
-        branch: ast.If | ast.IfExp | None = enclosing(asking, ast.If, ast.IfExp)
+        branches = (a for a in ancestors(asking) if isinstance(a, ast.If | ast.IfExp))
+        branch = next(branches, None)
         if branch is None or not contains(branch.test, asking) or walk(branch, ast.Raise):
             continue
         is_later = function_of(node) is function_of(branch) and position(branch) < position(node)
