@@ -22,6 +22,8 @@ FRAME = re.compile(r'^\s*File "(?P<path>[^"]+)", line (?P<line>\d+)', re.MULTILI
 ERROR = re.compile(
     r"^[A-Za-z_][\w.]*(Error|Exception|Exit|Interrupt)\b.*", re.MULTILINE | re.DOTALL
 )
+PASSING_ON = re.compile(r"\b(original|load)\(|in _tapped")
+"""Keras 3 rewrites the traceback of an error in a layer, which moves the line in `_tapped`."""
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -174,6 +176,7 @@ def _fault_of_probe(traceback: str, start: int) -> str:
     frames = [m for m in FRAME.finditer(traceback, start) if Path(m["path"]).parent == PROBE]
     if not frames:
         return ""
-    name, code = Path(frames[-1]["path"]).name, traceback[frames[-1].end() :].split("\n")[1]
-    is_passing_on = name in ("batches.py", "noise.py") or re.search(r"\b(original|load)\(", code)
+    name = Path(frames[-1]["path"]).name
+    place = "".join(traceback[frames[-1].end() :].split("\n")[:2])
+    is_passing_on = name in ("batches.py", "noise.py") or PASSING_ON.search(place)
     return "" if is_passing_on else f"{name}:{frames[-1]['line']}"

@@ -58,6 +58,7 @@ def test_a_wider_tolerance_is_used(workspace, verify):
         ("import tensorflow", "import tensorflow", 2, "nothing was compared"),
         (PLAIN + "1 / 0", PLAIN, 2, "nothing to compare. The migrated program now runs"),
         (PLAIN, PLAIN + "keras.layers.Dense(2, size=3)", 1, "train.py:6: keras.layers.Dense(2, s"),
+        (PLAIN, PLAIN + "keras.layers.Lambda(lambda x: gate(x))(np.eye(5))", 1, "new side fails"),
         (PLAIN, PLAIN.replace("2, act", "2, use_bias=False, act"), 2, "gate/bias, of shape (2,)"),
         (PLAIN + "gate(np.eye(3))", PLAIN, 2, "train.py:6: the new side has nothing"),
         (PLAIN, PLAIN.replace('32"))', '32") / 2)'), 1, "first in input 1"),
@@ -69,7 +70,17 @@ def test_a_wider_tolerance_is_used(workspace, verify):
             "the update of gate/kernel",
         ),
     ],
-    ids=["no model", "old fails", "new fails", "weight", "call", "data", "NaN", "not loaded"],
+    ids=[
+        "no model",
+        "old fails",
+        "new fails",
+        "inner layer",
+        "weight",
+        "call",
+        "data",
+        "NaN",
+        "not loaded",
+    ],
 )
 def test_it_never_says_same_without_proof(workspace, verify, old, new, status, words):
     trees(workspace, old, new)
