@@ -7,8 +7,9 @@ A file that several scripts import belongs to several programs.
 import ast
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,7 @@ from codemods.analysis.sessions import (
     runs_on_default_graph,
 )
 from codemods.analysis.support_cells import is_support_code
-from codemods.analysis.tree import call_of, enclosing, last_name, module_of, position
+from codemods.analysis.tree import call_of, enclosing, last_name, module_of, position, text_of
 from codemods.api.aliases import KERAS, V1, canonical, is_tensorflow, lineage, plain
 from codemods.api.moves import longest_match, rows
 from codemods.support import is_support_module
@@ -136,10 +137,11 @@ def programs_in(project: Project, group: frozenset[Path]) -> dict[Path, list[Pro
     imported = {other for path in modules for other in project.imports[path] if other != path}
     entries = {path for path in modules if path not in imported or _is_script(modules[path])}
     found: dict[Path, list[Program]] = defaultdict(list)
+    imports = cache(partial(_imports, project))
     for entry in sorted(modules, key=lambda path: path not in entries):
         # Files that only import each other have no entry point, so the first stands in.
         if entry in entries or entry not in found:
-            program = _program(project, _run_order(project, entry))
+            program = _program(project, _run_order(entry, imports))
             for path in program.files:
                 found[path].append(program)
     return dict(found)
@@ -149,20 +151,19 @@ def _is_script(module: Module) -> bool:
     return bool(module.reads("__name__")) and "__main__" in module.source.text
 
 
-def _run_order(project: Project, entry: Path) -> tuple[Path, ...]:
+def _run_order(entry: Path, imports: Callable[[Path], list[Path]]) -> tuple[Path, ...]:
     order, seen = [], {entry}
-    stack = [(entry, iter(_imports(project, entry)))]
+    stack = [(entry, iter(imports(entry)))]
     while stack:
         _, pending = stack[-1]
         if following := next((other for other in pending if other not in seen), None):
             seen.add(following)
-            stack.append((following, iter(_imports(project, following))))
+            stack.append((following, iter(imports(following))))
         else:
             order.append(stack.pop()[0])
     return tuple(order)
 
 
-@fact
 def _imports(project: Project, path: Path) -> list[Path]:
     """The files that a file imports, in its own order, each after the packages that hold it."""
     module, layout = project.module(path), project.layout
@@ -170,7 +171,7 @@ def _imports(project: Project, path: Path) -> list[Path]:
         [*module.nodes(ast.Import), *module.nodes(ast.ImportFrom)] if module else []
     )
     statements.sort(key=position)
-    named = (sorted(layout.imported_files(path, ast.unparse(s))) for s in statements)
+    named = (sorted(layout.imported_files(path, text_of(s))) for s in statements)
     found = []
     for file in (file for files in named for file in files):
         packages = takewhile(layout.is_package, file.parents)

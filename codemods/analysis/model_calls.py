@@ -9,7 +9,7 @@ from codemods.analysis.instances import MODEL, classes_of, is_instance
 from codemods.analysis.names import meanings
 from codemods.analysis.project import Module, memoized
 from codemods.analysis.references import references
-from codemods.analysis.tree import ancestors, module_of, position, scope_of
+from codemods.analysis.tree import ancestors, call_of, module_of, position, scope_of
 from codemods.analysis.values import Value, functions, origins
 from codemods.api.aliases import is_tensorflow
 
@@ -74,12 +74,8 @@ def _is_same_run(one: Value, other: Value) -> bool:
 
 @memoized
 def calls_named(near: Module, method: str) -> list[Call]:
-    return [
-        Call(node)
-        for module in near.project.mentioning(method, near)
-        for node in module.nodes(ast.Call)
-        if isinstance(node.func, ast.Attribute) and node.func.attr == method
-    ]
+    named = (a for m in near.project.mentioning(method, near) for a in m.attributes(method))
+    return [Call(node) for node in map(call_of, named) if node]
 
 
 def precedes(first: ast.AST, second: ast.AST) -> bool:

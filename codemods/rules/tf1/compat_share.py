@@ -20,17 +20,20 @@ rule = Rule("compat-share", __doc__)
 
 @rule.on_module
 def share(module: Module) -> Iterator[Finding]:
-    if old := old_uses(module):
-        modules = users_of_tensorflow(module.project)
-        resting = [other for other in modules if old_uses(other)]
-        if resting[:1] == [module]:
-            count = sum(len(old_uses(other)) for other in resting)
-            total = sum(len(all_uses(other)) for other in modules)
-            message = (
-                f"{count} of {total} uses of TensorFlow, in {len(resting)} of {len(modules)} "
-                "files, rest on compat.v1; they work, and can be ported when you choose"
-            )
-            yield Note(old[0].node, message)
+    if (old := old_uses(module)) and resting_on_v1(module.project)[:1] == [module]:
+        modules, resting = users_of_tensorflow(module.project), resting_on_v1(module.project)
+        count = sum(len(old_uses(other)) for other in resting)
+        total = sum(len(all_uses(other)) for other in modules)
+        message = (
+            f"{count} of {total} uses of TensorFlow, in {len(resting)} of {len(modules)} "
+            "files, rest on compat.v1; they work, and can be ported when you choose"
+        )
+        yield Note(old[0].node, message)
+
+
+@fact
+def resting_on_v1(project: Project) -> list[Module]:
+    return list(filter(old_uses, users_of_tensorflow(project)))
 
 
 @fact
