@@ -6,7 +6,16 @@ from collections.abc import Sequence
 from codemods.analysis.project import memoized
 from codemods.analysis.references import Reference, references
 from codemods.analysis.scopes import bound_name
-from codemods.analysis.tree import ancestors, call_of, contains, dotted, last_name, module_of, walk
+from codemods.analysis.tree import (
+    ancestors,
+    call_of,
+    contains,
+    dotted,
+    last_name,
+    module_of,
+    position,
+    walk,
+)
 from codemods.analysis.version_tests import outcome_today
 from codemods.api.aliases import is_tensorflow
 from codemods.api.moves import rejects_keyword
@@ -42,8 +51,15 @@ def depends_on_version(node: ast.AST) -> bool:
     return any(
         (isinstance(above, ast.Try) and _fallbacks(above))
         or (isinstance(above, ast.If | ast.IfExp) and outcome_today(above.test) is not None)
+        or (isinstance(above, ast.FunctionDef) and _has_returned_today(above, node))
         for above in ancestors(node)
     )
+
+
+def _has_returned_today(function: ast.FunctionDef, node: ast.AST) -> bool:
+    """Whether a version test above the node leaves the function, so the rest is its `else`."""
+    tests = (s for s in function.body if isinstance(s, ast.If) and position(s) < position(node))
+    return any(isinstance(s.body[-1], ast.Return) and outcome_today(s.test) for s in tests)
 
 
 @memoized

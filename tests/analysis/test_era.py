@@ -51,6 +51,13 @@ def test_a_file_for_one_version_does_not_date_the_others(workspace, also, is_dat
     assert any(entry["rule"] == "recurrent-defaults" for entry in report["findings"]) == is_dated
 
 
+def test_code_after_a_return_for_newer_versions_is_no_evidence(workspace):
+    program = (
+        TF + "def log(x):\n    if tf.__version__ >= '2':\n        return x\n    return tf.log(x)"
+    )
+    assert "Written for" not in workspace.write(program).run("check").stdout
+
+
 def test_without_evidence_check_says_once_what_from_would_do(workspace):
     fallback = TF + "try:\n    tf.log\nexcept AttributeError:\n    tf.math.log"
     printed = workspace.write({"a.py": TF, "b.py": fallback}).run("check").stdout
