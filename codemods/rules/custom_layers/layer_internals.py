@@ -2,17 +2,22 @@
 
 Some names, such as `path`, have become read-only. A built layer is locked
 against new weights and sublayers. And a model's `_layers` is no longer what it computes with.
+A `Sequential` does not train layers that are made in an overridden `__call__`.
 """
 
 import ast
+import re
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
-from codemods.analysis.classes import derives_from, own_ancestry
+from codemods.analysis.classes import derives_from, own_ancestry, own_method
 from codemods.analysis.custom_layers import layer_method
+from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, MODEL, classes_of, is_instance, is_unknown
+from codemods.analysis.names import qualified
 from codemods.analysis.scopes import inner_scope
-from codemods.analysis.tree import dotted, last_name, parent
+from codemods.analysis.tree import call_of, dotted, last_name, parent, walk
+from codemods.analysis.values import mentions
 from codemods.rule import Finding, Rule
 
 rule = Rule("layer-internals", __doc__)
@@ -64,3 +69,20 @@ def layer_list(node: ast.Attribute) -> Iterator[Finding]:
         yield Finding(
             node, f"{cause}; build a new keras.Model from the tensors you want", silent=True
         )
+
+
+@rule.on_subclass(LAYER)
+def wires_in_call_operator(cls: ast.ClassDef) -> Iterator[Finding]:
+    """A `Sequential` trains the layers in its list, not those that one of them wires in."""
+    method = own_method(cls, "__call__")
+    if method is None or era_of(cls).is_current:
+        return
+    names = (qualified(call.func) or "" for call in walk(method, ast.Call))
+    takers = (parent(parent(use) or use) for use in mentions(cls) if call_of(use))
+    is_stacked = any(
+        isinstance(taker, ast.List) or last_name(getattr(taker, "func", cls)) == "add"
+        for taker in takers
+    )
+    if is_stacked and any(re.search(r"keras\.layers\.[A-Z]", name) for name in names):
+        cause = "a Sequential no longer trains the layers that __call__ makes"
+        yield Finding(method, f"{cause}; make them in build and use them in call", silent=True)
