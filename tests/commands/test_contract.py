@@ -76,11 +76,8 @@ def test_a_faulty_rule_is_named_and_its_file_stays(workspace, monkeypatch, fault
     def check(reference: Reference):
         yield Finding(reference.node, "", fault(reference.node))
 
-    real = dispatch.triggers
-    extra = {dispatch.canonical("tensorflow.exp"): rule.triggers}
-    monkeypatch.setattr(
-        dispatch, "triggers", lambda k: real(k) | (extra if k == "reference" else {})
-    )
+    real, wanted = dispatch._for, ("reference", dispatch.canonical("tensorflow.exp"))
+    monkeypatch.setattr(dispatch, "_for", lambda *key: real(*key) + rule.triggers * (key == wanted))
     result = workspace.write({"main.py": LEGACY, "bad.py": f"{LEGACY}tf.exp\n"}).run("fix")
     assert result.exit_code == 2
     assert "faulty" in result.stderr and "bad.py" in result.stderr

@@ -2,7 +2,9 @@
 
 import inspect
 import re
+from collections.abc import Callable
 from contextlib import contextmanager
+from typing import Any
 
 import tensorflow as tf
 import tensorflow.compat.v1 as tf1
@@ -83,9 +85,9 @@ class ScopeOwner:
             return self.call(inputs, *args, **kwargs)
 
     def _prepare(self, inputs):
-        first = next(iter(tf.nest.flatten(inputs)), None)
-        if self.dtype is None and tf.is_tensor(first):
-            self.dtype = first.dtype.base_dtype.name
+        for first in tf.nest.flatten(inputs)[:1]:
+            if self.dtype is None and tf.is_tensor(first):
+                self.dtype = first.dtype.base_dtype.name
 
     def call(self, inputs):
         return inputs
@@ -119,6 +121,8 @@ class ScopeOwner:
 
 class FunctionLayer(ScopeOwner):
     """A layer that takes the arguments of its `function`, and runs it on the same variables."""
+
+    function: Callable[..., Any]
 
     # The first call sets those that the layer has.
     kernel = depthwise_kernel = pointwise_kernel = bias = None
