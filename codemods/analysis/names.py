@@ -88,7 +88,7 @@ def _resolve_and_keep(
         paths |= own_paths
         used |= own_facts
     elif own_paths or own_facts:
-        facts[node] = Fact(found, {*own_paths, module_of(node).path}, set(), own_facts)
+        facts[node] = Fact(found, (*own_paths, module_of(node).path), (), (*own_facts,))
         used.add(facts[node])
     else:
         node.__dict__["meanings"] = found

@@ -93,9 +93,9 @@ class Fact:
     """An answer, with the files, words and other facts that were looked at to get it."""
 
     answer: Any
-    paths: set[Path]
-    words: set[str]
-    facts_used: set["Fact"]
+    paths: tuple[Path, ...]
+    words: tuple[str, ...]
+    facts_used: tuple["Fact", ...]
 
 
 @dataclass(slots=True)
@@ -147,7 +147,9 @@ def fact(function: Callable[P, T]) -> Callable[P, T]:
                 answer = function(*args, **kwargs)
             finally:
                 done = _inquiries.pop()
-            known = project.facts[key] = Fact(answer, done.paths, done.words, done.facts_used)
+            known = project.facts[key] = Fact(
+                answer, (*done.paths,), (*done.words,), (*done.facts_used,)
+            )
         _inquiries[-1].facts_used.add(known)
         return cast(T, known.answer)
 
@@ -262,8 +264,8 @@ class Project:
         kept: dict[Hashable, Fact] = {}
         sound = set[Fact]()
         for key, known in self.facts.items():
-            is_untouched = known.paths.isdisjoint(paths) and known.words.isdisjoint(words)
-            if is_untouched and known.facts_used <= sound:
+            is_untouched = paths.isdisjoint(known.paths) and words.isdisjoint(known.words)
+            if is_untouched and sound.issuperset(known.facts_used):
                 kept[key] = known
                 sound.add(known)
         self.facts = kept

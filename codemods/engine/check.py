@@ -1,7 +1,7 @@
 """Runs every rule over a project, and settles which findings stand."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from codemods.analysis.dating import infer_eras
@@ -39,13 +39,10 @@ def relevant_files(project: Project) -> list[Path]:
     return [path for path in paths if not is_support_module(project.text(path))]
 
 
-def surveys_of(project: Project) -> list[Survey]:
-    modules = map(project.module, tracked(relevant_files(project), "Checking"))
-    return [survey(module) for module in modules if module]
-
-
-def check(project: Project, tree: Tree, settings: Settings) -> Outcome:
-    return outcome_of(surveys_of(project), project, tree, settings)
+def surveys_of(project: Project, among: Collection[Path] | None = None) -> dict[Path, Survey]:
+    paths = [path for path in relevant_files(project) if among is None or path in among]
+    modules = filter(None, map(project.module, tracked(paths, "Checking")))
+    return {module.path: survey(module) for module in modules}
 
 
 def check_tree(tree: Tree, settings: Settings) -> Outcome:
@@ -53,8 +50,9 @@ def check_tree(tree: Tree, settings: Settings) -> Outcome:
     project = open_project(tree, settings)
     paths = relevant_files(project)
     workers = workers_for(len(paths))
-    surveys = plain_surveys(project, paths, workers) if workers > 1 else surveys_of(project)
-    return outcome_of(surveys, project, tree, settings)
+    if workers > 1:
+        return outcome_of(plain_surveys(project, paths, workers), project, tree, settings)
+    return outcome_of(list(surveys_of(project).values()), project, tree, settings)
 
 
 def outcome_of(surveys: list[Survey], project: Project, tree: Tree, settings: Settings) -> Outcome:

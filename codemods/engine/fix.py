@@ -9,13 +9,13 @@ from pathlib import Path
 from codemods.analysis.project import Module, Project
 from codemods.analysis.tree import parent
 from codemods.config import Settings
-from codemods.engine.check import check, judge_eras, relevant_files, standing, surveys_of
+from codemods.engine.check import judge_eras, outcome_of, relevant_files, standing, surveys_of
 from codemods.engine.consent import Consent
 from codemods.engine.diagnostic import Diagnostic
 from codemods.engine.evidence import era_comments
 from codemods.engine.outcome import Crash, Outcome
 from codemods.engine.requirements import with_updated_pins
-from codemods.engine.survey import Report
+from codemods.engine.survey import Report, Survey
 from codemods.engine.tidy import leftovers
 from codemods.engine.unreadable import as_python3, unreadable_files
 from codemods.rewrite.batch import Batch
@@ -60,13 +60,16 @@ class Rounds:
         self.project = Project(tree.root, tree.sources, tree.manifests)
         self.applied: list[Diagnostic] = []
         self.once_read: dict[Path, frozenset[str]] = {}
+        self.surveys: dict[Path, Survey] = {}
+        self.in_play: set[Path] | None = None
+        """The files that the next round looks at, or None for all. The last round sees them all."""
 
     def run(self) -> Migration:
         project, writable = self.project, self.tree.targets - self.frozen
         self._convert_python2()
         judge_eras(project, self.settings)
         rounds = 0
-        while (taken := self._fix()) or self._tidy():
+        while (taken := self._fix()) or self._tidy() or self._widen():
             rounds += not self.consent.is_asking
             if rounds > MAX_ROUNDS:
                 raise Failure(Crash(d.rule, d.path, "its fix keeps asking for more") for d in taken)
@@ -78,7 +81,18 @@ class Rounds:
         changed = {
             p: source for p, source in new.items() if p not in old or source.data != old[p].data
         }
-        return Migration(changed, self.applied, check(project, self.tree, self.settings))
+        # Pins and comments move findings, but make no new ones.
+        surveys = self.surveys | surveys_of(project, self._reporting())
+        left = outcome_of(list(surveys.values()), project, self.tree, self.settings)
+        return Migration(changed, self.applied, left)
+
+    def _reporting(self) -> set[Path]:
+        return {path for path, s in self.surveys.items() if s.reports or s.comments or s.crashes}
+
+    def _widen(self) -> bool:
+        """Have the next round look at all the files, unless the last one did."""
+        was_narrow, self.in_play = self.in_play is not None, None
+        return was_narrow
 
     def _is_wanted(self, diagnostic: Diagnostic) -> bool:
         grades = ("safe", "unsafe") if self.settings.unsafe else ("safe",)
@@ -99,7 +113,8 @@ class Rounds:
 
     def _fix(self) -> list[Diagnostic]:
         """Apply one round. Inner fixes go first, since outer ones often carry their text along."""
-        surveys = surveys_of(self.project)
+        self.surveys = surveys_of(self.project, self.in_play)
+        surveys = list(self.surveys.values())
         crashes = [c for s in surveys for c in s.crashes if self.settings.wants(c.rule)]
         if fresh := [c for c in crashes if c.path in self.tree.targets - self.frozen]:
             raise Failure(fresh)
@@ -118,6 +133,8 @@ class Rounds:
                 if self.consent.is_asking:
                     break
         self._commit(batch, taken)
+        if taken:
+            self.in_play = self._reporting().union(batch.files)
         self.applied += [d for d, c in taken.items() if not any(f.makes_room for f in c.values())]
         return list(taken)
 
@@ -148,6 +165,8 @@ class Rounds:
             if module := self.project.module(path):
                 batch.add(render(leftovers(module, names)))
         self._commit(batch, {})
+        if batch.files:
+            self._widen()
         return bool(batch.files)
 
 
