@@ -53,11 +53,11 @@ def infer_eras(project: Project, paths: Iterable[Path], stated: Version | None) 
     own = {module.path: own_era(module) for module in modules}
     eras = _combined(project, own)
     # Following Session code is costly, so it is asked about only where it would be news.
-    undecided = [m for m in modules if not eras[m.path].is_tf1]
-    for module in filter(_has_session_code, undecided):
+    dated_anew = [m for m in modules if not eras[m.path].is_tf1 and _has_session_code(m)]
+    for module in dated_anew:
         shown = Era(FIRST, LAST_TF1, evidence=f"Session code in {_where(module)}")
         own[module.path] = own[module.path].narrowed(shown) or shown
-    return _combined(project, own)
+    return _combined(project, own) if dated_anew else eras
 
 
 def _combined(project: Project, own: dict[Path, Era]) -> dict[Path, Era]:

@@ -43,7 +43,7 @@ def is_instance(value: Value | ast.AST, *names: str) -> bool:
 
 def is_within_reach(module: Module, *names: str) -> bool:
     """Whether the files joined to this one name anything that makes one of these classes."""
-    present = _classes_within_reach(module.project, module.project.groups[module.path])
+    present = _classes_within_reach(module.project, module.group)
     return not present.isdisjoint(map(canonical, names))
 
 
