@@ -73,10 +73,10 @@ def run(outputs, losses, updates, train):
     if train is None and outputs and tf.trainable_variables():
         # Each output is its own gradient, as under a loss of half the sum of squares.
         terms, weights = outputs + losses, tf.trainable_variables()
-        gradients = iter(tf.gradients(terms, weights, grad_ys=terms))
-        train = tf.train.GradientDescentOptimizer(0.01).apply_gradients(
-            [(next(gradients), weight) for weight in weights]
-        )
+        gradients = tf.gradients(terms, weights, grad_ys=terms)
+        # No weight may move while another's gradient reads it, or 1.15 differs from itself.
+        gradients = tf.tuple(gradients)
+        train = tf.train.GradientDescentOptimizer(0.01).apply_gradients(zip(gradients, weights))
     config = tf.ConfigProto(inter_op_parallelism_threads=1, intra_op_parallelism_threads=1)
     config.graph_options.rewrite_options.disable_meta_optimizer = True
     loaded = [v for v in variables if "OptimizeLoss" not in v.name]
