@@ -75,8 +75,10 @@ def run(outputs, losses, updates, train):
         terms, weights = outputs + losses, tf.trainable_variables()
         gradients = tf.gradients(terms, weights, grad_ys=terms)
         # No weight may move while another's gradient reads it, or 1.15 differs from itself.
-        gradients = tf.tuple(gradients)
-        train = tf.train.GradientDescentOptimizer(0.01).apply_gradients(zip(gradients, weights))
+        gated = iter(tf.tuple(gradients))
+        train = tf.train.GradientDescentOptimizer(0.01).apply_gradients(
+            [(next(gated), weight) for weight in weights]
+        )
     config = tf.ConfigProto(inter_op_parallelism_threads=1, intra_op_parallelism_threads=1)
     config.graph_options.rewrite_options.disable_meta_optimizer = True
     loaded = [v for v in variables if "OptimizeLoss" not in v.name]
