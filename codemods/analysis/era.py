@@ -9,7 +9,7 @@ from codemods.api.snapshot import TF1_15, TF2_4, TF2_15, TODAY, Snapshot
 
 Version = tuple[int, int]
 ERA = "<era>"
-"""Among the words that a fact has looked up, this stands for any question about eras."""
+"""Among what a fact has looked at, this stands for any question about eras."""
 FIRST, LAST_TF1, LAST_KERAS2, LATEST = (1, 0), (1, 15), (2, 15), (2, 99)
 
 
@@ -85,6 +85,6 @@ class Era:
 
 
 def era_of(node: ast.AST) -> Era:
-    current_inquiry().words.add(ERA)
+    current_inquiry().looked_at.append(ERA)
     module = module_of(node)
     return module.project.eras.get(module.path, Era())

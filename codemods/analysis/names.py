@@ -39,7 +39,7 @@ NAMES = (ast.Name, ast.Attribute, ast.alias)
 
 def qualified(node: ast.AST) -> str | None:
     """The full name of a library's object, as this code spells it: `tensorflow.nn.relu`."""
-    for meaning in meanings(node):
+    for meaning in _imported_meanings(node):
         if type(meaning) is External:
             return meaning.name
     return None
@@ -52,7 +52,14 @@ def refers_to(node: ast.AST, *names: str) -> bool:
 
 def externals(node: ast.AST) -> list[External]:
     """There are several where a name is imported in more than one way, as in a fallback."""
-    return [meaning for meaning in meanings(node) if type(meaning) is External]
+    return [meaning for meaning in _imported_meanings(node) if type(meaning) is External]
+
+
+def _imported_meanings(node: ast.AST) -> tuple[Meaning, ...]:
+    found: tuple[Meaning, ...] | None = node.__dict__.get("meanings")
+    if found is not None:
+        return found
+    return meanings(node) if _may_be_imported(node) else ()
 
 
 def meanings(node: ast.AST) -> tuple[Meaning, ...]:
@@ -61,9 +68,12 @@ def meanings(node: ast.AST) -> tuple[Meaning, ...]:
         return found
     if not isinstance(node, NAMES):
         return ()
+    if type(node) is ast.Attribute and not _may_be_imported(node):
+        node.__dict__["meanings"] = ()
+        return ()
     inquiry, facts = current_inquiry(), module_of(node).project.facts
     if known := facts.get(node):
-        inquiry.facts_used.add(known)
+        inquiry.looked_at.append(known)
         return cast(tuple[Meaning, ...], known.answer)
     if node in inquiry.memo:
         inquiry.guesses += 1
@@ -71,27 +81,31 @@ def meanings(node: ast.AST) -> tuple[Meaning, ...]:
     return _resolve_and_keep(node, inquiry, facts)
 
 
+def _may_be_imported(node: ast.AST) -> bool:
+    """A test by spelling, which spares most names the search for their bindings."""
+    while type(node) is ast.Attribute:
+        node = node.value
+    if type(node) is not ast.Name:
+        return type(node) is ast.alias
+    roots = module_of(node).imported_names
+    return node.id in roots or "*" in roots
+
+
 def _resolve_and_keep(
     node: ast.Name | ast.Attribute | ast.alias, inquiry: Inquiry, facts: dict[Hashable, Fact]
 ) -> tuple[Meaning, ...]:
     """Keep the answer for as long as it holds: on the node, as a fact, or for this inquiry."""
-    guesses, paths, used = inquiry.guesses, inquiry.paths, inquiry.facts_used
-    own_paths: set[Path] = set()
-    own_facts: set[Fact] = set()
-    inquiry.paths, inquiry.facts_used = own_paths, own_facts
+    guesses, looked_at, start = inquiry.guesses, inquiry.looked_at, len(inquiry.looked_at)
     inquiry.memo[node] = ()  # Imports and aliases can be circular.
-    try:
-        found = inquiry.memo[node] = tuple(dict.fromkeys(_resolve(node)))
-    finally:
-        inquiry.paths, inquiry.facts_used = paths, used
+    resolved = _resolve(node)
+    found = inquiry.memo[node] = tuple(dict.fromkeys(resolved) if resolved[1:] else resolved)
     if inquiry.guesses != guesses:
-        paths |= own_paths
-        used |= own_facts
-    elif own_paths or own_facts:
-        facts[node] = Fact(found, (*own_paths, module_of(node).path), (), (*own_facts,))
-        used.add(facts[node])
-    else:
+        return found
+    if len(looked_at) == start:
         node.__dict__["meanings"] = found
+    else:
+        facts[node] = Fact(found, (*looked_at[start:], module_of(node)))
+        looked_at[start:] = [facts[node]]
     return found
 
 

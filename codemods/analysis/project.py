@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from codemods.analysis.layout import Layout, connected_groups
-from codemods.analysis.scopes import Scope, bound_names, index, inner_scope
-from codemods.analysis.tree import N, scope_of
+from codemods.analysis.scopes import Scope, bound_name, bound_names, index, inner_scope
+from codemods.analysis.tree import N, dotted, scope_of
 from codemods.sources.parsing import MAX_DEPTH, TOO_DEEP, parse
 from codemods.sources.source import Source, Unreadable, too_large
 
@@ -57,6 +57,23 @@ class Module:
         return {*self._names, *(name for name, _ in bound_names(self._by_type))}
 
     @cached_property
+    def imported_names(self) -> set[str]:
+        """What imports bind in any scope, be it through aliases like `layers = keras.layers`."""
+        names = set(map(bound_name, self.nodes(ast.alias)))
+        pairs = [(s.targets, s.value) for s in self.nodes(ast.Assign)]
+        pairs += [([s.target], s.value) for s in self.nodes(ast.AnnAssign) if s.value]
+        aliases = [
+            (target.id, value.partition(".")[0])
+            for targets, node in pairs
+            if (value := dotted(node))
+            for target in targets
+            if isinstance(target, ast.Name)
+        ]
+        while more := {alias for alias, root in aliases if root in names} - names:
+            names |= more
+        return names
+
+    @cached_property
     def members(self) -> set[str]:
         """The names that its classes bind, and the attributes that it sets on anything."""
         stored = (a.attr for a in self.nodes(ast.Attribute) if type(a.ctx) is ast.Store)
@@ -90,22 +107,18 @@ def _grouped(nodes: Iterable[N], key: str) -> dict[Any, list[N]]:
 
 @dataclass(eq=False, slots=True)
 class Fact:
-    """An answer, with the files, words and other facts that were looked at to get it."""
+    """An answer, with the modules, words and other facts that were looked at to get it."""
 
     answer: Any
-    paths: tuple[Path, ...]
-    words: tuple[str, ...]
-    facts_used: tuple["Fact", ...]
+    rests_on: tuple[object, ...]
 
 
 @dataclass(slots=True)
 class Inquiry:
     """One `fact` being worked out: what it has looked at, and its `memoized` answers."""
 
-    paths: set[Path] = field(default_factory=set)
-    words: set[str] = field(default_factory=set)
+    looked_at: list[object] = field(default_factory=list)
     memo: dict[Hashable, Any] = field(default_factory=dict)
-    facts_used: set[Fact] = field(default_factory=set)
     depth: int = 0
     steps_left: int = 0
     hops: int = 0
@@ -125,7 +138,8 @@ def memoized(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
-        memo, key = _inquiries[-1].memo, (function, *args, *kwargs.items())
+        memo = _inquiries[-1].memo
+        key = (function, *args, *kwargs.items()) if kwargs else (function, args)
         if key not in memo:
             memo[key] = function(*args, **kwargs)
         answer: T = memo[key]
@@ -139,19 +153,19 @@ def fact(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
-        subject, key = args[0], (function, *args, *kwargs.items())
-        project = subject.project if isinstance(subject, Module) else cast(Project, subject)
-        if (known := project.facts.get(key)) is None:
-            _inquiries.append(Inquiry({subject.path} if isinstance(subject, Module) else set()))
+        subject: Any = args[0]
+        key = (function, *args, *kwargs.items())
+        facts = (subject.project if type(subject) is Module else subject).facts
+        if (known := facts.get(key)) is None:
+            _inquiries.append(Inquiry([subject]))
             try:
                 answer = function(*args, **kwargs)
             finally:
                 done = _inquiries.pop()
-            known = project.facts[key] = Fact(
-                answer, (*done.paths,), (*done.words,), (*done.facts_used,)
-            )
-        _inquiries[-1].facts_used.add(known)
-        return cast(T, known.answer)
+            known = facts[key] = Fact(answer, (*{*done.looked_at},))
+        _inquiries[-1].looked_at.append(known)
+        found: T = known.answer
+        return found
 
     return remembering
 
@@ -174,13 +188,13 @@ class Project:
     def module(self, path: Path | None) -> Module | None:
         if path is None:
             return None
-        _inquiries[-1].paths.add(path)
         module = self._modules.get(path)
         if module is None and path not in self.unreadable:
             try:
                 module = self._modules[path] = Module(self.sources[path], self)
             except Unreadable as error:
                 self.unreadable[path] = error
+        _inquiries[-1].looked_at.append(module or path)
         return module
 
     def syntax_error(self, path: Path) -> Unreadable | None:
@@ -195,11 +209,12 @@ class Project:
 
     def mentioning(self, word: str, near: Module | frozenset[Path] | None = None) -> list[Module]:
         """The modules whose text holds an identifier; with `near`, those joined to it."""
-        _inquiries[-1].words.add(word)
-        paths = self._files_by_word.get(word, [])
-        if near and paths:
-            group = near.group if isinstance(near, Module) else near
-            paths = list(filter(group.__contains__, paths))
+        return self._mentioning(word, near.group if isinstance(near, Module) else near)[:]
+
+    @fact
+    def _mentioning(self, word: str, group: frozenset[Path] | None) -> list[Module]:
+        _inquiries[-1].looked_at.append(word)
+        paths = (p for p in self._files_by_word.get(word, []) if group is None or p in group)
         return list(filter(None, map(self.module, paths)))
 
     def text(self, path: Path) -> str:
@@ -251,21 +266,21 @@ class Project:
         if not sources.keys() <= self.sources.keys():
             self.layout = Layout(self.root, self.sources | sources)
         self.sources |= sources
+        changes: set[object] = {*sources}
         for path in sources:
-            self._modules.pop(path, None)
+            changes |= {self._modules.pop(path, path), *self._words(path)}
             self.unreadable.pop(path, None)
             self._parses.discard(path)
         for stale in ("imports", "_importers", "groups", "_files_by_word"):
             vars(self).pop(stale, None)
-        self.forget(set(sources), {word for path in sources for word in self._words(path)})
+        self.forget(changes)
 
-    def forget(self, paths: set[Path], words: set[str]) -> None:
-        """Drop the facts that rest on these files or words. Each comes after those that it used."""
-        kept: dict[Hashable, Fact] = {}
-        sound = set[Fact]()
+    def forget(self, changes: Iterable[object]) -> None:
+        """Drop the facts that rest on any of these. Each comes after the facts that it used."""
+        stale, kept = set(changes), {}
         for key, known in self.facts.items():
-            is_untouched = paths.isdisjoint(known.paths) and words.isdisjoint(known.words)
-            if is_untouched and sound.issuperset(known.facts_used):
+            if stale.isdisjoint(known.rests_on):
                 kept[key] = known
-                sound.add(known)
+            else:
+                stale.add(known)
         self.facts = kept

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from codemods.analysis.names import External, aliased, externals, meanings
+from codemods.analysis.names import External, externals, meanings
 from codemods.analysis.project import Module, Project, fact
-from codemods.analysis.scopes import bound_name
-from codemods.analysis.tree import call_of, dotted, parent, position
+from codemods.analysis.tree import call_of, parent, position
 from codemods.api.aliases import canonical, is_tensorflow, symbols
 from codemods.api.snapshot import TODAY
 
@@ -50,25 +49,13 @@ def _in_imports(module: Module) -> Iterator[Reference]:
 
 
 def _in_expressions(module: Module) -> Iterator[Reference]:
-    roots = _possible_roots(module)
+    roots = module.imported_names
     for root in module.nodes(ast.Name):
-        if (roots is None or root.id in roots) and type(root.ctx) is ast.Load and meanings(root):
+        if (root.id in roots or "*" in roots) and type(root.ctx) is ast.Load and meanings(root):
             node = _whole_name(root)
             if found := externals(node):
                 name, imported, via = _working_one(found)
                 yield Reference(node, name, imported, via, _missing(name, imported, None))
-
-
-def _possible_roots(module: Module) -> set[str] | None:
-    """The names that an import or an alias binds. After a star import, any name may be one."""
-    if "*" in module.scope.bindings:
-        return None
-    roots = set(map(bound_name, module.nodes(ast.alias)))
-    stores = (name for name in module.nodes(ast.Name) if type(name.ctx) is ast.Store)
-    aliases = [(n.id, (dotted(v) or "").partition(".")[0]) for n in stores if (v := aliased(n))]
-    while more := {alias for alias, root in aliases if root in roots} - roots:
-        roots |= more
-    return roots
 
 
 def _whole_name(root: ast.Name) -> ast.Name | ast.Attribute:

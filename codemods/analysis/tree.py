@@ -35,7 +35,8 @@ def scope_of(node: ast.AST) -> "Scope":
 
 
 def module_of(node: ast.AST) -> "Module":
-    return scope_of(node).module
+    module: Module = node.scope.module  # type: ignore[attr-defined]
+    return module
 
 
 def ancestors(node: ast.AST) -> Iterator[ast.AST]:

@@ -22,7 +22,7 @@ def era_comments(project: Project, paths: Collection[Path]) -> list[Source]:
     modules = [m for m in map(project.module, blurred) if m and judged[m.path].evidence]
     expected = [_places(examine(module)) for module in modules]
     facts, project.eras = project.facts, later
-    project.forget(set(), {ERA})
+    project.forget([ERA])
     try:
         would_find = [_places(examine(module)) for module in modules]
     finally:
