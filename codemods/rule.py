@@ -45,7 +45,12 @@ class Note(Finding):
 
 
 Check = Callable[[T], Iterable[Finding]]
-TriggerKind = Literal["call", "method", "reference", "attribute", "subclass", "node", "module"]
+Register = Callable[[Check[T]], Check[T]]
+NameTest = Callable[[str], object]
+"""Picks names that are too many to list. It is asked once for each, so must see nothing else."""
+TriggerKind = Literal[
+    "call", "method", "builtin", "keyword", "reference", "attribute", "subclass", "node", "module"
+]
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,7 @@ class Trigger:
     kind: TriggerKind
     keys: tuple[Any, ...]
     check: Check[Any]
+    when: NameTest | None = None
 
 
 class Rule:
@@ -67,43 +73,54 @@ class Rule:
     def summary(self) -> str:
         return " ".join(self.doc.partition("\n\n")[0].split())
 
-    def on_call(self, *names: str) -> Callable[[Check[Call]], Check[Call]]:
+    def on_call(self, *names: str, when: NameTest | None = None) -> Register[Call]:
         """Check calls to these library functions or classes, under any alias; with none, to all.
 
         A subclass's `super().__init__(...)` counts as a call to the class.
         """
-        return self._on("call", names)
+        return self._on("call", names, when)
 
-    def on_method(self, *names: str) -> Callable[[Check[Call]], Check[Call]]:
+    def on_method(self, *names: str) -> Register[Call]:
         """Check method calls, given as `keras.Model.fit`; with no name, those of any library class.
 
         A name that starts with a dot, like `.fit`, matches whatever the receiver is.
         """
         return self._on("method", names)
 
-    def on_reference(self, *names: str) -> Callable[[Check[Reference]], Check[Reference]]:
+    def on_builtin(self, *names: str) -> Register[ast.Call]:
+        """Check calls that are spelt like these functions of Python's, such as `isinstance`."""
+        return self._on("builtin", names)
+
+    def on_keyword(self, *names: str, when: NameTest | None = None) -> Register[ast.keyword]:
+        """Check each `name=` in any call, and those that a known `**options` gives."""
+        return self._on("keyword", names, when)
+
+    def on_reference(self, *names: str, when: NameTest | None = None) -> Register[Reference]:
         """Check each mention of these library objects, imports included; with none, of all."""
-        return self._on("reference", names)
+        return self._on("reference", names, when)
 
-    def on_attribute(self, *names: str) -> Callable[[Check[ast.Attribute]], Check[ast.Attribute]]:
+    def on_attribute(self, *names: str, when: NameTest | None = None) -> Register[ast.Attribute]:
         """Check each `something.name`, read or written."""
-        return self._on("attribute", names)
+        return self._on("attribute", names, when)
 
-    def on_subclass(self, *names: str) -> Callable[[Check[ast.ClassDef]], Check[ast.ClassDef]]:
+    def on_subclass(self, *names: str) -> Register[ast.ClassDef]:
         """Check the project's classes that descend from these library classes."""
         return self._on("subclass", names)
 
-    def on_node(self, kind: type[T]) -> Callable[[Check[T]], Check[T]]:
+    def on_node(self, kind: type[T]) -> Register[T]:
         """Check every node of one type."""
         return self._on("node", (kind,))
 
     def on_module(self, check: Check[Module]) -> Check[Module]:
         """Check each file once."""
-        return self._on("module", ())(check)
+        register: Register[Module] = self._on("module", ())
+        return register(check)
 
-    def _on(self, kind: TriggerKind, keys: tuple[Any, ...]) -> Callable[[Check[T]], Check[T]]:
+    def _on(
+        self, kind: TriggerKind, keys: tuple[Any, ...], when: NameTest | None = None
+    ) -> Register[T]:
         def register(check: Check[T]) -> Check[T]:
-            self.triggers.append(Trigger(self, kind, keys, check))
+            self.triggers.append(Trigger(self, kind, keys, check, when))
             return check
 
         return register

@@ -2,13 +2,14 @@
 
 import ast
 from collections.abc import Iterator
+from pathlib import Path
 
 from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.classes import derives_from, own_ancestry, subclasses
 from codemods.analysis.instances import LAYER
 from codemods.analysis.names import qualified
-from codemods.analysis.project import Module, memoized
+from codemods.analysis.project import Module, Project, fact, memoized
 from codemods.analysis.references import calls_to, references_to
 from codemods.analysis.tree import call_of, enclosing, last_name, module_of, parent, walk
 from codemods.analysis.uses import uses
@@ -24,10 +25,11 @@ def reaches_keras(cell: ast.AST) -> bool:
 
     Pass the call that makes the cell, the name of its class, or a subclass's definition.
     """
-    if cell in _keras_cells(module_of(cell)):
+    module = module_of(cell)
+    if cell in _run_by_keras(module.project, module.group) or cell in _stepped_by_hand(module):
         return True
     is_cell = (qualified(cell) or "").endswith("Cell")
-    return is_cell and _has_only_keras_runners(module_of(cell))
+    return is_cell and _has_only_keras_runners(module)
 
 
 @memoized
@@ -39,10 +41,19 @@ def _has_only_keras_runners(near: Module) -> bool:
     return bool(references_to(near.project, *KERAS_RUNNERS, near=near))
 
 
+@fact
+def _run_by_keras(project: Project, group: frozenset[Path]) -> set[ast.AST]:
+    return _cells_in(_given_to_keras(project, group))
+
+
 @memoized
-def _keras_cells(near: Module) -> set[ast.AST]:
+def _stepped_by_hand(module: Module) -> set[ast.AST]:
+    return _cells_in(_held_by_layers(module))
+
+
+def _cells_in(starts: Iterator[Value]) -> set[ast.AST]:
     found: set[ast.AST] = set()
-    for start in [*_given_to_keras(near), *_held_by_layers(near)]:
+    for start in starts:
         for call in filter(None, map(as_call, search(start, _inner_cells))):
             found.update([call.node, *_class_names(call.at(call.node.func))])
             if cls := project_class(call):
@@ -59,10 +70,10 @@ def _class_names(callee: Value) -> Iterator[ast.AST]:
     return (found.node for found in search(callee, behind_partial))
 
 
-def _given_to_keras(near: Module) -> Iterator[Value]:
-    for node in calls_to(near.project, *KERAS_RUNNERS, near=near):
+def _given_to_keras(project: Project, group: frozenset[Path]) -> Iterator[Value]:
+    for node in calls_to(project, *KERAS_RUNNERS, near=group):
         yield from filter(None, [Call(node).argument("cell", "cells", position=0)])
-    for module in near.project.mentioning("RNN", near):
+    for module in project.mentioning("RNN", group):
         for cls in module.nodes(ast.ClassDef):
             if any(last_name(b) == "RNN" for b in cls.bases) and derives_from(cls, *KERAS_RUNNERS):
                 made = (call_of(use) for member in [cls, *subclasses(cls)] for use in uses(member))

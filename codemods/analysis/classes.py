@@ -71,6 +71,19 @@ def _is_member(project: Project, group: frozenset[Path], name: str) -> bool:
     return any(name in module.members for module in project.mentioning(name, group))
 
 
+def can_only_be_method(node: ast.AST) -> bool:
+    """Whether this is `owner.name`, and nothing in the project keeps a value under that name."""
+    if not isinstance(node, ast.Attribute) or meanings(node):
+        return False
+    module = module_of(node)
+    return not _is_data_member(module.project, module.group, node.attr)
+
+
+@fact
+def _is_data_member(project: Project, group: frozenset[Path], name: str) -> bool:
+    return any(name in module.data_members for module in project.mentioning(name, group))
+
+
 def own_method(cls: ast.ClassDef, name: str) -> ast.FunctionDef | None:
     bindings = inner_scope(cls).bindings.get(name, [])
     return next((b for b in reversed(bindings) if isinstance(b, ast.FunctionDef)), None)

@@ -1,6 +1,7 @@
 """Which TensorFlow 1 names need `compat.v1`, and where one import can give it to all of them."""
 
 import ast
+from functools import cache
 
 from codemods.analysis.calls import Call
 from codemods.analysis.era import era_of
@@ -23,18 +24,21 @@ def in_v1(name: str) -> str:
     return V1 + plain(name).removeprefix("tensorflow")
 
 
+@cache
 def is_bare(name: str) -> bool:
     """Whether a name is spelt as in TensorFlow 1, where today it means the TensorFlow 2 form."""
     is_core = is_tensorflow(name) and not KERAS.match(name) and not PRIVATE.match(name)
     return is_core and plain(name) == name
 
 
+@cache
 def other_meaning(name: str) -> str | None:
     """How today's name differs from TensorFlow 1's, whatever its arguments."""
     row = longest_match(rows("other_meaning"), name)
     return row[0] if row and is_bare(name) and TODAY.has(in_v1(name)) else None
 
 
+@cache
 def other_meaning_in_graph(name: str) -> str | None:
     """How today's name differs in ways that only Session code can tell."""
     row = longest_match(rows("other_meaning_in_graph"), name)

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from codemods.analysis.assignments import Each
-from codemods.analysis.classes import Ancestor, derives_from
+from codemods.analysis.classes import Ancestor, can_only_be_method, derives_from
 from codemods.analysis.names import External, externals, meanings, qualified
 from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.references import references
-from codemods.analysis.tree import module_of
+from codemods.analysis.tree import call_of, last_name, module_of
 from codemods.analysis.values import Value, origins, project_class, search
 from codemods.api.aliases import canonical, is_class, is_tensorflow, lineage, plain
 
@@ -29,6 +29,7 @@ ATTRIBUTES = {
     ("keras.callbacks.Callback", "model"): MODEL,
     (MODEL, "optimizer"): OPTIMIZER,
 }
+KERAS_ATTRIBUTES = {name for _, name in ATTRIBUTES}
 METHOD_RESULTS = {(MODEL, "get_layer"): LAYER}
 MAX_DEPTH = 30
 
@@ -67,6 +68,10 @@ def is_unknown(value: Value | ast.AST) -> bool:
 
 def classes_of(value: Value | ast.AST, depth: int = 0) -> Iterator[Ancestor | None]:
     """The class of each thing that the value may be, or None where that cannot be told."""
+    node = value if isinstance(value, ast.AST) else value.node
+    if call_of(node) and last_name(node) not in KERAS_ATTRIBUTES and can_only_be_method(node):
+        yield None
+        return
     for found in origins(value):
         known = list(_classes(found, depth + 1)) if depth < MAX_DEPTH else []
         yield from known if known else (None,)

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from codemods.analysis.calls import Call
@@ -32,22 +32,31 @@ class Key(NamedTuple):
 def keys_near(module: Module, word: str) -> list[Key]:
     """The keys that are `word` or end in it, like `val_word`, in the files joined to this one."""
     near = (m for w in CLUES for m in module.project.mentioning(w, module))
-    keys = (key for other in dict.fromkeys(near) for key in keys_in(other))
-    return [key for key in keys if key.name == word or key.name.endswith(f"_{word}")]
+    others = dict.fromkeys(near)
+    return [key for m in others for key in keys_in(m, lambda n: f"_{n}".endswith(f"_{word}"))]
+
+
+def keys_in(module: Module, is_wanted: Callable[[str], object]) -> list[Key]:
+    """Only for a wanted name is its holder traced, since most are other dicts."""
+    if not any(word in module.source.text for word in CLUES):
+        return []
+    found = [key for key in _given_to_callbacks(module) if is_wanted(key.name)]
+    return found + [
+        k for holder, k in _named_lookups(module) if is_wanted(k.name) and is_logs(Value(holder))
+    ]
 
 
 @memoized
-def keys_in(module: Module) -> list[Key]:
-    if not any(word in module.source.text for word in CLUES):
-        return []
-    found = list(_given_to_callbacks(module))
+def _named_lookups(module: Module) -> list[tuple[ast.expr, Key]]:
     # Most names in brackets are indices, and tracing them all is slow.
     has_source = bool(module.attributes("history") or module.reads("logs"))
+    found = []
     for holder, key, access in _lookups(module):
-        is_text = isinstance(key, ast.Constant) and isinstance(key.value, str)
-        is_likely = has_source or any(clue in text_of(holder) for clue in CLUES)
-        if (is_text or (is_likely and isinstance(key, ast.Name))) and is_logs(Value(holder)):
-            found += _keys(key, access)
+        is_likely = isinstance(key, ast.Name) and (
+            has_source or any(c in text_of(holder) for c in CLUES)
+        )
+        if is_likely or isinstance(key, ast.Constant):
+            found += [(holder, named) for named in _keys(key, access)]
     return found
 
 

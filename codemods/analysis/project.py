@@ -51,6 +51,10 @@ class Module:
         """Every `something.name`, read or written."""
         return self._attributes.get(name, [])
 
+    @property
+    def attribute_names(self) -> Iterable[str]:
+        return self._attributes.keys()
+
     @cached_property
     def identifiers(self) -> set[str]:
         """Every name that the file reads or binds, in any scope."""
@@ -76,10 +80,21 @@ class Module:
     @cached_property
     def members(self) -> set[str]:
         """The names that its classes bind, and the attributes that it sets on anything."""
-        stored = (a.attr for a in self.nodes(ast.Attribute) if type(a.ctx) is ast.Store)
         scopes = map(inner_scope, self.nodes(ast.ClassDef))
+        return self.data_members.union(*(scope.bindings for scope in scopes))
+
+    @cached_property
+    def data_members(self) -> set[str]:
+        """The `members` that may be something other than a plain method."""
+        stored = (a.attr for a in self.nodes(ast.Attribute) if type(a.ctx) is ast.Store)
         fields = (getattr(s.target, "id", "") for s in self.nodes(ast.AnnAssign))
-        return {*stored, *fields, *(name for scope in scopes for name in scope.bindings)}
+        bound = (
+            name
+            for cls in self.nodes(ast.ClassDef)
+            for name, bindings in inner_scope(cls).bindings.items()
+            if any(getattr(binding, "decorator_list", True) for binding in bindings)
+        )
+        return {*stored, *fields, *bound}
 
     @property
     def group(self) -> frozenset[Path]:
@@ -94,6 +109,10 @@ class Module:
     @cached_property
     def _attributes(self) -> dict[str, list[ast.Attribute]]:
         return _grouped(self.nodes(ast.Attribute), "attr")
+
+
+Near = Module | frozenset[Path] | None
+"""Where to search: among the files joined to a module, in a group, or anywhere."""
 
 
 def _grouped(nodes: Iterable[N], key: str) -> dict[Any, list[N]]:
@@ -207,7 +226,7 @@ class Project:
                 self.unreadable[path] = error
         return self.unreadable.get(path)
 
-    def mentioning(self, word: str, near: Module | frozenset[Path] | None = None) -> list[Module]:
+    def mentioning(self, word: str, near: Near = None) -> list[Module]:
         """The modules whose text holds an identifier; with `near`, those joined to it."""
         return self._mentioning(word, near.group if isinstance(near, Module) else near)[:]
 

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from codemods.analysis.names import External, externals, meanings
-from codemods.analysis.project import Module, Project, fact
+from codemods.analysis.project import Module, Near, Project, fact
 from codemods.analysis.tree import call_of, parent, position
 from codemods.api.aliases import canonical, is_tensorflow, symbols
 from codemods.api.snapshot import TODAY
@@ -79,7 +79,7 @@ def _working_one(found: list[External]) -> External:
     return next((e for e in found if not _missing(e.imported, e.imported, None)), found[0])
 
 
-def references_to(project: Project, *names: str, near: Module | None = None) -> list[Reference]:
+def references_to(project: Project, *names: str, near: Near = None) -> list[Reference]:
     """Every mention of these library objects, outside import statements."""
     wanted = set(map(canonical, names))
     aliases = (a for n in names for s in symbols(n) for a in s.names + s.import_only)
@@ -89,6 +89,6 @@ def references_to(project: Project, *names: str, near: Module | None = None) -> 
     return [r for r in found if canonical(r.name) in wanted and not isinstance(r.node, ast.alias)]
 
 
-def calls_to(project: Project, *names: str, near: Module | None = None) -> list[ast.Call]:
+def calls_to(project: Project, *names: str, near: Near = None) -> list[ast.Call]:
     mentions = references_to(project, *names, near=near)
     return [call for reference in mentions if (call := call_of(reference.node))]

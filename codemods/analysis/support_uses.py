@@ -5,7 +5,7 @@ from pathlib import Path
 
 from codemods.analysis.calls import Call
 from codemods.analysis.cells import V1_CELL
-from codemods.analysis.classes import derives_from
+from codemods.analysis.classes import can_only_be_method, derives_from
 from codemods.analysis.graph_mode import programs_of
 from codemods.analysis.instances import LAYER
 from codemods.analysis.names import External, Meaning, meanings
@@ -42,6 +42,8 @@ def pieces_of(value: Value) -> list[Piece]:
     """The pieces of support code that an expression may stand for, under old names or new."""
     if named := list(filter(None, map(piece_meant, meanings(value.node)))):
         return named
+    if can_only_be_method(value.node):
+        return []
     ends = (meaning for end in origins(value) for meaning in meanings(end.node) or [end.node])
     return list(filter(None, map(piece_meant, ends)))
 
@@ -54,8 +56,10 @@ def piece_meant(meaning: Meaning | str) -> Piece | None:
         return None
     name = meaning.id if isinstance(meaning, ast.Name) else meaning.name
     copy = _copy_in(module_of(meaning))
+    if name not in copy or copy[name] is not statement_of(meaning):
+        return None
     piece = Piece(name, copy)
-    return piece if copy.get(name) is statement_of(meaning) and piece.old_name else None
+    return piece if piece.old_name else None
 
 
 @fact

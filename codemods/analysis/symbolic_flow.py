@@ -126,36 +126,29 @@ def _augmented(target: ast.AST) -> list[ast.AST]:
     return [binding for binding in bindings if isinstance(parent(binding), ast.AugAssign)]
 
 
-def _modules(project: Project, group: frozenset[Path], word: str) -> list[Module]:
-    near = project.module(min(group, key=lambda path: path in project.unreadable))
-    return project.mentioning(word, near) if near else []
-
-
 def _sources(project: Project, group: frozenset[Path]) -> Iterator[ast.expr]:
-    using_keras = _modules(project, group, "keras")
-    if not using_keras:
+    if not project.mentioning("keras", group):
         return
-    yield from calls_to(project, *SOURCES, near=using_keras[0])
+    yield from calls_to(project, *SOURCES, near=group)
     for name in (*WIRING_ATTRIBUTES, *WIRING_METHODS):
-        for module in _modules(project, group, name):
+        for module in project.mentioning(name, group):
             reads = (a for a in module.attributes(name) if isinstance(a.ctx, ast.Load))
             nodes = (call_of(read) or read for read in reads)
             yield from (n for n in nodes if origins(n) == (Value(n),) and is_source(Value(n)))
 
 
 def _captured_by_losses(project: Project, group: frozenset[Path]) -> Iterator[ast.expr]:
-    for module in _modules(project, group, "compile"):
+    for module in project.mentioning("compile", group):
         for call in compile_calls(module):
             for objective in objectives(call):
                 yield from captures_of(objective).reads
 
 
 def _captured_by_layers(project: Project, group: frozenset[Path]) -> Iterator[ast.expr]:
-    for module in _modules(project, group, "Lambda")[:1]:
-        for node in calls_to(project, "keras.layers.Lambda", near=module):
-            if function := Call(node).argument("function", position=0):
-                yield from captures_of(function).reads
-    for module in _modules(project, group, "call"):
+    for node in calls_to(project, "keras.layers.Lambda", near=group):
+        if function := Call(node).argument("function", position=0):
+            yield from captures_of(function).reads
+    for module in project.mentioning("call", group):
         for cls in module.nodes(ast.ClassDef):
             if (method := own_method(cls, "call")) and derives_from(cls, LAYER):
                 yield from captures_in(method).reads

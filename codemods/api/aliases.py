@@ -19,6 +19,12 @@ def is_tensorflow(name: str) -> bool:
 
 
 @cache
+def is_keras(name: str) -> bool:
+    """Whether the name is Keras's, or an alias of something that is."""
+    return bool(KERAS.match(name) or KERAS.match(canonical(name)))
+
+
+@cache
 def plain(name: str) -> str:
     """The name without `compat.v1` and the like, and with every Keras spelt `keras`."""
     return COMPAT.sub("tensorflow", KERAS.sub("keras", name))

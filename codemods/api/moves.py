@@ -123,6 +123,7 @@ def is_other_keras(name: str) -> bool:
     return bool(successor(name) or is_object or path.startswith("keras.backend."))
 
 
+@cache
 def current_name(name: str) -> str:
     """The name as it is, unless it has moved."""
     exists = TODAY.get(name) or (PRIVATE.match(name) and not TODAY.missing_part(name))

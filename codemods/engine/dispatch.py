@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import product
 from typing import Any
 
 from codemods.analysis.calls import Call
@@ -17,7 +18,7 @@ from codemods.analysis.options import spread
 from codemods.analysis.project import Module, fact
 from codemods.analysis.references import references
 from codemods.analysis.support_cells import is_support_code
-from codemods.analysis.tree import call_of, contains, last_name, parent
+from codemods.analysis.tree import call_of, contains, dotted, last_name, parent
 from codemods.analysis.uses import uses
 from codemods.api.aliases import canonical, is_class, lineage
 from codemods.api.moves import members_of
@@ -53,8 +54,10 @@ def triggers(kind: str) -> dict[Any, list[Trigger]]:
 
 
 @cache
-def _for(kind: str, key: object) -> list[Trigger]:
-    return triggers(kind).get(key, []) + triggers(kind).get(ANY, [])
+def _for(kind: str, name: str) -> list[Trigger]:
+    key = canonical(name) if kind in ("call", "reference") else name
+    unnamed = triggers(kind).get(ANY, [])
+    return triggers(kind).get(key, []) + [t for t in unnamed if t.when is None or t.when(name)]
 
 
 @fact
@@ -73,25 +76,30 @@ def examine(module: Module) -> Examination:
 
 
 def _subjects(module: Module) -> Iterator[tuple[Trigger, Any]]:
-    for trigger in _for("module", ()):
+    for trigger in _for("module", ""):
         yield trigger, module
     for reference in references(module):
-        for trigger in _for("reference", canonical(reference.name)):
+        for trigger in _for("reference", reference.name):
             yield trigger, reference
     for call in _library_calls(module):
-        for trigger in _for("call", canonical(call.name or "")):
+        for trigger in _for("call", call.name or ""):
             yield trigger, call
     yield from _method_calls(module)
-    for name, group in triggers("attribute").items():
-        yield from ((trigger, node) for node in module.attributes(name) for trigger in group)
+    for name, group in triggers("builtin").items():
+        yield from product(group, filter(None, map(call_of, module.reads(name))))
+    for name in module.attribute_names:
+        if group := _for("attribute", name):
+            yield from product(group, module.attributes(name))
+    for keyword in _with_options(module.nodes(ast.keyword)):
+        for trigger in _for("keyword", keyword.arg or ""):
+            yield trigger, keyword
     for cls in module.nodes(ast.ClassDef):
         matching = (
             group for base, group in triggers("subclass").items() if derives_from(cls, base)
         )
         yield from ((t, cls) for t in dict.fromkeys(t for group in matching for t in group))
     for kind, group in triggers("node").items():
-        nodes = _with_options(module.nodes(kind)) if kind is ast.keyword else module.nodes(kind)
-        yield from ((trigger, node) for node in nodes for trigger in group)
+        yield from product(group, module.nodes(kind))
 
 
 def _with_options(keywords: list[ast.keyword]) -> list[ast.keyword]:
@@ -105,18 +113,16 @@ def _library_calls(module: Module) -> Iterator[Call]:
         else:
             yield from indirect_calls(reference)
     for node in module.nodes(ast.Call):
-        match node.func:
-            case ast.Attribute(value=ast.Call(func=ast.Name("super")), attr="__init__"):
-                is_inherited = True
-            case _:
-                is_inherited = _is_own_class(node.func)
-        if is_inherited and (call := Call(node)).name:
+        if _makes_own_class(node.func) and (call := Call(node)).name:
             yield call
 
 
-def _is_own_class(node: ast.expr) -> bool:
-    is_capitalised = (last_name(node) or "")[:1].isupper()
-    return is_capitalised and any(isinstance(meaning, ast.ClassDef) for meaning in meanings(node))
+def _makes_own_class(callee: ast.expr) -> bool:
+    name = last_name(callee) or ""
+    if name == "__init__":
+        owner = getattr(callee, "value", None)
+        return isinstance(owner, ast.Call) and dotted(owner.func) == "super"
+    return name[:1].isupper() and any(isinstance(m, ast.ClassDef) for m in meanings(callee))
 
 
 @cache

@@ -35,9 +35,9 @@ NEED_A_BUILT_MODEL = {
 }
 
 
-@rule.on_node(ast.keyword)
+@rule.on_keyword("batch_input_shape", "batch_size")
 def batch_shape(node: ast.keyword) -> Iterator[Finding]:
-    argument = received(node) if node.arg in ("batch_input_shape", "batch_size") else None
+    argument = received(node)
     if argument is None or not is_instance(argument.call, LAYER) or constant(argument) is None:
         return
     layer = argument.call

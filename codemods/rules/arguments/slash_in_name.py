@@ -10,8 +10,10 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.instances import LAYER, is_instance
+from codemods.analysis.names import qualified
 from codemods.analysis.tree import contains, module_of, parent, text_of
 from codemods.analysis.values import Value, search
+from codemods.api.aliases import is_class, is_keras
 from codemods.edits import Edit, code, replace
 from codemods.rule import Finding, Fix, Rule
 
@@ -22,10 +24,10 @@ ASSUMES = "no weight file that is loaded by name, and no log key, relies on the 
 Literal = ast.Constant | ast.JoinedStr
 
 
-@rule.on_node(ast.keyword)
+@rule.on_keyword("name")
 def given(node: ast.keyword) -> Iterator[Finding]:
     owner = parent(node)
-    if node.arg != "name" or not isinstance(owner, ast.Call) or not slashes(node.value):
+    if not isinstance(owner, ast.Call) or is_op(owner) or not slashes(node.value):
         return
     call = Call(owner)
     is_chained = call.method == "__init__" and layer_method(owner, "__init__")
@@ -41,6 +43,12 @@ def looked_up(call: Call) -> Iterator[Finding]:
     if name and slashes(name.node):
         fix = Fix(*without_slashes(name.node), assumes=ASSUMES)
         yield Finding(name, f"{CAUSE}; look for it with _ instead", fix)
+
+
+def is_op(call: ast.Call) -> bool:
+    """Most names go to TensorFlow's own functions, and need not be traced."""
+    name = qualified(call.func)
+    return name is not None and not is_keras(name) and not is_class(name)
 
 
 def is_layer_function(call: Call) -> bool:

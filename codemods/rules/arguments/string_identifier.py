@@ -14,7 +14,7 @@ from codemods.analysis.project import Module, memoized
 from codemods.analysis.references import Reference, calls_to
 from codemods.analysis.tree import call_of, module_of, parent
 from codemods.analysis.values import origins
-from codemods.api.aliases import KERAS, canonical, symbols
+from codemods.api.aliases import is_keras, symbols
 from codemods.api.moves import rows
 from codemods.api.snapshot import TODAY
 from codemods.edits import code, rename, replace
@@ -25,9 +25,9 @@ rule = Rule("string-identifier", __doc__)
 REGISTRY = "keras.utils.get_custom_objects"
 
 
-@rule.on_call()
+@rule.on_call(when=is_keras)
 def named(call: Call) -> Iterator[Finding]:
-    if not call.name or not KERAS.match(canonical(call.name)):
+    if not call.name:
         return
     for parameter, argument in call.arguments.items():
         kind = parameter.rpartition("_")[2]

@@ -7,6 +7,7 @@ from codemods.analysis.calls import Argument, Call
 from codemods.analysis.constants import constant
 from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.tree import parent
+from codemods.api.aliases import is_keras
 from codemods.edits import Quoted, Text, code, name_argument, replace
 from codemods.rule import Finding, Fix, Rule
 
@@ -35,7 +36,7 @@ def write(call: Call) -> Iterator[Finding]:
         yield Finding(call, message, Fix(replace(call, setting)))
 
 
-@rule.on_call()
+@rule.on_call(when=is_keras)
 def layer_option(call: Call) -> Iterator[Finding]:
     if not any(keyword.arg == "dim_ordering" for keyword in call.node.keywords):
         return

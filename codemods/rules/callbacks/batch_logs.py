@@ -20,9 +20,11 @@ HOOKS = ("on_batch_end", "on_train_batch_end", "on_test_batch_end")
 @rule.on_module
 def running_mean(module: Module) -> Iterator[Finding]:
     has_hook = any(hook in module.source.text for hook in HOOKS)
-    for key in keys_in(module) if has_hook and era_of(module.tree).before("2.2") else []:
+    if not has_hook or not era_of(module.tree).before("2.2"):
+        return
+    for key in keys_in(module, lambda name: name not in ("size", "batch")):
         function = function_of(key.node)
-        if function is None or key.access == "write" or key.name in ("size", "batch"):
+        if function is None or key.access == "write":
             continue
         name = getattr(function, "name", None) or getattr(parent(function), "arg", None)
         resets = module.attributes("reset_metrics")

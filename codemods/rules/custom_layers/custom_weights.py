@@ -19,10 +19,10 @@ from codemods.rule import Finding, Fix, Rule
 rule = Rule("custom-layer-weights", __doc__)
 
 
-@rule.on_node(ast.keyword)
+@rule.on_keyword("weights")
 def given(node: ast.keyword) -> Iterator[Finding]:
     call = parent(node)
-    argument = received(node) if node.arg == "weights" else None
+    argument = received(node)
     if argument is None or not isinstance(call, ast.Call):
         return
     cls, function = project_class(Value(call)), function_of(call)

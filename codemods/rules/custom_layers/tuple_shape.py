@@ -58,10 +58,10 @@ def joined_to_list(node: ast.BinOp) -> Iterator[Finding]:
             yield Finding(node, f"{CAUSE}, which do not add to a list; use list(shape)", fix)
 
 
-@rule.on_node(ast.Call)
+@rule.on_builtin("isinstance")
 def type_test(node: ast.Call) -> Iterator[Finding]:
     match node:
-        case ast.Call(func=ast.Name("isinstance"), args=[ast.Name() as shape, kinds]):
+        case ast.Call(args=[ast.Name() as shape, kinds]):
             if not layer_method(node, *SHAPE_METHODS) or not was_tensor_shape(node):
                 return
         case _:

@@ -30,9 +30,9 @@ from codemods.rules.graphs import hoisting, rebinding, writes
 rule = Rule("metric-loop", __doc__)
 
 
-@rule.on_call()
+@rule.on_call(when=lambda name: "metrics" in name)
 def library_metric_made(call: Call) -> Iterator[Finding]:
-    if "metrics" in (name := call.name or "") and derives_from(name, METRIC):
+    if derives_from(call.name or "", METRIC):
         if call.method != "__init__" and not project_class(call):
             yield from made_in_graph(call.node)
 
@@ -74,12 +74,10 @@ def rebound(module: Module) -> Iterator[Finding]:
 
 @rule.on_node(ast.Return)
 def returned_from_graph(statement: ast.Return) -> Iterator[Finding]:
-    function = function_of(statement)
-    if statement.value is None or function is None:
-        return
-    for result in rebinding.named_results(statement.value):
+    for result in rebinding.named_results(statement.value) if statement.value else []:
         if rebinding.is_updated(result) and rebinding.is_metric(Value(result)):
-            if (entry := entry_at(function)) and entry.by == "tf.function":
+            function = function_of(statement)
+            if function and (entry := entry_at(function)) and entry.by == "tf.function":
                 step = f"return {text_of(result)}.result(), or let the caller keep the metric"
                 yield Finding(result, f"a tf.function can only return tensors; {step}")
 

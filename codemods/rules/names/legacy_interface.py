@@ -11,10 +11,10 @@ from codemods.rule import Finding, Fix, Rule
 rule = Rule("legacy-interface", __doc__)
 
 
-@rule.on_reference()
+@rule.on_reference(when=lambda name: name.startswith("keras.legacy.interfaces."))
 def decorator(reference: Reference) -> Iterator[Finding]:
     node, function = reference.node, parent(reference.node)
-    if not reference.name.startswith("keras.legacy.interfaces.") or isinstance(node, ast.alias):
+    if isinstance(node, ast.alias):
         return
     if isinstance(function, ast.FunctionDef) and node in function.decorator_list:
         is_for_keras = function.name == "get_updates"

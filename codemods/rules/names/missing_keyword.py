@@ -8,20 +8,22 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Argument, Call
+from codemods.analysis.indirect import IndirectCall
 from codemods.analysis.instances import LAYER
 from codemods.analysis.keywords import keyword_today, received
 from codemods.analysis.options import possible_keys
 from codemods.analysis.values import origins
+from codemods.api.aliases import is_tensorflow
 from codemods.api.moves import current_name, keyword_advice, keyword_changes, rejects_keyword
 from codemods.rule import Finding, Rule
 
 rule = Rule("missing-keyword", __doc__, generic=True)
 
 
-@rule.on_call()
+@rule.on_call(when=is_tensorflow)
 @rule.on_method()
 def missing(call: Call) -> Iterator[Finding]:
-    if call.name is None:
+    if call.name is None or not (call.node.keywords or isinstance(call, IndirectCall)):
         return
     today = current_name(call.name)
     for argument in call.written:
@@ -38,10 +40,10 @@ def is_for_another_callee(call: Call, keyword: str) -> bool:
     return is_option and not was_taken and len(origins(call.at(call.node.func))) > 1
 
 
-@rule.on_node(ast.keyword)
+@rule.on_keyword(when=lambda name: name in keyword_advice(LAYER))
 def handed_on(node: ast.keyword) -> Iterator[Finding]:
     """What a subclass does not take itself, and passes to `Layer` in its `**kwargs`."""
-    if node.arg in keyword_advice(LAYER) and (argument := received(node)):
+    if node.arg and (argument := received(node)):
         today = current_name(argument.call.name or "")
         if Call(argument.call.node).name is None and rejects_keyword(today, node.arg):
             yield refused(argument, node.arg, today)

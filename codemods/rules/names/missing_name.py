@@ -62,9 +62,22 @@ def idle_binding(reference: Reference) -> ast.alias | ast.Assign | None:
     return None
 
 
-@rule.on_node(ast.Attribute)
+@cache
+def lost_names() -> frozenset[str]:
+    others = (
+        "keras.Sequential",
+        "keras.layers.RNN",
+        "keras.callbacks.Callback",
+        "keras.losses.Loss",
+    )
+    classes = (MODEL, LAYER, METRIC, OPTIMIZER, DATASET, *others)
+    lost = frozenset(name for cls in classes for name in lost_members(cls))
+    return lost.difference(rows("members")["set_at_run_time"])
+
+
+@rule.on_attribute(when=lambda name: name in lost_names())
 def missing_member(node: ast.Attribute) -> Iterator[Finding]:
-    if node.attr not in lost_names() or not isinstance(node.ctx, ast.Load):
+    if not isinstance(node.ctx, ast.Load):
         return
     is_set_by_hand = any(
         isinstance(a.ctx, ast.Store) for a in module_of(node).attributes(node.attr)
@@ -79,19 +92,6 @@ def missing_member(node: ast.Attribute) -> Iterator[Finding]:
         tips = (advice(f"{ancestor}.{node.attr}") for ancestor in ancestors)
         next_step = next(filter(None, tips), NO_ADVICE)
         yield Finding(node, f"{name} {GONE}; {next_step}")
-
-
-@cache
-def lost_names() -> frozenset[str]:
-    others = (
-        "keras.Sequential",
-        "keras.layers.RNN",
-        "keras.callbacks.Callback",
-        "keras.losses.Loss",
-    )
-    classes = (MODEL, LAYER, METRIC, OPTIMIZER, DATASET, *others)
-    lost = frozenset(name for cls in classes for name in lost_members(cls))
-    return lost.difference(rows("members")["set_at_run_time"])
 
 
 def has_lost(cls: str, member: str) -> bool:

@@ -16,12 +16,9 @@ from codemods.rule import Finding, Fix, Rule
 rule = Rule("numpy-alias", __doc__)
 
 
-@rule.on_reference()
+@rule.on_reference(when=lambda name: name.startswith("numpy."))
 def removed(reference: Reference) -> Iterator[Finding]:
-    library, _, path = reference.name.partition(".")
-    if library != "numpy":
-        return
-    node, (name, *inside) = reference.node, path.split(".")
+    node, (_, name, *inside) = reference.node, reference.name.split(".")
     if step := rows("numpy_advice").get(name):
         yield Finding(node, f"NumPy no longer has {name}; {step}")
     elif new := rows("numpy").get(name):

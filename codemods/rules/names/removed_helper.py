@@ -16,9 +16,9 @@ from codemods.rule import Finding, Fix, Rule
 rule = Rule("removed-helper", __doc__)
 
 
-@rule.on_reference()
+@rule.on_reference(when=stand_in)
 def removed(reference: Reference) -> Iterator[Finding]:
     helper = stand_in(reference.name)
-    if helper and is_lost(reference) and not isinstance(reference.node, ast.alias):
+    if is_lost(reference) and not isinstance(reference.node, ast.alias):
         fix = Fix(replace(reference.node, code(f"$support.{helper}")))
         yield Finding(reference.node, f"{reference.name} is gone; use a copy of your own", fix)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.keywords import keyword_today
 from codemods.analysis.placement import is_pure
+from codemods.api.aliases import is_tensorflow
 from codemods.api.moves import current_name, rejects_keyword
 from codemods.edits import drop_argument, name_argument
 from codemods.rule import Finding, Fix, Rule
@@ -18,7 +19,7 @@ rule = Rule("renamed-keyword", __doc__, generic=True)
 NO_EFFECT = "working out the dropped argument has no side effect"
 
 
-@rule.on_call()
+@rule.on_call(when=is_tensorflow)
 @rule.on_method()
 def renamed(call: Call) -> Iterator[Finding]:
     if not call.node.keywords or call.name is None:

@@ -25,9 +25,9 @@ CHECKED = re.compile(r"keras\.(?!optimizers|callbacks|models\.(save|load)|saving
 WITH_OWN_RULES = ("keras.losses.Loss", "keras.metrics.Metric", "keras.Model")
 
 
-@rule.on_call()
+@rule.on_call(when=lambda name: CHECKED.match(canonical(name)))
 def shifted(call: Call) -> Iterator[Finding]:
-    if not call.node.args or not call.name or not CHECKED.match(canonical(call.name)):
+    if not call.node.args or not call.name:
         return
     today = next((s.signature for s in symbols(current_name(call.name), [TODAY])), None)
     era, old = era_of(call.node), call.signature

@@ -32,10 +32,10 @@ def attribute(node: ast.Attribute) -> Iterator[Finding]:
         yield Finding(node, MESSAGE, fix, silent=isinstance(node.ctx, ast.Store))
 
 
-@rule.on_node(ast.Call)
+@rule.on_builtin("hasattr", "getattr", "setattr")
 def by_name(node: ast.Call) -> Iterator[Finding]:
     match node:
-        case ast.Call(ast.Name("hasattr" | "getattr" | "setattr"), [owner, ast.Constant("lr"), *_]):
+        case ast.Call(args=[owner, ast.Constant("lr"), *_]):
             if lacks_lr(owner) and not has_alternative(node):
                 fix = Fix(
                     replace(node.args[1], Quoted("learning_rate")), assumes=doubt_about(owner)

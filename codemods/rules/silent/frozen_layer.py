@@ -18,7 +18,7 @@ from codemods.analysis.standalone import is_standalone
 from codemods.analysis.symbolic import support_name
 from codemods.analysis.values import Value
 from codemods.analysis.wiring import parts_of
-from codemods.api.aliases import plain
+from codemods.api.aliases import is_keras, plain
 from codemods.rule import Finding, Rule
 
 rule = Rule("frozen-layer", __doc__)
@@ -27,7 +27,7 @@ PENALTIES = [f"{weight}_regularizer" for weight in ("kernel", "bias", "embedding
 WITHOUT_NORMALIZATION = ("VGG", "vgg")
 
 
-@rule.on_call()
+@rule.on_call(when=is_keras)
 def made_frozen(call: Call) -> Iterator[Finding]:
     flag = next((k.value for k in call.keywords if k.arg == "trainable"), None)
     if flag and era_of(flag).is_legacy and constant(flag) is False:

@@ -15,7 +15,7 @@ from codemods.analysis.project import Module, fact, memoized
 from codemods.analysis.references import Reference
 from codemods.analysis.tree import call_given, module_of, parent
 from codemods.analysis.values import callees, constructors, origins
-from codemods.api.aliases import KERAS
+from codemods.api.aliases import KERAS, is_keras
 from codemods.api.signature import Signature
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
@@ -34,7 +34,7 @@ def function(reference: Reference) -> Iterator[Finding]:
         yield Finding(node, MESSAGE, Fix(replace(node, OLD)), silent=True)
 
 
-@rule.on_call()
+@rule.on_call(when=is_keras)
 def named(call: Call) -> Iterator[Finding]:
     activations = _activations(call) if era_of(call.node).is_legacy else []
     for argument in activations if activations and _indirect_names(module_of(call.node)) else []:

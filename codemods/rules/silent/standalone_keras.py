@@ -26,9 +26,9 @@ AVERAGED = "an activity penalty is now divided by the batch size; multiply it by
 MAKE_ZEROS = ("zeros", "zeros_like", "pad_sequences")
 
 
-@rule.on_call()
+@rule.on_call(when=lambda name: name.startswith("keras.layers."))
 def activity_penalty(call: Call) -> Iterator[Finding]:
-    if not str(call.name).startswith("keras.layers.") or not is_standalone(call.node):
+    if not is_standalone(call.node):
         return
     penalty = call.argument("activity_regularizer")
     if call.calls("keras.layers.ActivityRegularization"):

@@ -32,11 +32,11 @@ ELEMENTWISE = ("is_nan", "is_inf", "is_finite", "zeros_like", "ones_like", "abs"
 COMPARISONS = ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal")
 
 
-@rule.on_reference()
+@rule.on_reference(when=lambda name: other_meaning(name) or other_meaning_in_graph(name))
 def changed(reference: Reference) -> Iterator[Finding]:
     node, name = reference.node, reference.name
     cause = other_meaning(name) or other_meaning_in_graph(name)
-    if cause is None or isinstance(node, ast.alias) or is_module(name):
+    if isinstance(node, ast.alias) or is_module(name):
         return
     matters = is_from_tf1(node) if other_meaning(name) else matters_to_graph(reference)
     call = call_of(node)
@@ -50,11 +50,11 @@ def changed(reference: Reference) -> Iterator[Finding]:
         )
 
 
-@rule.on_reference()
+@rule.on_reference(when=lambda name: name.startswith(("tensorflow.losses.", "tensorflow.metrics.")))
 def keras_by_its_short_name(reference: Reference) -> Iterator[Finding]:
     """In TensorFlow 2, `tf.losses.mean_squared_error` was Keras's, not the one in `compat.v1`."""
     node, name = reference.node, reference.name
-    if not name.startswith(("tensorflow.losses.", "tensorflow.metrics.")) or not reference.missing:
+    if not reference.missing:
         return
     era, new = era_of(node), current_name(name.replace("tensorflow", "tensorflow.keras", 1))
     if (

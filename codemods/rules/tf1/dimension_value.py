@@ -37,9 +37,9 @@ def value_of_dimension(node: ast.Attribute) -> Iterator[Finding]:
     yield Finding(node, "the items of a shape are now plain integers; drop .value", fix)
 
 
-@rule.on_call()
+@rule.on_call(when=KERAS.match)
 def given_to_keras(call: Call) -> Iterator[Finding]:
-    if not KERAS.match(call.name or "") or not is_tf1_graph(call.node):
+    if not is_tf1_graph(call.node):
         return
     for size in filter(None, map(call.argument, SIZES)):
         if all(map(is_dimension, origins(size))) and has_v1_behavior(call.node):

@@ -105,8 +105,9 @@ def keras_cell(call: Call) -> Iterator[Finding]:
 @rule.on_module
 def in_training(module: Module) -> Iterator[Finding]:
     flags = [keyword for keyword in module.nodes(ast.keyword) if keyword.arg == "training"]
-    layers = (layer for program in programs_of(module) for layer in program.keras_layers)
-    if not flags or not is_beside_session(module.tree) or not any(map(heeds_training, layers)):
+    if not flags or not is_beside_session(module.tree):
+        return
+    if not any(heeds_training(layer) for p in programs_of(module) for layer in p.keras_layers):
         return
     for flag in flags:
         call, cls = parent(flag), enclosing(flag, ast.ClassDef)

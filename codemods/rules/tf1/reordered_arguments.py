@@ -20,7 +20,20 @@ rule = Rule("reordered-arguments", __doc__)
 HAVE_OWN_RULES = ("tensorflow.nn.dropout",)
 
 
-@rule.on_call()
+@cache
+def signatures(name: str) -> tuple[Signature, Signature] | None:
+    """The old and the new signature, where TensorFlow keeps two forms of a function."""
+    old, new, kept = TF1_15.get(name), TODAY.get(name), TODAY.get(in_v1(name))
+    if not (old and new and kept and old.signature and new.signature) or new is kept:
+        return None
+    # From 1.0 on, a `_sentinel` in first place ruled out positional arguments.
+    is_apart = name in HAVE_OWN_RULES or other_meaning(name) or not TODAY.has(name)
+    if is_apart or old.signature.positional[:1] == ("_sentinel",):
+        return None
+    return old.signature, new.signature
+
+
+@rule.on_call(when=signatures)
 def reordered(call: Call) -> Iterator[Finding]:
     both = signatures(call.name or "")
     if both is None or call.name is None or not is_tf1_call(call):
@@ -55,16 +68,3 @@ def reordered(call: Call) -> Iterator[Finding]:
 
 def takes(signature: Signature, keyword: str) -> bool:
     return signature.names(keyword) or signature.takes_kwargs
-
-
-@cache
-def signatures(name: str) -> tuple[Signature, Signature] | None:
-    """The old and the new signature, where TensorFlow keeps two forms of a function."""
-    old, new, kept = TF1_15.get(name), TODAY.get(name), TODAY.get(in_v1(name))
-    if not (old and new and kept and old.signature and new.signature) or new is kept:
-        return None
-    # From 1.0 on, a `_sentinel` in first place ruled out positional arguments.
-    is_apart = name in HAVE_OWN_RULES or other_meaning(name) or not TODAY.has(name)
-    if is_apart or old.signature.positional[:1] == ("_sentinel",):
-        return None
-    return old.signature, new.signature

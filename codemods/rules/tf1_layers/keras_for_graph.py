@@ -14,7 +14,7 @@ from codemods.analysis.references import Reference
 from codemods.analysis.support_uses import pieces_of, receivers
 from codemods.analysis.tree import call_of
 from codemods.analysis.uses import uses
-from codemods.api.aliases import V1, plain
+from codemods.api.aliases import KERAS, V1, plain
 from codemods.api.carried import importable_cell
 from codemods.api.snapshot import TF1_15, TODAY
 from codemods.edits import add_argument, code, name_argument, replace
@@ -39,7 +39,7 @@ NARROWER = {
 }
 
 
-@rule.on_reference()
+@rule.on_reference(when=KERAS.match)
 def given_to_graph(reference: Reference) -> Iterator[Finding]:
     family, _, last = plain(reference.name).rpartition(".")
     node = call_of(reference.node)

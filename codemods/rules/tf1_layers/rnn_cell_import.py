@@ -17,7 +17,7 @@ from codemods.rule import Finding, Fix, Rule
 rule = Rule("rnn-cell-import", __doc__)
 
 
-@rule.on_reference()
+@rule.on_reference(when=importable_cell)
 def unreachable(reference: Reference) -> Iterator[Finding]:
     node = reference.node
     cell = importable_cell(reference.name) if reference.missing else None

@@ -6,6 +6,7 @@ project's `tf_legacy.py`, so old checkpoints still restore. See `docs/tensorflow
 """
 
 import ast
+import re
 from collections.abc import Iterator
 
 from codemods.analysis.cells import reaches_keras
@@ -21,17 +22,18 @@ from codemods.rule import Finding, Fix, Rule
 rule = Rule("support-code", __doc__)
 
 
-@rule.on_reference()
+@rule.on_reference(when=carried)
 def gone(reference: Reference) -> Iterator[Finding]:
     node, name = reference.node, carried(reference.name)
-    if name is None or not reference.missing or is_caused_elsewhere(reference):
+    if not reference.missing or is_caused_elsewhere(reference):
         return
     if not isinstance(node, ast.alias) and carried(reference.imported):
         return  # A member, such as `ModeKeys.TRAIN`, of a class whose import is changed.
     mentions = {node, *mentions_of(reference)}
     modules = {module_of(mention) for mention in mentions}
     found = (r for module in modules for r in references(module) if r.node in mentions)
-    if any(is_beside_keras(use) or reaches_keras(use.node) for use in found):
+    is_cell = re.search("Cell|Wrapper|Scoped", name or "")
+    if any(is_beside_keras(use) or (is_cell and reaches_keras(use.node)) for use in found):
         return
     if isinstance(node, ast.alias):
         edit = retarget_import(node, f"support.{name}")

@@ -40,10 +40,10 @@ def arguments(module: Module) -> Iterator[Finding]:
 
 def is_worth_tracing(call: ast.Call) -> bool:
     """A callee that is not plainly support code is traced only for a keyword that some lacks."""
-    if any(keyword.arg in (None, "normalizer_params") for keyword in call.keywords):
-        return True
-    is_suspect = any(keyword.arg in lost_keywords() for keyword in call.keywords)
-    return is_suspect or any(map(piece_meant, meanings(call.func)))
+    for keyword in call.keywords:
+        if keyword.arg in (None, "normalizer_params") or keyword.arg in lost_keywords():
+            return True
+    return bool(call.args or call.keywords) and any(map(piece_meant, meanings(call.func)))
 
 
 def given_directly(call: Call) -> Iterator[Finding]:

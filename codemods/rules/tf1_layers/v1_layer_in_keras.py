@@ -21,7 +21,7 @@ rule = Rule("v1-layer-in-keras", __doc__)
 ASSUMPTION = "no checkpoint, variable scope or collection relies on this layer's variables"
 
 
-@rule.on_reference()
+@rule.on_reference(when=carried)
 def beside_keras(reference: Reference) -> Iterator[Finding]:
     name = carried(reference.name)
     if name is None or not reference.missing or not is_beside_keras(reference):

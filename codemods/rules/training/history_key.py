@@ -36,10 +36,9 @@ UNNAMED_OUTPUT = re.compile(r"(val_)?output_\d+_\w+")
 @rule.on_module
 def lost_keys(module: Module) -> Iterator[Finding]:
     era = era_of(module.tree)
-    for name, node, access in keys_in(module):
+    for name, node, access in keys_in(module, is_suspect):
         is_old = era.is_legacy or (access == "read" and not era.is_current)
-        is_suspect = name == "lr" or name in LOST or UNNAMED_OUTPUT.fullmatch(name)
-        if not (is_old and is_suspect) or any(k.access == "write" for k in keys_near(module, name)):
+        if not is_old or any(k.access == "write" for k in keys_near(module, name)):
             continue
         silent = access == "probe"
         if name == "lr" and not (silent and keys_near(module, "learning_rate")):
@@ -51,6 +50,10 @@ def lost_keys(module: Module) -> Iterator[Finding]:
         elif name != "lr" and not is_a_layer_name(name, module):
             cause = "the outputs of a subclassed model are no longer called output_1 and so on"
             yield Finding(node, f"{cause}; return a dict from call to name them", silent=silent)
+
+
+def is_suspect(key: str) -> bool:
+    return key == "lr" or key in LOST or bool(UNNAMED_OUTPUT.fullmatch(key))
 
 
 def is_a_layer_name(key: str, near: Module) -> bool:
