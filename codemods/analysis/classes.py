@@ -100,7 +100,8 @@ def class_of_method(function: ast.AST) -> ast.ClassDef | None:
 
 
 def is_decorated(function: ast.AST, *names: str) -> bool:
-    return any(last_name(d) in names for d in getattr(function, "decorator_list", []))
+    decorators = getattr(function, "decorator_list", None)
+    return any(last_name(decorator) in names for decorator in decorators) if decorators else False
 
 
 def is_property(function: ast.AST) -> bool:

@@ -9,8 +9,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
-from itertools import takewhile
+from functools import cache, cached_property
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -136,52 +136,46 @@ def programs_in(project: Project, group: frozenset[Path]) -> dict[Path, list[Pro
     modules = {path: module for path in sorted(group) if (module := project.module(path))}
     imported = {other for path in modules for other in project.imports[path] if other != path}
     entries = {path for path in modules if path not in imported or _is_script(modules[path])}
-    found: dict[Path, list[Program]] = defaultdict(list)
-    imports = cache(partial(_imports, project))
+    found: dict[Module, list[Program]] = defaultdict(list)
+    imports = cache(_imports)
+    signs = {module: signs_in(module) for module in modules.values()}
     for entry in sorted(modules, key=lambda path: path not in entries):
         # Files that only import each other have no entry point, so the first stands in.
-        if entry in entries or entry not in found:
-            program = _program(project, _run_order(entry, imports))
-            for path in program.files:
-                found[path].append(program)
-    return dict(found)
+        if entry in entries or modules[entry] not in found:
+            order = _run_order(modules[entry], imports)
+            program = _program(order, [signs.get(m) or signs_in(m) for m in order])
+            for module in order:
+                found[module].append(program)
+    return {module.path: programs for module, programs in found.items()}
 
 
 def _is_script(module: Module) -> bool:
     return bool(module.reads("__name__")) and "__main__" in module.source.text
 
 
-def _run_order(entry: Path, imports: Callable[[Path], list[Path]]) -> tuple[Path, ...]:
+def _run_order(entry: Module, imports: Callable[[Module], list[Module]]) -> list[Module]:
     order, seen = [], {entry}
     stack = [(entry, iter(imports(entry)))]
     while stack:
-        _, pending = stack[-1]
-        if following := next((other for other in pending if other not in seen), None):
+        if following := next(filterfalse(seen.__contains__, stack[-1][1]), None):
             seen.add(following)
             stack.append((following, iter(imports(following))))
         else:
             order.append(stack.pop()[0])
-    return tuple(order)
+    return order
 
 
-def _imports(project: Project, path: Path) -> list[Path]:
+def _imports(module: Module) -> list[Module]:
     """The files that a file imports, in its own order, each after the packages that hold it."""
-    module, layout = project.module(path), project.layout
-    statements: list[ast.stmt] = (
-        [*module.nodes(ast.Import), *module.nodes(ast.ImportFrom)] if module else []
-    )
+    project, layout = module.project, module.project.layout
+    statements: list[ast.stmt] = [*module.nodes(ast.Import), *module.nodes(ast.ImportFrom)]
     statements.sort(key=position)
-    named = (sorted(layout.imported_files(path, text_of(s))) for s in statements)
-    found = []
-    for file in (file for files in named for file in files):
-        packages = takewhile(layout.is_package, file.parents)
-        found += [*filter(None, map(layout.file_of, reversed(list(packages)))), file]
-    return list(dict.fromkeys(found))
+    named = (sorted(layout.imported_files(module.path, text_of(s))) for s in statements)
+    found = (path for files in named for file in files for path in layout.run_to_import(file))
+    return list(filter(None, map(project.module, dict.fromkeys(found))))
 
 
-def _program(project: Project, files: tuple[Path, ...]) -> Program:
-    signs = [signs_in(module) for module in map(project.module, files) if module]
-
+def _program(modules: list[Module], signs: list[Signs]) -> Program:
     def every(kind: str) -> list[ast.AST]:
         return [node for found in signs for node in getattr(found, kind)]
 
@@ -201,7 +195,7 @@ def _program(project: Project, files: tuple[Path, ...]) -> Program:
         if (era_of(node).is_tf1 and not needs_eager) or not _is_in_own_graph(module_of(node), node)
     )
     return Program(
-        files,
+        tuple(module.path for module in modules),
         tuple(graph_code),
         next(needing, None),
         needs_eager,

@@ -1,9 +1,11 @@
 """Which of the project's files an import statement names, and which files belong together."""
 
+import os
 import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from pathlib import Path
 
 INSTALLED = {"tensorflow", "keras", "numpy", *sys.stdlib_module_names}
@@ -17,7 +19,8 @@ class Layout:
         self.root = root
         self.children: dict[Path, dict[str, Path]] = defaultdict(dict)
         self.by_name: dict[str, set[Path]] = defaultdict(set)
-        self._located: dict[tuple[Path, str, int], Path | None] = {}
+        self._located: dict[tuple[str, str, int], Path | None] = {}
+        self._run: dict[Path, list[Path]] = {}
         for file in files:
             self._add(file)
 
@@ -40,16 +43,24 @@ class Layout:
         """The folder above the file's outermost package."""
         return next((f for f in file.parents if not self.is_package(f)), file.parent)
 
+    def run_to_import(self, file: Path) -> list[Path]:
+        """The `__init__.py` of each package that holds a file, outermost first, then the file."""
+        if file not in self._run:
+            packages = reversed(list(takewhile(self.is_package, file.parents)))
+            self._run[file] = [*filter(None, map(self.file_of, packages)), file]
+        return self._run[file]
+
     def locate(self, importer: Path, name: str, level: int = 0) -> Path | None:
         """The project's module that `importer` means by this name, if it means one."""
-        key = importer.parent, name, level
+        key = os.path.dirname(importer), name, level
         if key not in self._located:
             parts = name.split(".") if name else []
             starts = importer.parents[level - 1 : level] if level else self._roots(importer, parts)
             found = list(filter(None, (self._below(start, parts) for start in starts)))
             # As in Python, a bare folder counts only if no module or package has the name.
             self._located[key] = next(filter(self.file_of, found), found[0] if found else None)
-        return None if self._located[key] == importer and not level else self._located[key]
+        path = self._located[key]
+        return None if path is None or (not level and path == importer) else path
 
     def _roots(self, importer: Path, parts: list[str]) -> Iterator[Path]:
         """The folders that may be on `sys.path`, likeliest first."""

@@ -52,14 +52,15 @@ def refers_to(node: ast.AST, *names: str) -> bool:
 
 def externals(node: ast.AST) -> list[External]:
     """There are several where a name is imported in more than one way, as in a fallback."""
-    return [meaning for meaning in _imported_meanings(node) if type(meaning) is External]
+    found = _imported_meanings(node)
+    return [meaning for meaning in found if type(meaning) is External] if found else []
 
 
 def _imported_meanings(node: ast.AST) -> tuple[Meaning, ...]:
     found: tuple[Meaning, ...] | None = node.__dict__.get("meanings")
     if found is not None:
         return found
-    return meanings(node) if _may_be_imported(node) else ()
+    return meanings(node) if may_be_imported(node) else ()
 
 
 def meanings(node: ast.AST) -> tuple[Meaning, ...]:
@@ -68,9 +69,9 @@ def meanings(node: ast.AST) -> tuple[Meaning, ...]:
         return found
     if not isinstance(node, NAMES):
         return ()
-    if type(node) is ast.Attribute and not _may_be_imported(node):
-        node.__dict__["meanings"] = ()
-        return ()
+    if (found := _at_a_glance(node)) is not None:
+        node.__dict__["meanings"] = found
+        return found
     inquiry, facts = current_inquiry(), module_of(node).project.facts
     if known := facts.get(node):
         inquiry.looked_at.append(known)
@@ -81,7 +82,31 @@ def meanings(node: ast.AST) -> tuple[Meaning, ...]:
     return _resolve_and_keep(node, inquiry, facts)
 
 
-def _may_be_imported(node: ast.AST) -> bool:
+def _at_a_glance(node: ast.Name | ast.Attribute | ast.alias) -> tuple[Meaning, ...] | None:
+    """The usual cases, which rest on no other file and so need no bookkeeping."""
+    if type(node) is ast.Name:
+        bindings = definitions(node)
+        if not may_be_imported(node) and not any(map(aliased, bindings)):
+            return tuple(bindings)
+        is_import = len(bindings) == 1 and type(bindings[0]) is ast.alias
+        return bindings[0].__dict__.get("meanings") if is_import else None
+    if type(node) is not ast.Attribute:
+        return None
+    match node.value.__dict__.get("meanings"):
+        case [External() as owner]:
+            return _inside(owner, node.attr)
+    return None if may_be_imported(node) else ()
+
+
+@memoized
+def _inside(owner: External, name: str) -> tuple[External] | None:
+    """None for a missing name, which the file may have patched in."""
+    full = f"{owner.name}.{name}"
+    is_missing = is_tensorflow(full) and not TODAY.get(full)
+    return None if is_missing else (External(full, owner.imported, owner.via),)
+
+
+def may_be_imported(node: ast.AST) -> bool:
     """A test by spelling, which spares most names the search for their bindings."""
     while type(node) is ast.Attribute:
         node = node.value

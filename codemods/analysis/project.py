@@ -6,22 +6,20 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
-from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from codemods.analysis.layout import Layout, connected_groups
-from codemods.analysis.scopes import Scope, bound_name, bound_names, index, inner_scope
-from codemods.analysis.tree import N, dotted, scope_of
-from codemods.sources.parsing import MAX_DEPTH, TOO_DEEP, parse
-from codemods.sources.source import Source, Unreadable, too_large
+from codemods.analysis.scopes import Index, Scope, bound_name, inner_scope
+from codemods.analysis.tree import IN_SOURCE_ORDER, N, dotted, scope_of
+from codemods.sources.parsing import parse
+from codemods.sources.source import Source, Unreadable
 
 if TYPE_CHECKING:
     from codemods.analysis.era import Era
 
 P = ParamSpec("P")
 T = TypeVar("T")
-IN_SOURCE_ORDER = attrgetter("lineno", "col_offset")
 TO_WORDS = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
 
 
@@ -29,36 +27,36 @@ class Module:
     def __init__(self, source: Source, project: "Project") -> None:
         self.source, self.path, self.project = source, source.path, project
         self.tree = parse(source)
-        self._by_type, depth = index(self.tree, self)
-        if depth > MAX_DEPTH:
-            raise too_large(TOO_DEEP)
+        self._index = Index(self.tree, self)
         self.scope: Scope = scope_of(self.tree)
         self._by_scope: dict[type, dict[Scope, list[Any]]] = {}
 
     def nodes(self, kind: type[N]) -> list[N]:
         """Every node of one type, outer ones first."""
-        return self._by_type.get(kind, [])
+        return self._index.by_type.get(kind, [])
 
     def nodes_by_scope(self, kind: type[N]) -> dict[Scope, list[N]]:
         if kind not in self._by_scope:
-            self._by_scope[kind] = _grouped(self.nodes(kind), "scope")
+            groups = self._by_scope[kind] = {}
+            for node in sorted(self.nodes(kind), key=IN_SOURCE_ORDER):
+                groups.setdefault(scope_of(node), []).append(node)
         return self._by_scope[kind]
 
     def reads(self, name: str) -> list[ast.Name]:
-        return self._names.get(name, [])
+        return self._index.reads.get(name, [])
 
     def attributes(self, name: str) -> list[ast.Attribute]:
         """Every `something.name`, read or written."""
-        return self._attributes.get(name, [])
+        return self._index.attributes.get(name, [])
 
     @property
     def attribute_names(self) -> Iterable[str]:
-        return self._attributes.keys()
+        return self._index.attributes.keys()
 
     @cached_property
     def identifiers(self) -> set[str]:
         """Every name that the file reads or binds, in any scope."""
-        return {*self._names, *(name for name, _ in bound_names(self._by_type))}
+        return {*self._index.reads, *(name for name, _ in self._index.bound_names())}
 
     @cached_property
     def imported_names(self) -> set[str]:
@@ -78,6 +76,15 @@ class Module:
         return names
 
     @cached_property
+    def renamed(self) -> dict[str, list[str]]:
+        """The other names that `import ... as` gives to each name."""
+        found: dict[str, list[str]] = {}
+        for alias in self.nodes(ast.alias):
+            if alias.asname:
+                found.setdefault(alias.name, []).append(alias.asname)
+        return found
+
+    @cached_property
     def members(self) -> set[str]:
         """The names that its classes bind, and the attributes that it sets on anything."""
         scopes = map(inner_scope, self.nodes(ast.ClassDef))
@@ -86,7 +93,7 @@ class Module:
     @cached_property
     def data_members(self) -> set[str]:
         """The `members` that may be something other than a plain method."""
-        stored = (a.attr for a in self.nodes(ast.Attribute) if type(a.ctx) is ast.Store)
+        stored = (node.attr for node in self._index.targets if isinstance(node, ast.Attribute))
         fields = (getattr(s.target, "id", "") for s in self.nodes(ast.AnnAssign))
         bound = (
             name
@@ -101,27 +108,9 @@ class Module:
         """The files that imports join to this one."""
         return self.project.groups[self.path]
 
-    @cached_property
-    def _names(self) -> dict[str, list[ast.Name]]:
-        reads = (node for node in self.nodes(ast.Name) if type(node.ctx) is not ast.Store)
-        return _grouped(reads, "id")
-
-    @cached_property
-    def _attributes(self) -> dict[str, list[ast.Attribute]]:
-        return _grouped(self.nodes(ast.Attribute), "attr")
-
 
 Near = Module | frozenset[Path] | None
 """Where to search: among the files joined to a module, in a group, or anywhere."""
-
-
-def _grouped(nodes: Iterable[N], key: str) -> dict[Any, list[N]]:
-    groups = defaultdict(list)
-    for node in nodes:
-        groups[getattr(node, key)].append(node)
-    for group in groups.values():
-        group.sort(key=IN_SOURCE_ORDER)
-    return groups
 
 
 @dataclass(eq=False, slots=True)
@@ -138,6 +127,7 @@ class Inquiry:
 
     looked_at: list[object] = field(default_factory=list)
     memo: dict[Hashable, Any] = field(default_factory=dict)
+    origins: dict[Hashable, Any] = field(default_factory=dict)
     depth: int = 0
     steps_left: int = 0
     hops: int = 0

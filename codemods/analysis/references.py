@@ -3,11 +3,13 @@
 import ast
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from codemods.analysis.names import External, externals, meanings
 from codemods.analysis.project import Module, Near, Project, fact
-from codemods.analysis.tree import call_of, parent, position
+from codemods.analysis.tree import call_of, parent
 from codemods.api.aliases import canonical, is_tensorflow, symbols
 from codemods.api.snapshot import TODAY
 
@@ -37,7 +39,7 @@ def _missing(name: str, imported: str, module: str | None) -> str | None:
 @fact
 def references(module: Module) -> list[Reference]:
     found = [*_in_imports(module), *_in_expressions(module)]
-    return sorted(found, key=lambda reference: position(reference.node))
+    return sorted(found, key=attrgetter("node.lineno", "node.col_offset"))
 
 
 def _in_imports(module: Module) -> Iterator[Reference]:
@@ -49,23 +51,27 @@ def _in_imports(module: Module) -> Iterator[Reference]:
 
 
 def _in_expressions(module: Module) -> Iterator[Reference]:
-    roots = module.imported_names
-    for root in module.nodes(ast.Name):
-        if (root.id in roots or "*" in roots) and type(root.ctx) is ast.Load and meanings(root):
-            node = _whole_name(root)
-            if found := externals(node):
-                name, imported, via = _working_one(found)
+    names = module.imported_names
+    roots = module.nodes(ast.Name) if "*" in names else chain(*map(module.reads, names))
+    for root in roots:
+        if type(root.ctx) is ast.Load and meanings(root):
+            node, found = _whole_name(root)
+            if found:
+                name, imported, via = _working_one(found) if found[1:] else found[0]
                 yield Reference(node, name, imported, via, _missing(name, imported, None))
 
 
-def _whole_name(root: ast.Name) -> ast.Name | ast.Attribute:
+def _whole_name(root: ast.Name) -> tuple[ast.Name | ast.Attribute, list[External]]:
     """Extend a name over its attributes, as far as the library's object and no further."""
     node: ast.Name | ast.Attribute = root
-    while isinstance(above := parent(node), ast.Attribute) and type(above.ctx) is ast.Load:
-        if any(_is_leaf(external.name) for external in externals(node)):
-            break
+    while True:
+        found, above = externals(node), parent(node)
+        if type(above) is not ast.Attribute or type(above.ctx) is not ast.Load:
+            return node, found
+        for external in found:
+            if _is_leaf(external.name):
+                return node, found
         node = above
-    return node
 
 
 @cache

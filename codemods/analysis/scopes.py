@@ -1,25 +1,31 @@
 """The one pass over a file: it links nodes to their parents and scopes, and lists the bindings."""
 
 import ast
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from codemods.analysis.tree import (
     CHILD_FIELDS,
     FUNCTIONS,
-    ancestors,
+    IN_SOURCE_ORDER,
     dotted,
     parent,
-    position,
     scope_of,
 )
+from codemods.sources.parsing import MAX_DEPTH, TOO_DEEP
+from codemods.sources.source import too_large
 
 if TYPE_CHECKING:
     from codemods.analysis.project import Module
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 OPEN_A_SCOPE = frozenset([*FUNCTIONS, *COMPREHENSIONS, ast.ClassDef])
+INSIDE = frozenset(["body", "elt", "key", "value", "generators"])
+"""Decorators, bases and defaults are evaluated outside the scope that their node opens."""
+NAMED = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.ExceptHandler, ast.MatchAs)
 Nodes = dict[type, list[Any]]
 
 
@@ -50,65 +56,74 @@ def inner_scope(owner: ast.AST) -> Scope:
     return scope_of(body[0] if isinstance(body, list) else body)
 
 
-def index(tree: ast.Module, module: "Module") -> tuple[Nodes, int]:
-    """Link the tree, and return its nodes by type and its depth. This loop is hot."""
-    vars(tree).update(parent=None, scope=Scope(tree, None, module))
-    by_type: Nodes = defaultdict(list)
-    queue: list[Any] = [tree]
-    for node in queue:
-        kind, scope = type(node), node.scope
-        by_type[kind].append(node)
-        if kind in OPEN_A_SCOPE:
-            _link_scope_owner(node, Scope(node, scope, module), queue)
-            continue
+class Index:
+    """A file's nodes by type, and its names and attributes by spelling."""
+
+    def __init__(self, tree: ast.Module, module: "Module") -> None:
+        self.by_type: Nodes = defaultdict(list)
+        self.reads: dict[str, list[ast.Name]] = defaultdict(list)
+        self.attributes: dict[str, list[ast.Attribute]] = defaultdict(list)
+        self.targets: list[ast.Name | ast.Attribute] = []
+        self._link(tree, None, Scope(tree, None, module), 0)
+        for nodes in chain[list[Any]](self.reads.values(), self.attributes.values()):
+            nodes.sort(key=IN_SOURCE_ORDER)
+        _collect_bindings(self)
+
+    def _link(self, node: Any, above: ast.AST | None, scope: Scope, depth: int) -> None:
+        """This is the hottest code in tfmod. Going depth first keeps to the order of memory."""
+        node.parent, node.scope, kind = above, scope, type(node)
+        self.by_type[kind].append(node)
+        if kind is ast.Name:
+            (self.targets if type(node.ctx) is ast.Store else self.reads[node.id]).append(node)
+            return
+        if depth > MAX_DEPTH:
+            raise too_large(TOO_DEEP)
+        if kind is ast.Attribute:
+            self._link(node.value, node, scope, depth + 1)
+            self.attributes[node.attr].append(node)
+            if type(node.ctx) is ast.Store:
+                self.targets.append(node)
+            return
+        inner = Scope(node, scope, scope.module) if kind in OPEN_A_SCOPE else None
         for field in CHILD_FIELDS[kind]:
             child = getattr(node, field)
-            if type(child) is list:
+            if child:
+                place = inner if inner and field in INSIDE else scope
+                if type(child) is not list:
+                    self._link(child, node, place, depth + 1)
+                    continue
                 for item in child:
                     if item is not None:
-                        item.parent, item.scope = node, scope
-                        queue.append(item)
-            elif child is not None:
-                child.parent, child.scope = node, scope
-                queue.append(child)
-    _collect_bindings(by_type)
-    return by_type, sum(1 for _ in ancestors(queue[-1]))
+                        self._link(item, node, place, depth + 1)
+
+    def bound_names(self) -> Iterator[tuple[str, ast.AST]]:
+        for node in self.targets:
+            above = parent(node)
+            is_declaration = type(above) is ast.AnnAssign and above.value is None
+            if not is_declaration and (name := dotted(node)):
+                yield name, node
+        yield from ((node.arg, node) for node in self.by_type[ast.arg])
+        yield from ((bound_name(node), node) for node in self.by_type[ast.alias])
+        yield from ((node.name, node) for kind in NAMED for node in self.by_type[kind] if node.name)
 
 
-def _link_scope_owner(node: Any, inner: Scope, queue: list[Any]) -> None:
-    """Decorators, bases and defaults are evaluated outside the scope that the node opens."""
-    for field in CHILD_FIELDS[type(node)]:
-        value = getattr(node, field)
-        scope = inner if field in ("body", "elt", "key", "value", "generators") else node.scope
-        for child in filter(None, value if isinstance(value, list) else [value]):
-            child.parent, child.scope = node, scope
-            queue.append(child)
-
-
-def _collect_bindings(by_type: Nodes) -> None:
+def _collect_bindings(index: Index) -> None:
+    by_type = index.by_type
     for node in by_type[ast.arg]:
         node.scope = inner_scope(node.parent.parent)
     for node in by_type[ast.Global] + by_type[ast.Nonlocal]:
         scopes = list(node.scope.visible())
         owner = scopes[-1 if isinstance(node, ast.Global) else min(1, len(scopes) - 1)]
         node.scope.declared.update(dict.fromkeys(node.names, owner))
-    for name, node in sorted(bound_names(by_type), key=lambda pair: position(pair[1])):
+    for name, node in index.bound_names():
         scope = scope_of(node)
         while isinstance(scope.node, COMPREHENSIONS) and isinstance(parent(node), ast.NamedExpr):
             scope = scope_of(scope.node)
-        scope.declared.get(name, scope).bindings.setdefault(name, []).append(node)
-
-
-def bound_names(by_type: Nodes) -> Iterator[tuple[str, ast.AST]]:
-    for node in by_type[ast.Name] + by_type[ast.Attribute]:
-        if type(node.ctx) is ast.Store and (name := dotted(node)):
-            is_declaration = type(node.parent) is ast.AnnAssign and node.parent.value is None
-            if not is_declaration:
-                yield name, node
-    yield from ((node.arg, node) for node in by_type[ast.arg])
-    yield from ((bound_name(node), node) for node in by_type[ast.alias])
-    named = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.ExceptHandler, ast.MatchAs)
-    yield from ((node.name, node) for kind in named for node in by_type[kind] if node.name)
+        bindings = scope.declared.get(name, scope).bindings
+        if name in bindings:
+            insort(bindings[name], node, key=IN_SOURCE_ORDER)
+        else:
+            bindings[name] = [node]
 
 
 def bound_name(alias: ast.alias) -> str:

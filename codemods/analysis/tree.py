@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 if TYPE_CHECKING:
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 N = TypeVar("N", bound=ast.AST)
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+IN_SOURCE_ORDER = attrgetter("lineno", "col_offset")
 NOT_CHILDREN = {
     *("ctx", "op", "ops", "id", "attr", "arg", "asname", "module", "level", "kind", "conversion"),
     *("is_async", "simple", "type_comment", "type_ignores", "kwd_attrs", "rest", "name"),
@@ -97,11 +99,11 @@ def own_nodes(function: Function, *kinds: type[N]) -> list[N]:
 
 def dotted(node: ast.AST) -> str | None:
     """The text of a name such as `self.model`."""
-    parts = []
-    while isinstance(node, ast.Attribute):
-        parts.append(node.attr)
+    rest = ""
+    while type(node) is ast.Attribute:
+        rest = f".{node.attr}{rest}"
         node = node.value
-    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else None
+    return node.id + rest if type(node) is ast.Name else None
 
 
 def last_name(node: ast.AST) -> str | None:

@@ -8,7 +8,7 @@ nothing in the project passes. Rules then judge those ends, and follow their par
 import ast
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from codemods.analysis.assignments import Each, assigned, each, entries, item, later_additions
 from codemods.analysis.classes import (
@@ -22,7 +22,7 @@ from codemods.analysis.classes import (
     self_parameter,
     subclasses,
 )
-from codemods.analysis.names import External, meanings, qualified, refers_to
+from codemods.analysis.names import External, may_be_imported, meanings, qualified, refers_to
 from codemods.analysis.project import Inquiry, Module, current_inquiry, fact, memoized
 from codemods.analysis.reaching import definitions, flow_of
 from codemods.analysis.records import field_arguments, fields_of
@@ -66,10 +66,10 @@ class Value:
     __slots__ = ("_hash", "frame", "node")
 
     def __init__(self, node: ast.AST, frame: Frame | None = None) -> None:
-        self.node, self.frame = node, frame
-        self._hash = hash((node, frame))
+        self.node, self.frame, self._hash = node, frame, 0
 
     def __hash__(self) -> int:
+        self._hash = self._hash or hash((self.node, self.frame))
         return self._hash
 
     def __eq__(self, other: object) -> bool:
@@ -101,22 +101,25 @@ class Value:
 def origins(value: Value | ast.AST) -> tuple[Value, ...]:
     """Everything that the expression may be. There is always at least one."""
     start = Value(value) if isinstance(value, ast.AST) else Value(value.node, value.frame)
-    inquiry = current_inquiry()
-    found: tuple[Value, ...] | None = inquiry.memo.get(start)
+    if type(start.node) not in STEPS:
+        return (start,)
+    inquiry, key = current_inquiry(), start if start.frame else start.node
+    known = inquiry.origins
+    found: tuple[Value, ...] | None = known.get(key)
     if found is not None:
         return found
     if inquiry.depth == 0:
         inquiry.steps_left = MAX_STEPS
     elif inquiry.depth > MAX_NESTING or inquiry.steps_left <= 0:
         return (start,)
-    inquiry.memo[start] = (start,)
+    known[key] = (start,)
     inquiry.depth += 1
     try:
-        found = inquiry.memo[start] = _ends(start, inquiry) or (start,)
+        found = known[key] = _ends(start, inquiry) or (start,)
     finally:
         inquiry.depth -= 1
     if inquiry.depth and inquiry.steps_left <= 0:
-        del inquiry.memo[start]  # Asked on its own, it may well be followed to the end.
+        del known[key]  # Asked on its own, it may well be followed to the end.
     return found
 
 
@@ -127,17 +130,21 @@ def origin(value: Value | ast.AST) -> Value | None:
 
 
 def _ends(start: Value, inquiry: Inquiry) -> tuple[Value, ...]:
-    ends, seen, stack = [], {start}, [start]
+    ends, seen, stack = [], {start if start.frame else start.node}, [start]
     while stack:
         value = stack.pop()
         inquiry.steps_left -= 1
-        earlier = sources(value) if inquiry.steps_left > 0 else []
-        if not earlier or value in earlier:
+        step = STEPS.get(type(value.node)) if inquiry.steps_left > 0 else None
+        earlier = step(value, value.node) if step else []
+        if not earlier:
             ends.append(value)
         for source in reversed(earlier):
-            if source not in seen:
-                seen.add(source)
+            key = source if source.frame else source.node
+            if key not in seen:
+                seen.add(key)
                 stack.append(source)
+            elif source == value and value not in ends[-1:]:
+                ends.append(value)
     return tuple(ends)
 
 
@@ -159,36 +166,33 @@ def search(start: Value, parts: Callable[[Value], Iterable[Value]]) -> Iterator[
 
 def sources(value: Value) -> list[Value]:
     """One step back. It is empty where the value is an origin."""
-    node = value.node
-    match node:
-        case ast.Name(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
-            given = assigned(node)
-            return [value.at(given)] if given else []
-        case ast.Name() | ast.Attribute():
-            return _named(value, node)
-        case ast.arg():
-            return _parameter(value, node)
-        case ast.IfExp():
-            return [value.at(node.body), value.at(node.orelse)]
-        case ast.BoolOp():
-            return [value.at(operand) for operand in node.values]
-        case ast.NamedExpr() | ast.Await():
-            return [value.at(node.value)]
-        case ast.Call():
-            return _result(value, node)
-        case ast.Subscript() | Each():
-            return _contained(value, node)
-    return []
+    step = STEPS.get(type(value.node))
+    return step(value, value.node) if step else []
 
 
-def _named(value: Value, node: ast.Name | ast.Attribute) -> list[Value]:
+def _given(value: Value, target: ast.Name | ast.Attribute) -> list[Value]:
+    given = assigned(target)
+    return [value.at(given)] if given else []
+
+
+def _variable(value: Value, node: ast.Name) -> list[Value]:
+    if type(node.ctx) is ast.Store:
+        return _given(value, node)
+    bindings = definitions(node)
+    if bindings and not may_be_imported(node):
+        return list(map(value.at, bindings))
     found = meanings(node)
-    if found and all(isinstance(meaning, External) for meaning in found):
+    if found and all(type(meaning) is External for meaning in found):
         return []
-    if isinstance(node, ast.Name) and (bindings := definitions(node)):
-        if not any(isinstance(binding, ast.alias) for binding in bindings):
-            return [value.at(binding) for binding in bindings]
-    if found or isinstance(node, ast.Name):
+    if bindings and not any(type(binding) is ast.alias for binding in bindings):
+        return list(map(value.at, bindings))
+    return [value.at(meaning) for meaning in found if isinstance(meaning, ast.AST)]
+
+
+def _member(value: Value, node: ast.Attribute) -> list[Value]:
+    if type(node.ctx) is ast.Store:
+        return _given(value, node)
+    if found := meanings(node):
         return [value.at(meaning) for meaning in found if isinstance(meaning, ast.AST)]
     local: list[Value] = []
     if (name := dotted(node)) and name in scope_of(node).bindings:
@@ -389,11 +393,16 @@ def _parameter(value: Value, parameter: ast.arg) -> list[Value]:
     is_called = frame.calls and qualified(frame.calls[-1].node.func) != "functools.partial"  # type: ignore[attr-defined]
     if is_called or (frame.calls and passed(frame, parameter.arg)):
         return passed(frame, parameter.arg) or _default(frame, parameter.arg)
-    frames = callers(function)
-    given = [passed(f, parameter.arg) or _default(f, parameter.arg) for f in frames[:MAX_CALLERS]]
+    given, is_all = _from_callers(function, parameter.arg)
     # Where some call's argument is hidden, the parameter itself stands for what is unknown.
-    unknown = [] if all(given) and len(frames) <= MAX_CALLERS else [value]
-    return [found for group in given for found in group] + unknown
+    return given[:] if is_all else [*given, value]
+
+
+@memoized
+def _from_callers(function: Function, name: str) -> tuple[list[Value], bool]:
+    frames = callers(function)
+    given = [passed(frame, name) or _default(frame, name) for frame in frames[:MAX_CALLERS]]
+    return [found for group in given for found in group], all(given) and len(frames) <= MAX_CALLERS
 
 
 @memoized
@@ -437,8 +446,19 @@ def callers(function: Function) -> list[Frame]:
 @fact
 def _callers(_: Module, function: Function, hops: int) -> list[Frame]:
     calls = filter(None, map(call_of, _handles(function)))
-    frames = (frame for call in calls for frame in _run_by(module_of(call), call, hops))
+    frames = (
+        frame
+        for call in calls
+        for frame in _plainly_run_by(call) or _run_by(module_of(call), call, hops)
+    )
     return [frame for frame in frames if frame.function is function]
+
+
+def _plainly_run_by(call: ast.Call) -> list[Frame]:
+    """Most calls name their function outright."""
+    named = meanings(call.func)
+    plain = [meaning for meaning in named if isinstance(meaning, ast.FunctionDef)]
+    return [Frame(f, (Value(call),), depth=1) for f in plain] if len(plain) == len(named) else []
 
 
 @fact
@@ -488,9 +508,9 @@ def mentions(definition: ast.AST) -> list[ast.expr]:
     is_local = is_local and not class_of_method(definition)
     found: list[ast.expr] = []
     for module in [home] if is_local else home.project.mentioning(name, near=home):
-        renamed = [a.asname for a in module.nodes(ast.alias) if a.name == name and a.asname]
-        found += [node for word in [name, *renamed] for node in module.reads(word)]
-        found += [node for node in module.attributes(name) if isinstance(node.ctx, ast.Load)]
+        for word in [name, *module.renamed.get(name, [])]:
+            found += module.reads(word)
+        found += [node for node in module.attributes(name) if type(node.ctx) is ast.Load]
     return found
 
 
@@ -565,3 +585,18 @@ def _values(mapping: Value) -> list[Value]:
     found = origins(mapping)
     is_known = all(isinstance(f.node, ast.DictComp) or entries(f.node) is not None for f in found)
     return [held for f in found for held in _items(f, None, iterating=False)] if is_known else []
+
+
+STEPS: dict[type, Callable[[Value, Any], list[Value]]] = {
+    ast.Name: _variable,
+    ast.Attribute: _member,
+    ast.arg: _parameter,
+    ast.Call: _result,
+    ast.Subscript: _contained,
+    Each: _contained,
+    ast.IfExp: lambda value, node: [value.at(node.body), value.at(node.orelse)],
+    ast.BoolOp: lambda value, node: list(map(value.at, node.values)),
+    ast.NamedExpr: lambda value, node: [value.at(node.value)],
+    ast.Await: lambda value, node: [value.at(node.value)],
+}
+"""How to take one step back from each kind of node. Any other kind is an origin."""
