@@ -6,23 +6,27 @@ from enum import Enum
 
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant, is_skipped
-from codemods.analysis.names import externals, qualified
-from codemods.analysis.tree import last_name, walk
-from codemods.analysis.values import Value, functions, origins, returned, search
+from codemods.analysis.names import externals, qualified, refers_to
+from codemods.analysis.tree import call_given, function_of, last_name, walk
+from codemods.analysis.values import Value, functions, mentions, origins, returned, search
 from codemods.api.aliases import plain
 
 BATCHING = ("batch", "padded_batch", "ragged_batch", "sparse_batch", "bucket_by_sequence_length")
 SAME_ELEMENTS = (
     *("cache", "concatenate", "filter", "ignore_errors", "prefetch", "repeat", "shard"),
     *("shuffle", "skip", "snapshot", "take", "take_while", "unique", "with_options"),
+    *("assert_cardinality", "copy_to_device", "prefetch_to_device"),
 )
 MIXING = ("choose_from_datasets", "sample_from_datasets")
 NESTING = ("flat_map", "interleave")
-METHODS = {*BATCHING, *SAME_ELEMENTS, *NESTING, "map", "unbatch", "window", "apply", "rebatch"}
+SAME_GROUPING = (*SAME_ELEMENTS, *MIXING, "enumerate", "map", "zip")
+METHODS = {*BATCHING, *SAME_ELEMENTS, *NESTING}
+METHODS |= {"apply", "enumerate", "map", "rebatch", "unbatch", "window"}
 ROW_SOURCES = (
     *("from_tensor_slices", "range", "list_files", "unbatch", "CsvDataset", "SqlDataset"),
     *("TFRecordDataset", "TextLineDataset", "FixedLengthRecordDataset"),
 )
+SPLIT = "keras.utils.split_dataset"
 STACKING = (
     *("expand_dims", "newaxis", "stack", "reshape", "gather", "slice"),
     *("py_function", "numpy_function", "parse_example"),
@@ -99,10 +103,23 @@ def groupings(dataset: Value) -> set[Grouping]:
         step = dataset_step(call) if call else None
         if call and step in NESTING and not _flattens_windows(call):
             return results_of_mapped(call) or [*call.written[:1]]
-        return _upstream(value) if step in (*SAME_ELEMENTS, *MIXING, "map", "zip") else []
+        return _upstream(value) if step in SAME_GROUPING else stands_for(value)
 
     ends = (found for found in search(dataset, inherited) if not inherited(found))
     return {_own_grouping(found) for found in ends if not is_skipped(found)}
+
+
+def stands_for(value: Value) -> list[Value]:
+    """The datasets that have the same elements, across `apply(function)` and `split_dataset`."""
+    match value.node:
+        case ast.Call(func=ast.Attribute(attr="apply")):
+            return results_of_mapped(Call(value.node, value.frame))
+        case ast.Subscript(value=ast.Call() as split) if refers_to(split.func, SPLIT):
+            return [*Call(split, value.frame).written[:1]]
+        case ast.arg() if function := function_of(value.node):
+            takers = map(as_call, map(call_given, [function, *mentions(function)]))
+            return [c.receiver for c in takers if c and c.method == "apply" and c.receiver]
+    return []
 
 
 def results_of_mapped(call: Call) -> list[Value]:
@@ -117,6 +134,13 @@ def _flattens_windows(call: Call) -> bool:
     return any(step == "window" for step, _ in steps_of(call))
 
 
+def _has_sliding_windows(call: Call) -> bool:
+    """Windows that overlap are examples. Others may be meant as batches."""
+    windows = [as_call(found) for step, found in steps_of(call) if step == "window"]
+    shifts = [constant(window.argument("shift", position=1)) for window in windows if window]
+    return bool(shifts) and all(shift == 1 for shift in shifts)
+
+
 def _own_grouping(value: Value) -> Grouping:
     call = as_call(value)
     step = dataset_step(call) if call else last_name(value.node) if qualified(value.node) else None
@@ -124,6 +148,8 @@ def _own_grouping(value: Value) -> Grouping:
         return Grouping.ROWS
     if call is None or step is None:
         return Grouping.UNKNOWN
+    if step in NESTING and _has_sliding_windows(call):
+        return Grouping.ROWS
     if step in ("from_generator", "from_tensors", *NESTING):
         return Grouping.EITHER
     stated = call.argument("batch_size")

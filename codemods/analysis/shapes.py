@@ -17,6 +17,7 @@ from codemods.analysis.datasets import (
     SAME_ELEMENTS,
     dataset_step,
     results_of_mapped,
+    stands_for,
 )
 from codemods.analysis.project import current_inquiry
 from codemods.analysis.reaching import definitions
@@ -116,10 +117,15 @@ def _mapped_argument(parameter: ast.arg, path: Path) -> Shape | None:
         return None
     shapes = []
     for mapping in mappings_of(function):
-        given = element_parameters(mapping)
-        index = (given.index(parameter),) if parameter in given and len(given) > 1 else ()
-        shapes.append(element_shape(mapping.receiver, index + path) if parameter in given else None)
+        place = _place_of(parameter, mapping)
+        shapes.append(None if place is None else element_shape(mapping.receiver, place + path))
     return common(shapes)
+
+
+def _place_of(parameter: ast.AST, mapping: Call) -> Path | None:
+    """The part of each element that a mapped function's parameter gets."""
+    given: list[ast.AST] = [*element_parameters(mapping)]
+    return (given.index(parameter),) * (len(given) > 1) if parameter in given else None
 
 
 def element_parameters(mapping: Call) -> list[ast.arg]:
@@ -140,14 +146,15 @@ def element_shape(dataset: Value | None, path: Path = (), depth: int = 0) -> Sha
     """The shape of one part of each element of a dataset."""
     if dataset is None or depth > MAX_NESTING:
         return None
-    taken = (as_call(found) for found in origins(dataset) if not is_skipped(found))
-    return common(_element(call, path, depth + 1) for call in taken)
+    taken = (found for found in origins(dataset) if not is_skipped(found))
+    return common(_element(found, path, depth + 1) for found in taken)
 
 
-def _element(call: Call | None, path: Path, depth: int) -> Shape | None:
+def _element(dataset: Value, path: Path, depth: int) -> Shape | None:
+    call = as_call(dataset)
     step = dataset_step(call) if call else None
-    if call is None or step is None:
-        return None
+    if call is None or step in (None, "apply"):
+        return _held(dataset, path, depth)
     first = next(iter(call.written), None)
     match step:
         case "from_tensor_slices":
@@ -163,27 +170,40 @@ def _element(call: Call | None, path: Path, depth: int) -> Shape | None:
             return common(element_shape(dataset, path[1:], depth) for dataset in part)
         case "map":
             return common(shape_of(result, path) for result in results_of_mapped(call))
-        case "flat_map" if not path:
-            return _windows(call, depth)
+        case "flat_map" | "interleave":
+            return common(element_shape(inner, path, depth) for inner in results_of_mapped(call))
+        case "enumerate" if path[:1] == (1,):
+            return element_shape(call.receiver, path[1:], depth)
         case "unbatch":
             return _rows(element_shape(call.receiver, path, depth))
     if step in MIXING and first:
         return element_shape(first.each(), path, depth)
     if step in BATCHING:
         shape = element_shape(call.receiver, path, depth)
-        return None if shape is None else (UNKNOWN_SIZE, *shape)
+        return None if shape is None else (_batch_axis(call), *shape)
     return element_shape(call.receiver, path, depth) if step in SAME_ELEMENTS else None
 
 
-def _windows(flat_map: Call, depth: int) -> Shape | None:
-    """The elements of `rows.window(n).flat_map(lambda window: window.batch(n))`."""
-    window = as_call(origin(flat_map.receiver)) if flat_map.receiver else None
-    match [as_call(result) for result in results_of_mapped(flat_map)]:
-        case [Call(method="batch") as batch] if window and window.method == "window":
-            row = element_shape(window.receiver, (), depth)
-            length = shape_rules.size(batch.argument("batch_size", position=0))
-            return None if row is None else (length, *row)
-    return None
+def _held(dataset: Value, path: Path, depth: int) -> Shape | None:
+    """The elements of a dataset that no step makes here, such as a window given to `flat_map`."""
+    if same := stands_for(dataset):
+        return common(element_shape(other, path, depth) for other in same)
+    parameter, shapes = dataset.node, list[Shape | None]()
+    function = function_of(parameter) if isinstance(parameter, ast.arg) else None
+    for mapping in mappings_of(function) if function else []:
+        window = as_call(origin(mapping.receiver)) if mapping.receiver else None
+        rows = window.receiver if window and window.method == "window" else None
+        place = _place_of(parameter, mapping)
+        shapes.append(None if place is None else element_shape(rows, place + path, depth))
+    return common(shapes)
+
+
+def _batch_axis(batch: Call) -> shape_rules.Size:
+    """A window is batched whole, which makes one example of that length."""
+    source = origin(batch.receiver) if batch.receiver else None
+    function = function_of(source.node) if source and isinstance(source.node, ast.arg) else None
+    is_window = function and mappings_of(function)
+    return shape_rules.size(batch.argument("batch_size", position=0)) if is_window else UNKNOWN_SIZE
 
 
 def _generated(call: Call, path: Path) -> Shape | None:

@@ -179,6 +179,9 @@ def test_what_batching_would_not_settle_is_reported(text):
                 return super().fit(data.batch(4))
         Net().fit(rows)
         """,
+        "model.fit(rows.apply(lambda data: data.batch(4)))",
+        "model.fit(rows.window(4, 1).flat_map(lambda x, y: Dataset.zip((x.batch(4), y.batch(4)))))",
+        "model.predict(Dataset.from_tensor_slices(np.load('a')).window(4).flat_map(batch_of_4))",
     ],
 )
 def test_batches_are_left_alone(text):
@@ -218,6 +221,13 @@ def test_rows_of_one_feature_run_and_get_a_note():
         "model.evaluate(Dataset.zip(tuple(Dataset.from_tensor_slices(a) for a in (x, x))))",
         "def score(**options):\n    model.evaluate(rows, **options)\nscore(verbose=0)",
         "model.evaluate(Dataset.sample_from_datasets([rows, rows]))",
+        "model.evaluate(rows.enumerate().filter(lambda i, row: i % 4 == 0).map(lambda i, r: r))",
+        "model.evaluate(rows.apply(lambda data: data.cache()))",
+        "train, test = keras.utils.split_dataset(rows, 0.5)\nmodel.evaluate(test)",
+        """
+        net = keras.Sequential([layers.GRU(1, input_shape=[4, 3], return_sequences=True)])
+        net.evaluate(rows.window(4).flat_map(lambda x, y: Dataset.zip((x.batch(4), y.batch(4)))))
+        """,
         "model.evaluate(rows.apply(tf.data.experimental.ignore_errors()))",
         "for part in {name: rows for name in 'ab'}.values():\n    model.evaluate(part)",
         """
@@ -253,3 +263,11 @@ def test_steps_beside_a_stated_size_are_assumed_to_count_batches():
     text = program("model.fit(rows.repeat(), steps_per_epoch=4, batch_size=2)")
     assert findings(text) == [("unbatched-dataset", "unsafe")]
     assert "rows.repeat().batch(2)," in fixed(text, "--unsafe")
+
+
+def test_overlapping_windows_of_unknown_rank_are_taken_for_examples():
+    text = program("""
+        windows = Dataset.from_tensor_slices(np.load("a")).window(4, shift=1)
+        model.predict(windows.flat_map(lambda window: window.batch(4)))
+        """)
+    assert findings(text) == [("unbatched-dataset", "unsafe")]
