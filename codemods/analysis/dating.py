@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from codemods.analysis.calls import Call
@@ -133,10 +134,8 @@ def _hint(modules: list[Module]) -> Era:
 
     That says nothing of how calls to TensorFlow itself were meant, so there must be none.
     """
-    early = next(filter(None, map(_keras1_era, modules)), None)
-    if early and not any(map(_uses_tensorflow, modules)):
-        return early
-    return next(filter(None, map(_hinted_era, modules)), Era())
+    early = [] if any(map(_uses_tensorflow, modules)) else map(_keras1_era, modules)
+    return next(filter(None, chain(early, map(_hinted_era, modules))), Era())
 
 
 @fact

@@ -17,7 +17,7 @@ from codemods.analysis.tree import call_given, call_of, enclosing, module_of, pa
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value, origins
 from codemods.api.aliases import KERAS, plain
-from codemods.api.carried import Definitions, Piece, carried, definitions_in
+from codemods.api.carried import Definitions, Piece, carried, definitions_in, shipped_piece
 from codemods.support import HEADER, is_support_module
 
 V1_LAYER = "tensorflow.layers.Layer"
@@ -25,17 +25,18 @@ SCOPE_USERS = ("tensorflow.variable_scope", "tensorflow.get_variable")
 TRACKERS = ("tensorflow.train.Checkpoint", "tensorflow.contrib.eager.Checkpoint")
 
 
-def may_use_support(module: Module) -> bool:
-    """Whether this file, or one that imports join it to, has anything to do with support code."""
-    return _group_uses_support(module.project, module.group)
+def pieces_near(module: Module) -> list[Piece]:
+    """The pieces that this file or those joined to it use, or hold a copy of."""
+    return _pieces_in(module.project, module.group)
 
 
 @fact
-def _group_uses_support(project: Project, group: frozenset[Path]) -> bool:
-    if any(HEADER in project.text(path) for path in group):
-        return True
-    modules = filter(None, map(project.module, sorted(group)))
-    return any(carried(reference.name) for module in modules for reference in references(module))
+def _pieces_in(project: Project, group: frozenset[Path]) -> list[Piece]:
+    modules = list(filter(None, map(project.module, sorted(group))))
+    names = {carried(reference.name) for module in modules for reference in references(module)}
+    copies = (_copy_in(module) for module in modules if HEADER in module.source.text)
+    copied = (Piece(name, copy) for copy in copies for name in copy)
+    return [*map(shipped_piece, filter(None, names)), *(p for p in copied if p.old_name)]
 
 
 def pieces_of(value: Value) -> list[Piece]:
@@ -51,7 +52,7 @@ def pieces_of(value: Value) -> list[Piece]:
 def piece_meant(meaning: Meaning | str) -> Piece | None:
     if isinstance(meaning, External | str):
         name = carried(meaning if isinstance(meaning, str) else meaning.name)
-        return Piece(name) if name else None
+        return shipped_piece(name) if name else None
     if not isinstance(meaning, ast.FunctionDef | ast.ClassDef | ast.Name):
         return None
     name = meaning.id if isinstance(meaning, ast.Name) else meaning.name

@@ -405,9 +405,9 @@ def _from_callers(function: Function, name: str) -> tuple[list[Value], bool]:
     return [found for group in given for found in group], all(given) and len(frames) <= MAX_CALLERS
 
 
-@memoized
 def _signature(function: Function) -> Signature:
-    return Signature.of(function.args)
+    known: dict[str, Signature] = vars(function.args)
+    return known.get("signature") or known.setdefault("signature", Signature.of(function.args))
 
 
 def passed(frame: Frame, name: str) -> list[Value]:

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import takewhile
 from pathlib import Path
 
@@ -92,7 +92,7 @@ class Piece:
         symbol = TF1_15.get(self.old_name or "")
         return symbol.signature if symbol else None
 
-    @property
+    @cached_property
     def signature(self) -> Signature | None:
         """None for a class that takes whatever its base in TensorFlow does."""
         match self.source.get(self.name):
@@ -119,23 +119,24 @@ class Piece:
                 return Piece(inner, self.source)
         return None
 
-    @property
+    @cached_property
     def makes_variables(self) -> bool:
         signature = (self.function or self).signature
         return signature is not None and (signature.names("reuse") or signature.names("trainable"))
 
-    def lacks_member(self, name: str) -> bool:
-        """Whether the old class had this method or property, and this one does not."""
+    @cached_property
+    def lost_members(self) -> set[str]:
+        """The methods and properties that the old class had, and this one does not."""
         bases = [base for cls in self._ancestry for base in map(ast.unparse, cls.bases)]
         if not self._ancestry or not self.source.keys() >= set(bases):
-            return False
+            return set()
         nodes = (node for cls in self._ancestry for node in ast.walk(cls))
         stored = {
             n.attr for n in nodes if isinstance(n, ast.Attribute) and type(n.ctx) is ast.Store
         }
-        is_own = name in self._members or name in stored
-        is_option = self.signature is not None and self.function and self.signature.names(name)
-        return name in old_members(self.old_name or "") and not is_own and not is_option
+        options = self.signature if self.function else None
+        lost = old_members(self.old_name or "") - self._members.keys() - stored
+        return {name for name in lost if not (options and options.names(name))}
 
     @property
     def _ancestry(self) -> list[ast.ClassDef]:
@@ -147,6 +148,11 @@ class Piece:
     @property
     def _members(self) -> Definitions:
         return definitions_in(member for cls in reversed(self._ancestry) for member in cls.body)
+
+
+@cache
+def shipped_piece(name: str) -> Piece:
+    return Piece(name)
 
 
 @cache

@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Signature:
     positional: tuple[str, ...]
     keyword_only: tuple[str, ...]

@@ -6,21 +6,19 @@ the project's `tf_legacy.py`. The check reads that file, so it passes once you h
 
 import ast
 from collections.abc import Iterator
-from functools import cache
 
 from codemods.analysis.calls import Argument, Call
 from codemods.analysis.classes import ancestry
 from codemods.analysis.constants import constant
 from codemods.analysis.graph_mode import programs_of
 from codemods.analysis.instances import classes_of
-from codemods.analysis.names import meanings, qualified
+from codemods.analysis.names import may_be_imported, meanings, qualified
 from codemods.analysis.project import Module, memoized
-from codemods.analysis.support_uses import may_use_support, piece_meant, pieces_of
+from codemods.analysis.support_uses import piece_meant, pieces_near, pieces_of
 from codemods.analysis.tree import function_of, module_of, parent, walk
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value, callers, origins
-from codemods.api.carried import Piece, definitions_in, lost_keywords, old_members
-from codemods.api.moves import rows
+from codemods.api.carried import Piece, definitions_in, lost_keywords
 from codemods.api.signature import Signature
 from codemods.edits import drop_argument
 from codemods.rule import Finding, Fix, Rule
@@ -32,7 +30,7 @@ NEXT_STEP = "do without it, or add it to tf_legacy.py"
 
 @rule.on_module
 def arguments(module: Module) -> Iterator[Finding]:
-    for node in module.nodes(ast.Call) if may_use_support(module) else []:
+    for node in module.nodes(ast.Call) if pieces_near(module) else []:
         if is_worth_tracing(node):
             yield from given_directly(Call(node))
             yield from given_for_later(Call(node))
@@ -43,7 +41,8 @@ def is_worth_tracing(call: ast.Call) -> bool:
     for keyword in call.keywords:
         if keyword.arg in (None, "normalizer_params") or keyword.arg in lost_keywords():
             return True
-    return bool(call.args or call.keywords) and any(map(piece_meant, meanings(call.func)))
+    is_named = may_be_imported(call.func) or module_of(call).path.suffix == ".ipynb"
+    return is_named and any(map(piece_meant, meanings(call.func)))
 
 
 def given_directly(call: Call) -> Iterator[Finding]:
@@ -136,14 +135,16 @@ def passed_as_kwargs(parameter: ast.arg) -> Iterator[tuple[str, ast.AST]]:
 
 @rule.on_module
 def members(module: Module) -> Iterator[Finding]:
-    if not may_use_support(module):
+    if not pieces_near(module):
         return
     for cls in module.nodes(ast.ClassDef):
         for base in cls.bases:
             for piece in filter(lambda piece: piece.function, pieces_of(Value(base))):
                 cause = f"the support code's {piece.title} has no build or call to override"
                 yield Finding(base, f"{cause}; derive from ScopedLayer, and write both")
-    for node in (node for name in member_names() for node in module.attributes(name)):
+    lost = {name for piece in pieces_near(module) for name in piece.lost_members}
+    public = (name for name in module.attribute_names if name in lost and name[0] != "_")
+    for node in (node for name in public for node in module.attributes(name)):
         for own in filter(None, classes_of(node.value)) if type(node.ctx) is ast.Load else []:
             yield from lacking_member(node, [own] if isinstance(own, str) else ancestry(own))
 
@@ -154,7 +155,7 @@ def lacking_member(node: ast.Attribute, family: list[ast.ClassDef | str]) -> Ite
             # In eager code a layer gets no support code, which `v1-layer-in-keras` reports.
             is_eager = any(p.needs_eager for p in programs_of(module_of(node)))
             is_carried = not (isinstance(cls, str) and piece.makes_variables and is_eager)
-            if is_carried and piece.lacks_member(node.attr):
+            if is_carried and node.attr in piece.lost_members:
                 yield lacking(node, piece, node.attr)
             return
         if isinstance(cls, ast.ClassDef) and defines(cls, node.attr):
@@ -165,9 +166,3 @@ def lacking_member(node: ast.Attribute, family: list[ast.ClassDef | str]) -> Ite
 def defines(cls: ast.ClassDef, name: str) -> bool:
     stores = (a.attr for a in walk(cls, ast.Attribute) if isinstance(a.ctx, ast.Store))
     return name in definitions_in(cls.body) or name in stores
-
-
-@cache
-def member_names() -> list[str]:
-    names = {name for old in rows("carried") for name in old_members(old)}
-    return sorted(name for name in names if not name.startswith("_"))
