@@ -86,7 +86,14 @@ class Retarget:
     name: str
 
 
-Edit = Replace | Insert | InsertItem | Delete | Rename | ChangeList | NameArgument | Retarget
+@dataclass(frozen=True)
+class Leave:
+    manager: ast.expr
+
+
+Edit = (
+    Replace | Insert | InsertItem | Delete | Rename | ChangeList | NameArgument | Retarget | Leave
+)
 
 
 def _node(target: Value | ast.AST) -> ast.AST:
@@ -120,6 +127,11 @@ def insert_after_imports(tree: ast.Module, new: Text) -> Edit:
 def delete(node: ast.stmt | ast.alias | ast.expr) -> Edit:
     """Remove a statement, a decorator, or one name from an import."""
     return Delete(node)
+
+
+def drop_manager(manager: ast.expr) -> Edit:
+    """Take a context manager out of its `with`. If it is the only one, the body moves out."""
+    return Leave(manager)
 
 
 def rename(

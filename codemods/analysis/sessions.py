@@ -23,7 +23,7 @@ from codemods.analysis.tree import (
     walk,
 )
 from codemods.analysis.uses import is_only_used, uses
-from codemods.analysis.values import Value, callers, search
+from codemods.analysis.values import Value, callees, callers, constructors, search
 from codemods.api.aliases import is_class, is_tensorflow
 
 SESSIONS = ("tensorflow.Session", "tensorflow.InteractiveSession")
@@ -72,11 +72,42 @@ def _is_idle_use(use: ast.expr) -> bool:
             return hands_to_keras(use) is not None
         case ast.Attribute(attr="close" | "list_devices"):
             return True
+        case ast.Attribute(attr="graph"):
+            return bool(entered_by(above))
+        case ast.Attribute(attr="as_default") if manager := entered_by(use):
+            return not any(map(runs_tensors, calls_under(manager)))
         case ast.Attribute(attr="run") if (run := call_of(above)) and len(run.args) == 1:
             fetched = run.args[0]
             fetches = fetched.elts if isinstance(fetched, ast.List | ast.Tuple) else [fetched]
             return all(calls_making(fetch, *INITIALIZERS) for fetch in fetches)
     return False
+
+
+def entered_by(owner: ast.AST) -> ast.Call | None:
+    """The call, where this is the `graph` of `with graph.as_default():`."""
+    method = parent(owner)
+    call = call_of(method) if method and getattr(method, "attr", None) == "as_default" else None
+    return call if call and isinstance(parent(call), ast.withitem) else None
+
+
+@memoized
+def calls_under(manager: ast.expr) -> list[ast.Call]:
+    """The calls that run inside a `with` block, also by way of the project's functions."""
+    found = calls = walk(getattr(statement_of(manager), "body", []), ast.Call)
+    for _ in range(MAX_CALLS):
+        own = (Value(call) for call in calls if not qualified(call.func))
+        run = {frame.function: None for c in own for frame in callees(c) or constructors(c)}
+        known = set(found)
+        calls = [call for call in walk(list(run), ast.Call) if call not in known]
+        found = found + calls
+    return found
+
+
+def runs_tensors(call: ast.Call) -> bool:
+    """Whether this looks like `session.run(...)` or `tensor.eval()`."""
+    method = call.func
+    is_named = isinstance(method, ast.Attribute) and method.attr in ("eval", "run")
+    return is_named and not qualified(method)
 
 
 def is_after_mode_test(node: ast.AST) -> bool:

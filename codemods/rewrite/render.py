@@ -18,6 +18,7 @@ from codemods.edits import (
     Edit,
     Insert,
     InsertItem,
+    Leave,
     NameArgument,
     Quoted,
     Rename,
@@ -154,6 +155,8 @@ def _render(edit: Edit, change: Change) -> None:
             text, (start, end) = module_of(decorator).source.text, span(decorator)
             lines = line_start(text, text.rindex("@", 0, start)), line_end(text, end) + 1
             Writer(decorator, change).add([Splice(*lines, "")])
+        case Leave(manager):
+            Writer(manager, change).add([statements.without_manager(manager)])
         case Rename(node, name):
             Writer(node, change).add([Splice(*_name_span(node), name)])
         case NameArgument(node, name):

@@ -5,17 +5,19 @@ import re
 from itertools import pairwise
 
 from codemods.analysis.project import Module
-from codemods.analysis.tree import block_of, module_of, parent, span, text_of
+from codemods.analysis.tree import block_of, module_of, parent, span, statement_of, text_of
 from codemods.rewrite.style import (
     indent_unit,
     indentation_at,
     line_end,
     line_start,
+    shifted,
     statement_start,
 )
 from codemods.sources.source import Splice
 
 DEFINITION = re.compile(r"(?m)^(def |class |@)")
+COLON = re.compile(r"#.*|:")
 
 
 class SharedLine(Exception):
@@ -96,6 +98,28 @@ def deletion(statement: ast.stmt, also_deleted: set[ast.AST]) -> Splice:
     if end >= len(text):
         return Splice(start - max(min(above, start), 0) * (start > 0), min(end, len(text)), "")
     return Splice(start, end + max(min(above, below), 0), "")
+
+
+def without_manager(manager: ast.expr) -> Splice:
+    block = statement_of(manager)
+    assert isinstance(block, ast.With)
+    text, (start, end) = module_of(block).source.text, span(block)
+    spans = [
+        (span(i.context_expr)[0], span(i.optional_vars or i.context_expr)[1]) for i in block.items
+    ]
+    place = [item.context_expr for item in block.items].index(manager)
+    if place:
+        return Splice(spans[place - 1][1], spans[place][1], "")
+    if spans[1:]:
+        return Splice(spans[0][0], spans[1][0], "")
+    first = statement_start(block.body[0])
+    if not text[line_start(text, first) : first].strip():
+        # Comments above the first statement belong to the body too.
+        colon = next(t.end() for t in COLON.finditer(text, spans[0][1]) if t[0] == ":")
+        rest = text[line_end(text, colon) :]
+        first = len(text) - len(rest.lstrip())
+    old = indentation_at(text, statement_start(block.body[0]))
+    return Splice(start, end, shifted(text[first:end], old, indentation_at(text, start)))
 
 
 def header_imports(module: Module) -> list[ast.Import | ast.ImportFrom]:

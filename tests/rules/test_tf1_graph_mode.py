@@ -128,7 +128,6 @@ def test_what_runs_today_is_left_alone(program):
     [
         SESSION + FIT,
         "if eager:\n    tf.enable_eager_execution()\n" + SESSION,
-        "with tf.Session():\n    model = tf.keras.Sequential()\n    model.fit(x, y)\n",
         "w = tf.get_variable('w', [])\n" + FIT,
     ],
 )

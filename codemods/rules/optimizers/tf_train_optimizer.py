@@ -1,15 +1,21 @@
-"""`compile` no longer takes an optimizer of `tf.train`.
+"""An optimizer of `tf.train` no longer works with a Keras model.
 
-The fix makes the Keras optimizer that takes the same steps, with `tf.train`'s defaults written out.
+For `compile`, the fix makes the Keras optimizer that takes the same steps, with `tf.train`'s
+defaults written out. In a training loop the optimizer stays, and gets the `tf.Variable` that each
+of Keras's variables wraps.
 """
 
+import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call
+from codemods.analysis.graph_mode import programs_of
 from codemods.analysis.instances import is_instance
+from codemods.analysis.keras_variables import is_weight_list
 from codemods.analysis.model_calls import on_model
+from codemods.analysis.tree import module_of, walk
 from codemods.analysis.uses import final_uses
-from codemods.analysis.values import origins
+from codemods.analysis.values import Value, origins, search
 from codemods.api.aliases import canonical
 from codemods.api.moves import rows
 from codemods.edits import Text, code, keyword, replace
@@ -36,6 +42,33 @@ def given_to_compile(written: Call) -> Iterator[Finding]:
             message = "compile no longer takes an optimizer of tf.train"
             step = "use one of keras.optimizers, and mind that its defaults differ"
             yield Finding(made, f"{message}; {step}", Fix(replace(made, new)) if new else None)
+
+
+@rule.on_method(".apply_gradients", ".minimize", ".compute_gradients")
+def given_weights(call: Call) -> Iterator[Finding]:
+    programs = programs_of(module_of(call.node))
+    if any(p.is_graph for p in programs) or not any(p.keras_layer for p in programs):
+        return
+    if call.receiver is None or not is_instance(call.receiver, "tensorflow.train.Optimizer"):
+        return
+    given = call.argument("grads_and_vars", "var_list")
+    if given and any(map(is_weight_list, search(given, paired))):
+        new = code("$support.plain_variables({given})", given=given)
+        message = "an optimizer of tf.train rejects Keras 3's variables; pass the value of each"
+        yield Finding(given, message, Fix(replace(given, new)))
+
+
+def paired(items: Value) -> list[Value]:
+    """The lists that pairs of gradients and variables are drawn from."""
+    match items.node:
+        case ast.Call(ast.Name("zip" | "list" | "tuple"), parts):
+            return [*map(items.at, parts)]
+        case ast.ListComp(generators=loops) | ast.GeneratorExp(generators=loops):
+            is_plain = any(read.attr == "value" for read in walk(items.node, ast.Attribute))
+            return [] if is_plain else [items.at(loop.iter) for loop in loops]
+        case ast.BinOp(left, ast.Add(), right):
+            return [items.at(left), items.at(right)]
+    return []
 
 
 def twin(made: Call) -> Text | None:

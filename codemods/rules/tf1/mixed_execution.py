@@ -14,11 +14,10 @@ from codemods.analysis.classes import subclasses
 from codemods.analysis.graph_mode import Program, programs_of, signs_in
 from codemods.analysis.names import qualified
 from codemods.analysis.project import Module, Project
-from codemods.analysis.sessions import SESSIONS, is_idle, is_in_own_graph
+from codemods.analysis.sessions import is_in_own_graph
 from codemods.analysis.support_uses import receivers
 from codemods.analysis.tree import (
     call_of,
-    contains,
     last_name,
     module_of,
     parent,
@@ -77,16 +76,6 @@ def graph_state_beside_keras(module: Module) -> Iterator[Finding]:
         cause = f"{name_of(call)} works on the default graph, but Keras needs eager execution"
         step = "use add_weight, a model's own lists of weights and tf.GradientTape instead"
         yield Finding(statement_of(call), f"{cause}; {step}", silent=True)
-
-
-@rule.on_call(*SESSIONS)
-def keras_in_a_session(call: Call) -> Iterator[Finding]:
-    block = parent(parent(call.node) or call.node)
-    if isinstance(block, ast.With) and is_idle(call.node):
-        loops = (loop for loop in signs_in(module_of(block)).keras if contains(block, loop))
-        if loop := next(loops, None):
-            cause = f"this block turns eager execution off, and {place_of(loop)} needs it on"
-            yield Finding(block, f"{cause}; take the code out of the block, and drop the Session")
 
 
 @rule.on_call("tensorflow.train.Saver")

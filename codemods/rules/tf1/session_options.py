@@ -14,6 +14,7 @@ from codemods.analysis.graph_mode import needs_graph, trains_with_keras
 from codemods.analysis.names import qualified
 from codemods.analysis.placement import means_the_same_at, unused_name
 from codemods.analysis.references import references
+from codemods.analysis.relocation import is_exported
 from codemods.analysis.sessions import SESSIONS, hands_to_keras, is_idle
 from codemods.analysis.tree import (
     call_of,
@@ -58,6 +59,7 @@ class Setup:
         statement = statement_of(node)
         targets = getattr(statement, "targets", [])
         self.is_plain &= isinstance(statement, ast.Expr | ast.Assign) and len(targets) < 2
+        self.is_plain &= not any(isinstance(t, ast.Name) and is_exported(t) for t in targets)
         self.statements.add(statement)
 
     def read(self, given: ast.AST) -> None:
@@ -108,7 +110,9 @@ def idle_session(session: Call) -> Iterator[Finding]:
 
 def native_setup(setup: Setup, place: ast.stmt) -> Fix | None:
     lines = [setter(name, value, place) for name, value in setup.options.items()]
-    is_together = all(parent(statement) is parent(place) for statement in setup.statements)
+    # A server hands its Session over again for each request, which can go wherever it is.
+    settings = (s for s in setup.statements if not hands_over(s))
+    is_together = all(parent(statement) is parent(place) for statement in settings)
     is_portable = all(means_the_same_at(value, place) for value in setup.options.values())
     if None in lines or not (setup.is_plain and is_together and is_portable):
         return None
@@ -119,6 +123,13 @@ def native_setup(setup: Setup, place: ast.stmt) -> Fix | None:
     edits = [delete(statement) for statement in setup.statements - {place}]
     edits.append(replace(place, new) if lines else delete(place))
     return Fix(*edits, assumes=assumption(setup, place))
+
+
+def hands_over(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Expr(ast.Call(args=[ast.Name() | ast.Attribute() as session])):
+            return hands_to_keras(session) is not None
+    return False
 
 
 def setter(name: str, value: ast.expr, place: ast.stmt) -> Code | None:
