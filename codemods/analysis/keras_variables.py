@@ -3,8 +3,10 @@
 import ast
 
 from codemods.analysis.assignments import Each
+from codemods.analysis.classes import class_of_method, derives_from
 from codemods.analysis.instances import LAYER, OPTIMIZER, is_instance
 from codemods.analysis.names import qualified, refers_to
+from codemods.analysis.tree import function_of
 from codemods.analysis.values import Value, origins
 
 LAYER_WEIGHTS = {
@@ -12,12 +14,22 @@ LAYER_WEIGHTS = {
     *("gamma", "beta", "moving_mean", "moving_variance"),
 }
 OPTIMIZER_VARIABLES = {"lr", "learning_rate", "iterations"}
+GET_WEIGHTS = ("keras.regularizers.Regularizer", "keras.constraints.Constraint")
 ONLY_KERAS_LISTS = {"trainable_weights", "non_trainable_weights"}
 WEIGHT_LISTS = {"weights", "variables", "trainable_variables", "non_trainable_variables"}
 
 
 def may_be_keras_variable(value: Value | ast.AST) -> bool:
-    return any(map(_is_keras_variable, origins(value)))
+    return any(_is_keras_variable(one) or _is_given_by_keras(one.node) for one in origins(value))
+
+
+def _is_given_by_keras(node: ast.AST) -> bool:
+    """The weight that a regularizer or a constraint is called with."""
+    method = function_of(node) if isinstance(node, ast.arg) else None
+    if not isinstance(method, ast.FunctionDef) or method.name != "__call__":
+        return False
+    cls = class_of_method(method)
+    return bool(cls and node in method.args.args[1:2] and derives_from(cls, *GET_WEIGHTS))
 
 
 def is_keras_variable(value: Value | ast.AST) -> bool:

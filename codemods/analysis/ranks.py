@@ -1,6 +1,7 @@
 """How many axes an array has, and how wide a model's output is, where the source shows it."""
 
 import ast
+from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call, calls_making
 from codemods.analysis.constants import constant
@@ -8,6 +9,8 @@ from codemods.analysis.values import Value, origins
 from codemods.analysis.wiring import stacked
 
 MAX_DEPTH = 8
+ACTIVATION = "keras.layers.Activation"
+SIZED = [f"keras.layers.{name}" for name in ("Dense", "Conv1D", "Conv2D", "Conv3D")]
 SHAPE_FIRST = ("zeros", "ones", "empty", "full", "random", "random_sample")
 SHAPE_LAST = {"randint": 2, "uniform": 2, "normal": 2, "integers": 2}
 SAME_RANK = ("array", "asarray", "constant", "convert_to_tensor", "cast", "float32")
@@ -63,14 +66,29 @@ def _length(shape: Value) -> int | None:
 
 
 def output_width(model: Value) -> int | None:
-    """The units of the Dense layer that a model ends in."""
-    last = [layer for made in calls_making(model, "keras.Sequential") for layer in stacked(made)]
-    last = last[-1:]
+    """The units of the layer that a model ends in."""
+    widths = set(output_widths(model))
+    width = widths.pop() if len(widths) == 1 else None
+    return width if isinstance(width, int) else None
+
+
+def output_widths(model: Value) -> list[object]:
+    """The units or filters of each layer that a model may end in. Empty if any is another kind."""
+    last: list[Value] = []
+    for made in calls_making(model, "keras.Sequential"):
+        last += [layer for layer in stacked(made) if not calls_making(layer, ACTIVATION)][-1:]
     for made in calls_making(model, "keras.Model"):
         outputs = made.argument("outputs")
-        applied = filter(None, map(as_call, origins(outputs) if outputs else ()))
-        last += [call.at(call.node.func) for call in applied]
-    dense = [call for layer in last for call in calls_making(layer, "keras.layers.Dense")]
-    widths = {constant(call.argument("units")) for call in dense}
-    width = widths.pop() if len(widths) == 1 and len(dense) == len(last) else None
-    return width if isinstance(width, int) else None
+        last += _last_layers(outputs) if outputs else []
+    sized = [call for layer in last for call in calls_making(layer, *SIZED)]
+    widths = [constant(call.argument("units", "filters")) for call in sized]
+    return widths if len(sized) == len(last) else []
+
+
+def _last_layers(tensor: Value, depth: int = 0) -> Iterator[Value]:
+    for call in filter(None, map(as_call, origins(tensor))):
+        layer = call.at(call.node.func)
+        if call.written and not depth and calls_making(layer, ACTIVATION):
+            yield from _last_layers(call.written[0], 1)
+        else:
+            yield layer

@@ -61,3 +61,9 @@ def has_arg(fn: Callable[..., Any], name: str, accept_all: bool = False) -> bool
 def count_params(weights: Iterable[Any]) -> int:
     """How many numbers the weights hold. A shared weight counts once."""
     return sum(math.prod(weight.shape) for weight in {id(w): w for w in weights}.values())
+
+
+def model_from_config(config: dict[str, Any], custom_objects: Any = None) -> Any:
+    """A model from its `class_name` and `config`."""
+    classes = {"Functional": keras.Model, "Model": keras.Model, "Sequential": keras.Sequential}
+    return keras.layers.deserialize(config, {**classes, **(custom_objects or {})})

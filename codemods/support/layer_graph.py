@@ -23,6 +23,11 @@ def output_shape(layer: Any) -> Any:
     return keras.tree.map_structure(lambda tensor: tensor.shape, layer.output)
 
 
+def layer_input(layer: Any) -> Any:
+    """`layer.input`, which for an input layer is now an empty list."""
+    return layer.output if isinstance(layer, keras.layers.InputLayer) else layer.input
+
+
 def model_input(model: Any) -> Any:
     """`model.input`, which a `Sequential` no longer has."""
     return model.inputs[0] if isinstance(model, keras.Sequential) else model.input

@@ -1,4 +1,4 @@
-"""Batch normalization as standalone Keras had it, up to 2.2."""
+"""Batch normalization as Keras 2 had it."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ import tensorflow as tf
 
 @keras.saving.register_keras_serializable("tf_legacy")
 class DebiasedBatchNormalization(keras.layers.BatchNormalization):
-    """Its moving statistics forget where they started, and when frozen it uses the batch's."""
+    """As in Keras 2.2: moving statistics forget their start, and frozen, it uses the batch's."""
 
     def build(self, input_shape: Any) -> None:
         super().build(input_shape)
@@ -32,3 +32,17 @@ class DebiasedBatchNormalization(keras.layers.BatchNormalization):
         return keras.ops.batch_normalization(
             inputs, mean, variance, self.axis, offset, scale, self.epsilon
         )
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class BatchNormalization(keras.layers.BatchNormalization):
+    """On images, its moving variance is corrected for the sample size, as in `tf.keras`."""
+
+    def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
+        outputs = super().call(inputs, training=training, mask=mask)
+        if training and self.trainable and len(inputs.shape) == 4:
+            _, variance = self._moments(tf.cast(inputs, self.variable_dtype), mask)
+            count = tf.cast(tf.size(inputs) // tf.size(variance), variance.dtype)
+            shortfall = variance / tf.maximum(count - 1, 1)
+            self.moving_variance.assign_add((1 - self.momentum) * shortfall)
+        return outputs

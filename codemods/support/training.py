@@ -66,3 +66,11 @@ def compute_loss(
     total = model.compute_loss(x, y, y_pred, sample_weight)
     model._loss_tracker.update_state(total, sample_weight=tf.shape(tf.nest.flatten(y_pred)[0])[0])
     return total
+
+
+def logged_as_mean(losses: Any) -> Any:
+    """A loss whose value is the mean, and whose gradient is that of the sum."""
+    total = keras.ops.sum(losses)
+    return keras.ops.stop_gradient(keras.ops.mean(losses)) + (
+        total - keras.ops.stop_gradient(total)
+    )

@@ -193,11 +193,6 @@ def test_what_works_is_left_alone(text):
         ),
         ('model.load_weights(tf.train.latest_checkpoint("runs"))', "latest-checkpoint"),
         (
-            "model.add(keras.layers.Lambda(lambda x: tf.square(x)))\n"
-            'model.save("m.h5")\nload_model("m.h5")',
-            "custom-objects",
-        ),
-        (
             """
             class Net(keras.Model):
                 def __init__(self, units=1):

@@ -122,8 +122,6 @@ def test_a_silent_change_needs_the_era(program):
         CALLBACK + "        logs['lr'] = 1\nprint(model.fit(x).history['lr'])",
         ONE + "model.compile(metrics=['accuracy'])\nh = model.fit(x).history\n"
         "print(h['acc'] if 'acc' in h else h['accuracy'])",
-        ONE
-        + "model.compile(metrics=['accuracy'])\nkeras.callbacks.EarlyStopping(monitor='val_acc')",
     ],
 )
 def test_look_alikes_are_left(program):

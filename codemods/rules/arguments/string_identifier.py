@@ -17,7 +17,7 @@ from codemods.analysis.values import origins
 from codemods.api.aliases import is_keras, symbols
 from codemods.api.moves import rows
 from codemods.api.snapshot import TODAY
-from codemods.edits import code, rename, replace
+from codemods.edits import Quoted, code, rename, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("string-identifier", __doc__)
@@ -37,6 +37,17 @@ def named(call: Call) -> Iterator[Finding]:
             yield from renamed(argument, rows("identifiers")[kind])
         if kind == "activation" and not era_of(call.node).is_current:
             yield from registered(argument)
+
+
+@rule.on_call(*(f"keras.layers.{k}Pooling{n}D" for k in ("Max", "Average") for n in (1, 2, 3)))
+def upper_case(call: Call) -> Iterator[Finding]:
+    padding = call.argument("padding")
+    given = [constant(found) for found in origins(padding)] if padding else []
+    if padding and any(isinstance(text, str) and text != text.lower() for text in given):
+        is_literal = isinstance(padding.node, ast.Constant)
+        new = Quoted(given[0].lower()) if is_literal else code("{text}.lower()", text=padding)
+        message = "pooling layers now take their padding only in lower case; write it so"
+        yield Finding(padding, message, Fix(replace(padding, new)))
 
 
 def renamed(argument: Argument, successors: dict[str, str]) -> Iterator[Finding]:

@@ -3,6 +3,9 @@
 `EarlyStopping`, `ModelCheckpoint` and `ReduceLROnPlateau` now ask the metric, and raise unless
 it is built in and the model has one output. The fix writes out what Keras 2 guessed. That was
 `"min"` for most names without `acc`, even for precision or an F1 score, so read the result.
+
+A name that is never logged, such as `val_acc` beside `metrics=["accuracy"]`, now raises too. With
+a mode it only draws a warning, as it did.
 """
 
 import ast
@@ -38,6 +41,7 @@ def guessed_mode(call: Call) -> Iterator[Finding]:
     era = era_of(call.node)
     names = [name for name in map(constant, origins(monitor)) if isinstance(name, str)]
     lost = [n for n in names if is_custom(n, call) or (era.is_legacy and not is_known(n))]
+    lost += [name for name in names if is_never_logged(name, call)]
     if not lost or era.is_current:
         return
     guesses = {guess(name, call) for name in names}
@@ -53,6 +57,17 @@ def guessed_mode(call: Call) -> Iterator[Finding]:
 
 def is_known(name: str) -> bool:
     return bool(STILL_GUESSED.fullmatch(name.removeprefix("val_")))
+
+
+def is_never_logged(name: str, call: Call) -> bool:
+    """From Keras 2.3 on, "val_acc" beside `metrics=["accuracy"]` only drew a warning."""
+    name, era = name.removeprefix("val_"), era_of(call.node)
+    if name == "loss" or not era.is_legacy or not (era.since("2.0") or (era.keras or ()) >= (2, 3)):
+        return False
+    compiles = calls_named(module_of(call.node), "compile")
+    given = [c.argument(option) for c in compiles for option in ("metrics", "weighted_metrics")]
+    names = [constant(metric) for metrics in given if metrics for metric in leaves(metrics)]
+    return bool(names) and name not in names and all(isinstance(one, str) for one in names)
 
 
 def is_custom(name: str, call: Call) -> bool:

@@ -8,10 +8,11 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
+from codemods.analysis.constants import constant
 from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.era import era_of
 from codemods.analysis.placement import is_pure
-from codemods.analysis.tree import parent
+from codemods.analysis.tree import enclosing, last_name, parent, walk
 from codemods.analysis.values import Value, functions, origins
 from codemods.edits import Edit, code, delete, replace
 from codemods.rule import Finding, Fix, Rule
@@ -24,9 +25,12 @@ def added(call: Call) -> Iterator[Finding]:
     statement, updates = parent(call.node), call.argument("updates", position=0)
     is_plain = isinstance(statement, ast.Expr) and all(map(is_pure, call.written[1:]))
     edit = in_place(statement, updates) if is_plain and updates else None  # type: ignore[arg-type]
-    when = ", if training" if era_of(call.node).is_tf1 else ""
+    era = era_of(call.node)
+    is_sure = era.is_tf1 or era.since("2.0") or is_stateful(call.node)
+    assumes = None if is_sure else "the code ran on TensorFlow 2"
+    when = ", if training" if era.is_tf1 else ""
     message = f"layers no longer have add_update; assign to the variable in call{when}"
-    yield Finding(call.node.func, message, Fix(edit) if edit else None)
+    yield Finding(call.node.func, message, Fix(edit, assumes=assumes) if edit else None)
 
 
 def in_place(statement: ast.Expr, updates: Value) -> Edit | None:
@@ -36,9 +40,16 @@ def in_place(statement: ast.Expr, updates: Value) -> Edit | None:
         return None
     holes = {f"u{index}": node for index, node in enumerate(written) if not is_pure(node)}
     lines = [f"{{{hole}}}" for hole in holes]
-    if era.since("2.0"):
+    if not era.is_tf1 or is_stateful(statement):
         return replace(statement, code("\n".join(lines), **holes)) if lines else delete(statement)
     has_phase = method and any(parameter.arg == "training" for parameter in method.args.args)
-    if era.is_tf1 and has_phase and len(lines) == len(written) > 0:
+    if has_phase and len(lines) == len(written) > 0:
         return replace(statement, code("\n    ".join(["if training:", *lines]), **holes))
     return None
+
+
+def is_stateful(inside: ast.AST) -> bool:
+    cls = enclosing(inside, ast.ClassDef)
+    settings = walk(cls, ast.Assign) if cls else []
+    flags = [one.value for one in settings if last_name(one.targets[0]) == "stateful"]
+    return bool(flags) and all(constant(flag) is True for flag in flags)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Argument, Call
 from codemods.analysis.classes import find_method, library_bases, own_method
+from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER
 from codemods.analysis.scopes import inner_scope
@@ -16,6 +17,7 @@ from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("cell-initial-state", __doc__)
 
+CELLS = ("SimpleRNNCell", "GRUCell", "LSTMCell", "StackedRNNCells")
 CAUSE = "an RNN now passes only batch_size to get_initial_state"
 
 
@@ -51,6 +53,20 @@ def asked_with_inputs(call: Call) -> Iterator[Finding]:
     fix = Fix(name_argument(inputs, "batch_size"), replace(inputs, size))
     message = "get_initial_state now takes the batch size, not the inputs; pass that"
     yield Finding(inputs, message, fix, [inputs.written])
+
+
+@rule.on_method(*(f"keras.layers.{cell}.get_initial_state" for cell in CELLS))
+def asked_of_a_cell(call: Call) -> Iterator[Finding]:
+    inputs, size = call.argument("inputs"), call.argument("batch_size")
+    if inputs and not inputs.keyword and len(call.written) == 1 and not era_of(call.node).is_legacy:
+        return  # Today's batch size.
+    if (inputs or call.argument("dtype")) and not call.unpacks:
+        has_inputs = inputs is not None and constant(inputs) is not None
+        new = code("$keras.ops.shape({x})[0]", x=inputs) if inputs and has_inputs else size
+        whole = code("{method}(batch_size={size})", method=call.node.func, size=new or "None")
+        message = "a cell's get_initial_state now takes only batch_size; pass that"
+        covers = [given.written for given in call.written]
+        yield Finding(call, message, Fix(replace(call, whole)), covers)
 
 
 def is_input(given: Argument) -> bool:

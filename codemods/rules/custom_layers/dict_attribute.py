@@ -7,13 +7,20 @@ subclasses of `dict` as they were. `object.__setattr__` goes round the conversio
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.classes import Ancestor, class_of_self, derives_from
+from codemods.analysis.classes import (
+    Ancestor,
+    class_of_self,
+    derives_from,
+    own_ancestry,
+    own_method,
+)
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, classes_of, is_instance
+from codemods.analysis.names import qualified
 from codemods.analysis.reaching import definitions
 from codemods.analysis.tree import last_name, walk
 from codemods.analysis.values import Value
-from codemods.edits import Quoted, code, replace
+from codemods.edits import Quoted, code, insert_after, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("dict-attribute", __doc__)
@@ -21,7 +28,18 @@ rule = Rule("dict-attribute", __doc__)
 DICT_CLASSES = (
     *("easydict.EasyDict", "munch.Munch", "munch.munchify", "addict.Dict", "attrdict.AttrDict"),
     *("box.Box", "bunch.Bunch", "collections.defaultdict", "collections.Counter"),
+    *("yacs.config.CfgNode", "dotmap.DotMap", "sklearn.utils.Bunch", "params.Params"),
 )
+KEEP_DICTS = {"params.WithParams": "_params"}
+"""Other libraries' base classes that set such an attribute themselves."""
+PAST_KERAS = """
+    def __setattr__(self, name, value):
+        # Keras would make a plain dict of it.
+        if name == {name}:
+            object.__setattr__(self, name, value)
+        else:
+            super().__setattr__(name, value)
+"""
 
 
 @rule.on_subclass(LAYER)
@@ -38,12 +56,22 @@ def kept(cls: ast.ClassDef) -> Iterator[Finding]:
                     yield Finding(statement, f"{cause}; set it with object.__setattr__", fix)
 
 
+@rule.on_subclass(LAYER)
+def kept_by_a_base(cls: ast.ClassDef) -> Iterator[Finding]:
+    for name in filter(None, (KEEP_DICTS.get(qualified(base) or "") for base in cls.bases)):
+        if not own_method(cls, "__setattr__") and not era_of(cls).is_current:
+            fix = Fix(insert_after(cls.body[-1], code(PAST_KERAS, name=Quoted(name))))
+            cause = f"a layer now makes a plain dict of the {name} that its base class sets"
+            yield Finding(cls, f"{cause}; go round that in __setattr__", fix)
+
+
 def is_self(name: ast.Name, cls: ast.ClassDef) -> bool:
     return any(class_of_self(binding) is cls for binding in definitions(name))
 
 
 def is_special_dict(cls: Ancestor) -> bool:
-    is_own = isinstance(cls, ast.ClassDef) and "dict" in map(last_name, cls.bases)
+    bases = [b for c in own_ancestry(cls) for b in c.bases] if isinstance(cls, ast.ClassDef) else []
+    is_own = any(last_name(base) in ("dict", "OrderedDict") for base in bases)
     return is_own or derives_from(cls, *DICT_CLASSES)
 
 

@@ -4,11 +4,13 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.assignments import Each
-from codemods.analysis.calls import Call
+from codemods.analysis.calls import Call, calls_making
 from codemods.analysis.classes import Ancestor, derives_from
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, MODEL, classes_of
+from codemods.analysis.project import Module
+from codemods.analysis.references import calls_to
 from codemods.analysis.sequential import SEQUENTIAL
 from codemods.analysis.tree import dotted, enclosing, module_of, parent, text_of
 from codemods.analysis.values import Value, origins
@@ -46,6 +48,43 @@ def of_any_model(node: ast.Attribute) -> Iterator[Finding]:
         either = code(f"$support.model_{node.attr}({{model}})", model=node.value)
         message = f"{SEQUENTIAL}.{node.attr} no longer works; use model.{node.attr}s[0]"
         yield Finding(node, message, Fix(replace(node, either)))
+
+
+@rule.on_attribute("input")
+def of_input_layer(node: ast.Attribute) -> Iterator[Finding]:
+    if era_of(node).is_current or not isinstance(node.ctx, ast.Load):
+        return
+    verdicts = {is_input_layer(found) for found in origins(node.value)}
+    if verdicts != {False}:
+        form = "{layer}.output" if verdicts == {True} else "$support.layer_input({layer})"
+        fix = Fix(replace(node, code(form, layer=node.value)))
+        yield Finding(node, "the input of an input layer is now an empty list; use its output", fix)
+
+
+def is_input_layer(layer: Value) -> bool | None:
+    """None where it depends on the model: a `Sequential` does not list its input layer."""
+    match layer.node:
+        case ast.Subscript(ast.Attribute(model, "layers"), index):
+            is_first = constant(layer.at(index)) == 0
+        case ast.Call(ast.Attribute(model, "get_layer")):
+            call = Call(layer.node, layer.frame)
+            name = constant(call.argument("name", position=0))
+            if isinstance(name, str):
+                return name in input_names(module_of(model))
+            is_first = constant(call.argument("index")) == 0
+        case _:
+            return bool(calls_making(layer, "keras.layers.InputLayer"))
+    whole = layer.at(model)
+    if not is_first or all(cls and derives_from(cls, SEQUENTIAL) for cls in classes_of(whole)):
+        return False
+    if any(isinstance(cls, ast.ClassDef) for cls in classes_of(whole)):
+        return False
+    return len(calls_making(whole, MODEL)) == len(origins(whole)) or None
+
+
+def input_names(near: Module) -> set[object]:
+    made = calls_to(near.project, "keras.Input", "keras.layers.InputLayer", near=near)
+    return {constant(Call(node).argument("name")) for node in made}
 
 
 def in_callback(node: ast.AST) -> bool:

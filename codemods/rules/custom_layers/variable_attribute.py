@@ -1,12 +1,15 @@
 """A Keras weight is no longer a `tf.Variable`.
 
-It holds one in `.value`, and its dtype is a string.
+It holds one in `.value`, and its dtype is a string. The few ops that look at that dtype refuse it:
+`K.mean(weight)`, `tf.pow(weight, 2)` and `tf.stack([weight, other])`, among others.
 """
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from codemods.analysis.calls import Call
+from codemods.analysis.classes import own_method
+from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER
 from codemods.analysis.keras_variables import (
@@ -16,7 +19,8 @@ from codemods.analysis.keras_variables import (
 )
 from codemods.analysis.placement import unused_name
 from codemods.analysis.tree import call_of, parent, walk
-from codemods.analysis.values import origins
+from codemods.analysis.uses import reads_of
+from codemods.analysis.values import Value, origins
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 
@@ -24,6 +28,11 @@ rule = Rule("variable-attribute", __doc__)
 
 CAUSE = "a Keras weight is no longer a tf.Variable"
 AVERAGES = "tensorflow.train.ExponentialMovingAverage"
+PACKING = (
+    *("tensorflow.stack", "tensorflow.convert_to_tensor", "tensorflow.nn.softmax"),
+    *("tensorflow.reduce_sum", "tensorflow.reduce_mean"),
+    *("keras.backend.stack", "keras.backend.sum"),
+)
 OF_DTYPE = (
     *("base_dtype", "name", "as_numpy_dtype", "is_floating", "is_integer", "is_complex"),
     *("real_dtype", "size", "min", "max"),
@@ -49,11 +58,58 @@ def dtype_member(node: ast.Attribute) -> Iterator[Finding]:
                 return
 
 
+@rule.on_subclass("keras.initializers.Initializer")
+def initializer_dtype(cls: ast.ClassDef) -> Iterator[Finding]:
+    method = None if era_of(cls).is_current else own_method(cls, "__call__")
+    parameters = [p for p in method.args.args if p.arg == "dtype"] if method else []
+    for read in (read for parameter in parameters for read in reads_of(parameter)):
+        if isinstance(above := parent(read), ast.Attribute) and above.attr in OF_DTYPE:
+            fix = Fix(replace(read, code("$tensorflow.as_dtype(dtype)")))
+            yield Finding(above, "an initializer now gets a string for dtype; use tf.as_dtype", fix)
+
+
 @rule.on_call("keras.backend.dtype")
 def backend_dtype(call: Call) -> Iterator[Finding]:
     if (weight := call.argument("x")) and may_be_keras_variable(weight):
         fix = Fix(replace(call, code("$tensorflow.as_dtype({weight}.dtype).name", weight=weight)))
         yield Finding(call, f"{CAUSE}, so K.dtype fails on it; read its .dtype", fix)
+
+
+@rule.on_call("keras.backend.mean", "keras.backend.std", "keras.backend.var")
+def statistic(call: Call) -> Iterator[Finding]:
+    yield from as_tensors(call, call.written[:1])
+
+
+@rule.on_call("keras.backend.pow", "tensorflow.pow", "tensorflow.multiply")
+def beside_an_integer(call: Call) -> Iterator[Finding]:
+    operands = call.written[:2]
+    if any(type(constant(operand.node)) is int for operand in operands):
+        yield from as_tensors(call, operands)
+
+
+@rule.on_call(*PACKING)
+def packed(call: Call) -> Iterator[Finding]:
+    """These make one tensor of a list. For any axis but the first, `stack` takes another way."""
+    axis = call.argument("axis") if str(call.name).endswith("stack") else None
+    if call.written and (axis is None or constant(axis) == 0):
+        listed = call.written[0]
+        if isinstance(listed.node, ast.List | ast.Tuple):
+            yield from as_tensors(call, [listed.at(item) for item in listed.node.elts])
+        elif str(call.name).endswith("stack") and may_be_keras_variable(listed.each()):
+            each = unused_name("weight", call.node)
+            form = f"[$tensorflow.convert_to_tensor({each}) for {each} in {{weights}}]"
+            fix = Fix(replace(listed, code(form, weights=listed)))
+            yield Finding(listed, f"{CAUSE}, so stack refuses it; convert each to a tensor", fix)
+
+
+def as_tensors(call: Call, operands: Sequence[Value]) -> Iterator[Finding]:
+    spelt = (
+        one for one in operands if isinstance(one.node, ast.Name | ast.Attribute | ast.Subscript)
+    )
+    for weight in [] if era_of(call.node).is_current else filter(may_be_keras_variable, spelt):
+        fix = Fix(replace(weight, code("$tensorflow.convert_to_tensor({weight})", weight=weight)))
+        name = str(call.name).rpartition(".")[2]
+        yield Finding(weight, f"{CAUSE}, so {name} refuses it; convert it to a tensor", fix)
 
 
 @rule.on_attribute("get_shape", "value", *OF_TF_VARIABLE)

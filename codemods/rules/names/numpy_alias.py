@@ -7,10 +7,14 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
+from codemods.analysis.constants import constant
+from codemods.analysis.era import era_of
 from codemods.analysis.reaching import definitions_at
 from codemods.analysis.references import Reference
+from codemods.analysis.tree import call_of
+from codemods.analysis.values import Value, functions, unpacks
 from codemods.api.moves import rows
-from codemods.edits import Edit, code, name_argument, replace, retarget_import
+from codemods.edits import Edit, code, name_argument, rename, replace, retarget_import
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("numpy-alias", __doc__)
@@ -20,7 +24,7 @@ rule = Rule("numpy-alias", __doc__)
 def removed(reference: Reference) -> Iterator[Finding]:
     node, (_, name, *inside) = reference.node, reference.name.split(".")
     if step := rows("numpy_advice").get(name):
-        yield Finding(node, f"NumPy no longer has {name}; {step}")
+        yield Finding(node, f"NumPy no longer has {name}; {step}", rewritten_call(node, name))
     elif new := rows("numpy").get(name):
         while inside and isinstance(node, ast.Attribute):
             node, _ = node.value, inside.pop()  # type: ignore[assignment]
@@ -35,6 +39,44 @@ def new_shape(call: Call) -> Iterator[Finding]:
     if shape := call.argument("newshape"):
         message = "np.reshape no longer takes newshape; pass shape"
         yield Finding(shape.written, message, Fix(name_argument(shape, "shape")))
+
+
+@rule.on_call("numpy.array")
+def no_copy(call: Call) -> Iterator[Finding]:
+    for keyword in call.node.keywords:
+        if keyword.arg == "copy" and constant(keyword.value) is False:
+            if not era_of(keyword).is_current:
+                cause = "np.array now raises where copy=False cannot be met"
+                yield Finding(keyword, f"{cause}; pass None", Fix(replace(keyword.value, "None")))
+
+
+@rule.on_call("numpy.fromstring")
+def from_bytes(call: Call) -> Iterator[Finding]:
+    keywords = {keyword.arg for keyword in call.node.keywords}
+    if len(call.node.args) < 4 and keywords <= {"dtype", "count"} and not call.unpacks:
+        given = [argument.written for argument in call.written]
+        fix = Fix(replace(call, code("$numpy.frombuffer({given}).copy()", given=given)))
+        yield Finding(call, "np.fromstring no longer reads bytes; use np.frombuffer", fix)
+
+
+@rule.on_attribute("tostring")
+def to_bytes(node: ast.Attribute) -> Iterator[Finding]:
+    """With no argument it can only be an array's, and the project's own classes are traced."""
+    call = call_of(node)
+    if call and not call.args and not call.keywords and not functions(Value(node)):
+        yield Finding(
+            node, "arrays no longer have tostring; use tobytes", Fix(rename(node, "tobytes"))
+        )
+
+
+def rewritten_call(function: ast.AST, name: str) -> Fix | None:
+    call, forms = call_of(function), rows("numpy_calls").get(name, {})
+    form = forms.get(str(len(call.args))) if call and not unpacks(call) else None
+    if call is None or form is None or (call.keywords and "{options}" not in form):
+        return None
+    form = form.replace("{options}", ", {options}" if call.keywords else "")
+    holes = dict(zip("ab", call.args, strict=False))
+    return Fix(replace(call, code(form, options=call.keywords, **holes)))
 
 
 def respelling(node: ast.AST, new: str) -> Edit | None:

@@ -38,11 +38,23 @@ def shifted(call: Call) -> Iterator[Finding]:
     if first >= len(given) or not (era.is_legacy or len(given) > len(today.positional)):
         return
     name, argument = given[first]
+    if dotted(argument.node) == "self" and call.calls("keras.layers.Layer"):
+        return
     now = today.positional[first] if first < len(today.positional) else "nothing"
     is_plain = len(given) == len(call.node.args)
     fix = Fix(*(name_argument(later, keyword) for keyword, later in given[first:]))
     message = f"this position was {name} and is now {now}; pass {name} by keyword"
     yield Finding(argument, message, fix if is_plain else None, silent=now != "nothing")
+
+
+@rule.on_call("keras.layers.Layer")
+def itself_as_trainable(call: Call) -> Iterator[Finding]:
+    """In `super().__init__(self)`, the layer was taken for a true `trainable`."""
+    given = call.node.args
+    if call.method == "__init__" and not qualified(call.node.func) and len(given) == 1:
+        if dotted(given[0]) == "self":
+            message = "this position is trainable, which must now be a boolean; remove the argument"
+            yield Finding(given[0], message, Fix(drop_argument(call.written[0])))
 
 
 @rule.on_call("keras.Model")

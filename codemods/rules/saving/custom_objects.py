@@ -3,11 +3,11 @@
 A SavedModel carried traced graphs, and old `.h5` files ran any stored `lambda`. Today a file only
 names its classes and functions. The fix passes them in `custom_objects`, and lets a class take the
 `**kwargs` that its configuration holds. A stored `lambda` needs `safe_mode=False`, which runs code
-from the file and is therefore an unsafe fix.
+from the file and is therefore an unsafe fix. One that reads a global such as `tf` also gets a
+subclass of `Lambda`, since today's loads it without its globals.
 
-Only reported: a `lambda` that reads a global such as `tf`, which is not there after loading; a
-class that the reader's file cannot name; a subclassed model that takes arguments and has no
-`get_config`, which raises when it is saved or comes back with its defaults.
+Only reported: a class that the reader's file cannot name; a subclassed model that takes arguments
+and has no `get_config`, which raises when it is saved or comes back with its defaults.
 """
 
 import ast
@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.classes import derives_from, find_method, own_method
 from codemods.analysis.constants import constant
+from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, MODEL, is_instance
 from codemods.analysis.model_calls import calls_on
 from codemods.analysis.names import global_meanings, qualified
@@ -30,12 +31,16 @@ from codemods.analysis.saving import (
     models_saved_by,
     writers_of,
 )
-from codemods.analysis.tree import function_of, module_of, text_of, walk
+from codemods.analysis.symbolic import support_name
+from codemods.analysis.tree import call_given, function_of, last_name, module_of, text_of, walk
+from codemods.analysis.uses import uses
 from codemods.analysis.values import Value, origins, project_class, search
 from codemods.edits import (
     Edit,
     add_argument,
     add_parameter,
+    code,
+    replace,
 )
 from codemods.rule import Finding, Fix, Rule
 from codemods.rules.saving.loading import given_objects, with_objects
@@ -56,9 +61,11 @@ def loaded(call: Call) -> Iterator[Finding]:
     own = list(dict.fromkeys(node for model in models for node in own_code(model, compiles)))
     lambdas = [node for node in own if isinstance(node, ast.Lambda)]
     yield from with_lambdas(call, lambdas) if lambdas else []
-    # Old HDF5 files needed these too, so a program that used them already passes them.
-    if any(name.text.endswith(".keras") for writer in writers for name in writer.names):
-        yield from with_named(call, [node for node in own if isinstance(node, Named)])
+    named = [node for node in own if isinstance(node, Named)]
+    if not any(name.text.endswith(".keras") for writer in writers for name in writer.names):
+        # Old HDF5 files needed the others too, so a program that used them already passes them.
+        named = [node for node in named if holders(node) and era_of(node).is_legacy]
+    yield from with_named(call, named)
 
 
 @rule.on_call(SAVE_MODEL)
@@ -92,12 +99,13 @@ def own_code(model: Value, compiles: bool) -> Iterator[ast.AST]:
             items = getattr(value.node, "elts", None) or getattr(value.node, "values", [])
             operands = [getattr(value.node, side, None) for side in ("left", "right")]
             return [value.at(part) for part in [*items, *operands] if part]
-        if project_class(call):
+        is_lambda = support_name(call.node.func) == "Lambda"
+        if project_class(call) and not is_lambda:
             return []
         methods = ["add", *["compile"] * compiles]
         later = calls_on(call, *methods) if is_instance(call, MODEL) else []
         layer = [call.at(call.node.func)] if is_instance(call.at(call.node.func), LAYER) else []
-        is_library = layer or qualified(call.node.func)
+        is_library = layer or is_lambda or qualified(call.node.func)
         return [*layer, *(a for c in [*[call] * bool(is_library), *later] for a in c.written)]
 
     starts = [model, *(a for c in calls_on(model, "compile") if compiles for a in c.written)]
@@ -110,20 +118,34 @@ def own_code(model: Value, compiles: bool) -> Iterator[ast.AST]:
 
 
 def with_lambdas(call: Call, lambdas: list[ast.Lambda]) -> Iterator[Finding]:
-    names = (name for function in lambdas for name in free_names(function.body))
-    outside = [
-        n
-        for n in names
-        if not hasattr(builtins, n.id) and not any(map(function_of, definitions(n)))
-    ]
-    if outside:
-        cause = (
-            f"the model holds a lambda that reads {outside[0].id}, which is not there after loading"
-        )
-        yield Finding(call, f"{cause}; make it a named function, and pass that in custom_objects")
+    lost = [f for f in lambdas if globals_read(f) and not is_restored(f)]
+    if lost:
+        layers = [layer.func for function in lost for layer in holders(function)]
+        can_fix = all(map(holders, lost)) and all(map(qualified, layers))
+        fix = Fix(*(replace(layer, code("$support.Lambda")) for layer in dict.fromkeys(layers)))
+        name = globals_read(lost[0])[0]
+        cause = f"the model holds a lambda that reads {name}, which is not there after loading"
+        step = "make it a named function, and pass that in custom_objects"
+        yield Finding(call, f"{cause}; {step}", fix if can_fix else None)
     elif not call.argument("safe_mode") and not call.unpacks:
         fix = Fix(add_argument(call, "safe_mode", "False"), assumes="the file can be trusted")
         yield Finding(call, "load_model refuses a stored lambda; pass safe_mode=False", fix)
+
+
+def globals_read(function: ast.Lambda) -> list[str]:
+    names = (n for n in free_names(function.body) if not any(map(function_of, definitions(n))))
+    return [name.id for name in names if not hasattr(builtins, name.id)]
+
+
+def holders(function: ast.AST) -> list[ast.Call]:
+    """The `Lambda` layers that are made of this function."""
+    calls = filter(None, map(call_given, uses(function)))
+    return [call for call in calls if last_name(call.func) == "Lambda"]
+
+
+def is_restored(function: ast.Lambda) -> bool:
+    layers = holders(function)
+    return bool(layers) and all(support_name(layer.func) for layer in layers)
 
 
 def with_named(call: Call, needed: list[Named]) -> Iterator[Finding]:

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from codemods.analysis.classes import find_method, own_ancestry
 from codemods.analysis.constants import constant
 from codemods.analysis.model_calls import calls_on
-from codemods.analysis.names import qualified
+from codemods.analysis.names import qualified, refers_to
 from codemods.analysis.paths import PLAIN, Spelling, spellings
 from codemods.analysis.placement import is_pure, runs_once_per_statement
 from codemods.analysis.project import memoized
@@ -23,7 +24,7 @@ from codemods.analysis.saving import (
 from codemods.analysis.symbolic import is_symbolic, is_symbolic_tensor, support_name
 from codemods.analysis.tree import call_of, dotted, last_name, module_of, parent, scope_of, walk
 from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value, origins, project_class
 from codemods.analysis.wiring import parts_of
 from codemods.edits import (
     Edit,
@@ -40,6 +41,7 @@ from codemods.edits import (
 from codemods.rules.saving.renaming import Obstacle, appended, renamed
 
 LOST_KEYWORDS = ("save_format", "options", "save_traces", "signatures")
+MERGES = ("add", "average", "concatenate", "dot", "maximum", "minimum", "multiply", "subtract")
 FOR_SERVING = re.compile(rf"(?i)serving|(^|/)(\d+|{PLAIN})/?$")
 
 
@@ -61,12 +63,22 @@ def is_refused(writer: Access) -> str | None:
         return f"Keras 3 does not save {what} under the name {names[0]}"
     if writer.role is Role.SAVES_MODEL and all(n.text.endswith(HDF5) for n in writer.names):
         readers = [a for a in _family(writer) if a.role is Role.LOADS_MODEL]
-        parts = (part for model in models_saved_by(writer) for part in parts_of(model))
-        if readers and any(map(_is_lost_in_hdf5, parts)):
+        parts = [part for model in models_saved_by(writer) for part in parts_of(model) if readers]
+        if any(map(_is_misread_from_hdf5, parts)):
+            return 'loading HDF5 now turns a setting such as "dot" or "add" into a function'
+        if any(map(_is_lost_in_hdf5, parts)):
             return "HDF5 no longer brings back a model with steps that are not layers"
         if any(map(resumes_training, readers)):
             return "a model that is loaded from HDF5 raises when it is trained on"
     return None
+
+
+def _is_misread_from_hdf5(part: Value) -> bool:
+    """A layer whose config may hold the name of a merge function."""
+    if cls := project_class(part):
+        texts = (literal.value for literal in walk(own_ancestry(cls), ast.Constant))
+        return bool(find_method(cls, "get_config")) and any(text in MERGES for text in texts)
+    return isinstance(part.node, ast.Call) and refers_to(part.node.func, "keras.layers.Attention")
 
 
 def _is_lost_in_hdf5(part: Value) -> bool:

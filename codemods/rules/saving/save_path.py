@@ -2,9 +2,9 @@
 
 `save`, `save_weights` and `ModelCheckpoint` raise on a SavedModel folder, a checkpoint prefix or a
 plain `.h5` of weights, and a model loaded from `.h5` raises when it is trained on, or if it holds
-operators or ops beside its layers. The fix renames the file at its writer, at each reader in the
-project and in tests such as `os.path.exists`. It is unsafe, since programs outside the project
-may know the old name.
+an `Attention`, or operators or ops beside its layers. The fix renames the file at its writer, at
+each reader in the project and in tests such as `os.path.exists`. It is unsafe, since programs
+outside the project may know the old name.
 
 What the old format did on the side is kept: folders are still made, and `load_weights` restores
 the optimizer only where it used to. Weights that are loaded `by_name`, or whose `.h5` is already in

@@ -9,17 +9,17 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
-from codemods.analysis.classes import derives_from, find_method, self_parameter
+from codemods.analysis.classes import self_parameter
 from codemods.analysis.era import era_of
-from codemods.analysis.instances import METRIC
 from codemods.analysis.model_calls import calls_on, on_model
 from codemods.analysis.names import qualified
+from codemods.analysis.objectives import custom_objectives
 from codemods.analysis.outputs import leaves
 from codemods.analysis.ranks import output_width, rank
 from codemods.analysis.shapes import element_shape
 from codemods.analysis.tree import Function, enclosing, last_name, parent, walk
 from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value, functions, project_class
+from codemods.analysis.values import Value
 from codemods.api.aliases import plain
 from codemods.edits import code, insert_before
 from codemods.rule import Finding, Fix, Rule
@@ -41,21 +41,11 @@ def custom_functions(found: Call) -> Iterator[Finding]:
         return
     for parameter in ("loss", "metrics", "weighted_metrics"):
         given = call.argument(parameter)
-        for function, kind in _custom(given) if given else ():
+        for function, kind in custom_objectives(given) if given else ():
             # Keras still makes the column for a loss function, if the output is one wide.
             is_loss_function = parameter == "loss" and kind == "function"
             if _may_get_flat_labels(call, call.receiver, is_loss_function):
                 yield from _restored(function, casts=parameter != "loss" and kind == "function")
-
-
-def _custom(given: Value) -> Iterator[tuple[Function, str]]:
-    for found in leaves(given):
-        cls = project_class(found)
-        if cls and derives_from(cls, METRIC, "keras.losses.Loss"):
-            method = find_method(cls, "update_state") or find_method(cls, "call")
-            yield from [(method, "method")] if method else []
-        else:
-            yield from ((frame.function, "function") for frame in functions(found))
 
 
 def _may_get_flat_labels(call: Call, model: Value, is_loss_function: bool) -> bool:

@@ -1,14 +1,19 @@
-"""A model with one output no longer takes its targets in a dict, under the output's name."""
+"""A model with one output no longer takes its targets in a dict, under the output's name.
+
+One with a list of outputs still does, but takes its sample weights only in a list.
+"""
 
 import ast
 from collections.abc import Iterator
 
 from codemods.analysis.batches import batches_of
 from codemods.analysis.calls import Call
+from codemods.analysis.constants import constant
 from codemods.analysis.model_calls import on_model
-from codemods.analysis.outputs import has_one_output
+from codemods.analysis.outputs import MAPPINGS, has_one_output, is_a, several_outputs, size
+from codemods.analysis.placement import is_pure, unused_name
 from codemods.analysis.values import Value, attribute, origins, returned
-from codemods.edits import code, replace
+from codemods.edits import Text, code, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("target-dict", __doc__)
@@ -27,6 +32,25 @@ def named_targets(written: Call) -> Iterator[Finding]:
                     new = value if whole is targets.node else code("{y}[{key}]", y=targets, key=key)
                     message = "a model with one output no longer takes a dict; pass what it holds"
                     yield Finding(targets, message, Fix(replace(targets, new)))
+
+
+@rule.on_method(*(f"keras.Model.{method}" for method in METHODS))
+def named_weights(written: Call) -> Iterator[Finding]:
+    call = on_model(written)
+    weights = call.argument("sample_weight") if call else None
+    if not (call and call.receiver and weights and is_a(weights, MAPPINGS)):
+        return
+    outputs = several_outputs(call)
+    if outputs and outputs.is_functional and not outputs.is_dict:
+        form = "[{weights}[{name}] for {name} in {model}.output_names]"
+        name = unused_name("output_name", call.node)
+        new: Text = code(form, weights=weights, name=name, model=call.receiver)
+        if isinstance(weights.node, ast.Dict) and outputs.names:
+            given = dict(zip(map(constant, weights.node.keys), weights.node.values, strict=True))
+            new = code("[{all}]", all=[given[name] for name in outputs.names if name in given])
+        is_whole = size(weights) in (None, outputs.count) and is_pure(call.receiver)
+        message = "sample weights for a list of outputs must now be a list; give one for each"
+        yield Finding(weights, message, Fix(replace(weights, new)) if is_whole else None)
 
 
 def targets_of(call: Call) -> Iterator[Value]:

@@ -17,7 +17,7 @@ def input_shape(layer: Any) -> Any:
 
 @keras.saving.register_keras_serializable("tf_legacy")
 class DebiasedBatchNormalization(keras.layers.BatchNormalization):
-    """Its moving statistics forget where they started, and when frozen it uses the batch's."""
+    """As in Keras 2.2: moving statistics forget their start, and frozen, it uses the batch's."""
 
     def build(self, input_shape: Any) -> None:
         super().build(input_shape)

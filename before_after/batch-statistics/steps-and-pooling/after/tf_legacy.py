@@ -1,0 +1,53 @@
+"""Parts of older TensorFlow that this project relies on, with their behaviour kept."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+
+class _PassesMask:
+    """Hands the mask on to the next layer. Keras 3 turns that off in these layers."""
+
+    @property
+    def supports_masking(self) -> bool:
+        return True
+
+    @supports_masking.setter
+    def supports_masking(self, value: bool) -> None:
+        pass
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class TimeDistributed(_PassesMask, keras.layers.TimeDistributed):
+    """Runs the layer once, on all the steps as one batch. Today's runs it step by step."""
+
+    def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
+        def folded(tensor: Any) -> Any:
+            return keras.ops.reshape(tensor, (-1, *keras.ops.shape(tensor)[2:]))
+
+        if getattr(self.layer, "stateful", False):
+            return super().call(inputs, training, mask)
+        options = {"training": training} if self.layer._call_has_training_arg else {}
+        if mask is not None and len(mask.shape) > 2 and self.layer._call_has_mask_arg:
+            options["mask"] = folded(mask)
+        outputs = self.layer(folded(inputs), **options)
+        steps = keras.ops.shape(inputs)[1]
+        return keras.ops.reshape(outputs, (-1, steps, *keras.ops.shape(outputs)[1:]))
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+        return mask
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class BatchNormalization(keras.layers.BatchNormalization):
+    """On images, its moving variance is corrected for the sample size, as in `tf.keras`."""
+
+    def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
+        outputs = super().call(inputs, training=training, mask=mask)
+        if training and self.trainable and len(inputs.shape) == 4:
+            _, variance = self._moments(tf.cast(inputs, self.variable_dtype), mask)
+            count = tf.cast(tf.size(inputs) // tf.size(variance), variance.dtype)
+            shortfall = variance / tf.maximum(count - 1, 1)
+            self.moving_variance.assign_add((1 - self.momentum) * shortfall)
+        return outputs
