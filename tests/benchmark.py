@@ -59,7 +59,7 @@ def runs(folder, with_peer):
     yield "`check`, cold", measured([tfmod, "check"], folder)
     yield "`check`, nothing changed", measured([tfmod, "check"], folder)
     with max(folder.rglob("*.py")).open("a") as file:
-        file.write("\n# changed\n")
+        file.write("\nCHANGED = True\n")
     yield "`check`, one file changed", measured([tfmod, "check"], folder)
     yield "`fix --unsafe`", measured([tfmod, "fix", "--unsafe"], folder)
 

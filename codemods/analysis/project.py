@@ -71,7 +71,7 @@ class Module:
             for target in targets
             if isinstance(target, ast.Name)
         ]
-        while more := {alias for alias, root in aliases if root in names} - names:
+        while more := {alias for alias, root in aliases if root in names or "*" in names} - names:
             names |= more
         return names
 
@@ -102,6 +102,13 @@ class Module:
             if any(getattr(binding, "decorator_list", True) for binding in bindings)
         )
         return {*stored, *fields, *bound}
+
+    def release(self) -> None:
+        """Free an outdated tree. It is full of cycles, and the garbage collector is off."""
+        for nodes in self._index.by_type.values():
+            for node in nodes:
+                vars(node).clear()
+        del self._index, self._by_scope, self.scope
 
     @property
     def group(self) -> frozenset[Path]:
@@ -277,7 +284,10 @@ class Project:
         self.sources |= sources
         changes: set[object] = {*sources}
         for path in sources:
-            changes |= {self._modules.pop(path, path), *self._words(path)}
+            changes |= self._words(path)
+            if old := self._modules.pop(path, None):
+                changes.add(old)
+                old.release()
             self.unreadable.pop(path, None)
             self._parses.discard(path)
         for stale in ("imports", "_importers", "groups", "_files_by_word"):
@@ -292,4 +302,4 @@ class Project:
                 kept[key] = known
             else:
                 stale.add(known)
-        self.facts = kept
+        self.facts, _inquiries[0] = kept, Inquiry()

@@ -7,12 +7,12 @@ from pathlib import Path
 from codemods.analysis.dating import infer_eras
 from codemods.analysis.project import Project
 from codemods.config import Settings
+from codemods.engine import parallel
 from codemods.engine.diagnostic import Diagnostic
 from codemods.engine.outcome import Outcome
-from codemods.engine.parallel import plain_surveys, workers_for
 from codemods.engine.progress import tracked
 from codemods.engine.requirements import pin_notes
-from codemods.engine.survey import NodeKey, Report, Survey, survey
+from codemods.engine.survey import NodeKey, Report, Survey, ToFix
 from codemods.engine.unreadable import unreadable_files
 from codemods.sources.discovery import Tree
 from codemods.support import MODULE_NAME, is_support_module
@@ -39,19 +39,17 @@ def relevant_files(project: Project) -> list[Path]:
     return [path for path in paths if not is_support_module(project.text(path))]
 
 
-def surveys_of(project: Project, among: Collection[Path] | None = None) -> dict[Path, Survey]:
-    paths = [path for path in relevant_files(project) if among is None or path in among]
-    modules = filter(None, map(project.module, tracked(paths, "Checking")))
-    return {module.path: survey(module) for module in modules}
+def surveys_of(
+    project: Project, among: Collection[Path] | None = None, to_fix: ToFix | None = None
+) -> dict[Path, Survey]:
+    paths = (path for path in relevant_files(project) if among is None or path in among)
+    modules = list(filter(None, map(project.module, paths)))
+    found = parallel.surveys(modules, to_fix)
+    return {module.path: survey for module, survey in zip(modules, found, strict=True)}
 
 
 def check_tree(tree: Tree, settings: Settings) -> Outcome:
-    """A check that no fix follows, so that it can be spread over processes."""
     project = open_project(tree, settings)
-    paths = relevant_files(project)
-    workers = workers_for(len(paths))
-    if workers > 1:
-        return outcome_of(plain_surveys(project, paths, workers), project, tree, settings)
     return outcome_of(list(surveys_of(project).values()), project, tree, settings)
 
 

@@ -15,7 +15,7 @@ from codemods.engine.diagnostic import Diagnostic
 from codemods.engine.evidence import era_comments
 from codemods.engine.outcome import Crash, Outcome
 from codemods.engine.requirements import with_updated_pins
-from codemods.engine.survey import Report, Survey
+from codemods.engine.survey import Survey
 from codemods.engine.tidy import leftovers
 from codemods.engine.unreadable import as_python3, unreadable_files
 from codemods.rewrite.batch import Batch
@@ -74,17 +74,22 @@ class Rounds:
             if rounds > MAX_ROUNDS:
                 raise Failure(Crash(d.rule, d.path, "its fix keeps asking for more") for d in taken)
         if self.settings.update_pins:
-            project.update(with_updated_pins(project, writable))
+            self._finish_with(with_updated_pins(project, writable))
         if (self.applied or self.settings.update_pins) and not self.settings.written_for:
-            project.update(era_comments(project, writable))
+            own = {path: survey for path, survey in self.surveys.items() if path in writable}
+            self._finish_with(era_comments(project, own))
         old, new = self.tree.files, project.sources | project.manifests
         changed = {
             p: source for p, source in new.items() if p not in old or source.data != old[p].data
         }
-        # Pins and comments move findings, but make no new ones.
-        surveys = self.surveys | surveys_of(project, self._reporting())
-        left = outcome_of(list(surveys.values()), project, self.tree, self.settings)
+        left = outcome_of(list(self.surveys.values()), project, self.tree, self.settings)
         return Migration(changed, self.applied, left)
+
+    def _finish_with(self, sources: list[Source]) -> None:
+        """Pins and comments move findings, but make no new ones."""
+        self.project.update(sources)
+        if any(source.path in self.surveys for source in sources):
+            self.surveys |= surveys_of(self.project, self._reporting())
 
     def _reporting(self) -> set[Path]:
         return {path for path, s in self.surveys.items() if s.reports or s.comments or s.crashes}
@@ -113,7 +118,7 @@ class Rounds:
 
     def _fix(self) -> list[Diagnostic]:
         """Apply one round. Inner fixes go first, since outer ones often carry their text along."""
-        self.surveys = surveys_of(self.project, self.in_play)
+        self.surveys = surveys_of(self.project, self.in_play, self._is_wanted)
         surveys = list(self.surveys.values())
         crashes = [c for s in surveys for c in s.crashes if self.settings.wants(c.rule)]
         if fresh := [c for c in crashes if c.path in self.tree.targets - self.frozen]:
@@ -123,7 +128,10 @@ class Rounds:
         ]
         batch, taken = Batch(self.project), {}
         for report in self.consent.agenda(reports):
-            change = _rendered(report)
+            change = report.change
+            if isinstance(change, Crash):
+                raise Failure([change])
+            assert change is not None
             if not self.frozen.isdisjoint(change) or not batch.fits(change):
                 continue
             preview = partial(self._alone, change)
@@ -145,8 +153,8 @@ class Rounds:
 
     def _commit(self, batch: Batch, taken: dict[Diagnostic, Change]) -> None:
         for module in filter(None, map(self.project.module, batch.files)):
-            names = frozenset(n.id for n in module.nodes(ast.Name) if isinstance(n.ctx, ast.Load))
-            self.once_read[module.path] = names | self.once_read.get(module.path, frozenset())
+            earlier = self.once_read.get(module.path, frozenset())
+            self.once_read[module.path] = earlier.union(filter(module.reads, module.imported_names))
         sources, old = batch.sources(), dict(self.project.sources)
         self.project.update(sources)
         for source in sources:
@@ -178,12 +186,3 @@ def _is_broken(module: Module | None, old: Source | None) -> bool:
         (parent(keyword), keyword.arg) for keyword in module.nodes(ast.keyword) if keyword.arg
     ]
     return len(set(keywords)) < len(keywords)
-
-
-def _rendered(report: Report) -> Change:
-    assert report.finding and report.finding.fix
-    try:
-        return render(report.finding.fix.edits)
-    except Exception as error:
-        cause = f"{type(error).__name__}: {error}"
-        raise Failure([Crash(report.diagnostic.rule, report.diagnostic.path, cause)]) from error

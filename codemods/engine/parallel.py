@@ -1,19 +1,43 @@
 """Surveys files on all cores. Workers are forked, so they share the trees already parsed."""
 
+import ast
+import io
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from codemods.analysis.project import Project
+from codemods.analysis.project import Module
+from codemods.analysis.tree import module_of
 from codemods.engine.progress import tracked
-from codemods.engine.survey import Survey, survey
+from codemods.engine.survey import Survey, ToFix, survey
 
 FILES_FOR_A_WORKER = 100
-_inherited: list[Project] = []
+SHARES_FOR_A_WORKER = 4
+"""Neighbouring files ask the same questions, so each share is one long run of them."""
+_inherited: list[tuple[Module, ToFix | None]] = []
+
+
+def surveys(modules: list[Module], to_fix: ToFix | None) -> list[Survey]:
+    workers = workers_for(len(modules))
+    if workers == 1:
+        return [survey(module, to_fix) for module in tracked(modules, "Checking")]
+    # The first file works out what concerns the whole project, which the workers then inherit.
+    first, rest = survey(modules[0], to_fix), range(1, len(modules))
+    _inherited[:] = [(module, to_fix) for module in modules]
+    context, quiet = multiprocessing.get_context("fork"), (signal.SIGINT, signal.SIG_IGN)
+    pool = ProcessPoolExecutor(workers, context, initializer=signal.signal, initargs=quiet)
+    try:
+        share = len(rest) // (workers * SHARES_FOR_A_WORKER) + 1
+        results = pool.map(_pickled_survey, rest, chunksize=min(share, FILES_FOR_A_WORKER))
+        return [first, *(pickle.loads(next(results)) for _ in tracked(rest, "Checking"))]
+    finally:
+        pool.shutdown(cancel_futures=True)
+        _inherited.clear()
 
 
 def workers_for(files: int) -> int:
@@ -22,24 +46,23 @@ def workers_for(files: int) -> int:
     return max(min(cores, files // FILES_FOR_A_WORKER), 1)
 
 
-def plain_surveys(project: Project, paths: list[Path], workers: int) -> list[Survey]:
-    """The surveys in the order of the paths, without the edits of their fixes."""
-    _inherited[:] = [project]
-    # The first file works out what concerns the whole project, which the workers then inherit.
-    first, rest = [_plain_survey(paths[0])], paths[1:]
-    context, quiet = multiprocessing.get_context("fork"), (signal.SIGINT, signal.SIG_IGN)
-    pool = ProcessPoolExecutor(workers, context, initializer=signal.signal, initargs=quiet)
-    try:
-        results = pool.map(_plain_survey, rest, chunksize=16)
-        return list(filter(None, first + [next(results) for _ in tracked(rest, "Checking")]))
-    finally:
-        pool.shutdown(cancel_futures=True)
-        _inherited.clear()
+def _pickled_survey(index: int) -> bytes:
+    stream = io.BytesIO()
+    _NodePickler(stream).dump(survey(*_inherited[index]))
+    return stream.getvalue()
 
 
-def _plain_survey(path: Path) -> Survey | None:
-    module = _inherited[0].module(path)
-    if module is None:
-        return None
-    found = survey(module)
-    return replace(found, reports=[replace(report, finding=None) for report in found.reports])
+class _NodePickler(pickle.Pickler):
+    """Sends a node as its place in a tree, of which the other process has a copy."""
+
+    def reducer_override(self, node: Any) -> Any:
+        if not isinstance(node, ast.AST):
+            return NotImplemented
+        module = module_of(node)
+        return _node_at, (module.path, type(node), module.nodes(type(node)).index(node))
+
+
+def _node_at(path: Path, kind: type[ast.AST], index: int) -> ast.AST:
+    module = _inherited[0][0].project.module(path)
+    assert module
+    return module.nodes(kind)[index]

@@ -1,12 +1,12 @@
-"""What checking one file gives, as plain data that can be cached or sent between processes."""
+"""What checking one file gives, as plain data that can be sent between processes."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from codemods.analysis.calls import Argument
-from codemods.analysis.project import Module, fact
+from codemods.analysis.project import Module
 from codemods.analysis.tree import function_of, module_of, span
 from codemods.config import suggestion
 from codemods.engine.catalogue import all_rules
@@ -14,10 +14,12 @@ from codemods.engine.diagnostic import Diagnostic, at_offset
 from codemods.engine.dispatch import examine
 from codemods.engine.outcome import Crash
 from codemods.engine.suppressions import ALL, Suppression, suppressions
-from codemods.rule import Finding, Note, Rule
+from codemods.rewrite.render import Change, render
+from codemods.rule import Finding, Fix, Note, Rule
 
 NodeKey = tuple[Path, int, int, str]
 CommentKey = tuple[Path, int, str]
+ToFix = Callable[[Diagnostic], bool]
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,8 @@ class Report:
     covers: tuple[NodeKey, ...]
     unless_covered: tuple[NodeKey, ...]
     suppressed_by: tuple[CommentKey, ...]
-    finding: Finding | None = field(default=None, compare=False)
-    """With its edits. It is there only in the process that ran the rule."""
+    change: Change | Crash | None = field(default=None, compare=False)
+    """What its fix does, if that was asked for."""
 
 
 @dataclass(frozen=True)
@@ -40,15 +42,14 @@ class Survey:
     """Each suppression in the file, with the note to give if it goes unused."""
 
 
-@fact
-def survey(module: Module) -> Survey:
+def survey(module: Module, to_fix: ToFix | None = None) -> Survey:
     examination = examine(module)
-    reports = [_report(rule, finding) for rule, finding in examination.findings]
+    reports = [_report(rule, finding, to_fix) for rule, finding in examination.findings]
     comments = {(module.path, s.offset, s.rule): _unused(module, s) for s in suppressions(module)}
     return Survey(reports, examination.crashes, comments)
 
 
-def _report(rule: Rule, finding: Finding) -> Report:
+def _report(rule: Rule, finding: Finding, to_fix: ToFix | None) -> Report:
     node, fix = finding.node, finding.fix
     module, (path, start, end, _) = module_of(node), _key(node)
     diagnostic = at_offset(
@@ -71,8 +72,15 @@ def _report(rule: Rule, finding: Finding) -> Report:
         _keys(_covered(finding)),
         _keys(finding.unless_covered),
         tuple((path, comment.offset, comment.rule) for comment in comments),
-        finding,
+        _rendered(fix, diagnostic) if fix and to_fix and to_fix(diagnostic) else None,
     )
+
+
+def _rendered(fix: Fix, diagnostic: Diagnostic) -> Change | Crash:
+    try:
+        return render(fix.edits)
+    except Exception as error:
+        return Crash(diagnostic.rule, diagnostic.path, f"{type(error).__name__}: {error}")
 
 
 def _covered(finding: Finding) -> Iterator[ast.AST]:

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from workspace import Workspace
 
-from codemods.engine import cache, check
+from codemods.engine import cache, check, parallel
 
 CONTENTS = {
     "base.py": ["import tensorflow as tf", "import numpy as tf", "tf = 1", "def ("],
@@ -57,9 +57,13 @@ def test_a_saved_model_that_turns_up_is_seen(workspace):
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_output_does_not_depend_on_the_number_of_workers(workspace, monkeypatch):
     files = {f"m{n}.py": f"from m0 import tf\ntf.log({n})\ntf.gone" for n in range(1, 40)}
+    files["m7.py"] = "from tensorflow.layers import dense\ndense(1, 2)"
+    files["m8.py"] = "from keras.engine import Layer\nimport keras\nkeras.optimizers.SGD(lr=Layer)"
     workspace.write(
         files | {"m0.py": "import tensorflow as tf\ntf.Session().run(1)", "x.py": "keras("}
     )
-    alone = workspace.run("check", "--no-cache").output
-    monkeypatch.setattr(check, "workers_for", lambda _: 3)
-    assert workspace.run("check", "--no-cache").output == alone
+    commands = [("check", "--no-cache"), ("diff", "--unsafe")]
+    alone = [workspace.run(*command).output for command in commands]
+    assert all(new in alone[1] for new in ("disable_v2_behavior", "def dense(", "learning_rate="))
+    monkeypatch.setattr(parallel, "workers_for", lambda _: 3)
+    assert [workspace.run(*command).output for command in commands] == alone
