@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
@@ -105,9 +106,9 @@ class Module:
 
     def release(self) -> None:
         """Free an outdated tree. It is full of cycles, and the garbage collector is off."""
-        for nodes in self._index.by_type.values():
-            for node in nodes:
-                vars(node).clear()
+        node: object
+        for node in chain(*self._index.by_type.values()):
+            vars(node).clear()
         del self._index, self._by_scope, self.scope
 
     @property

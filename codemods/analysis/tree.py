@@ -80,8 +80,18 @@ def position(node: ast.AST) -> tuple[int, int]:
 
 def walk(nodes: ast.AST | Iterable[ast.AST], *kinds: type[N]) -> list[N]:
     """The nodes of these kinds at or below the given ones, in source order."""
-    roots = [nodes] if isinstance(nodes, ast.AST) else nodes
-    queue: list[Any] = list(roots)
+    below = _in_class(nodes) if type(nodes) is ast.ClassDef else _below(nodes)
+    return sorted([node for node in below if isinstance(node, kinds)], key=position)
+
+
+def _in_class(cls: ast.ClassDef) -> list[Any]:
+    """Many rules look through each class, and classes are large."""
+    known: dict[str, list[Any]] = vars(cls)
+    return known.get("below") or known.setdefault("below", _below(cls))
+
+
+def _below(nodes: ast.AST | Iterable[ast.AST]) -> list[Any]:
+    queue: list[Any] = [nodes] if isinstance(nodes, ast.AST) else list(nodes)
     for node in queue:
         for field in CHILD_FIELDS.get(type(node), node._fields):
             child = getattr(node, field)
@@ -89,7 +99,7 @@ def walk(nodes: ast.AST | Iterable[ast.AST], *kinds: type[N]) -> list[N]:
                 queue += filter(None, child)
             elif child is not None:
                 queue.append(child)
-    return sorted([node for node in queue if isinstance(node, kinds)], key=position)
+    return queue
 
 
 def own_nodes(function: Function, *kinds: type[N]) -> list[N]:

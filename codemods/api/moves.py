@@ -132,7 +132,7 @@ def current_name(name: str) -> str:
 
 def members_of(cls: str, snapshot: Snapshot) -> set[str]:
     owners = {name for s in symbols(cls, [snapshot]) for name in [*s.names[:1], *s.bases]}
-    return {member for owner in owners for member in snapshot.members.get(owner, ())}
+    return {member for owner in owners for member in snapshot.members(owner)}
 
 
 def lost_members(cls: str) -> set[str]:

@@ -7,7 +7,7 @@ the names that only `from module import name` reaches, signature, keywords accep
 
 import ast
 import re
-from collections import defaultdict
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
@@ -65,20 +65,21 @@ class Symbols(Mapping[str, Symbol]):
 class Snapshot:
     def __init__(self, era: str) -> None:
         self.era = era
-        self.get = cache(self._get)
+        self.get, self.missing_part = cache(self._get), cache(self._missing_part)
 
     @cached_property
     def symbols(self) -> Mapping[str, Symbol]:
         return Symbols((FOLDER / f"{self.era}.tsv").read_text().splitlines())
 
+    def members(self, owner: str) -> list[str]:
+        """The names directly inside a module or class."""
+        start, end = (bisect_left(self._names, owner + mark) for mark in "./")
+        inside = (name[len(owner) + 1 :] for name in self._names[start:end])
+        return [name for name in inside if "." not in name]
+
     @cached_property
-    def members(self) -> dict[str, list[str]]:
-        """The names directly inside each module and class."""
-        inside = defaultdict(list)
-        for name in self.symbols:
-            owner, _, last = name.rpartition(".")
-            inside[owner].append(last)
-        return inside
+    def _names(self) -> list[str]:
+        return sorted(self.symbols)
 
     def _get(self, name: str) -> Symbol | None:
         """The object of this name. Members are found through base classes too."""
@@ -92,7 +93,7 @@ class Snapshot:
         classes = [(owner.names or owner.import_only)[0], *owner.bases]
         return next(filter(None, (self.symbols.get(f"{c}.{member}") for c in classes)), None)
 
-    def missing_part(self, name: str, imported: str = "") -> str | None:
+    def _missing_part(self, name: str, imported: str = "") -> str | None:
         """The first prefix of `name` that does not exist, given that an import named `imported`."""
         name, imported = NESTED_COMPAT.sub("", name), NESTED_COMPAT.sub("", imported)
         if self is TODAY and PRIVATE.match(name):
