@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from codemods.analysis.calls import Argument, Call, as_call
 from codemods.analysis.classes import self_parameter
 from codemods.analysis.instances import MODEL, is_instance, is_unknown
+from codemods.analysis.model_calls import is_untraced
 from codemods.analysis.names import qualified
 from codemods.analysis.project import Module
 from codemods.analysis.reaching import definitions
@@ -43,7 +44,8 @@ class Captures:
 def compile_calls(module: Module) -> Iterator[Call]:
     for method in module.attributes("compile"):
         if (node := call_of(method)) and not qualified(method):
-            if is_instance(method.value, MODEL) or is_unknown(method.value):
+            model = Value(method.value)
+            if is_instance(model, MODEL) or is_unknown(model) or is_untraced(model):
                 yield Call(node)
 
 

@@ -4,6 +4,7 @@ import ast
 from functools import cache
 
 from codemods.analysis.calls import Call
+from codemods.analysis.constants import UNKNOWN, constant
 from codemods.analysis.era import era_of
 from codemods.analysis.graph_mode import programs_of
 from codemods.analysis.guards import is_bypassed
@@ -11,11 +12,13 @@ from codemods.analysis.names import externals
 from codemods.analysis.project import Module, fact
 from codemods.analysis.references import Reference, references
 from codemods.analysis.relocation import references_through
-from codemods.analysis.tree import call_of, module_of
+from codemods.analysis.tree import call_of, module_of, parent
+from codemods.analysis.values import origins
 from codemods.api.aliases import KERAS, V1, is_tensorflow, plain
 from codemods.api.moves import longest_match, rejects_keyword, rows, successor
 from codemods.api.snapshot import PRIVATE, TODAY
 
+MOSTLY_GONE = ("tensorflow", "tensorflow.train", "tensorflow.summary")
 FEW = 8
 """Past this many `compat.v1` prefixes, the import also suits a script that builds no graph."""
 
@@ -74,7 +77,25 @@ def _moves_to_v1(module: Module, alias: ast.alias) -> bool:
 def _needs_v1(use: Reference) -> bool:
     if other_meaning(use.name) or other_meaning_in_graph(use.name):
         return True
-    return use.missing is not None and (successor(use.name) or "").startswith(V1)
+    is_gone = use.missing is not None and (successor(use.name) or "").startswith(V1)
+    return is_gone or is_searched_for_v1(use)
+
+
+def is_searched_for_v1(use: Reference) -> bool:
+    """Whether `getattr` may look in this module for a name that only `compat.v1` has as it was."""
+    match parent(use.node):
+        case ast.Call(ast.Name("getattr" | "hasattr" as function), [module, key, *default]) if (
+            module is use.node
+        ):
+            # A name that is spelt out, with a way round its absence, suits any version.
+            is_guard = isinstance(key, ast.Constant) and (function == "hasattr" or default)
+            keys = [] if is_guard or not is_bare(use.name) else [*map(constant, origins(key))]
+        case _:
+            return False
+    names = (f"{use.name}.{key}" for key in keys if isinstance(key, str))
+    if any(other_meaning(n) or (TODAY.has(in_v1(n)) and not TODAY.has(n)) for n in names):
+        return True
+    return UNKNOWN in keys and (use.name in MOSTLY_GONE or other_meaning(use.name) is not None)
 
 
 def _needs_v2(use: Reference) -> bool:

@@ -18,7 +18,8 @@ from codemods.analysis.classes import derives_from
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.guards import is_bypassed
-from codemods.analysis.instances import LAYER, MODEL, is_instance, is_unknown
+from codemods.analysis.instances import LAYER, MODEL, is_instance
+from codemods.analysis.model_calls import is_untraced
 from codemods.analysis.names import refers_to
 from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.references import references
@@ -32,6 +33,7 @@ from codemods.analysis.sessions import (
 )
 from codemods.analysis.support_cells import is_support_code
 from codemods.analysis.tree import call_of, enclosing, last_name, module_of, position, text_of
+from codemods.analysis.values import Value
 from codemods.api.aliases import KERAS, V1, canonical, is_tensorflow, lineage, plain
 from codemods.api.moves import longest_match, rows
 from codemods.support import is_support_module
@@ -109,6 +111,13 @@ def is_tf1_graph(node: ast.AST) -> bool:
 def has_v1_behavior(node: ast.AST) -> bool:
     """Whether `disable_v2_behavior` is in force, or will be, wherever this node runs."""
     return all(program.has_v1_behavior for program in programs_of(module_of(node)))
+
+
+def borrows_a_graph(program: Program, project: Project) -> bool:
+    """Whether this is a library that never runs eagerly, and imports other programs' graph code."""
+    modules = filter(None, map(project.module, program.files))
+    shared = (module for module in modules if signs_in(module).graph or signs_in(module).session)
+    return not program.needs_eager and any(p.is_graph for m in shared for p in programs_of(m))
 
 
 def unswitched_session_code(module: Module) -> ast.Call | None:
@@ -285,4 +294,4 @@ def _is_keras_loop(method: ast.Attribute, call: ast.Call) -> bool:
         return True
     is_telling = "_" in method.attr or any(k.arg in ("epochs", "nb_epoch") for k in call.keywords)
     names = (canonical(reference.name) for reference in references(module_of(call)))
-    return is_telling and is_unknown(method.value) and any(map(KERAS.match, names))
+    return is_telling and is_untraced(Value(method.value)) and any(map(KERAS.match, names))

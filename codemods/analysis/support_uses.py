@@ -6,7 +6,7 @@ from pathlib import Path
 from codemods.analysis.calls import Call
 from codemods.analysis.cells import V1_CELL
 from codemods.analysis.classes import can_only_be_method, derives_from
-from codemods.analysis.graph_mode import programs_of
+from codemods.analysis.graph_mode import borrows_a_graph, programs_of
 from codemods.analysis.instances import LAYER
 from codemods.analysis.names import External, Meaning, meanings
 from codemods.analysis.project import Module, Project, fact
@@ -110,7 +110,7 @@ def _is_eager(node: ast.AST, is_class: bool) -> bool:
     """With no sign either way, a function counts as graph code, and a class only beside scopes."""
     module = module_of(node)
     programs = programs_of(module)
-    if any(program.graph_code or program.switches for program in programs):
+    if any(p.graph_code or p.switches or borrows_a_graph(p, module.project) for p in programs):
         return False
     if any(program.needs_eager or program.keras_layer for program in programs):
         return True

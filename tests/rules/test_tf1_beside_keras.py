@@ -5,6 +5,7 @@ from workspace import findings, fixed, source
 
 HEAD = "import keras\nimport tensorflow as tf\nmodel = keras.Sequential()\n"
 TF1 = ("--from", "1.15")
+PIN = "tensorflow<2"
 
 
 def after(text, *words):
@@ -91,3 +92,77 @@ def test_a_container_of_variables_goes_by_identity(before, now):
 def test_session_code_still_hashes_its_variables():
     text = "import tensorflow as tf\nv = tf.Variable(0)\ntf.Session().run(v, {v: 1})\n"
     assert "VariableDict" not in fixed(text)
+
+
+@pytest.mark.parametrize(
+    ("before", "now"),
+    [
+        ("tf.while_loop(go, step, [0])", "tf.compat.v1.while_loop(go, step, [0])"),
+        ("tf.while_loop(go, step, [0, 1])", "tf.while_loop(go, step, [0, 1])"),
+        ("tf.cond(c, lambda: [a], other)", "tf.compat.v1.cond(c, lambda: [a], other)"),
+        ("tf.cond(c, lambda: a, other)", "tf.cond(c, lambda: a, other)"),
+        ("tf.nn.embedding_lookup([a, b], i)", "tf.compat.v1.nn.embedding_lookup([a, b], i)"),
+        ("tf.ones_initializer(tf.int32)", "tf.compat.v1.ones_initializer(tf.int32)"),
+        ("getattr(tf.train, kind)", "getattr(tf.compat.v1.train, kind)"),
+        ("getattr(tf, 'log')", "getattr(tf.compat.v1, 'log')"),
+        ("getattr(tf, 'tanh'), getattr(tf.nn, k)", "getattr(tf, 'tanh'), getattr(tf.nn, k)"),
+        ("hasattr(tf, 'Session')", "hasattr(tf, 'Session')"),
+        ("tf.summary.FileWriter(logs)", "tf_legacy.file_writer(logs)"),
+        ("x.set_shape([n / 2 * 3, n // 2])", "x.set_shape([int(n / 2 * 3), n // 2])"),
+        (
+            "model.fit(d.as_numpy_iterator())",
+            "model.fit((batch for batch in d.as_numpy_iterator()))",
+        ),
+    ],
+)
+def test_an_eager_program_keeps_the_old_meaning(before, now):
+    assert after(f"{before}\nmodel.fit(x)\n") == f"{now}\nmodel.fit(x)\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("graph.gradient_override_map({'Relu': 'Guided'})\nmodel.fit(x)", "mixed-execution"),
+        ("tf.image.per_image_standardization(tf.io.decode_png(x)[::2])", "standardized-image"),
+        ("keras.layers.RNN(tf.nn.RNNCellDropoutWrapper(cell))", "lstm-cell"),
+        (
+            """
+            from tensorflow.compat.v1.nn.rnn_cell import GRUCell
+            class Net(keras.Model):
+                def call(self, x):
+                    return tf.compat.v1.nn.dynamic_rnn(GRUCell(2), x)
+            Net().fit(x)
+            """,
+            "lstm-cell",
+        ),
+        (
+            "tf.data.Dataset.from_generator(rows, 'float32').map(lambda x: model(x))",
+            "python-result",
+        ),
+    ],
+)
+def test_what_cannot_be_mended_is_reported(text, rule):
+    assert (rule, None) in findings({"main.py": HEAD + source(text), "requirements.txt": PIN})
+
+
+def test_a_model_from_another_library_needs_eager_execution_too():
+    text = "import nets\ntf.compat.v1.disable_eager_execution()\nnets.Unet().fit(x, epochs=2)\n"
+    assert findings(HEAD + text) == [("eager-loss", "safe")]
+
+
+def test_a_name_that_the_project_adds_is_not_missing():
+    head = "import tensorflow.compat.v1 as tf\n"
+    keys = head + "tf.GraphKeys.INPUTS = 'inputs'\n"
+    main = head + "import keys\nprint(tf.GraphKeys.INPUTS, tf.GraphKeys.TARGETS)\n"
+    assert findings({"keys.py": keys, "main.py": main}) == [("missing-name", None)]
+
+
+def test_a_library_on_top_of_graph_code_is_graph_code_too():
+    head = "import tensorflow as tf\n"
+    files = {
+        "common.py": head + "def f():\n    tf.keras.layers.Dense(2), tf.get_variable('w', [])\n",
+        "spare.py": head
+        + "import common\ndef g(x):\n    tf.layers.dense(tf.get_variable('v'), 2)\n",
+        "train.py": head + "import common\ntf.Session().run(common.f())\n",
+    }
+    assert all(fix for _, fix in findings(files))

@@ -23,6 +23,7 @@ from codemods.analysis.calls import Argument, Call
 from codemods.analysis.constants import constant
 from codemods.analysis.datasets import Grouping, groupings, may_stack_in_map
 from codemods.analysis.instances import MODEL, is_instance, is_unknown
+from codemods.analysis.model_calls import calls_on, is_untraced
 from codemods.analysis.model_inputs import fixed_batch_size, input_shapes
 from codemods.analysis.options import possible_keys
 from codemods.analysis.placement import portable
@@ -91,7 +92,10 @@ def feeds(call: Call) -> Iterator[Feed]:
 def is_given_to_keras(call: Call) -> bool:
     if call.receiver is None or functions(call.at(call.node.func)):
         return False
-    return is_instance(call.receiver, MODEL) or is_unknown(call.receiver)
+    if is_instance(call.receiver, MODEL) or is_unknown(call.receiver):
+        return True
+    # Some other libraries batch a dataset themselves, but what is compiled is a Keras model.
+    return is_untraced(call.receiver) and bool(calls_on(call.receiver, "compile"))
 
 
 def in_callers(feed: Feed) -> Iterator[Finding]:

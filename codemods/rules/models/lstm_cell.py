@@ -11,12 +11,17 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call
-from codemods.analysis.cells import reaches_keras
+from codemods.analysis.cells import V1_CELL, V1_RUNNERS, reaches_keras
+from codemods.analysis.classes import derives_from
+from codemods.analysis.graph_mode import needs_graph
+from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.names import qualified
 from codemods.analysis.references import Reference
+from codemods.analysis.support_uses import V1_LAYER
 from codemods.analysis.symbolic import is_symbolic
 from codemods.analysis.tree import (
     call_of,
+    enclosing,
     module_of,
     parent,
 )
@@ -70,6 +75,26 @@ def cell_in_keras(reference: Reference) -> Iterator[Finding]:
             edits.append(drop_argument(flag))
         step = "use StackedRNNCells" if is_stack else "use a cell with the old weights and state"
         yield Finding(node, f"{cause}; {step}", Fix(*edits, assumes=assumption(node, cell)))
+
+
+@rule.on_reference(*(f"tensorflow.nn.RNNCell{name}" for name in WRAPPERS))
+def wrapper_in_keras(reference: Reference) -> Iterator[Finding]:
+    node, kind = reference.node, reference.name.rpartition(".")[2]
+    if call_of(node) and reaches_keras(node):
+        step = WRAPPERS[kind.removeprefix("RNNCell")]
+        yield Finding(node, f"Keras 3 cannot run {kind}; {step}")
+
+
+@rule.on_call(*(f"tensorflow.nn.{name}" for name in V1_RUNNERS))
+def run_inside_a_layer(call: Call) -> Iterator[Finding]:
+    cls = enclosing(call.node, ast.ClassDef)
+    if cls is None or not derives_from(cls, LAYER) or derives_from(cls, V1_CELL, V1_LAYER):
+        return
+    cell = call.argument("cell", "cell_fw")
+    if cell and is_instance(cell, V1_CELL) and not needs_graph(call.node):
+        cause = "Keras 3 neither trains nor saves the weights of this cell"
+        step = "run it with a keras.layers.RNN that the layer holds, and run tfmod again"
+        yield Finding(cell, f"{cause}; {step}", silent=True)
 
 
 @rule.on_reference(f"{V1}.LSTMStateTuple")

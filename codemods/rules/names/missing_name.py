@@ -9,6 +9,7 @@ from functools import cache
 
 from codemods.analysis.classes import library_bases
 from codemods.analysis.instances import DATASET, LAYER, METRIC, MODEL, OPTIMIZER, classes_of
+from codemods.analysis.names import qualified
 from codemods.analysis.references import Reference
 from codemods.analysis.relocation import (
     import_target,
@@ -20,7 +21,7 @@ from codemods.analysis.relocation import (
 from codemods.analysis.tree import module_of, parent, scope_of
 from codemods.analysis.uses import reads_of
 from codemods.analysis.values import Value, origins
-from codemods.api.aliases import is_class, is_module, is_tensorflow, lineage, symbols
+from codemods.api.aliases import is_class, is_module, is_tensorflow, lineage, plain, symbols
 from codemods.api.moves import advice, lost_members, rows, successor
 from codemods.api.snapshot import LEGACY, TODAY
 from codemods.edits import delete
@@ -40,12 +41,23 @@ def missing(reference: Reference) -> Iterator[Finding]:
         return
     if import_target(node) if isinstance(node, ast.alias) else successor(name):
         return
+    if is_added_by_project(reference):
+        return
     cause, uses = f"{name} {GONE if reference.missing else OTHER_KERAS}", mentions_of(reference)
     if not uses and (idle := idle_binding(reference)):
         kind = "import" if idle is node else "line"
         yield Finding(node, f"{cause}; remove the {kind}, which nothing uses", Fix(delete(idle)))
     else:
         yield Finding(node, f"{cause}; {advice(name) or NO_ADVICE}", unless_covered=uses)
+
+
+def is_added_by_project(reference: Reference) -> bool:
+    """As `tf.GraphKeys.INPUTS = "inputs"` adds a name."""
+    owner, _, name = plain(reference.missing or "").rpartition(".")
+    home = module_of(reference.node)
+    near = home.project.mentioning(name, near=home) if name else []
+    stores = (a for module in near for a in module.attributes(name) if type(a.ctx) is ast.Store)
+    return any(plain(qualified(store.value) or "") == owner for store in stores)
 
 
 def idle_binding(reference: Reference) -> ast.alias | ast.Assign | None:

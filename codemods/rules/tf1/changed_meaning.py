@@ -7,19 +7,22 @@ at once, and `tf.losses` is now Keras's. The old function is under `compat.v1`.
 import ast
 from collections.abc import Iterator
 
+from codemods.analysis.calls import Call
 from codemods.analysis.compat_v1 import (
     in_v1,
+    is_searched_for_v1,
     is_upgraded,
     moves_to_v1,
     other_meaning,
     other_meaning_in_graph,
 )
+from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.graph_mode import is_tf1_graph, programs_of
 from codemods.analysis.names import qualified
 from codemods.analysis.references import Reference
 from codemods.analysis.tree import call_of, module_of, text_of
-from codemods.analysis.values import origins
+from codemods.analysis.values import Value, functions, origins, returned
 from codemods.api.aliases import is_module, plain
 from codemods.api.moves import current_name
 from codemods.api.snapshot import TF1_15, TF2_15, TODAY
@@ -40,6 +43,7 @@ def changed(reference: Reference) -> Iterator[Finding]:
         return
     matters = is_from_tf1(node) if other_meaning(name) else matters_to_graph(reference)
     call = call_of(node)
+    matters = matters or (call is not None and era_of(node).is_tf1 and differs_eagerly(Call(call)))
     if matters and not (call and means_the_same(name, call)) and not moves_to_v1(reference.via):
         yield Finding(
             node,
@@ -67,6 +71,36 @@ def keras_by_its_short_name(reference: Reference) -> Iterator[Finding]:
         assumes = None if is_sure else "the code was written for TensorFlow 2"
         fix = Fix(replace(node, code(f"${new}")), assumes=assumes)
         yield Finding(node, f"{name} has moved; use {new}", fix)
+
+
+@rule.on_reference(when=is_module)
+def searched_by_name(reference: Reference) -> Iterator[Finding]:
+    node, name = reference.node, reference.name
+    if era_of(node).is_tf1 and is_searched_for_v1(reference) and not moves_to_v1(reference.via):
+        message = f"{name} has lost names that may be looked up here; look in {in_v1(name)}"
+        yield Finding(node, message, Fix(replace(node, code(f"${in_v1(name)}"))))
+
+
+def differs_eagerly(call: Call) -> bool:
+    """Whether the call meets one of the differences that do not need a Session to show."""
+    match call.name:
+        case "tensorflow.while_loop":
+            is_kept = constant(call.argument("return_same_structure")) is True
+            return not is_kept and may_be_list_of_one(call.argument("loop_vars"))
+        case "tensorflow.cond":
+            branch = call.argument("true_fn", "fn1")
+            frames = functions(branch) if branch else []
+            return any(
+                may_be_list_of_one(Value(r, f)) for f in frames for r in returned(f.function)
+            )
+        case "tensorflow.nn.embedding_lookup" if params := call.argument("params"):
+            return any(isinstance(found.node, ast.List | ast.ListComp) for found in origins(params))
+    return False
+
+
+def may_be_list_of_one(value: Value | None) -> bool:
+    nodes = (found.node for found in origins(value)) if value else ()
+    return any(isinstance(node, ast.List | ast.Tuple) and len(node.elts) == 1 for node in nodes)
 
 
 def is_from_tf1(node: ast.AST) -> bool:

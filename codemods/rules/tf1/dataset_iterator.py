@@ -1,17 +1,22 @@
 """Datasets have lost `make_one_shot_iterator`, `output_shapes` and their kin.
 
-Functions under `compat.v1.data` do the same for any dataset.
+Functions under `compat.v1.data` do the same for any dataset. Keras no longer takes a dataset's
+iterator, and gets a generator over it instead.
 """
 
 import ast
 from collections.abc import Iterator
 
+from codemods.analysis.calls import Call
 from codemods.analysis.compat_v1 import is_bare, is_upgraded
+from codemods.analysis.datasets import steps_of
 from codemods.analysis.graph_mode import is_tf1_graph
 from codemods.analysis.instances import DATASET, is_instance
+from codemods.analysis.model_calls import on_model
 from codemods.analysis.names import qualified
+from codemods.analysis.placement import unused_name
 from codemods.analysis.tree import call_of, module_of
-from codemods.analysis.values import Value, search
+from codemods.analysis.values import Value, origins, search
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 
@@ -31,6 +36,24 @@ def lost_member(node: ast.Attribute) -> Iterator[Finding]:
     new = code(f"$tensorflow.compat.v1.data.{function}({{arguments}})", arguments=arguments)
     fix = Fix(replace(call or node, new)) if call or node.attr in PROPERTIES else None
     yield Finding(node, f"datasets no longer have {node.attr}; use compat.v1.data.{function}", fix)
+
+
+@rule.on_method(".fit", ".evaluate", ".predict")
+def given_to_keras(call: Call) -> Iterator[Finding]:
+    for given in filter(None, [call.argument("x", position=0), call.argument("validation_data")]):
+        if all(map(is_iterator, origins(given))) and on_model(call):
+            name = unused_name("batch", given.node)
+            fix = Fix(replace(given, code("({x} for {x} in {given})", x=name, given=given)))
+            yield Finding(given, "Keras 3 takes no iterator of a dataset; pass a generator", fix)
+
+
+def is_iterator(value: Value) -> bool:
+    match value.node:
+        case ast.Call(ast.Name("iter"), [items]):
+            return any(step for step, _ in steps_of(value.at(items)))
+        case ast.Call(ast.Attribute(attr="as_numpy_iterator")):
+            return True
+    return False
 
 
 def is_new_dataset(dataset: ast.expr) -> bool:

@@ -34,3 +34,11 @@ def old_defaults(call: Call) -> Iterator[Finding]:
         fix = Fix(*(add_argument(call, key, old) for key, old in left_out.items()))
         given = ", ".join(f"{key}={old}" for key, old in left_out.items())
         yield Finding(call, f"{name} now has other defaults; pass {given}", fix, silent=True)
+
+
+@rule.on_call("tensorflow.zeros_initializer", "tensorflow.ones_initializer")
+def with_a_dtype(call: Call) -> Iterator[Finding]:
+    if call.written and is_tf1_call(call) and not is_tf1_graph(call.node):
+        old = in_v1(call.name or "")
+        fix = Fix(replace(call.node.func, code(f"${old}")))
+        yield Finding(call, f"{call.name} no longer takes a dtype; use {old}", fix, call.keywords)

@@ -2,7 +2,7 @@
 
 Keras 2 ran on the Session's graph. Keras 3 cannot train or predict with eager execution off, and
 placeholders cannot be made with it on, so no switch serves both. Session code that keeps to a
-`tf.Graph` of its own is fine.
+`tf.Graph` of its own is fine, and the fix gives one to a lone `tf.summary.FileWriter`.
 """
 
 import ast
@@ -11,8 +11,9 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
 from codemods.analysis.classes import subclasses
-from codemods.analysis.graph_mode import Program, programs_of, signs_in
-from codemods.analysis.names import qualified
+from codemods.analysis.era import era_of
+from codemods.analysis.graph_mode import Program, borrows_a_graph, programs_of, signs_in
+from codemods.analysis.names import qualified, refers_to
 from codemods.analysis.project import Module, Project
 from codemods.analysis.sessions import is_in_own_graph
 from codemods.analysis.support_uses import receivers
@@ -25,7 +26,8 @@ from codemods.analysis.tree import (
     text_of,
 )
 from codemods.analysis.values import mentions
-from codemods.rule import Finding, Rule
+from codemods.edits import replace
+from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("mixed-execution", __doc__)
 
@@ -33,6 +35,7 @@ GRAPH_STATE = (
     *("tensorflow.get_variable", "tensorflow.get_collection", "tensorflow.gradients"),
     *("tensorflow.global_variables", "tensorflow.trainable_variables", "tensorflow.train.Saver"),
 )
+WRITER = "tensorflow.summary.FileWriter"
 WEIGHTLESS = re.compile(
     r"Pool|Dropout|Padding|Cropping|Sampling|\.(Flatten|Reshape|Activation|Lambda|(Leaky)?ReLU)$"
 )
@@ -52,8 +55,18 @@ def both_modes(module: Module) -> Iterator[Finding]:
             if was_always_eager(program, module.project):
                 continue
             cause = f"{name_of(graph)} needs eager execution off, and {place_of(eager)} needs it on"
-            yield Finding(statement_of(graph), f"{cause}; {WAYS_OUT}")
+            if isinstance(graph, ast.Call) and is_a_plain_writer(graph, program):
+                fix = Fix(replace(graph.func, "$support.file_writer"))
+                yield Finding(graph.func, f"{cause}; open it inside a graph of its own", fix)
+            else:
+                yield Finding(statement_of(graph), f"{cause}; {WAYS_OUT}")
             return
+
+
+def is_a_plain_writer(call: ast.Call, program: Program) -> bool:
+    """A writer that gets summaries which Python fills in needs no graph after it is opened."""
+    others = (node for node in program.graph_code if isinstance(node, ast.Call))
+    return all(refers_to(other.func, WRITER) for other in [call, *others])
 
 
 def was_always_eager(program: Program, project: Project) -> bool:
@@ -70,12 +83,21 @@ def graph_state_beside_keras(module: Module) -> Iterator[Finding]:
     eager = [
         p for p in programs if not (p.needs_graph or p.switches) and p.needs_eager is p.keras_loop
     ]
+    eager = [program for program in eager if not borrows_a_graph(program, module.project)]
     # A file that other programs run as a graph is only in doubt where Keras trains beside it.
     is_eager_now = len(eager) == len(programs) or any(p.keras_loop for p in eager)
     if call := next((c for c in calls if is_eager_now and not is_in_own_graph(c)), None):
         cause = f"{name_of(call)} works on the default graph, but Keras needs eager execution"
         step = "use add_weight, a model's own lists of weights and tf.GradientTape instead"
         yield Finding(statement_of(call), f"{cause}; {step}", silent=True)
+
+
+@rule.on_method(".gradient_override_map")
+def overridden_gradients(call: Call) -> Iterator[Finding]:
+    programs = programs_of(module_of(call.node))
+    if era_of(call.node).is_tf1 and any(p.keras_loop and not p.graph_code for p in programs):
+        cause = "Keras 3 takes gradients with a tape, which ignores this map"
+        yield Finding(call, f"{cause}; use tf.custom_gradient", silent=True)
 
 
 @rule.on_call("tensorflow.train.Saver")
