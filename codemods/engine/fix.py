@@ -15,7 +15,7 @@ from codemods.engine.diagnostic import Diagnostic
 from codemods.engine.evidence import era_comments
 from codemods.engine.outcome import Crash, Outcome
 from codemods.engine.requirements import with_updated_pins
-from codemods.engine.survey import Survey
+from codemods.engine.survey import Report, Survey
 from codemods.engine.tidy import leftovers
 from codemods.engine.unreadable import as_python3, unreadable_files
 from codemods.rewrite.batch import Batch
@@ -119,15 +119,13 @@ class Rounds:
     def _fix(self) -> list[Diagnostic]:
         """Apply one round. Inner fixes go first, since outer ones often carry their text along."""
         self.surveys = surveys_of(self.project, self.in_play, self._is_wanted)
-        surveys = list(self.surveys.values())
-        crashes = [c for s in surveys for c in s.crashes if self.settings.wants(c.rule)]
+        crashes = [
+            c for s in self.surveys.values() for c in s.crashes if self.settings.wants(c.rule)
+        ]
         if fresh := [c for c in crashes if c.path in self.tree.targets - self.frozen]:
             raise Failure(fresh)
-        reports = [
-            r for r in standing(surveys, self.tree, self.settings) if self._is_wanted(r.diagnostic)
-        ]
         batch, taken = Batch(self.project), {}
-        for report in self.consent.agenda(reports):
+        for report in self.consent.agenda(self._fixable(self.surveys)):
             change = report.change
             if isinstance(change, Crash):
                 raise Failure([change])
@@ -140,39 +138,52 @@ class Rounds:
                 taken[report.diagnostic] = change
                 if self.consent.is_asking:
                     break
-        self._commit(batch, taken)
+        self._commit(batch)
         if taken:
             self.in_play = self._reporting().union(batch.files)
         self.applied += [d for d, c in taken.items() if not any(f.makes_room for f in c.values())]
         return list(taken)
+
+    def _fixable(self, surveys: dict[Path, Survey]) -> list[Report]:
+        reports = standing(list(surveys.values()), self.tree, self.settings)
+        return [report for report in reports if self._is_wanted(report.diagnostic)]
 
     def _alone(self, change: Change) -> list[Source]:
         batch = Batch(self.project)
         batch.add(change)
         return batch.sources()
 
-    def _commit(self, batch: Batch, taken: dict[Diagnostic, Change]) -> None:
+    def _commit(self, batch: Batch) -> None:
         for module in filter(None, map(self.project.module, batch.files)):
             earlier = self.once_read.get(module.path, frozenset())
             self.once_read[module.path] = earlier.union(filter(module.reads, module.imported_names))
         sources, old = batch.sources(), dict(self.project.sources)
         self.project.update(sources)
         for source in sources:
-            path = source.path
-            if _is_broken(self.project.module(path), old.get(path)):
-                involved = [d for d, change in taken.items() if path in change] or list(taken)
-                rules = ", ".join(sorted({d.rule for d in involved})) or "moved-name"
-                at_fault = [path] if path in batch.files else list(batch.files)
-                raise Failure(
-                    Crash(rules, p, "the fix gave code that does not parse") for p in at_fault
-                )
+            if _is_broken(self.project.module(source.path), old.get(source.path)):
+                self.project.update(old[new.path] for new in sources if new.path in old)
+                at_fault = [source.path] if source.path in batch.files else list(batch.files)
+                rules, cause = self._culprits(at_fault), "the fix gave code that does not parse"
+                raise Failure(Crash(rules, path, cause) for path in at_fault)
+
+    def _culprits(self, paths: list[Path]) -> str:
+        """The rules whose fixes break these files alone, or else all that had a part."""
+        involved, guilty = set(), set()
+        for report in self._fixable(surveys_of(self.project, None, self._is_wanted)):
+            if isinstance(report.change, dict) and not report.change.keys().isdisjoint(paths):
+                involved.add(report.diagnostic.rule)
+                for new in self._alone(report.change):
+                    module = Project(self.tree.root, {new.path: new}).module(new.path)
+                    if _is_broken(module, self.project.sources.get(new.path)):
+                        guilty.add(report.diagnostic.rule)
+        return ", ".join(sorted(guilty or involved)) or "moved-name"
 
     def _tidy(self) -> bool:
         batch = Batch(self.project)
         for path, names in self.once_read.items():
             if module := self.project.module(path):
                 batch.add(render(leftovers(module, names)))
-        self._commit(batch, {})
+        self._commit(batch)
         if batch.files:
             self._widen()
         return bool(batch.files)

@@ -114,4 +114,5 @@ def _importing(target: str, alias: ast.alias, statement: ImportStatement) -> Imp
 
 def _only_the_package_changes(statement: ImportStatement, moved: list[Import]) -> bool:
     same_names = sorted(new.name for new in moved) == sorted(a.name for a in statement.names)
-    return bool(_package(statement)) and same_names and len({new.package for new in moved}) == 1
+    packages = {new.package for new in moved}
+    return bool(_package(statement)) and same_names and len(packages) == 1 and all(packages)

@@ -8,6 +8,7 @@ from codemods.sources.source import Unreadable
 
 RUNS_PYTHON = re.compile(r"%%(time|timeit|capture|prun|memit|debug|snakeviz)\b")
 TIMED_STATEMENT = re.compile(r"[ \t]*(%time(?:it)?(?: +-[nrp] *\d+| +-[oqtc])* +)(?=[A-Za-z_])")
+COMPOUND = re.compile(r"(for|while|with|if)\b")
 COMMAND = r"[%!](?!=)(?:.*\\\n)*.*"
 AUTOMAGIC = (
     r"(?:pip|conda|cd|ls|pwd|cat|mkdir|rm|cp|mv|env|matplotlib|load_ext|run|time) +[^=(\s].*"
@@ -61,7 +62,15 @@ def _line_starts(cell: str) -> Iterator[int]:
 
 def _hidden(cell: str, line_start: int) -> str:
     if timed := TIMED_STATEMENT.match(cell, line_start):
-        return cell[: timed.start(1)] + "0;".ljust(len(timed[1])) + cell[timed.end(1) :]
+        indentation, size, rest = (
+            cell[line_start : timed.start(1)],
+            len(timed[1]),
+            cell[timed.end() :],
+        )
+        # No `for` can follow a semicolon, but Python counts indentation from the last form feed.
+        if COMPOUND.match(rest):
+            return cell[:line_start] + "\f".rjust(size) + indentation + rest
+        return cell[:line_start] + indentation + "0;".ljust(size) + rest
     if magic := MAGIC.match(cell, line_start):
         start, end = magic.span(1 if magic[1] else 2)
         return cell[:start] + blanked(cell[start:end]) + cell[end:]

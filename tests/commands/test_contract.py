@@ -80,7 +80,7 @@ def test_a_faulty_rule_is_named_and_its_file_stays(workspace, monkeypatch, fault
     monkeypatch.setattr(dispatch, "_for", lambda *key: real(*key) + rule.triggers * (key == wanted))
     result = workspace.write({"main.py": LEGACY, "bad.py": f"{LEGACY}tf.exp\n"}).run("fix")
     assert result.exit_code == 2
-    assert "faulty" in result.stderr and "bad.py" in result.stderr
+    assert "rule faulty failed on bad.py" in result.stderr
     assert (workspace.read("bad.py"), "math.log" in workspace.read()) == (f"{LEGACY}tf.exp\n", True)
 
 

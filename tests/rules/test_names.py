@@ -173,6 +173,12 @@ def test_an_import_moves_although_one_of_its_names_has_left_keras():
     assert fixed(program).endswith("\nK.sum(tf.slice(x, begin=a, size=b))\n")
 
 
+@pytest.mark.parametrize(("bound", "name"), [("keras", "keras"), ("keras as k", "k")])
+def test_an_import_can_move_to_a_top_level_package(bound, name):
+    use = f"{name}.metrics.mean_squared_error(a, b)\n"
+    assert fixed(f"from tensorflow import {bound}\n{use}") == f"import {bound}\n{use}"
+
+
 def test_an_import_stays_while_it_alone_has_a_name():
     new = fixed("from tensorflow.python.keras import backend as K\nK.sum(x)\nK.get_graph()\n")
     assert new.startswith("from tensorflow.python.keras import backend as K\n")

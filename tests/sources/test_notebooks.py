@@ -31,6 +31,7 @@ CELLS = [
     "%matplotlib inline\n!pip install x \\\n  y\nfiles = !ls\ntf.{log}(1)",
     "%%time\ny = tf.{log}(1)  # é\n",
     "%time y = tf.{log}(1)",
+    "%timeit -r1 for x in xs: tf.{log}(x)\nif xs:\n    %time with a: tf.{log}(1)\n    y = 1",
     "for f in files:\n    !echo it's $f\n    tf.{log}(f)",
     "tf.log?\ny = ('%d'\n% tf.{log}(1))",
     "%%bash\ntf.log 1",
@@ -54,6 +55,12 @@ def test_only_the_code_changes(cells, layout, as_lines, end):
         workspace = Workspace(folder).write({"n.ipynb": saved("log")}).fix()
         assert workspace.read("n.ipynb").encode() == saved("math.log")
         assert workspace.report()["findings"] == []
+
+
+def test_a_loop_can_be_timed(workspace):
+    cells = ["import tensorflow as tf", "%timeit -r1 for x in xs: tf.log(x)"]
+    workspace.write({"n.ipynb": notebook(*cells)}).fix()
+    assert "%timeit -r1 for x in xs: tf.math.log(x)" in workspace.read("n.ipynb")
 
 
 def test_findings_and_diffs_name_the_cell(workspace):
