@@ -33,7 +33,8 @@ Mask = frozenset[ast.AST]
 
 def has_masks(module: Module) -> bool:
     """The cheap test: whether any file near this one could make a mask."""
-    return any(module.project.mentioning(word, near=module) for word in ("mask_zero", "Masking"))
+    words = ("mask_zero", "Masking", "compute_mask")
+    return any(module.project.mentioning(word, near=module) for word in words)
 
 
 def mask_of(tensor: Value) -> Mask:
@@ -130,6 +131,10 @@ def _gives_mask(layer: Value) -> bool:
         return _may_be_on(call, "mask_zero")
     if call.calls("keras.Sequential"):
         return _settled(("gives", call), lambda: None in _masked_in(call))
+    if call.calls("keras.layers.TimeDistributed"):
+        return wraps_a_source(call)
+    if cls and _makes_own_mask(cls):
+        return True
     results: list[Value] = []
     if cls and (method := find_method(cls, "call")):
         results += map(Value, returned(method))
@@ -137,6 +142,23 @@ def _gives_mask(layer: Value) -> bool:
         results += filter(None, [call.argument("outputs")])
     is_masking = call.calls("keras.layers.Masking")
     return is_masking or _settled(("gives", call), lambda: any(map(mask_of, results)))
+
+
+def wraps_a_source(wrapper: Call) -> bool:
+    """Whether the wrapped layer is one that starts a mask."""
+    wrapped = wrapper.argument("layer")
+    sources = calls_making(wrapped, *_layers("Embedding Masking")) if wrapped else []
+    return any(map(_gives_mask, sources))
+
+
+def _makes_own_mask(cls: ast.ClassDef) -> bool:
+    """Whether `compute_mask` always gives a mask, worked out from the inputs alone."""
+    method = find_method(cls, "compute_mask")
+    names = [parameter.arg for parameter in method.args.args[1:]] if method else []
+    results = [found.node for one in (returned(method) if method else []) for found in origins(one)]
+    read = [{name.id for name in walk(result, ast.Name)} for result in results]
+    is_own = (names and names[0] in one and one.isdisjoint([*names[1:], "super"]) for one in read)
+    return bool(read) and all(is_own)
 
 
 def _keeps(layer: Value) -> bool:

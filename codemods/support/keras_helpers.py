@@ -66,4 +66,19 @@ def count_params(weights: Iterable[Any]) -> int:
 def model_from_config(config: dict[str, Any], custom_objects: Any = None) -> Any:
     """A model from its `class_name` and `config`."""
     classes = {"Functional": keras.Model, "Model": keras.Model, "Sequential": keras.Sequential}
-    return keras.layers.deserialize(config, {**classes, **(custom_objects or {})})
+    return built(keras.layers.deserialize(config, {**classes, **(custom_objects or {})}))
+
+
+def built(model: Any) -> Any:
+    """The model. A `Sequential` that comes from a config is built, if it knows its input."""
+    if isinstance(model, keras.Sequential) and not model.built:
+        model._maybe_rebuild()
+    return model
+
+
+Merge = keras.layers.Add.__base__
+
+
+def build_with_tuples(layer: Any, config: dict[str, Any]) -> None:
+    """A layer's `build_from_config`. Each shape is a tuple again, not the list that JSON made."""
+    keras.layers.Layer.build_from_config(layer, keras.tree.map_shape_structure(tuple, config))

@@ -89,6 +89,15 @@ class Bidirectional(_MaskedRecurrence, keras.layers.Bidirectional):
 
 
 @keras.saving.register_keras_serializable("tf_legacy")
+class StandaloneBidirectional(Bidirectional):
+    """At a masked step it repeats its last output, as in Keras 2.2. Today's gives zeros."""
+
+    def build(self, sequences_shape: Any, initial_state_shape: Any = None) -> None:
+        self.forward_layer.zero_output_for_mask = self.backward_layer.zero_output_for_mask = False
+        super().build(sequences_shape, initial_state_shape)
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
 class TimeDistributed(_PassesMask, keras.layers.TimeDistributed):
     """Runs the layer once, on all the steps as one batch. Today's runs it step by step."""
 
@@ -106,7 +115,16 @@ class TimeDistributed(_PassesMask, keras.layers.TimeDistributed):
         return keras.ops.reshape(outputs, (-1, steps, *keras.ops.shape(outputs)[1:]))
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
-        return mask
+        if isinstance(self.layer, keras.layers.Embedding | keras.layers.Masking):
+            return self.layer.compute_mask(inputs, mask)
+        if (
+            mask is None
+            or len(mask.shape) == 2
+            or self.layer.compute_mask(inputs, mask) is not None
+        ):
+            return mask
+        # The layer has used up the inner mask. A step counts if any part of it did.
+        return keras.ops.any(mask, axis=tuple(range(2, len(mask.shape))))
 
 
 @keras.saving.register_keras_serializable("tf_legacy")

@@ -129,3 +129,16 @@ def sibling_optimizer(optimizer: Any) -> Any:
         sibling._variables[:] = [shared if v is own else v for v in sibling._variables]
         vars(sibling)[name] = shared  # Plain assignment would track it a second time.
     return sibling
+
+
+def widened_optimizer(optimizer: Any, model: Any) -> Any:
+    """An optimizer for what the model trains now, which carries on from this one."""
+    if not optimizer.built:
+        return optimizer
+    wider = sibling_optimizer(optimizer)
+    wider.build(model.trainable_variables)
+    slots = {slot.name: slot for slot in optimizer.variables}
+    for slot in wider.variables:
+        if slot.name in slots:
+            slot.assign(slots[slot.name])
+    return wider

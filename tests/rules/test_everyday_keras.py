@@ -102,3 +102,68 @@ def test_what_hdf5_no_longer_brings_back(layer, expected):
     program = f"{HEAD}def twice(t):\n    return 2 * t\nx = keras.Input((2, 2))\n"
     program += f"keras.Model(x, {layer}).save('m.h5')\nkeras.models.load_model('m.h5')\n"
     assert expected in fixed(program, "--unsafe", *OLD)
+
+
+def in_call(body):
+    layer = "class A(layers.Layer):\n    def call(self, x, training=None):\n"
+    return f"{HEAD}import tensorflow as tf\n{layer}        {body}\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("return x + keras.backend.eye(3)", "return x + tf.eye(3)"),
+        ("return keras.backend.zeros((3,), 'int32')", "return tf.zeros((3,), dtype='int32')"),
+        (
+            "training = tf.logical_and(training, self.trainable)",
+            "training = training and self.trainable",
+        ),
+        ("is_on = tf.logical_and(training, self.trainable)", "tf.logical_and"),
+    ],
+)
+def test_what_call_may_no_longer_do(before, after):
+    assert after in fixed(in_call(before), *OLD)
+
+
+def test_a_variable_that_call_updates_is_only_reported():
+    body = "total = keras.backend.zeros(()); total.assign_add(x)"
+    assert findings(in_call(body), *OLD) == [("variable-in-step", None)]
+    assert findings(HEAD + "def make():\n    return keras.backend.zeros((3,))", *OLD) == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("model.fit(zip(images, masks))", "model.fit((batch for batch in zip(images, masks)))"),
+        ("model.fit(rows.map(lambda a, b: (a, {'out': b})).batch(2))", "lambda a, b: (a, b)"),
+        ("keras.Sequential.from_config(config)", "built(keras.Sequential.from_config(config))"),
+        (
+            "keras.Model(x, [model(x), model(-x)]).fit(a)",
+            "Identity()(model(-x))",
+        ),
+        (
+            "model.compile(keras.optimizers.Adam())\nmodel.fit(a)\nmodel.trainable = True\n"
+            "model.compile(model.optimizer)",
+            "widened_optimizer(model.optimizer, model)",
+        ),
+        (
+            "layers.TimeDistributed(layers.Embedding(3, 2, mask_zero=True))(x)",
+            "import TimeDistributed",
+        ),
+    ],
+)
+def test_training_recipes(lines, expected):
+    assert expected in fixed(HEAD + WIRED + lines, *OLD)
+
+
+@pytest.mark.parametrize(
+    ("line", "is_finding"),
+    [
+        ("loss, accuracy = run.history.values()", True),
+        ("list(run.history.keys())[1]", True),
+        ("dict(zip(run.history.keys(), run.history.values()))", False),
+    ],
+)
+def test_the_history_is_sorted(line, is_finding):
+    found = findings(f"{HEAD}{WIRED}run = model.fit(a)\n{line}", *OLD)
+    assert found == [("history-key", None)] * is_finding

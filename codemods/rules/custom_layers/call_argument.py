@@ -1,6 +1,7 @@
 """A layer now takes only tensors by position, and no longer fills in a required `training`.
 
-Nor is `build` told the shape of an input that `call` takes only through `*args`.
+Nor is `build` told the shape of an input that `call` takes only through `*args`. And
+`training` must be one of Python's booleans, not a tensor.
 """
 
 import ast
@@ -9,11 +10,12 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Argument, Call, as_call
 from codemods.analysis.classes import Ancestor, derives_from, find_method, library_bases, own_method
 from codemods.analysis.constants import constant
+from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, MODEL, classes_of, is_instance
 from codemods.analysis.names import meanings, qualified
 from codemods.analysis.placement import unused_name
-from codemods.analysis.tree import call_of, last_name, parent
+from codemods.analysis.tree import call_of, dotted, last_name, parent
 from codemods.analysis.uses import reads_of, uses
 from codemods.analysis.values import mentions, origins
 from codemods.api.aliases import canonical, symbols
@@ -100,6 +102,20 @@ def required_training(cls: ast.ClassDef) -> Iterator[Finding]:
             "Keras no longer fills in training where a caller leaves it out; give it a default"
         )
         yield Finding(required[index], message, Fix(*edits))
+
+
+@rule.on_call("tensorflow.logical_and", "tensorflow.constant")
+def flag_as_tensor(call: Call) -> Iterator[Finding]:
+    """YOLO's frozen normalization has `training = tf.logical_and(training, self.trainable)`."""
+    targets, given = getattr(parent(call.node), "targets", []), call.node.args
+    if list(map(dotted, targets)) != ["training"] or call.node.keywords:
+        return
+    method = layer_method(call.node, "call")
+    if method and Signature.of(method.args).names("training") and len(given) in (1, 2):
+        is_and = call.calls("tensorflow.logical_and")
+        new = code("{a} and {b}", a=given[0], b=given[-1]) if is_and else given[0]
+        message = "layers no longer take a tensor for training; use Python's booleans"
+        yield Finding(call, message, Fix(replace(call, new)))
 
 
 @rule.on_subclass(LAYER)

@@ -5,18 +5,20 @@ whatever gets such a tensor from one. The fix uses a subclass that goes by the r
 """
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from codemods.analysis.calls import Call, as_call, calls_making
 from codemods.analysis.captures import captures_of
 from codemods.analysis.classes import find_method
+from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.dtypes import REFUSE_FLOATS, carriers, refuses_floats, shown_dtypes
 from codemods.analysis.era import era_of
+from codemods.analysis.instances import MODEL
 from codemods.analysis.masks import applications
 from codemods.analysis.names import qualified
 from codemods.analysis.sequential import sequential_of
 from codemods.analysis.symbolic import is_symbolic, operands
-from codemods.analysis.tree import call_given, parent
+from codemods.analysis.tree import call_given, function_of, own_nodes, parent
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value, functions, origins, project_class, returned, search
 from codemods.edits import code, replace
@@ -38,13 +40,21 @@ def traced_with_floats(call: Call) -> Iterator[Finding]:
     if not takes and not (gives_no_floats(function) and feeds_a_strict_layer(call)):
         return
     inputs = [given for one in applications(call) for given in one.written[:1]]
-    if any(map(is_symbolic, inputs)) or any(map(sequential_of, uses(call.node))):
+    if is_wired(call, inputs):
         earlier = (found for given in inputs for found in search(given, through_lambdas))
         layers = [call, *(layer for found in earlier for layer in lambdas_giving(found))]
         callees = dict.fromkeys(layer.node.func for layer in layers if is_built_in(layer))
         fix = Fix(*(replace(callee, code("$support.Lambda")) for callee in callees))
         cause = "a Lambda is now connected as if its tensors were floats"
         yield Finding(call, f"{cause}; write it as a layer class", fix)
+
+
+def is_wired(layer: Call, inputs: Sequence[Value]) -> bool:
+    """Whether it is part of a functional model, as one is that a model's builder makes."""
+    builder = function_of(layer.node)
+    if builder and any(Call(call).calls(MODEL) for call in own_nodes(builder, ast.Call)):
+        return layer_method(layer.node, "call") is None
+    return any(map(is_symbolic, inputs)) or any(map(sequential_of, uses(layer.node)))
 
 
 def is_built_in(layer: Call) -> bool:

@@ -1,6 +1,6 @@
 """A recurrent layer no longer takes its initial state among its inputs, or `constants` at all.
 
-A cell's `state_size` must now be plain integers.
+A cell's `state_size` and `output_size` must now be plain integers.
 """
 
 import ast
@@ -15,6 +15,8 @@ from codemods.edits import add_argument, code, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("rnn-arguments", __doc__)
+
+SIZES = ("state_size", "output_size")
 
 
 @rule.on_node(ast.Call)
@@ -45,11 +47,11 @@ def is_stock_rnn(layer: ast.expr) -> bool:
 
 @rule.on_subclass(LAYER)
 def shaped_state(cls: ast.ClassDef) -> Iterator[Finding]:
-    sizes = (a for a in walk(cls, ast.Assign) if last_name(a.targets[0]) == "state_size")
+    sizes = (a for a in walk(cls, ast.Assign) if last_name(a.targets[0]) in SIZES)
     for call in (call for size in sizes for call in walk(size.value, ast.Call)):
         is_keras_cell = find_method(cls, "call") and "rnn_cell" not in str(library_bases(cls))
         if refers_to(call.func, "tensorflow.TensorShape") and is_keras_cell:
             only = getattr(call.args[0], "elts", []) if call.args else []
             fix = Fix(replace(call, only[0])) if len(only) == 1 else None
             step = "give its size as an integer, and reshape the state inside call"
-            yield Finding(call, f"a state_size can no longer be a TensorShape; {step}", fix)
+            yield Finding(call, f"a cell's size can no longer be a TensorShape; {step}", fix)

@@ -1,4 +1,7 @@
-"""`build(shape)` on a subclassed model no longer runs `call`, so it makes no weights."""
+"""`build(shape)` on a subclassed model no longer runs `call`, so it makes no weights.
+
+Nor does `Sequential.from_config` build its model, which then refuses to be called on a batch.
+"""
 
 import ast
 from collections.abc import Iterator
@@ -9,7 +12,8 @@ from codemods.analysis.constants import constant
 from codemods.analysis.custom_layers import sublayers
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import classes_of
-from codemods.analysis.tree import walk
+from codemods.analysis.symbolic import support_name
+from codemods.analysis.tree import call_given, walk
 from codemods.analysis.values import origins
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
@@ -37,3 +41,11 @@ def needs_a_call(cls: ast.ClassDef) -> bool:
     own = find_method(cls, "build")
     reaches_default = own is None or any(ast.unparse(n) == "super" for n in walk(own, ast.Name))
     return not is_wired and reaches_default and bool(sublayers(cls))
+
+
+@rule.on_call("keras.Sequential.from_config")
+def from_config(call: Call) -> Iterator[Finding]:
+    taker = call_given(call.node)
+    if era_of(call.node).is_legacy and not (taker and support_name(taker.func)):
+        fix = Fix(replace(call, code("$support.built({model})", model=call)))
+        yield Finding(call, "from_config no longer builds a Sequential; call its build", fix)

@@ -7,7 +7,7 @@ It holds one in `.value`, and its dtype is a string. The few ops that look at th
 import ast
 from collections.abc import Iterator, Sequence
 
-from codemods.analysis.calls import Call
+from codemods.analysis.calls import Argument, Call, as_call
 from codemods.analysis.classes import own_method
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
@@ -21,7 +21,7 @@ from codemods.analysis.placement import unused_name
 from codemods.analysis.tree import call_of, parent, walk
 from codemods.analysis.uses import reads_of
 from codemods.analysis.values import Value, origins
-from codemods.edits import code, replace
+from codemods.edits import code, drop_argument, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("variable-attribute", __doc__)
@@ -126,6 +126,15 @@ def member(node: ast.Attribute) -> Iterator[Finding]:
         inner = Fix(replace(weight, code("{weight}.value", weight=weight)))
         message = f"{CAUSE}; use .value.{node.attr}"
         yield Finding(node, message, inner if is_keras_variable(weight) else None)
+
+
+@rule.on_keyword("read_value", "use_locking")
+def assign_option(node: ast.keyword) -> Iterator[Finding]:
+    call = as_call(parent(node))
+    if call and call.receiver and str(call.method).startswith("assign"):
+        if may_be_keras_variable(call.receiver):
+            fix = Fix(drop_argument(Argument(call, node)))
+            yield Finding(node, f"{CAUSE}, and {call.method} takes no {node.arg}; remove it", fix)
 
 
 @rule.on_subclass(LAYER)

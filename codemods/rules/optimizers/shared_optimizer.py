@@ -3,6 +3,7 @@
 One that trained two models, as in many GANs, raises `Unknown variable`. A second instance alone
 would change the numbers, since the models shared a step count. So a model that is compiled gets a
 sibling that shares it, and an optimizer in a hand-written loop is built on all its variables.
+One that is compiled again once layers are unfrozen is replaced by a wider one, with its state.
 """
 
 import ast
@@ -10,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
+from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import OPTIMIZER, is_instance
 from codemods.analysis.model_calls import FITTING, are_alternatives, calls_named, calls_on, precedes
@@ -21,6 +23,7 @@ from codemods.analysis.tree import (
     enclosing,
     function_of,
     module_of,
+    parent,
     position,
 )
 from codemods.analysis.values import Value, callers, origin, origins
@@ -47,6 +50,33 @@ def compiled_twice(call: Call) -> Iterator[Finding]:
     if calls_on(model, *FITTING) and (is_reused(call, model, made) or has_rival(call, model, made)):
         fix = Fix(replace(given, code("$support.sibling_optimizer({old})", old=given)))
         yield Finding(given, f"{CAUSE}; give this model an optimizer of its own", fix)
+
+
+@rule.on_method("keras.Model.compile")
+def compiled_after_thawing(call: Call) -> Iterator[Finding]:
+    given, model = call.argument("optimizer"), call.receiver
+    made = origin(given) if given and era_of(call.node).is_legacy else None
+    if not (given and model and made):
+        return
+    flags = (a for a in module_of(call.node).attributes("trainable") if is_thawing(a))
+    between = [flag for flag in flags if precedes(flag, call.node)]
+    fits = [f for f in calls_on(model, *FITTING) if any(precedes(f.node, b) for b in between)]
+    earlier = (c for c in calls_on(model, "compile") if any(precedes(c.node, f.node) for f in fits))
+    is_own = dotted(made.node) == f"{dotted(model.node)}.optimizer"
+    for first in filter(None, (other.argument("optimizer") for other in earlier)):
+        if is_own or (origin(first) == made and is_new(made)):
+            new = code("$support.widened_optimizer({old}, {model})", old=given, model=model)
+            fix = Fix(replace(given, new)) if is_pure(model) else None
+            yield Finding(given, f"{CAUSE}; make a new one for the layers that now train", fix)
+            return
+
+
+def is_new(optimizer: Value) -> bool:
+    return isinstance(optimizer.node, ast.Call) and is_instance(optimizer, OPTIMIZER)
+
+
+def is_thawing(flag: ast.Attribute) -> bool:
+    return isinstance(above := parent(flag), ast.Assign) and constant(above.value) is not False
 
 
 def is_reused(call: Call, model: Value, optimizer: Value) -> bool:

@@ -1,7 +1,7 @@
 """`BatchNormalization` takes its statistics differently in two places.
 
 - Inside `TimeDistributed` it saw all the steps as one batch. Now it sees one step at a time, and
-  updates its moving statistics for each.
+  updates its moving statistics for each. A layer there also loses its activity penalty.
 - On images, `tf.keras` multiplied the moving variance by n/(n-1), for n values in a channel. After
   global pooling, as in ASPP and squeeze-and-excitation blocks, n is only the batch size. Elsewhere
   the factor is near 1, which `small-drift` notes.
@@ -12,6 +12,7 @@ Where the project trains, the fix uses subclasses of the same names.
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call
+from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.masks import applications
 from codemods.analysis.model_calls import FITTING, calls_named
@@ -36,8 +37,13 @@ MAX_STEPS = 8
 def over_time(call: Call) -> Iterator[Finding]:
     wrapped, callee = call.argument("layer"), call.node.func
     if wrapped and qualified(callee) and era_of(callee).is_legacy and is_trained(call):
-        if layers_in(wrapped, NORMALIZATION) or has_live_backbone(wrapped):
-            fix = Fix(replace(callee, code("$support.TimeDistributed")))
+        fix = Fix(replace(callee, code("$support.TimeDistributed")))
+        made = filter(None, map(as_call, origins(wrapped)))
+        penalties = filter(None, (layer.argument("activity_regularizer") for layer in made))
+        if any(constant(penalty) is not None for penalty in penalties):
+            cause = "TimeDistributed now leaves out its layer's activity penalty"
+            yield Finding(call, f"{cause}; fold the steps into the batch", fix, silent=True)
+        elif layers_in(wrapped, NORMALIZATION) or has_live_backbone(wrapped):
             cause = "BatchNormalization inside TimeDistributed now sees one step at a time"
             yield Finding(call, f"{cause}; fold the steps into the batch", fix, silent=True)
 

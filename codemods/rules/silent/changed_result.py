@@ -3,6 +3,7 @@
 - `to_categorical` gives float64, not float32, and no longer takes `dtype`. That is left alone where
   the result only goes to `fit` and the like, which convert it.
 - `metrics.binary_accuracy` gives a value for each entry, not the mean over the last axis.
+- Outside training, `RandomCrop` no longer cuts an image to size. This is only reported.
 """
 
 import ast
@@ -11,7 +12,7 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.era import era_of
 from codemods.analysis.names import qualified
-from codemods.analysis.tree import last_name, parent
+from codemods.analysis.tree import last_name, module_of, parent
 from codemods.analysis.uses import uses
 from codemods.api.aliases import is_class, is_tensorflow
 from codemods.edits import Quoted, Text, code, replace
@@ -55,3 +56,14 @@ def accuracy(call: Call) -> Iterator[Finding]:
         fix = Fix(replace(call, code("$tensorflow.reduce_mean({call}, axis=-1)", call=call)))
         message = "binary_accuracy no longer averages over the last axis; take the mean"
         yield Finding(call, message, fix, silent=True)
+
+
+@rule.on_call("keras.layers.RandomCrop")
+def crop(call: Call) -> Iterator[Finding]:
+    if (
+        era_of(call.node).is_legacy
+        and "crop_to_aspect_ratio" not in module_of(call.node).source.text
+    ):
+        cause = "outside training, RandomCrop now leaves an image at its full size"
+        step = "follow it with Resizing to the same size, with crop_to_aspect_ratio=True"
+        yield Finding(call, f"{cause}; {step}", silent=True)

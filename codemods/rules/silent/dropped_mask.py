@@ -5,7 +5,8 @@
 - A layer that is called with several tensors no longer gets the mask of the first. That holds for
   a decoder with an `initial_state`, and for custom layers.
 
-The fix uses subclasses of the same names that keep the mask. A custom layer looks it up itself.
+The fix uses subclasses of the same names that keep the mask. A custom layer gets a parameter
+such as `inputs_mask`, which Keras fills in.
 """
 
 import ast
@@ -16,21 +17,24 @@ from codemods.analysis.classes import find_method, own_method
 from codemods.analysis.constants import UNKNOWN, constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER
-from codemods.analysis.masks import RECURRENT, applications, receives_mask, returns_sequences
+from codemods.analysis.masks import (
+    RECURRENT,
+    applications,
+    receives_mask,
+    returns_sequences,
+    wraps_a_source,
+)
 from codemods.analysis.names import qualified
+from codemods.analysis.standalone import is_standalone_before
 from codemods.analysis.tree import call_of, text_of
 from codemods.analysis.values import mentions, project_class
 from codemods.api.signature import Signature
-from codemods.edits import code, insert_before, replace
+from codemods.edits import add_parameter, code, insert_before, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("dropped-mask", __doc__)
 
 TIME_DISTRIBUTED = "keras.layers.TimeDistributed"
-LOOK_UP = """
-if mask is None:
-    mask = getattr({inputs}, "_keras_mask", None)
-"""
 
 
 @rule.on_call(*RECURRENT, "keras.layers.Bidirectional", TIME_DISTRIBUTED)
@@ -38,9 +42,11 @@ def masked_sequence(call: Call) -> Iterator[Finding]:
     name, callee, cls = str(call.name).rpartition(".")[2], call.node.func, project_class(call)
     if not era_of(callee).is_legacy or (cls and find_method(cls, "supports_masking")):
         return
-    if receives_mask(call):
+    if receives_mask(call) or (call.calls(TIME_DISTRIBUTED) and wraps_a_source(call)):
         if call.calls(TIME_DISTRIBUTED) or returns_sequences(call) or _gets_more_tensors(call):
-            fix = Fix(replace(callee, code(f"$support.{name}"))) if qualified(callee) else None
+            is_early = name == "Bidirectional" and is_standalone_before(callee, "2.3")
+            new = code(f"$support.{'Standalone' * is_early}{name}")
+            fix = Fix(replace(callee, new)) if qualified(callee) else None
             cause = f"{name} now drops the mask, so padding is taken for data"
             yield Finding(call, f"{cause}; pass mask= to it and to what follows", fix, silent=True)
 
@@ -52,9 +58,13 @@ def custom_layer(cls: ast.ClassDef) -> Iterator[Finding]:
         return
     signature = Signature.of(method.args)
     made = (Call(call) for mention in mentions(cls) if (call := call_of(mention)))
+    inputs = next(iter(signature.positional[1:]), "")
+    if signature.names(f"{inputs}_mask"):
+        return  # Today's Keras fills that in.
     if signature.names("mask") and any(receives_mask(m) and _gets_more_tensors(m) for m in made):
         first = method.body[bool(ast.get_docstring(method))]
-        fix = Fix(insert_before(first, code(LOOK_UP, inputs=signature.positional[1])))
+        taken = insert_before(first, code(f"if mask is None:\n    mask = {inputs}_mask"))
+        fix = Fix(add_parameter(method, f"{inputs}_mask=None"), taken)
         cause = "a layer that is called with several tensors no longer gets the first one's mask"
         yield Finding(method, f"{cause}; pass mask= to it", fix, silent=True)
 

@@ -1,7 +1,8 @@
 """The history and a callback's logs have other keys.
 
 `lr` is now `learning_rate`. Keras 2.2 and TensorFlow 1 logged `"accuracy"` as `acc`, and `"mae"` as
-`mean_absolute_error`. All of Keras 2 logged `"AUC"` as `auc`.
+`mean_absolute_error`. All of Keras 2 logged `"AUC"` as `auc`. The keys came in the order of
+`compile`, with the loss first, and are now sorted.
 
 Today a metric is logged as it is spelt. Spelling it the old way in `compile`
 mends every reader at once: plots, `monitor=`, checkpoint names and CSV columns.
@@ -12,12 +13,14 @@ import re
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
+from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
-from codemods.analysis.logs import keys_in, keys_near
+from codemods.analysis.logs import is_logs, keys_in, keys_near
 from codemods.analysis.model_calls import on_model
 from codemods.analysis.outputs import leaves
 from codemods.analysis.project import Module
-from codemods.analysis.tree import module_of
+from codemods.analysis.tree import call_of, module_of, parent
+from codemods.analysis.uses import uses
 from codemods.analysis.values import Value
 from codemods.api.aliases import is_class
 from codemods.api.moves import rows
@@ -50,6 +53,27 @@ def lost_keys(module: Module) -> Iterator[Finding]:
         elif name != "lr" and not is_a_layer_name(name, module):
             cause = "the outputs of a subclassed model are no longer called output_1 and so on"
             yield Finding(node, f"{cause}; return a dict from call to name them", silent=silent)
+
+
+@rule.on_attribute("keys", "values")
+def by_position(node: ast.Attribute) -> Iterator[Finding]:
+    listed = call_of(node)
+    if listed and "history" in module_of(node).source.text and is_taken_apart(listed):
+        if era_of(node).is_legacy and is_logs(Value(node.value)):
+            cause = "the history's keys are now sorted, so the loss may not be first"
+            yield Finding(node, f"{cause}; look each up by name", silent=True)
+
+
+def is_taken_apart(entries: ast.Call) -> bool:
+    """Whether the entries are unpacked, or picked from a list by number."""
+    match above := parent(entries):
+        case ast.Assign([ast.Tuple(targets) | ast.List(targets)]):
+            return len(targets) > 1
+        case ast.Call(ast.Name("list" | "tuple")):
+            picks = (parent(use) for use in uses(above))
+            indices = (pick.slice for pick in picks if isinstance(pick, ast.Subscript))
+            return is_taken_apart(above) or any(type(constant(i)) is int for i in indices)
+    return False
 
 
 def is_suspect(key: str) -> bool:

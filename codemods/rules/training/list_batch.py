@@ -1,24 +1,30 @@
-"""A generator or `Sequence` must now give several inputs or targets as a tuple, not a list."""
+"""A generator or `Sequence` must now give several inputs or targets as a tuple, not a list.
+
+`fit` and its kin also refuse every iterator that is not a generator, such as the
+`zip(images, masks)` of two augmenting ones.
+"""
 
 import ast
 from collections.abc import Iterator
 
 from codemods.analysis.batches import batches_of
 from codemods.analysis.calls import Call
-from codemods.analysis.classes import own_method
+from codemods.analysis.classes import find_method, library_bases, own_method
 from codemods.analysis.era import era_of
 from codemods.analysis.model_calls import on_model
 from codemods.analysis.names import qualified
 from codemods.analysis.outputs import is_a, size
-from codemods.analysis.placement import is_pure
+from codemods.analysis.placement import is_pure, unused_name
+from codemods.analysis.reaching import definitions
 from codemods.analysis.tree import text_of
-from codemods.analysis.values import Value, origins, returned
+from codemods.analysis.values import Value, origins, project_class, returned
 from codemods.edits import Edit, code, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("list-batch", __doc__)
 
 LISTS = (ast.List, ast.ListComp)
+ITERATORS = ("zip", "map", "filter", "iter")
 MESSAGE = "Keras no longer takes a list in a generated batch; make it a tuple"
 
 
@@ -35,6 +41,12 @@ def in_generator(written: Call) -> Iterator[Finding]:
     if call is None:
         return
     sources = call.argument("x", "generator", position=0), call.argument("validation_data")
+    for source in filter(None, sources):
+        if any(found := [is_iterator(one) for one in origins(source)]):
+            each = unused_name("batch", call.node)
+            new = code(f"({each} for {each} in {{source}})", source=source)
+            message = "Keras no longer takes an iterator; make a generator of it"
+            yield Finding(source, message, Fix(replace(source, new)) if all(found) else None)
     for batch in (batch for source in filter(None, sources) for batch in batches_of(source)):
         if call.method in ("predict", "predict_generator") and all(map(is_array, origins(batch))):
             fix = Fix(replace(batch, code("({inputs},)", inputs=batch)))
@@ -49,6 +61,19 @@ def in_generator(written: Call) -> Iterator[Finding]:
             yield Finding(batch, f"{MESSAGE}, inside a tuple of one", fix)
         else:
             yield Finding(batch, MESSAGE, Fix(as_tuple(batch)))
+
+
+def is_iterator(value: Value) -> bool:
+    if cls := project_class(value):
+        return bool(find_method(cls, "__next__")) and not any(
+            "keras" in b for b in library_bases(cls)
+        )
+    match value.node:
+        case ast.Call(ast.Name(name) as func) if name in ITERATORS and not definitions(func):
+            return True
+        case ast.Call(func):
+            return str(qualified(func)).startswith(("itertools.", "six.moves.zip", "builtins.zip"))
+    return False
 
 
 def is_array(value: Value) -> bool:

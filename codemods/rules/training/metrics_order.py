@@ -3,15 +3,16 @@
 Keras 2 listed them output by output, so code that unpacks or indexes the list gets other values.
 The losses of outputs in a dict came in the order of their keys, and now come as they were written.
 `metrics_names` no longer tells the order: it holds `compile_metrics` in place of the metrics.
+Two outputs of one layer, as in a CycleGAN, now share a name, and both report the loss of the last.
 """
 
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
+from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
-from codemods.analysis.instances import MODEL, is_instance
+from codemods.analysis.instances import LAYER, MODEL, is_instance
 from codemods.analysis.model_calls import FITTING, calls_on, is_untraced, on_model, precedes
 from codemods.analysis.outputs import (
     has_one_output,
@@ -22,7 +23,7 @@ from codemods.analysis.outputs import (
 from codemods.analysis.placement import is_pure
 from codemods.analysis.tree import parent, text_of
 from codemods.analysis.uses import final_uses
-from codemods.analysis.values import Value
+from codemods.analysis.values import Value, origin
 from codemods.edits import add_argument, code, replace
 from codemods.rule import Finding, Fix, Rule
 
@@ -45,6 +46,27 @@ def results(call: Call) -> Iterator[Finding]:
     message = "the metrics of several outputs now come in alphabetical order"
     can_fix = is_pure(model) and not call.unpacks
     yield Finding(call, f"{message}; pass return_dict=True", fix if can_fix else None, silent=True)
+
+
+@rule.on_call(MODEL)
+def shared_name(call: Call) -> Iterator[Finding]:
+    outputs = call.argument("outputs") if era_of(call.node).is_legacy else None
+    listed = origin(outputs) if outputs else None
+    if listed is None or not isinstance(listed.node, ast.List | ast.Tuple):
+        return
+    layers = {item: layer_of(listed.at(item)) for item in listed.node.elts}
+    order = list(layers.values())
+    again = [item for at, (item, one) in enumerate(layers.items()) if one and one in order[:at]]
+    if again and any(calls_on(call, *FITTING, *EVALUATING)):
+        edits = (replace(item, code("$keras.layers.Identity()({x})", x=item)) for item in again)
+        cause = "two outputs of one layer now share a name, and are logged as one"
+        yield Finding(again[0], f"{cause}; pass it through Identity", Fix(*edits), silent=True)
+
+
+def layer_of(tensor: Value) -> Value | None:
+    applied = as_call(origin(tensor))
+    layer = origin(applied.at(applied.node.func)) if applied else None
+    return layer if layer and is_instance(layer, LAYER) else None
 
 
 @rule.on_attribute("metrics_names")

@@ -7,8 +7,9 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.batches import batches_of
-from codemods.analysis.calls import Call
+from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant
+from codemods.analysis.datasets import BATCHING, SAME_ELEMENTS, results_of_mapped, steps_of
 from codemods.analysis.model_calls import on_model
 from codemods.analysis.outputs import MAPPINGS, has_one_output, is_a, several_outputs, size
 from codemods.analysis.placement import is_pure, unused_name
@@ -57,11 +58,25 @@ def targets_of(call: Call) -> Iterator[Value]:
     yield from filter(None, [call.argument("y")])
     for data in filter(None, [call.argument("x", "generator"), call.argument("validation_data")]):
         is_pair = data.node is getattr(call.argument("validation_data"), "node", None)
-        for batch in [*batches_of(data), *items_of_sequence(data), *[data] * is_pair]:
+        for batch in [
+            *batches_of(data),
+            *items_of_sequence(data),
+            *elements(data),
+            *[data] * is_pair,
+        ]:
             pairs = ((pair, pair.node) for pair in origins(batch))
             yield from (
                 p.at(n.elts[1]) for p, n in pairs if isinstance(n, ast.Tuple) and n.elts[1:]
             )
+
+
+def elements(dataset: Value) -> Iterator[Value]:
+    """Where the elements of a dataset are last spelt out."""
+    for step, found in steps_of(dataset):
+        if (call := as_call(found)) and step in ("map", "from_tensor_slices"):
+            yield from results_of_mapped(call) if step == "map" else call.written[:1]
+        if step not in (*SAME_ELEMENTS, *BATCHING):
+            return
 
 
 def items_of_sequence(data: Value) -> Iterator[Value]:

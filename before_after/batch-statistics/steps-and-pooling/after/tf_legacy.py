@@ -36,7 +36,16 @@ class TimeDistributed(_PassesMask, keras.layers.TimeDistributed):
         return keras.ops.reshape(outputs, (-1, steps, *keras.ops.shape(outputs)[1:]))
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
-        return mask
+        if isinstance(self.layer, keras.layers.Embedding | keras.layers.Masking):
+            return self.layer.compute_mask(inputs, mask)
+        if (
+            mask is None
+            or len(mask.shape) == 2
+            or self.layer.compute_mask(inputs, mask) is not None
+        ):
+            return mask
+        # The layer has used up the inner mask. A step counts if any part of it did.
+        return keras.ops.any(mask, axis=tuple(range(2, len(mask.shape))))
 
 
 @keras.saving.register_keras_serializable("tf_legacy")

@@ -1,0 +1,55 @@
+"""A layer that is loaded from a `.keras` file is built with its shape as a list.
+
+Code that tells several inputs from one by `isinstance(input_shape, list)` then takes the wrong
+branch, and `input_shape + (units,)` raises. One line in the class makes tuples of the shapes again.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.analysis.classes import own_ancestry, own_method
+from codemods.analysis.era import era_of
+from codemods.analysis.instances import LAYER
+from codemods.analysis.project import Project, fact
+from codemods.analysis.saving import Role, accesses
+from codemods.analysis.scopes import inner_scope
+from codemods.analysis.tree import last_name, module_of, parent
+from codemods.analysis.uses import reads_of
+from codemods.edits import code, insert_before
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("loaded-shape", __doc__)
+
+
+@rule.on_subclass(LAYER)
+def built_from_lists(cls: ast.ClassDef) -> Iterator[Finding]:
+    if not era_of(cls).is_legacy:
+        return
+    if any("build_from_config" in inner_scope(owner).bindings for owner in own_ancestry(cls)):
+        return
+    methods = filter(None, (own_method(cls, name) for name in ("build", "compute_output_shape")))
+    reads = (read for method in methods for p in method.args.args[1:2] for read in reads_of(p))
+    if (read := next(filter(minds_lists, reads), None)) and reloads(module_of(cls).project):
+        first = next(one for one in cls.body if isinstance(one, ast.FunctionDef))
+        fix = Fix(insert_before(first, code("build_from_config = $support.build_with_tuples\n")))
+        cause = "on loading a .keras file this shape is a list"
+        yield Finding(read, f"{cause}; make it a tuple in build_from_config", fix)
+
+
+def minds_lists(shape: ast.AST) -> bool:
+    match above := parent(shape):
+        case ast.Call(ast.Name("isinstance"), [_, kind]):
+            return last_name(kind) in ("list", "tuple")
+        case ast.Call(ast.Name("type")):
+            return isinstance(parent(above), ast.Compare)
+        case ast.Subscript(slice=ast.Slice()):
+            return minds_lists(above)
+        case ast.BinOp(left, ast.Add(), right):
+            return isinstance(left, ast.Tuple) or isinstance(right, ast.Tuple)
+    return False
+
+
+@fact
+def reloads(project: Project) -> bool:
+    readers = (access for access in accesses(project) if access.role is Role.LOADS_MODEL)
+    return any(name.text.endswith(".keras") for reader in readers for name in reader.names)
