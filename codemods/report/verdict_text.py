@@ -21,6 +21,7 @@ SUBJECTS = {
     "value": "{}",
     "update": "the update of {}",
     "layer": "the output of layer {}",
+    "plan": "{}",
 }
 STEP_NOUNS = {
     "batch": "training step",
@@ -73,6 +74,8 @@ def conclusion(verdict: Verdict) -> str:
         return f"the original fails, so there is nothing to compare. The migrated program {fate}."
     if verdict.differences:
         first = verdict.first_layer or verdict.differences[0]
+        if first.subject == "plan":
+            return f"the steps that were run agree, but {first.name} does not."
         return f"first in {subject(first)}, at {moment(verdict, first)}."
     if verdict.tests_broken:
         return f"{counted(len(verdict.tests_broken), 'test')} passed on the old side only."
@@ -129,7 +132,8 @@ def _compared(verdict: Verdict) -> Iterator[str]:
 def _partings(verdict: Verdict) -> Iterator[str]:
     """The first layer, and then the first few things that differ in the same step."""
     differences = verdict.differences
-    at_once = [measure for measure in differences if measure.step == differences[0].step]
+    moments = [(m.subject == "plan", m.subject == "plan" or m.step) for m in differences]
+    at_once = [m for m, when in zip(differences, moments, strict=True) if when == moments[0]]
     listed = [*filter(None, [verdict.first_layer]), *at_once[:4]]
     lines: set[str] = set()
     for measure in listed:
@@ -141,7 +145,7 @@ def _partings(verdict: Verdict) -> Iterator[str]:
         lines.add(line)
     if others := [measure.name for measure in at_once[4:]]:
         yield f"also {', '.join(_some(others))}"
-    if differences:
+    if differences and differences[0].subject != "plan":
         line = verdict.step_lines.get(differences[0].step, "")
         more = len(differences) - len(at_once)
         yield (

@@ -16,8 +16,10 @@ from codemods.verify.measures import (
     rounding,
     size_of,
 )
+from codemods.verify.plans import plans
 from codemods.verify.probe.matching import paired
-from codemods.verify.probe.trace import FORWARD, PLANNED_RATE, Array, Output, Step, Trace, Weight
+from codemods.verify.probe.trace import FORWARD, Array, Output, Step, Trace, Weight
+from codemods.verify.starts import starts
 from codemods.verify.value_names import OPTIONAL, paired_names
 
 TINY = 3e-8
@@ -29,7 +31,7 @@ class Comparison:
     steps: list[Step] = field(default_factory=list)
     """Those of the recording."""
     measures: list[Measure] = field(default_factory=list)
-    """In the order in which things happened."""
+    """In the order in which things happened, and then what was planned."""
     weights: int = 0
     unmatched_weights: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
@@ -85,37 +87,28 @@ class _Comparer:
         self.new_weights = {weight.key: weight for weight in new.weights}
 
     def run(self) -> Comparison:
-        early = list(self._starts()) if self.old.steps else []
+        early = self._starts() if self.old.steps else []
         late = list(filter(None, map(self._update, looks(self.old, self.new))))
         during = [m for pair in replayed(self.old, self.new) for m in self._step(*pair)]
         self.result.measures = sorted(early + during + late, key=lambda measure: measure.step)
+        if self.old.steps:
+            self.result.measures += self._sifted(plans(self.old, self.new, self.tolerance))
         self._note_unmatched_steps()
         return self.result
 
-    def _starts(self) -> Iterator[Measure]:
+    def _starts(self) -> list[Measure]:
         for weight in self.old.weights:
             if weight.key not in self.new_weights:
                 self.result.unmatched_weights.append(
                     f"{_described(weight)} is only on the old side"
                 )
         for weight in self.new.weights:
-            recorded = self.old_weights.get(weight.key)
-            if recorded is None:
+            if weight.key not in self.old_weights:
                 self.result.unmatched_weights.append(
                     f"{_described(weight)} is only on the new side"
                 )
-                continue
-            self.result.weights += 1
-            old, new = self.old.load(recorded.start), self.new.load(weight.start)
-            place = min(recorded.step, len(self.old.steps) - 1)
-            measure = self._measure("start", weight.label, place, weight.layer.line, old, new)
-            if not (recorded.is_random and weight.is_random):
-                yield measure
-            elif measure.fails and old.size > 15 and not 0.6 < new.std() / old.std() < 1.6:
-                self.result.gaps.append(
-                    f"{weight.label} is drawn with a spread of {new.std():.2g}, "
-                    f"not {old.std():.2g}; it was given the recorded values"
-                )
+        self.result.weights = len(self.old_weights.keys() & self.new_weights.keys())
+        return self._sifted(starts(self.old, self.new, self.tolerance))
 
     def _step(self, place: int, recorded: Step, step: Step) -> Iterator[Measure]:
         yield from self._data(place, recorded, step)
@@ -136,10 +129,10 @@ class _Comparer:
                     self._gap(f"{line}: {name} is averaged otherwise over batches of unequal size")
                 else:
                     yield measure
+            elif name == "penalty" and not old:
+                continue  # `predict` gives none.
             elif not OPTIONAL.fullmatch(name):
                 yield Measure("value", name, place, step.line, np.inf, 0, 0, "it is gone")
-            elif name.startswith(PLANNED_RATE):
-                self._gap(f"{step.line}: the learning rates of later epochs could not be told")
             else:
                 self._gap(f"{name} is not there on the new side")
 
@@ -202,8 +195,6 @@ class _Comparer:
     ) -> Measure:
         error, detail = distance(old, new)
         allowed = allowance(old, self.tolerance)
-        if name.startswith(PLANNED_RATE):  # Rates are far smaller than outputs.
-            allowed -= 0.99 * self.tolerance.atol
         return Measure(subject, name, place, line, error, allowed, size_of(old), detail)
 
     def _note_unmatched_steps(self) -> None:
@@ -221,6 +212,15 @@ class _Comparer:
             else:
                 self._doubt(note)
                 break
+
+    def _sifted(self, found: Iterator[Measure | str]) -> list[Measure]:
+        measures = []
+        for item in found:
+            if isinstance(item, str):
+                self._gap(item)
+            else:
+                measures.append(item)
+        return measures
 
     def _gap(self, gap: str) -> None:
         if gap not in self.result.gaps:

@@ -1,8 +1,9 @@
 """Sets aside the differences that a port is not to blame for, and says so.
 
-Two kinds can be innocent. Data may come from a random source that the probe does not hold still.
-And an optimizer such as Adam blows up a gradient that is nothing but rounding. A second replay,
-with weights that are off in their last digits, shows both: what moves between the two replays
+Three kinds can be innocent. A starting value may be drawn in a way that the probe cannot trace.
+Data may come from a random source that the probe does not hold still. And an optimizer such as Adam
+blows up a gradient that is nothing but rounding. A second replay, with other starting draws and
+with weights that are off in their last digits, shows all three: what moves between the two replays
 cannot be held against the port.
 """
 
@@ -11,10 +12,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
+
 from codemods.verify.compare import Comparison, looks, replayed
 from codemods.verify.measures import Measure, Tolerance, allowance, change, distance, rounding
 from codemods.verify.probe.jitter import jittered
-from codemods.verify.probe.trace import Trace
+from codemods.verify.probe.laws import FEWEST
+from codemods.verify.probe.trace import Array, Trace, Weight
 
 MARGIN = 10
 """One sample of the noise may be this much smaller than the next."""
@@ -29,12 +33,45 @@ def excuse(
     tolerance: Tolerance,
 ) -> None:
     again = cache(replay)
+    _excuse_starts(comparison, old, new, again, tolerance)
     _excuse_data(comparison, old, new, again, tolerance)
     differences = comparison.differences
     if differences and differences[0].subject == "update":
         _excuse_rounding(comparison, _noise(old, new, again()))
     elif differences and old.steps[differences[0].step].kind == "run":
         _excuse_pipeline(comparison, old, new, again)
+
+
+def _excuse_starts(
+    comparison: Comparison, old: Trace, new: Trace, again: Callable[[], Trace], tolerance: Tolerance
+) -> None:
+    def weight(trace: Trace, key: str) -> Weight | None:
+        return next((weight for weight in trace.weights if weight.key == key), None)
+
+    for measure in [m for m in comparison.differences if m.subject == "start"]:
+        first, second = weight(old, measure.key), weight(new, measure.key)
+        if not (first and second):
+            continue
+        recorded, own = old.load(first.start), new.load(second.start)
+        is_equal = distance(recorded, own)[0] <= allowance(recorded, tolerance)
+        if (second.law and not is_equal) or own.dtype.kind != "f" or _is_round(recorded):
+            continue
+        twin = weight(again(), first.key)
+        other = again().load(twin.start) if twin else own
+        is_fixed = np.abs(own - other) <= rounding(own) * 2
+        if is_equal:
+            if is_fixed.all():  # It was copied from a weight that had been given recorded values.
+                comparison.measures.remove(measure)
+        elif distance(recorded[is_fixed], own[is_fixed])[0] <= allowance(recorded, tolerance):
+            comparison.measures.remove(measure)
+            note = f"{measure.name} starts at random, by a distribution that could not be compared"
+            may_be_given = not first.law and recorded.size >= FEWEST
+            (comparison.doubts if may_be_given else comparison.gaps).append(note)
+
+
+def _is_round(value: Array) -> bool:
+    """Whether it has too few digits to have been drawn."""
+    return all(float(f"{item:.4g}") == float(f"{item:.7g}") for item in value.flat[:100])
 
 
 def _excuse_pipeline(

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from codemods.verify.probe.matching import paired
-from codemods.verify.probe.trace import PLANNED_RATE
 
 SHORT_NAMES = {
     "learning_rate": "lr",
@@ -16,7 +15,7 @@ SHORT_NAMES = {
     "mean_squared_error": "mse",
 }
 OPTIONAL = re.compile(
-    rf"lr|learning_rate|steps per epoch|batch size|(metric|{PLANNED_RATE}) .*|(?!val_loss).*_loss"
+    r"lr|learning_rate|penalty|batches|rows|batch size|metric .*|(?!val_loss).*_loss"
 )
 """Values that one side may lack without computing anything else."""
 

@@ -74,6 +74,6 @@ class Verdict:
         """The layer at which the runs part, if they do so in the first step that differs."""
         first = next(iter(self.differences), None)
         layers = (m for m in self.comparison.measures if m.subject == "layer" and m.fails)
-        if first is None or first.subject in ("data", "start"):
+        if first is None or first.subject in ("data", "start", "plan"):
             return None
         return next((m for m in layers if m.step == first.step), None)

@@ -90,7 +90,9 @@ def test_it_never_says_same_without_proof(workspace, verify, old, new, status, w
 
 
 def test_data_that_differs_by_chance_is_put_in(workspace, verify):
-    random = "import os\n" + PLAIN.replace("random.randn(4, 3)", "array([[*os.urandom(8)]])")
+    random = "import os\n" + PLAIN.replace(
+        "random.randn(4, 3)", "array([[*os.urandom(8)]]).dot(0.01)"
+    )
     trees(workspace, random, random)
     result = verify(*TREES, *TRAIN)
     assert result.exit_code == 0, result.output
@@ -109,7 +111,7 @@ def test_a_recording_stands_in_for_the_old_side(workspace, verify):
     workspace.write({"train.py": GATE})
     assert verify("--record", "old.zip", *TRAIN).exit_code == 0
     with zipfile.ZipFile(workspace.folder / "old.zip") as archive:
-        assert archive.read("format") == b"tfmod recording 1\n"
+        assert archive.read("format") == b"tfmod recording 2\n"
     assert verify("--against", "old.zip", *TRAIN).exit_code == 1
     workspace.fix("--from", "2.15")
     assert verify("--against", "old.zip", *TRAIN).exit_code == 0

@@ -113,7 +113,10 @@ def test_an_interruption_ends_all_that_the_program_started(workspace, tmp_path, 
     workspace.write({"train.py": LINGERING.format(lock=str(lock))})
     launcher = Path(__file__).parents[2] / "cli.py"
     process = subprocess.Popen(
-        [sys.executable, launcher, "verify", *PYTHONS, *TRAIN], cwd=workspace.folder
+        [sys.executable, launcher, "verify", *PYTHONS, *TRAIN],
+        cwd=workspace.folder,
+        # A shell has its background jobs ignore SIGINT, and their children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     while not lock.with_suffix(".held").exists() and process.poll() is None:
         time.sleep(0.05)
@@ -140,8 +143,8 @@ def test_tests_that_passed_there_must_pass_here(workspace, body, status, words):
     ("members", "words"),
     [
         ({"format": "tfmod recording 99"}, "has format 99"),
-        ({"format": "tfmod recording 1"}, "not a whole tfmod recording"),
-        ({"format": "tfmod recording 1", "events.jsonl": '["step", {}]\n'}, "not a whole"),
+        ({"format": "tfmod recording 2"}, "not a whole tfmod recording"),
+        ({"format": "tfmod recording 2", "events.jsonl": '["step", {}]\n'}, "not a whole"),
         ({"other": ""}, "not a whole tfmod recording"),
     ],
 )

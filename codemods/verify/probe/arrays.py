@@ -69,6 +69,10 @@ def to_numpy(value: Any) -> Array:
     return array.astype("float32") if array.dtype.kind == "V" else array
 
 
+def eager_value(value: Any) -> Array:
+    return np.array(list(map(to_numpy, value))) if isinstance(value, list) else to_numpy(value)
+
+
 def numbered(name: str, data: Any) -> dict[str, Array]:
     """The numbers in nested data, as `name`, `name 2` and so on."""
     leaves = arrays_in(tf.nest.map_structure(_boxed, data))

@@ -71,6 +71,17 @@ def cut_stream(source: Any, count: int, keras: Any) -> Batches:
     return Batches(batches, len(batches), lambda data: _sequence(data, keras))
 
 
+def with_head(source: Any, head: list[Any], keras: Any) -> Any:
+    """The whole stream again, after its first batches have been taken."""
+    if not is_a(source, "PyDataset", "Sequence"):
+        return (batch for batch in itertools.chain(head, source))
+    methods = {
+        "__len__": lambda _: len(source),
+        "__getitem__": lambda _, index: head[index] if index < len(head) else source[index],
+    }
+    return type("Batches", (keras.utils.Sequence,), methods)()
+
+
 def _has_length(source: Any) -> bool:
     try:
         return len(source) >= 0

@@ -8,7 +8,6 @@ import importlib.util
 import json
 import os
 import sys
-from functools import partial
 from typing import Any, Callable
 
 from .guard import Guard
@@ -69,7 +68,7 @@ class Probe:
         atexit.register(recorder.finish)
 
     def _hook_keras(self, keras: Any) -> None:
-        from .fitting import FitHooks, note_given
+        from .fitting import FitHooks
         from .races import order_updates
 
         if keras.models.Model in self.hooked:
@@ -78,15 +77,14 @@ class Probe:
         recorder = self.eager.recorder
         if hasattr(keras, "__version__"):
             recorder.trace.add_facts(keras=keras.__version__)
-        order_updates(keras)
-        giving = partial(note_given, recorder)
+        if hasattr(keras.backend, "tensorflow_backend"):
+            order_updates(keras)
+            wrap(keras.initializers.Orthogonal, "__call__", recorder.noise.draws.drawing_orthogonal)
+        self.eager.install_in_optimizers(keras.optimizers)
         for layer_class in _with_graph_twin(keras.layers.Layer):
             self.eager.install_in(layer_class, getattr(keras.metrics, "Metric", None))
-            wrap(layer_class, "set_weights", giving)
         for model_class in _with_graph_twin(keras.models.Model):
             FitHooks(recorder, keras).install_in(model_class)
-            wrap(model_class, "set_weights", giving)
-            wrap(model_class, "load_weights", giving)
 
 
 def _with_graph_twin(cls: type) -> list[type]:

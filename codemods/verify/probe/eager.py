@@ -9,9 +9,10 @@ from typing import Any, Callable
 
 import tensorflow as tf
 
-from .arrays import arrays_in, is_concrete, numbered, to_numpy
+from .arrays import arrays_in, eager_value, is_concrete, numbered, to_numpy
 from .frames import is_users, stack, users_lines
 from .patching import wrap
+from .rates import KerasRate
 from .recorder import Recorder
 from .trace import FORWARD
 from .variables import (
@@ -22,10 +23,12 @@ from .variables import (
     is_keras3_variable,
     is_library,
     is_variable,
+    underlying,
     variables_of,
 )
 
 LOOPING = ("RNN", "TimeDistributed", "Bidirectional")
+AUGMENTING = ("factor", "height_factor", "width_factor", "mode", "fill_mode")
 
 
 class EagerHooks:
@@ -52,12 +55,49 @@ class EagerHooks:
         wrap(layer_class, "_maybe_build", self._layer_built)
         wrap(metric_class, "__init__", self._metric_made)
 
+    def install_in_optimizers(self, optimizers: Any) -> None:
+        for module in (optimizers, getattr(optimizers, "legacy", None)):
+            base = getattr(module, "Optimizer", None)
+            if hasattr(base, "apply"):
+                wrap(base, "apply", self._applied)
+            else:
+                wrap(base, "apply_gradients", self._pairs_applied)
+
+    def _applied(
+        self, original: Any, optimizer: Any, grads: Any, trainable_variables: Any = None
+    ) -> Any:
+        given = None if trainable_variables is None else list(trainable_variables)
+        result = original(optimizer, grads, given)
+        self._follow(optimizer, given or optimizer._trainable_variables)
+        return result
+
+    def _pairs_applied(
+        self, original: Any, optimizer: Any, grads_and_vars: Any, *args: Any, **kwargs: Any
+    ) -> Any:
+        pairs = list(grads_and_vars)
+        result = original(optimizer, pairs, *args, **kwargs)
+        self._follow(optimizer, [variable for _, variable in pairs])
+        return result
+
+    def _follow(self, optimizer: Any, variables: list[Any]) -> None:
+        recorder, is_eager = self.recorder, tf.executing_eagerly()
+        recorder.planner.trained[optimizer] = variables
+        if recorder.kind == "function" or (is_eager and recorder.is_free):
+            key = id(optimizer), *(id(underlying(variable)) for variable in variables)
+            if key not in recorder.planner.followed:
+                rate = KerasRate(optimizer, eager_value)
+                recorder.planner.follow(key, rate, variables, recorder.new_plan())
+            if is_eager:
+                recorder.look_at_rates()
+
     def _layer_made(self, original: Any, layer: Any, *args: Any, **kwargs: Any) -> None:
         lines = users_lines(self.recorder.settings.scratch, inside=layer)
         vars(layer).setdefault(MADE, Made(next(self._serials), next(iter(lines), "")))
         if is_augmentation(layer):
             self.recorder.trace.add_gap(f"{type(layer).__name__} layers were switched off")
             wrap(type(layer), "call", _as_in_inference)
+            for name, value in _arguments_of(layer).items():
+                self.recorder.planner.note(f"{type(layer).__name__}'s {name}", value)
         original(layer, *args, **kwargs)
 
     def _variable_made(self, original: Any, variable: Any, *args: Any, **kwargs: Any) -> None:
@@ -175,6 +215,13 @@ def family(layer: Any) -> str:
 def is_augmentation(layer: Any) -> bool:
     """Each version draws these layers' flips and shifts in its own way."""
     return type(layer).__name__.startswith("Random") and "preprocessing" in type(layer).__module__
+
+
+def _arguments_of(layer: Any) -> dict[str, Any]:
+    """Those given to the constructor in progress, since each version stores them in its own way."""
+    given = [frame.f_locals for frame in stack() if frame.f_locals.get("self") is layer]
+    named = {name: value for names in given for name, value in names.items()}
+    return {n: named[n] for n in AUGMENTING if isinstance(named.get(n), (int, float, str))}
 
 
 def _as_in_inference(original: Any, layer: Any, inputs: Any, *args: Any, **kwargs: Any) -> Any:

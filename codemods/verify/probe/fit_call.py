@@ -38,23 +38,36 @@ class FitCall:
 
     @property
     def batches_per_epoch(self) -> int | None:
-        steps, size = self.arguments.get("steps_per_epoch"), self.arguments.get("batch_size")
+        steps = self.arguments.get("steps_per_epoch") or self.arguments.get("steps")
+        size = self.arguments.get("batch_size")
         return math.ceil(steps) if steps else batch_count(self.source, size, self.held_out)
 
     @property
     def batching(self) -> dict[str, Array]:
         """What the program asked for, which the first few batches do not show."""
-        if not is_stream(self.source):
-            return {"batch size": np.array(self.arguments.get("batch_size") or DEFAULT_BATCH_SIZE)}
-        steps = self.arguments.get("steps_per_epoch")
-        return {"steps per epoch": np.array(math.ceil(steps))} if steps else {}
+        if is_stream(self.source):
+            return {"batches": np.array(self.batches_per_epoch)} if self.batches_per_epoch else {}
+        rows = batch_count(self.source, 1, self.held_out)
+        size = {"batch size": np.array(self.arguments.get("batch_size") or DEFAULT_BATCH_SIZE)}
+        return {
+            **(size if self.name == "fit" else {}),
+            **({"rows": np.array(rows)} if rows else {}),
+        }
+
+    @property
+    def shuffle(self) -> dict[str, str]:
+        """The probe switches it off. It has no effect on most streams."""
+        return {} if is_stream(self.source) else {"shuffle": str(bool(self.arguments["shuffle"]))}
 
     def put(self, batches: Batches, data: Any, steps_name: str) -> None:
         if batches.feed:
-            self.arguments[self._source] = batches.feed(data)
+            self.put_source(batches.feed(data))
         else:
             self.arguments.update(zip(ARRAYS, data))
         self.put_steps(batches, steps_name)
+
+    def put_source(self, source: Any) -> None:
+        self.arguments[self._source] = source
 
     def put_steps(self, batches: Batches, name: str) -> None:
         """A count that was a float stays one, since only some versions accept that."""

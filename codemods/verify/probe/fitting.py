@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import Any, Callable
 
 import numpy as np
 import tensorflow as tf
 
-from .arrays import arrays_in, first_rows, map_arrays, numbered, to_numpy
+from .arrays import arrays_in, eager_value, first_rows, map_arrays, numbered
 from .batches import (
     DEFAULT_BATCH_SIZE,
     Batches,
@@ -16,21 +17,25 @@ from .batches import (
     cut_stream,
     is_stream,
     session_of,
+    with_head,
 )
 from .fit_call import ARRAYS, FitCall
 from .patching import bound, wrap
-from .rates import planned_rates
+from .rates import Course, KerasRate
 from .recorder import MOST_ROWS, Recorder
 from .scores import logged, scores_of
-from .trace import CUT, FORWARD, Array
-from .variables import underlying, variables_of
+from .trace import CUT, FORWARD
+from .variables import is_a, variables_of
 
 BATCHES_PER_EPOCH = 3
+OPTIMIZERS = ("Optimizer", "OptimizerV2")
 
 
 class FitHooks:
     def __init__(self, recorder: Recorder, keras: Any) -> None:
         self.recorder, self.keras = recorder, keras
+        self._steps_asked: dict[Any, float] = {}
+        """For each optimizer, the steps of all its calls of `fit`, had none been cut."""
 
     def install_in(self, model_class: Any) -> None:
         watchers = {"fit": self._fit, "evaluate": self._evaluate, "predict": self._predict}
@@ -65,7 +70,7 @@ class FitHooks:
         count = max(min(BATCHES_PER_EPOCH, steps), -(-steps // max(epochs, 1)))
         plan = {"epochs": np.array(epochs), **call.batching}
         whole = call.batches_per_epoch
-        later_rates = self._later_rates(call, model, whole)
+        callbacks, shuffle = call.callbacks, call.shuffle
         training = self._cut(call, "steps_per_epoch", count)
         validation = self._cut_validation(call)
         data = (training.data, validation.data)
@@ -76,36 +81,44 @@ class FitHooks:
         given["validation_data"] = validation.feed(data[1]) if validation.feed else data[1]
         call.put_steps(validation, "validation_steps")
         given["epochs"] = first + min(epochs, -(-steps // max(training.count, 1)))
+        self.recorder.noise.would_shuffle |= shuffle.get("shuffle") == "True"
         given["shuffle"] = False
+        done = given["epochs"] - first
+        is_whole = (done, training.count) == (epochs, whole)
         if call.is_recorded:
-            watcher = self._callback(model, training, data[0], call, later_rates)
-            given["callbacks"] = [*call.callbacks, watcher]
-            done = given["epochs"] - first
-            if (done, training.count) != (epochs, whole):
+            watcher = self._callback(model, training, data[0], call)
+            given["callbacks"] = [*callbacks, watcher]
+            if not is_whole:
                 self.recorder.trace.add_gap(
                     f"{self.recorder.trace.steps[-1].line}: {CUT} to {done} of {epochs} "
                     f"epochs, each with {training.count} of {whole or 'its'} batches"
                 )
         history = call.run()
-        if len(history.epoch) == given["epochs"] - first:
+        if call.is_recorded:
+            asked = self._steps_asked.get(model.optimizer, 0) + epochs * (whole or math.inf)
+            self._steps_asked[model.optimizer] = asked
+            course = Course(callbacks, range(given["epochs"], first + epochs), whole, asked)
+            self._plan(model, course, shuffle, is_whole)
+        if len(history.epoch) == done:
             _pad(history, epochs)
         return history
 
-    def _later_rates(
-        self, call: FitCall, model: Any, steps: int | None
-    ) -> Callable[[int], dict[str, Array]]:
-        """To be asked with the count of the epochs that ran, once they have."""
-        callbacks, epochs = call.callbacks, call.arguments["epochs"]
+    def _plan(self, model: Any, course: Course, shuffle: dict[str, str], is_whole: bool) -> None:
+        """A model with its own `train_step` may hold several optimizers."""
+        planner = self.recorder.planner
+        held = (part for part in vars(model).values() if is_a(part, *OPTIMIZERS))
+        trained = {part: planner.trained[part] for part in held if part in planner.trained}
+        for optimizer, variables in (trained or {model.optimizer: model.trainable_weights}).items():
+            plan = replace(self.recorder.new_plan(), settings=dict(shuffle), is_whole=is_whole)
+            planner.add_fit(plan, KerasRate(optimizer, self._value), variables, course)
 
-        def evaluate(value: Any) -> Any:
-            is_known = tf.executing_eagerly() or isinstance(value, float)
-            return to_numpy(value) if is_known else session_of(self.keras).run(value)
-
-        return lambda done: planned_rates(
-            model.optimizer, callbacks, range(done, epochs), steps, evaluate
-        )
+    def _value(self, value: Any) -> Any:
+        if tf.executing_eagerly() or isinstance(value, (int, float)):
+            return eager_value(value)
+        return session_of(self.keras).run(value)
 
     def _evaluate(self, call: FitCall, model: Any) -> Any:
+        batching = call.batching
         batches = self._cut(call, "steps", BATCHES_PER_EPOCH)
         if not call.is_recorded:
             call.put(batches, batches.data, "steps")
@@ -114,20 +127,38 @@ class FitHooks:
         call.put(batches, data, "steps")
         self._prepare(model, _first_inputs(batches, data, call), training=False)
         result = call.run()
-        self.recorder.end(scores_of(result, _first_labels(batches, data)))
+        self.recorder.end({**scores_of(result, _first_labels(batches, data)), **batching})
         return result
 
     def _predict(self, call: FitCall, model: Any) -> Any:
         if not call.is_recorded:
             return call.run()
-        data = None if is_stream(call.source) else call.source
+        if is_stream(call.source) and not is_a(call.source, "DatasetV2"):
+            return self._predict_on_stream(call, model)
+        data, batching = None if is_stream(call.source) else call.source, call.batching
         data = self.recorder.begin(f"{FORWARD} model", "predict", data, MOST_ROWS)
         if data is not None:
             call.arguments["x"] = data
         size = call.arguments.get("batch_size") or DEFAULT_BATCH_SIZE
         self._prepare(model, map_arrays(lambda a: first_rows(a, size), data), training=False)
         result = call.run()
-        self.recorder.end(numbered("output", result))
+        self.recorder.end({**numbered("output", result), **batching})
+        return result
+
+    def _predict_on_stream(self, call: FitCall, model: Any) -> Any:
+        """Each version peeks at other batches, which shows where making one draws numbers."""
+        source, batching = call.source, call.batching
+        head = self._cut(call, "steps", BATCHES_PER_EPOCH).data
+        inputs = [batch[0] if isinstance(batch, tuple) else batch for batch in head]
+        inputs = self.recorder.begin(f"{FORWARD} model", "predict", inputs, MOST_ROWS)
+        head = [(x, *b[1:]) if isinstance(b, tuple) else x for x, b in zip(inputs, head)]
+        call.put_source(with_head(source, head, self.keras))
+        self._prepare(model, None, training=False)
+        with self.recorder.seeds.set_aside():
+            result = call.run()
+        rows = sum(len(array) for x in inputs for array in arrays_in(x)[:1])
+        outputs = numbered("output", map_arrays(lambda a: first_rows(a, rows), result))
+        self.recorder.end({**outputs, **batching})
         return result
 
     def _on_batch(self, call: FitCall, model: Any) -> Any:
@@ -137,6 +168,10 @@ class FitHooks:
         call.arguments.update(zip(ARRAYS, data))
         self._prepare(model, data[0], training=call.name == "train_on_batch")
         result = call.run()
+        if call.name == "train_on_batch":
+            rate, plan = KerasRate(model.optimizer, self._value), self.recorder.new_plan()
+            key = id(model), id(model.optimizer)
+            self.recorder.planner.follow(key, rate, model.trainable_weights, plan)
         self.recorder.end(scores_of(result, data[1]))
         return result
 
@@ -155,14 +190,7 @@ class FitHooks:
             )
         return cut_arrays(source, 2, given.get("validation_batch_size") or given.get("batch_size"))
 
-    def _callback(
-        self,
-        model: Any,
-        batches: Batches,
-        data: Any,
-        call: FitCall,
-        later_rates: Callable[[int], dict[str, Array]],
-    ) -> Any:
+    def _callback(self, model: Any, batches: Batches, data: Any, call: FitCall) -> Any:
         recorder, state = self.recorder, {"epoch": 0, "batch": 0}
 
         def on_epoch_begin(_: Any, epoch: int, logs: Any = None) -> None:
@@ -186,8 +214,7 @@ class FitHooks:
             if recorder.step and recorder.step.kind != "epoch":
                 recorder.step = None
             on_test_begin(callback)
-            is_last = epoch + 1 == call.arguments["epochs"]
-            recorder.end({**logged(logs), **(later_rates(epoch + 1) if is_last else {})})
+            recorder.end(logged(logs))
 
         hooks = (on_epoch_begin, on_batch_begin, on_batch_end, on_test_begin, on_epoch_end)
         return type("Watcher", (self.keras.callbacks.Callback,), {f.__name__: f for f in hooks})()
@@ -218,14 +245,6 @@ class FitHooks:
             return  # Keras adapts its inputs first. The layers only serve to say where runs part.
         for node, output in zip(nodes, outputs):
             self.recorder.note_output(node.outbound_layer, output)
-
-
-def note_given(recorder: Recorder, original: Any, layer: Any, *args: Any, **kwargs: Any) -> Any:
-    """Weights that the program sets or loads must start the same on both sides."""
-    result = original(layer, *args, **kwargs)
-    if not kwargs.get("by_name") and not kwargs.get("skip_mismatch"):
-        recorder.weights.given.update(id(underlying(weight)) for weight in layer.weights)
-    return result
 
 
 def _modern(kwargs: dict[str, Any], keras: Any) -> dict[str, Any]:

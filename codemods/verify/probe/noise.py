@@ -15,7 +15,9 @@ from weakref import WeakKeyDictionary
 import tensorflow as tf
 
 from .frames import stack
+from .laws import LAWS, Draw, Draws
 from .patching import bound, wrap
+from .variables import is_a, is_library
 
 KINDS = {
     "stateless_random_uniform": "random_uniform stateful_uniform",
@@ -30,11 +32,14 @@ STARTING, IN_LAYER, DIRECT = 1, 2, 3
 
 
 class Noise:
-    def __init__(self, layers: list[Any]) -> None:
+    def __init__(self, layers: list[Any], jitter: bool) -> None:
         self.layers = layers
         """The layers that are being called."""
-        self.drawn: set[tuple[int, ...]] = set()
-        """The shapes drawn so far. A weight of any other shape does not start at random."""
+        self.draws = Draws()
+        self.would_shuffle = False
+        self._other_starts = jitter << 20
+        """A second replay draws other starting values, which shows the numbers that are drawn."""
+        self._reused: dict[tuple[Any, ...], list[int]] = {}
         self._eager: Counter[Any] = Counter()
         self._graphs: WeakKeyDictionary[Any, Counter[Any]] = WeakKeyDictionary()
 
@@ -46,16 +51,31 @@ class Noise:
                 for name in (kind, *others.split()):
                     wrap(module, name, draw)
                     wrap(module, f"{name}_v2", draw)
-        wrap(modules["random_ops"], "random_shuffle", _unshuffled_tensor)
+        wrap(modules["random_ops"], "random_shuffle", self._unshuffled_tensor)
         queues = _generated("data_flow_ops")
-        wrap(queues, "random_shuffle_queue_v2", partial(_unshuffled_queue, queues.fifo_queue_v2))
+        in_order = partial(self._unshuffled_queue, queues.fifo_queue_v2)
+        wrap(queues, "random_shuffle_queue_v2", in_order)
         for dataset in (tf.compat.v2.data.Dataset, tf.compat.v1.data.Dataset):
-            wrap(dataset, "shuffle", _unshuffled_dataset)
+            wrap(dataset, "shuffle", self._unshuffled_dataset)
         seeds = importlib.import_module("tensorflow.python.framework.random_seed")
         wrap(seeds, "get_seed", lambda original, op_seed: (IN_LAYER, DIRECT))
 
     def digest(self) -> str:
         return str(sum(count for key, count in self._eager.items() if key[0] == DIRECT))
+
+    def _unshuffled_tensor(self, original: Any, value: Any, *args: Any, **kwargs: Any) -> Any:
+        self.would_shuffle = True
+        return tf.identity(value)
+
+    def _unshuffled_queue(self, in_order: Any, original: Any, *args: Any, **kwargs: Any) -> Any:
+        self.would_shuffle = True
+        kept = {k: v for k, v in kwargs.items() if k not in ("min_after_dequeue", "seed", "seed2")}
+        return in_order(*args, **kept)
+
+    def _unshuffled_dataset(self, original: Any, dataset: Any, *args: Any, **kwargs: Any) -> Any:
+        self.would_shuffle = True
+        original(dataset, *args, **kwargs)  # Wrong arguments must still raise.
+        return dataset
 
     def _drawing(self, stateless: Any, kind: str) -> Callable[..., Any]:
         def draw(original: Any, *args: Any, **kwargs: Any) -> Any:
@@ -64,8 +84,15 @@ class Noise:
                 return original(*args, **kwargs)
             given = {k: v for k, v in call.arguments.items() if k in KEPT_ARGUMENTS}
             sizes = _known_sizes(given.get("shape"))
-            self.drawn.add(sizes)
             numbers = self._seed(kind, sizes)
+            initializer = _initializer() if numbers[0] % 4 == STARTING else None
+            if original.__name__.startswith("stateless") and _has_default_seed(initializer):
+                numbers = self._reused.setdefault((initializer, kind, sizes), numbers)
+            if is_a(initializer, "Orthogonal"):
+                self.draws.add_orthogonal(sizes)
+            elif kind in LAWS and sizes:
+                dtype, is_unique = given.get("dtype", tf.float32), numbers[0] != IN_LAYER
+                self.draws.add(Draw(stateless, LAWS[kind], dtype, tuple(numbers), is_unique), sizes)
             seed = tf.constant(numbers, tf.int64)
             is_mask = numbers[0] == IN_LAYER and "shape" in given
             if not (is_mask and any(map(_loops_over_time, self.layers))):
@@ -90,7 +117,19 @@ class Noise:
             purpose, counts = DIRECT, self._graphs.setdefault(graph, Counter())
             sizes = () if graph.building_function else sizes
         counts[purpose, kind, sizes] += 1
-        return [purpose + 4 * sum(sizes), counts[purpose, kind, sizes]]
+        offset = self._other_starts if purpose == STARTING else 0
+        return [purpose + 4 * sum(sizes), counts[purpose, kind, sizes] + offset]
+
+
+def _initializer() -> Any:
+    """The library's initializer that is drawing, if one is."""
+    holders = (frame.f_locals.get("self") for frame in stack())
+    return next((h for h in holders if is_a(h, "Initializer") and is_library(h)), None)
+
+
+def _has_default_seed(initializer: Any) -> bool:
+    """Since Keras 2.10, such an initializer draws the same numbers at every call."""
+    return getattr(initializer, "_init_seed", getattr(initializer, "seed", 0)) is None
 
 
 def _known_sizes(shape: Any) -> tuple[int, ...]:
@@ -107,17 +146,3 @@ def _generated(name: str) -> Any:
 
 def _loops_over_time(layer: Any) -> bool:
     return any(cls.__name__ in ("RNN", "TimeDistributed") for cls in type(layer).__mro__)
-
-
-def _unshuffled_tensor(original: Any, value: Any, *args: Any, **kwargs: Any) -> Any:
-    return tf.identity(value)
-
-
-def _unshuffled_queue(in_order: Any, original: Any, *args: Any, **kwargs: Any) -> Any:
-    kept = {k: v for k, v in kwargs.items() if k not in ("min_after_dequeue", "seed", "seed2")}
-    return in_order(*args, **kept)
-
-
-def _unshuffled_dataset(original: Any, dataset: Any, *args: Any, **kwargs: Any) -> Any:
-    original(dataset, *args, **kwargs)  # Wrong arguments must still raise.
-    return dataset

@@ -14,9 +14,8 @@ from .patching import wrap
 
 
 def order_updates(keras: Any) -> None:
-    if hasattr(keras.backend, "tensorflow_backend"):
-        for optimizer in keras.optimizers.Optimizer.__subclasses__():
-            wrap(optimizer, "get_updates", _ordered)
+    for optimizer in keras.optimizers.Optimizer.__subclasses__():
+        wrap(optimizer, "get_updates", _ordered)
 
 
 def _ordered(original: Any, *args: Any, **kwargs: Any) -> Any:

@@ -17,15 +17,18 @@ import tensorflow as tf
 from .arrays import arrays_in, first_rows, map_arrays, numbered, to_numpy, with_rows
 from .frames import users_lines
 from .noise import Noise
+from .planning import Planner
 from .seeds import Seeds
 from .settings import Settings
-from .trace import DONE, FORWARD, Array, Output, Step, Trace
+from .trace import DONE, FORWARD, Array, Output, Plan, Step, Trace
 from .variables import Variable, is_variable, origin_of, variables_of
 from .weights import Weights
 
 FEWEST_CALLS = 3
 PATIENCE = 2.0
 """Seconds for which a loop runs on unrecorded, in case that it ends and something new follows."""
+FEWEST_PASSED, LONGEST_PATIENCE = 30, 30.0
+"""A short loop gets longer, so that what is covered does not depend on the machine's speed."""
 MOST_ROWS = 512
 LAYER_ROWS = 8
 
@@ -37,19 +40,22 @@ class Recorder:
         self.recording = Trace.read(settings.recording) if settings.recording else None
         self.layers: list[Any] = []
         """The layers that are being called, outermost first."""
-        self.noise = Noise(self.layers)
-        self.weights = Weights(self.trace, self.recording, settings.jitter, self.noise.drawn)
+        self.noise = Noise(self.layers, settings.jitter)
+        self.weights = Weights(self.trace, self.recording, settings.jitter, self.noise.draws)
+        self.planner = Planner(self.trace, self.weights)
         self.metrics: list[Any] = []
         self.roots: list[Any] = []
         """The models and layers of the call in progress."""
         self.step: Step | None = None
         self.is_busy = False
+        self.kind = ""
+        """That of the call in progress."""
         self._is_claimed: bool | None = None
         self._process = os.getpid()
         self._calls: Counter[tuple[str, ...]] = Counter()
         self._steps: Counter[tuple[str, ...]] = Counter()
         self._section, self._next = "", 0
-        self._passed = self._unwatched = 0
+        self._passed = self._passed_before = self._last_change = self._unwatched = 0
         self._paused_at: float | None = None
         self._tapped: set[int] = set()
 
@@ -71,16 +77,30 @@ class Recorder:
         site = (self._section, kind, *users_lines(self.settings.scratch))
         is_recorded = self._calls[site] < FEWEST_CALLS or self._steps[site] < self.settings.steps
         self.is_busy, self.roots, steps = True, list(roots), len(self.trace.steps)
+        self.kind = kind
         try:
             if not is_recorded:
                 self._pass(kind)
             yield is_recorded
+            if not kind.startswith(FORWARD):
+                self.look_at_rates()
         finally:
-            self.is_busy, self.step = False, None
+            self.is_busy, self.step, self.kind = False, None, ""
         self._calls[site] += 1
         self._steps[site] += len(self.trace.steps) - steps
-        if self.recording and self.recording.facts.get("stopped") and not self._ahead():
+        facts = self.recording.facts if self.recording else {}
+        if facts.get("stopped") and not self._ahead() and self._passed >= facts["last_change"]:
             self._stop()
+
+    def look_at_rates(self) -> None:
+        """A replay runs on unrecorded for as long as the recording saw a rate being changed."""
+        if self.planner.look(is_recorded=self._paused_at is None):
+            self._last_change = self._passed + 1
+
+    def new_plan(self) -> Plan:
+        """One that belongs to the step in progress, or else to the last."""
+        done = self._next if self.recording else len(self.trace.steps)
+        return Plan(self._line(), max(done - (self.step is None), 0))
 
     @contextmanager
     def between_steps(self) -> Iterator[None]:
@@ -173,7 +193,7 @@ class Recorder:
         if self._is_claimed and os.getpid() == self._process:
             self.is_busy = True
             self._check_weights()
-            self._sum_up()
+            self._sum_up(has_ended=True)
 
     def _claims(self) -> bool:
         """Of the processes that a command starts, the first to run a model is the one watched."""
@@ -197,14 +217,16 @@ class Recorder:
     def _pass(self, kind: str) -> None:
         if self._paused_at is None:
             self._check_weights()
-            self._paused_at = time.monotonic()
+            self._paused_at, self._passed_before = time.monotonic(), self._passed
             self.trace.add_gap(f"{self._line()}: only the loop's first calls were compared")
         self._passed += 1
         self._unwatched += not kind.startswith(FORWARD)
         if self.recording:
             is_over = self._passed > 2 * self.recording.facts.get("passed", 0) + 100
         else:
-            is_over = time.monotonic() - self._paused_at > PATIENCE
+            is_short = self._passed - self._passed_before <= FEWEST_PASSED
+            waited = time.monotonic() - self._paused_at
+            is_over = waited > (LONGEST_PATIENCE if is_short else PATIENCE)
         if is_over and not self._section:
             self._stop()
 
@@ -218,19 +240,23 @@ class Recorder:
 
     def _stop(self) -> None:
         self.trace.add_facts(stopped=self._line() or True)
-        self._sum_up()
+        self._sum_up(has_ended=False)
         sys.stdout.flush()
         sys.stderr.flush()
         open(os.path.join(self.trace.folder, DONE), "w").close()
         os._exit(0)
 
-    def _sum_up(self) -> None:
+    def _sum_up(self, has_ended: bool) -> None:
+        self.planner.note("shuffling", "on" if self.noise.would_shuffle else "off")
+        self.planner.finish(has_ended)
         files = (vars(module).get("__file__") for module in list(sys.modules.values()) if module)
         originals = tuple(folder + os.sep for folder in self.settings.originals)
         own = (self.settings.scratch, sys.prefix + os.sep, os.path.dirname(__file__))
         strays = [f for f in files if isinstance(f, str) and f.startswith(originals)]
         self.trace.add_facts(
-            passed=self._passed, strays=[f for f in strays if not f.startswith(own)]
+            passed=self._passed,
+            last_change=self._last_change,
+            strays=[f for f in strays if not f.startswith(own)],
         )
 
     def _ahead(self) -> list[tuple[int, Step]]:

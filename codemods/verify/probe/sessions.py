@@ -10,6 +10,7 @@ import tensorflow as tf
 
 from .arrays import numbered
 from .frames import is_users, line_that_made, stack
+from .graph_rates import GraphRate, updates_by_rate
 from .patching import wrap
 from .recorder import Recorder
 from .trace import Origin
@@ -32,16 +33,11 @@ LIBRARY_CALLERS = (
 class SessionHooks:
     def __init__(self, recorder: Recorder) -> None:
         self.recorder = recorder
+        self._rates: dict[tuple[Any, ...], list[GraphRate]] = {}
+        """For each session and its fetches, the rates of the updates that they run."""
 
     def install(self) -> None:
         wrap(tf.compat.v1.Session.__mro__[1], "run", self._run)
-        wrap(tf.compat.v1.train.Saver, "restore", self._restoring)
-        wrap(tf.compat.v2.train.Checkpoint, "restore", self._restoring)
-
-    def _restoring(self, original: Any, saver: Any, *args: Any, **kwargs: Any) -> Any:
-        if None not in args:
-            self.recorder.weights.has_restored = True
-        return original(saver, *args, **kwargs)
 
     def _run(
         self,
@@ -59,6 +55,8 @@ class SessionHooks:
         if recorder.is_busy or _is_housekeeping(session, own) or not recorder.is_free:
             return original(session, fetches, feed_dict, *args, **kwargs)
         with recorder.call("run") as is_recorded:
+            for rate in self._rates_of(session, own, is_recorded):
+                rate.ran(feed_dict or {})
             if not is_recorded:
                 return original(session, fetches, feed_dict, *args, **kwargs)
             fed = sorted(feed_dict or {}, key=lambda key: _age(session.graph, key))
@@ -73,6 +71,22 @@ class SessionHooks:
                 recorder.step.lines = {name: self._line(t.op) for name, t in zip(outputs, tensors)}
             recorder.end(outputs)
         return result
+
+    def _rates_of(self, session: Any, fetches: Any, may_search: bool) -> list[GraphRate]:
+        parts = (getattr(fetch, "op", fetch) for fetch in tf.nest.flatten(fetches))
+        operations = [part for part in parts if isinstance(part, tf.Operation)]
+        key, planner = (session, *operations), self.recorder.planner
+        if may_search and key not in self._rates:
+            self._rates[key] = []
+            for tensor, updates in updates_by_rate(operations).items():
+                name = session, *updates
+                if name not in planner.followed:
+                    rate = GraphRate(session, tensor, updates, self._variables(session))
+                    plan = self.recorder.new_plan()
+                    plan.line = self._line(tensor.op) or plan.line
+                    planner.follow(name, rate, [v.variable for v in rate.variables], plan)
+                self._rates[key].append(planner.followed[name].rate)
+        return self._rates.get(key, [])
 
     def _variables(self, session: Any) -> list[Variable]:
         return [

@@ -15,13 +15,12 @@ from typing import Any
 
 import numpy as np
 
-FORMAT = 1
+FORMAT = 2
 EVENTS = "events.jsonl"
 DONE = "done"
 FORWARD = "forward"
 """The start of the kind of a step that only computes outputs."""
 CUT = "fit was cut"
-PLANNED_RATE = "the learning rate planned for epoch"
 Array = Any
 
 
@@ -50,6 +49,17 @@ class Origin:
 
 
 @dataclass
+class Law:
+    """The distribution that a starting value was drawn from."""
+
+    kind: str
+    shift: float
+    scale: float
+    draw: str
+    """Weights that have the same one are copies of each other. Empty where that is not known."""
+
+
+@dataclass
 class Weight:
     key: str
     """A replayed weight has the key of the recorded one that it was matched with."""
@@ -59,9 +69,11 @@ class Weight:
     trainable: bool
     start: str
     """The value that the program itself gave it."""
-    is_random: bool
+    law: Law | None
     step: int
     section: str
+    settings: dict[str, float | str] = field(default_factory=dict)
+    """Those of its own and of its layer, whose effect may not show in the first steps."""
     forget_bias: float | None = None
     """Set for the fused weights of a TensorFlow 1 LSTM cell."""
 
@@ -102,11 +114,26 @@ class Step:
     """The place of the recorded step that this one stands for."""
 
 
+@dataclass
+class Plan:
+    """What would steer the training of some weights after the recorded steps."""
+
+    line: str
+    step: int
+    weights: list[str] = field(default_factory=list)
+    rates: dict[str, float] = field(default_factory=dict)
+    """By the moment at which each holds, such as `step 4100` or `epoch 30`."""
+    settings: dict[str, float | str] = field(default_factory=dict)
+    is_whole: bool = False
+    """The rates reach to the end of training."""
+
+
 class Trace:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self.weights: list[Weight] = []
         self.steps: list[Step] = []
+        self.plans: list[Plan] = []
         self.gaps: list[str] = []
         """What the run did that was not covered."""
         self.facts: dict[str, Any] = {}
@@ -126,6 +153,9 @@ class Trace:
 
     def add_step(self, step: Step) -> None:
         self._append("step", asdict(step))
+
+    def add_plan(self, plan: Plan) -> None:
+        self._append("plan", asdict(plan))
 
     def add_gap(self, gap: str) -> None:
         if gap not in self.gaps:
@@ -163,10 +193,13 @@ class Trace:
 
     def _take(self, kind: str, event: Any) -> None:
         if kind == "weight":
-            self.weights.append(Weight(**{**event, "layer": Origin(**event["layer"])}))
+            parts = {"layer": Origin(**event["layer"]), "law": event["law"] and Law(**event["law"])}
+            self.weights.append(Weight(**{**event, **parts}))
         elif kind == "step":
             outputs = [Output(Origin(**o["layer"]), o["arrays"]) for o in event["outputs"]]
             self.steps.append(Step(**{**event, "outputs": outputs}))
+        elif kind == "plan":
+            self.plans.append(Plan(**event))
         elif kind == "gap":
             self.gaps.append(event)
         else:

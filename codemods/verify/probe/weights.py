@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-import numpy as np
+from typing import Any
 
 from .jitter import jittered
+from .laws import Draws
 from .layouts import forget_bias_of, in_recorded_layout
 from .matching import paired_weights
 from .trace import Array, Trace, Weight
-from .variables import Variable, is_a, underlying
+from .variables import Variable, is_library, underlying
 
 
 class Weights:
-    def __init__(
-        self, trace: Trace, recording: Trace | None, jitter: bool, drawn: set[tuple[int, ...]]
-    ) -> None:
+    def __init__(self, trace: Trace, recording: Trace | None, jitter: bool, draws: Draws) -> None:
         self.trace, self.recording = trace, recording
         self.watched: dict[str, Variable] = {}
-        self.given: set[int] = set()
-        """The variables to which the program has handed values."""
-        self.has_restored = False
         self._met: dict[tuple[int, int], Variable] = {}
-        self._jitter, self._drawn = jitter, drawn
+        self._keys: dict[int, str] = {}
+        self._jitter, self._draws = jitter, draws
 
     def meet(self, variables: list[Variable], step: int, section: str) -> None:
         fresh = [v for v in variables if v.identity not in self._met and v.read() is not None]
@@ -40,7 +37,11 @@ class Weights:
                 weight.key = free[pairs[place]].key
                 self._write(variable, self.recording.load(free[pairs[place]].start))
             self.watched[weight.key] = variable
+            self._keys[variable.identity[0]] = weight.key
             self.trace.add_weight(weight)
+
+    def keys_of(self, variables: list[Any]) -> list[str]:
+        return [self._keys[i] for i in map(id, map(underlying, variables)) if i in self._keys]
 
     def snapshot(self) -> dict[str, str]:
         values = {key: variable.read() for key, variable in self.watched.items()}
@@ -57,22 +58,8 @@ class Weights:
     def _write(self, variable: Variable, value: Array) -> None:
         variable.write(jittered(value) if self._jitter else value)
 
-    def _may_be_drawn(self, variable: Variable) -> bool:
-        # Standalone Keras draws orthogonal matrices with NumPy.
-        if any(
-            is_a(part, "Orthogonal") for part in getattr(variable.owner, "__dict__", {}).values()
-        ):
-            return True
-        shape = tuple(map(int, variable.variable.shape))
-        is_reshaped = any(np.prod(drawn) == np.prod(shape) for drawn in self._drawn)
-        return shape in self._drawn or bool(variable.variable.trainable and is_reshaped)
-
     def _described(self, variable: Variable, step: int, section: str) -> Weight:
         value: Array = variable.read()
-        is_given = self.has_restored or id(underlying(variable.variable)) in self.given
-        is_constant = value.size and np.isin(value, (0, 1, value.flat[0])).all()
-        if value.size == 1:
-            is_constant = float(f"{value.item():.4g}") == float(f"{value.item():.7g}")
         return Weight(
             key="",
             name=variable.name,
@@ -80,8 +67,19 @@ class Weights:
             shape=list(value.shape),
             trainable=bool(variable.variable.trainable),
             start=self.trace.store(value),
-            is_random=not (is_given or is_constant) and self._may_be_drawn(variable),
+            law=self._draws.law_of(value),
             step=step,
             section=section,
+            settings=_settings_of(variable),
             forget_bias=forget_bias_of(variable),
         )
+
+
+def _settings_of(variable: Variable) -> dict[str, Any]:
+    found, constraint = {}, getattr(variable.variable, "constraint", None)
+    if constraint is not None and is_library(constraint):
+        limits = [getattr(constraint, name, None) for name in ("min_value", "max_value", "rate")]
+        numbers = ", ".join(f"{limit:g}" for limit in limits if isinstance(limit, (int, float)))
+        found["the constraint on"] = f"{type(constraint).__name__}({numbers})"
+    epsilon = getattr(variable.owner, "epsilon", None) if variable.name == "gamma" else None
+    return {**found, "the epsilon beside": epsilon} if isinstance(epsilon, float) else found
