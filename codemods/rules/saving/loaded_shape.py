@@ -11,7 +11,7 @@ from codemods.analysis.classes import own_ancestry, own_method
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER
 from codemods.analysis.project import Project, fact
-from codemods.analysis.saving import Role, accesses
+from codemods.analysis.saving import HDF5, Role, accesses
 from codemods.analysis.scopes import inner_scope
 from codemods.analysis.tree import last_name, module_of, parent
 from codemods.analysis.uses import reads_of
@@ -51,5 +51,7 @@ def minds_lists(shape: ast.AST) -> bool:
 
 @fact
 def reloads(project: Project) -> bool:
+    """Whether it loads a `.keras` file, or a SavedModel that has to become one."""
     readers = (access for access in accesses(project) if access.role is Role.LOADS_MODEL)
-    return any(name.text.endswith(".keras") for reader in readers for name in reader.names)
+    names = (name for reader in readers for name in reader.names if not name.is_open)
+    return any(not name.text.endswith(HDF5) for name in names)
