@@ -168,15 +168,26 @@ class NASCell(LayerRNNCell):
         return h, LSTMStateTuple(c, h)
 
 
+class RNNLinear:
+    """The `_Linear` that cells were written with: a dense layer over one input, or several."""
+
+    def __init__(
+        self, args, output_size, build_bias, bias_initializer=None, kernel_initializer=None
+    ):
+        parts = tf.nest.flatten(args)
+        shape, dtype = [sum(int(part.shape[1]) for part in parts), output_size], parts[0].dtype
+        self._weights = tf1.get_variable("kernel", shape, dtype, kernel_initializer)
+        start = bias_initializer or tf1.zeros_initializer()
+        self._biases = tf1.get_variable("bias", shape[1:], dtype, start) if build_bias else None
+
+    def __call__(self, args):
+        outputs = tf.matmul(tf.concat(tf.nest.flatten(args), 1), self._weights)
+        return outputs if self._biases is None else tf.nn.bias_add(outputs, self._biases)
+
+
 def rnn_linear(args, output_size, bias, bias_initializer=None, kernel_initializer=None):
-    """The `_linear` that cells were written with: a dense layer over one input, or several."""
-    inputs = tf.concat(tf.nest.flatten(args), 1)
-    shape = [inputs.shape[1], output_size]
-    outputs = tf.matmul(inputs, tf1.get_variable("kernel", shape, inputs.dtype, kernel_initializer))
-    if not bias:
-        return outputs
-    start = bias_initializer or tf1.zeros_initializer()
-    return tf.nn.bias_add(outputs, tf1.get_variable("bias", [output_size], inputs.dtype, start))
+    """`_linear`, which makes such a layer and applies it."""
+    return RNNLinear(args, output_size, bias, bias_initializer, kernel_initializer)(args)
 
 
 class ProjectionWrapper(RNNCell):

@@ -106,6 +106,7 @@ def test_session_code_still_hashes_its_variables():
         ("getattr(tf.train, kind)", "getattr(tf.compat.v1.train, kind)"),
         ("getattr(tf, 'log')", "getattr(tf.compat.v1, 'log')"),
         ("getattr(tf, 'tanh'), getattr(tf.nn, k)", "getattr(tf, 'tanh'), getattr(tf.nn, k)"),
+        ("type(x) != tf.Tensor", "not tf.is_symbolic_tensor(x)"),
         ("hasattr(tf, 'Session')", "hasattr(tf, 'Session')"),
         ("tf.summary.FileWriter(logs)", "tf_legacy.file_writer(logs)"),
         ("x.set_shape([n / 2 * 3, n // 2])", "x.set_shape([int(n / 2 * 3), n // 2])"),

@@ -21,7 +21,7 @@ from codemods.analysis.era import era_of
 from codemods.analysis.graph_mode import is_tf1_graph, programs_of
 from codemods.analysis.names import qualified
 from codemods.analysis.references import Reference
-from codemods.analysis.tree import call_of, module_of, text_of
+from codemods.analysis.tree import call_of, module_of, parent, text_of
 from codemods.analysis.values import Value, functions, origins, returned
 from codemods.api.aliases import is_module, plain
 from codemods.api.moves import current_name
@@ -79,6 +79,16 @@ def searched_by_name(reference: Reference) -> Iterator[Finding]:
     if era_of(node).is_tf1 and is_searched_for_v1(reference) and not moves_to_v1(reference.via):
         message = f"{name} has lost names that may be looked up here; look in {in_v1(name)}"
         yield Finding(node, message, Fix(replace(node, code(f"${in_v1(name)}"))))
+
+
+@rule.on_reference("tensorflow.Tensor")
+def exact_type(reference: Reference) -> Iterator[Finding]:
+    match test := parent(reference.node):
+        case ast.Compare(ast.Call(ast.Name("type"), [value]), [op], [_]) if era_of(test).is_tf1:
+            negation = "not " * isinstance(op, ast.NotEq | ast.IsNot)
+            new = code(f"{negation}$tensorflow.is_symbolic_tensor({{value}})", value=value)
+            message = "a graph's tensors are now of a subclass; use tf.is_symbolic_tensor"
+            yield Finding(test, message, Fix(replace(test, new)), silent=True)
 
 
 def differs_eagerly(call: Call) -> bool:

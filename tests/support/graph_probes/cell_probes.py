@@ -83,7 +83,9 @@ def cell(make, unrolled):
 
 @probe(bias=[False, True])
 def linear(bias):
-    return core_rnn_cell._linear([data(2, 3), data(2, 1)], 2, bias, tf.ones_initializer())
+    with tf.variable_scope("kept"):
+        layer = core_rnn_cell._Linear(data(2, 2), 1, bias)
+    return layer(core_rnn_cell._linear([data(2, 3), data(2, 1)], 2, bias, tf.ones_initializer()))
 
 
 @probe()
