@@ -22,8 +22,8 @@ def plans(old: Trace, new: Trace, tolerance: Tolerance) -> Iterator[Measure | st
             yield from _setting(f"{name} {weight.label}", *values, line, 0)
     for first, second in _pairs(old.plans, new.plans):
         if not (first and second):
-            if (plan := first or second) and old.facts.get("stopped"):
-                yield f"{plan.line}: the learning rates of later steps could not be told"
+            if first and first.line:
+                yield f"{first.line}: the learning rates of later steps could not be told"
             continue
         place = min(first.step, len(old.steps) - 1)
         for name in {**first.settings, **second.settings}:
@@ -42,7 +42,7 @@ def _pairs(old: list[Plan], new: list[Plan]) -> list[tuple[Plan | None, Plan | N
     pairs: dict[tuple[int, int], tuple[Plan | None, Plan | None]] = {}
     for firsts, seconds in by_weight.values():
         is_even = len(firsts) == len(seconds)
-        for a, b in zip(firsts, seconds, strict=True) if is_even else zip_longest(firsts, []):
+        for a, b in zip_longest(firsts, seconds) if is_even else zip_longest(firsts or seconds, []):
             pairs[id(a), id(b)] = a, b
     return list(pairs.values())
 

@@ -77,6 +77,9 @@ class Verification:
             excuse(comparison, old, new, again, self.tolerance)
         if stopped := old.facts.get("stopped"):
             comparison.gaps.append(f"{stopped}: the program was stopped here; the rest did not run")
+        elif (calls := old.facts.get("passed", 0)) != new.facts.get("passed", calls):
+            counts = f"{calls} on the old side and {new.facts['passed']} on the new"
+            comparison.gaps.append(f"the calls that were not compared number {counts}")
         for stray in [*old.facts.get("strays", []), *new.facts.get("strays", [])][:1]:
             comparison.doubts.append(f"the program imported {stray}, and not its scratch copy")
         functions = ([s.title for s in trace.steps if s.kind == "function"] for trace in (old, new))

@@ -96,13 +96,15 @@ class EagerHooks:
         if is_augmentation(layer):
             self.recorder.trace.add_gap(f"{type(layer).__name__} layers were switched off")
             wrap(type(layer), "call", _as_in_inference)
+            self.recorder.planner.augmentations.add(type(layer).__name__)
             for name, value in _arguments_of(layer).items():
                 self.recorder.planner.note(f"{type(layer).__name__}'s {name}", value)
         original(layer, *args, **kwargs)
 
     def _variable_made(self, original: Any, variable: Any, *args: Any, **kwargs: Any) -> None:
         original(variable, *args, **kwargs)
-        if tf.executing_eagerly() and variable.trainable and not self.recorder.is_busy:
+        is_weight = tf.executing_eagerly() and variable.trainable and variable.dtype.is_floating
+        if is_weight and not self.recorder.is_busy:
             holders = (frame.f_locals.get("self") for frame in stack())
             if not any(is_a(h, "Layer", *NOT_PARTS) or is_keras3_variable(h) for h in holders):
                 self._loose.append(weakref.ref(variable))

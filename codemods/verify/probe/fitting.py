@@ -99,6 +99,8 @@ class FitHooks:
             self._steps_asked[model.optimizer] = asked
             course = Course(callbacks, range(given["epochs"], first + epochs), whole, asked)
             self._plan(model, course, shuffle, is_whole)
+        else:
+            self._follow(model)
         if len(history.epoch) == done:
             _pad(history, epochs)
         return history
@@ -111,6 +113,11 @@ class FitHooks:
         for optimizer, variables in (trained or {model.optimizer: model.trainable_weights}).items():
             plan = replace(self.recorder.new_plan(), settings=dict(shuffle), is_whole=is_whole)
             planner.add_fit(plan, KerasRate(optimizer, self._value), variables, course)
+
+    def _follow(self, model: Any) -> None:
+        rate, plan = KerasRate(model.optimizer, self._value), self.recorder.new_plan()
+        key = id(model), id(model.optimizer)
+        self.recorder.planner.follow(key, rate, model.trainable_weights, plan)
 
     def _value(self, value: Any) -> Any:
         if tf.executing_eagerly() or isinstance(value, (int, float)):
@@ -169,9 +176,7 @@ class FitHooks:
         self._prepare(model, data[0], training=call.name == "train_on_batch")
         result = call.run()
         if call.name == "train_on_batch":
-            rate, plan = KerasRate(model.optimizer, self._value), self.recorder.new_plan()
-            key = id(model), id(model.optimizer)
-            self.recorder.planner.follow(key, rate, model.trainable_weights, plan)
+            self._follow(model)
         self.recorder.end(scores_of(result, data[1]))
         return result
 

@@ -8,23 +8,19 @@ import numpy as np
 import tensorflow as tf
 
 from .rates import STEPS
-from .variables import Variable
+from .variables import Variable, is_a
 
 HARMLESS = ("VariableV2", "VarHandleOp", "ReadVariableOp", "Assert", "If", "Case")
 
 
 class GraphRate:
-    """The tensor that some `Apply...` operations take as their rate."""
-
     def __init__(
-        self, session: Any, tensor: Any, updates: list[Any], variables: list[Variable]
+        self, session: Any, optimizer: Any, tensor: Any, variables: list[Variable]
     ) -> None:
-        self.tensor, self.updates, self.session = tensor, updates, session
+        self.session, self.optimizer, self.tensor = session, optimizer, tensor
         self.feed: dict[Any, Any] = {}
         self._runs = 0
         by_operation = {variable.variable.op: variable for variable in variables}
-        sources = [update.inputs[0].op for update in updates]
-        self.variables = [by_operation[source] for source in sources if source in by_operation]
         above = ancestors([tensor.op])
         read = [by_operation[op] for op in above if op in by_operation]
         counters = [variable for variable in read if _is_counter(variable.variable.op)]
@@ -63,24 +59,17 @@ class GraphRate:
         return rates
 
     def settings(self, has_shown: bool) -> dict[str, Any]:
-        epsilon = _input(self.updates[0], "epsilon") if "Adam" in self.updates[0].type else None
-        value = None if epsilon is None else tf.get_static_value(epsilon)
-        return {} if value is None else {"Adam's epsilon": float(value)}
+        epsilon = self.optimizer._epsilon if is_a(self.optimizer, "AdamOptimizer") else None
+        return {"Adam's epsilon": epsilon} if isinstance(epsilon, float) else {}
 
     def _value(self) -> float:
         return float(self.session.run(self.tensor, self.feed))
 
 
-def updates_by_rate(operations: Iterable[Any]) -> dict[Any, list[Any]]:
-    """The updates of weights that these operations run, by the tensor that is their rate."""
-    found: dict[Any, list[Any]] = {}
-    for operation in sorted(ancestors(operations), key=lambda op: op._id):
-        rate = _input(operation, "lr", "alpha") if "Apply" in operation.type else None
-        if rate is not None:
-            while rate.op.type in ("Identity", "Cast"):
-                rate = rate.op.inputs[0]
-            found.setdefault(rate, []).append(operation)
-    return found
+def rate_tensor(optimizer: Any) -> Any:
+    """That of a `tf.train` optimizer which has just been applied, if it has one."""
+    tensor = vars(optimizer).get("_learning_rate_tensor", vars(optimizer).get("_lr_t"))
+    return tensor if isinstance(tensor, tf.Tensor) else None
 
 
 def ancestors(operations: Iterable[Any]) -> set[Any]:
@@ -91,11 +80,6 @@ def ancestors(operations: Iterable[Any]) -> set[Any]:
             found.add(operation)
             pending += [*(tensor.op for tensor in operation.inputs), *operation.control_inputs]
     return found
-
-
-def _input(operation: Any, *names: str) -> Any:
-    inputs = zip(operation.op_def.input_arg, operation.inputs)
-    return next((tensor for argument, tensor in inputs if argument.name in names), None)
 
 
 def _is_counter(variable: Any) -> bool:

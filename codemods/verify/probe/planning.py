@@ -35,6 +35,7 @@ class Planner:
         self.followed: dict[Any, Followed] = {}
         self.trained: WeakKeyDictionary[Any, list[Any]] = WeakKeyDictionary()
         """The variables that each of Keras's optimizers was last applied to."""
+        self.augmentations: set[str] = set()
         self._program = Plan("", 0, ["the program"], is_whole=True)
 
     def follow(self, key: Any, rate: Any, variables: list[Any], plan: Plan) -> None:
@@ -42,7 +43,7 @@ class Planner:
         self.followed.setdefault(key, Followed(rate, variables, plan))
 
     def look(self, is_recorded: bool) -> bool:
-        """Note the rates of the steps just taken. True if the program has changed one."""
+        """Note the rates of the steps just taken. True if one is new or has been changed."""
         has_changed = False
         for followed in self.followed.values():
             # A schedule is the user's code, and may count on what the steps before it left.
@@ -71,6 +72,7 @@ class Planner:
             plan.weights = self.weights.keys_of(followed.variables)
             plan.is_whole = bool(followed.is_foreseen or (has_ended and followed.seen))
             self.trace.add_plan(plan)
+        self.note("the set of Random* layers", " and ".join(sorted(self.augmentations)) or "none")
         self.trace.add_plan(self._program)
 
 
@@ -79,18 +81,19 @@ def _look(followed: Followed, is_recorded: bool) -> bool:
     if position == followed.position:
         return False
     followed.position = position
-    if followed.is_foreseen is None:
+    is_new = followed.is_foreseen is None
+    if is_new:
         followed.is_foreseen = False
         plan.settings = rate.settings(has_shown=is_recorded)
         plan.rates = rate.ahead() or {}
         followed.is_foreseen = bool(plan.rates)
     at, now, last = f"step {position}", rate.now(position), followed.last
     if now is None:
-        return False
+        return is_new
     followed.seen[at] = followed.last = now
     if not math.isclose(now, plan.rates.get(at, now), rel_tol=1e-5):
         followed.is_foreseen = False
-    return not followed.is_foreseen and last is not None and now != last
+    return is_new or (not followed.is_foreseen and now != last)
 
 
 def _callback_settings(callbacks: list[Any]) -> dict[str, Any]:

@@ -29,6 +29,7 @@ PATIENCE = 2.0
 """Seconds for which a loop runs on unrecorded, in case that it ends and something new follows."""
 FEWEST_PASSED, LONGEST_PATIENCE = 30, 30.0
 """A short loop gets longer, so that what is covered does not depend on the machine's speed."""
+LOOP_CUT = "only the loop's first calls were compared, and of later ones only the learning rate"
 MOST_ROWS = 512
 LAYER_ROWS = 8
 
@@ -94,7 +95,8 @@ class Recorder:
 
     def look_at_rates(self) -> None:
         """A replay runs on unrecorded for as long as the recording saw a rate being changed."""
-        if self.planner.look(is_recorded=self._paused_at is None):
+        is_recorded = self._paused_at is None
+        if self.planner.look(is_recorded) and not is_recorded:
             self._last_change = self._passed + 1
 
     def new_plan(self) -> Plan:
@@ -218,7 +220,7 @@ class Recorder:
         if self._paused_at is None:
             self._check_weights()
             self._paused_at, self._passed_before = time.monotonic(), self._passed
-            self.trace.add_gap(f"{self._line()}: only the loop's first calls were compared")
+            self.trace.add_gap(f"{self._line()}: {LOOP_CUT}")
         self._passed += 1
         self._unwatched += not kind.startswith(FORWARD)
         if self.recording:

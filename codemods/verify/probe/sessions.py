@@ -10,7 +10,7 @@ import tensorflow as tf
 
 from .arrays import numbered
 from .frames import is_users, line_that_made, stack
-from .graph_rates import GraphRate, updates_by_rate
+from .graph_rates import GraphRate, ancestors, rate_tensor
 from .patching import wrap
 from .recorder import Recorder
 from .trace import Origin
@@ -33,11 +33,28 @@ LIBRARY_CALLERS = (
 class SessionHooks:
     def __init__(self, recorder: Recorder) -> None:
         self.recorder = recorder
+        self._updates: dict[Any, tuple[Any, Any, list[Any]]] = {}
+        """For each operation that trains: its optimizer, its rate and its variables."""
         self._rates: dict[tuple[Any, ...], list[GraphRate]] = {}
         """For each session and its fetches, the rates of the updates that they run."""
 
     def install(self) -> None:
         wrap(tf.compat.v1.Session.__mro__[1], "run", self._run)
+        wrap(tf.compat.v1.train.Optimizer, "apply_gradients", self._applied)
+
+    def _applied(
+        self, original: Any, optimizer: Any, grads_and_vars: Any, *args: Any, **kwargs: Any
+    ) -> Any:
+        pairs = list(grads_and_vars)
+        update = original(optimizer, pairs, *args, **kwargs)
+        if not tf.executing_eagerly() and rate_tensor(optimizer) is not None:
+            trained = [variable for gradient, variable in pairs if gradient is not None]
+            self._updates[getattr(update, "op", update)] = (
+                optimizer,
+                rate_tensor(optimizer),
+                trained,
+            )
+        return update
 
     def _run(
         self,
@@ -78,13 +95,14 @@ class SessionHooks:
         key, planner = (session, *operations), self.recorder.planner
         if may_search and key not in self._rates:
             self._rates[key] = []
-            for tensor, updates in updates_by_rate(operations).items():
-                name = session, *updates
+            above = ancestors(operations) if self._updates else set()
+            for update in (update for update in self._updates if update in above):
+                name, (optimizer, tensor, trained) = (session, update), self._updates[update]
                 if name not in planner.followed:
-                    rate = GraphRate(session, tensor, updates, self._variables(session))
+                    rate = GraphRate(session, optimizer, tensor, self._variables(session))
                     plan = self.recorder.new_plan()
                     plan.line = self._line(tensor.op) or plan.line
-                    planner.follow(name, rate, [v.variable for v in rate.variables], plan)
+                    planner.follow(name, rate, trained, plan)
                 self._rates[key].append(planner.followed[name].rate)
         return self._rates.get(key, [])
 
