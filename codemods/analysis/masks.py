@@ -1,13 +1,15 @@
 """Where masks went under Keras 2, from `Masking` and `Embedding(mask_zero=True)` onwards."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
+from pathlib import Path
 
 from codemods.analysis.calls import Call, as_call, calls_making
 from codemods.analysis.classes import class_of_method, derives_from, find_method
 from codemods.analysis.constants import constant
 from codemods.analysis.instances import LAYER
-from codemods.analysis.project import Module, current_inquiry, memoized
+from codemods.analysis.project import Module, Project, current_inquiry, fact
 from codemods.analysis.references import calls_to
 from codemods.analysis.tree import call_of, enclosing, function_of, module_of, walk
 from codemods.analysis.uses import uses
@@ -55,7 +57,9 @@ def receives_mask(layer: Call) -> bool:
         for call in applications(layer):
             if call.argument("mask") or (call.written and mask_of(call.written[0])):
                 return True
-        return any(layer.node in _masked_in(stack) for stack in _stacks(module_of(layer.node)))
+        module = module_of(layer.node)
+        stacks = _stacks(module.project, module.group).get(layer.node, [])
+        return any(layer.node in _masked_in(Call(stack)) for stack in stacks)
 
     return has_masks(module_of(layer.node)) and _settled(("receives", layer.node), is_masked)
 
@@ -90,9 +94,14 @@ def _entered_through(tensor: Value) -> list[Call]:
     return [call for call in map(as_call, holders) if call and call.calls("keras.Model")]
 
 
-@memoized
-def _stacks(module: Module) -> list[Call]:
-    return [Call(node) for node in calls_to(module.project, "keras.Sequential", near=module)]
+@fact
+def _stacks(project: Project, group: frozenset[Path]) -> dict[ast.AST, list[ast.Call]]:
+    """The Sequentials that hold each layer."""
+    found = defaultdict(list)
+    for stack in calls_to(project, "keras.Sequential", near=group):
+        for layer in stacked(Call(stack)):
+            found[layer.node].append(stack)
+    return found
 
 
 def _masked_in(sequential: Call) -> list[ast.AST | None]:

@@ -13,7 +13,7 @@ from codemods.analysis.instances import MODEL, is_instance
 from codemods.analysis.model_calls import FITTING, calls_on, on_model
 from codemods.analysis.names import qualified
 from codemods.analysis.paths import Spelling, spellings
-from codemods.analysis.project import Module, Project, fact, memoized
+from codemods.analysis.project import Module, Project, fact
 from codemods.analysis.tree import enclosing, last_name, module_of, parent, position, scope_of
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value
@@ -49,10 +49,7 @@ class Access:
     call: Call
     role: Role
     path: Argument
-
-    @cached_property
-    def names(self) -> list[Spelling]:
-        return spellings(self.path)
+    names: list[Spelling]
 
     @property
     def writes(self) -> bool:
@@ -100,14 +97,14 @@ def access_at(node: ast.Call) -> Access | None:
     return next((found for found in _accesses_in(module_of(node)) if found.call.node is node), None)
 
 
-@memoized
+@fact
 def accesses(project: Project) -> list[Access]:
     """Those of all files: a script that loads a model seldom imports the one that saved it."""
     modules = dict.fromkeys(module for word in WORDS for module in project.mentioning(word))
     return [access for module in modules for access in _accesses_in(module)]
 
 
-@memoized
+@fact
 def _accesses_in(module: Module) -> list[Access]:
     aliases = {a.asname for a in module.nodes(ast.alias) if a.name in NAMES and a.asname}
     names = NAMES | aliases | {"PeriodicCheckpoint"}
@@ -133,7 +130,7 @@ def _as_access(call: Call) -> Iterator[Access]:
         call.argument("filepath", "export_dir", "saved_model_dir", position=place) if role else None
     )
     if role and path:
-        yield Access(call, role, path)
+        yield Access(call, role, path, spellings(path))
 
 
 def _model_method(call: Call) -> Call | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.names import qualified
 from codemods.analysis.paths import Spelling, spellings
-from codemods.analysis.project import Module
+from codemods.analysis.project import Module, Project, memoized
 from codemods.analysis.saving import Access, accesses
 from codemods.analysis.tree import ancestors, contains, last_name, module_of, parent, text_of
 from codemods.analysis.uses import final_uses
@@ -137,14 +137,17 @@ def _twins(literal: ast.Constant) -> Iterator[ast.Constant]:
     """Other literals that spell out the same file, as for an upload."""
     words = re.fullmatch(r"(?:.*\W)?(\w+)\.[A-Za-z]\w*", str(literal.value))
     if words and not isinstance(parent(literal), ast.JoinedStr | ast.BinOp):
-        for module in module_of(literal).project.mentioning(words[1]):
-            for other in module.nodes(ast.Constant):
-                is_whole = not isinstance(parent(other), ast.JoinedStr | ast.BinOp)
-                is_saved_too = any(
-                    n.ending is other for a in accesses(module.project) for n in a.names
-                )
-                if other.value == literal.value and is_whole and not is_saved_too:
-                    yield other
+        project = module_of(literal).project
+        constants = (c for m in project.mentioning(words[1]) for c in m.nodes(ast.Constant))
+        for other in (c for c in constants if c.value == literal.value):
+            is_whole = not isinstance(parent(other), ast.JoinedStr | ast.BinOp)
+            if is_whole and other not in _saved_literals(project):
+                yield other
+
+
+@memoized
+def _saved_literals(project: Project) -> set[ast.Constant | None]:
+    return {name.ending for access in accesses(project) for name in access.names}
 
 
 def _reworded(literal: ast.expr, ending: str, swaps: bool = False) -> Edit:
