@@ -15,7 +15,7 @@ from codemods.rewrite.spelling import Spelling
 from codemods.rewrite.support_code import defined_by, library, needed
 from codemods.sources.notebook import Notebook
 from codemods.sources.source import Source, Splice
-from codemods.support import HEADER, is_support_module
+from codemods.support import HEADER, MODULE_NAME, is_support_module
 
 
 def name_in_cell(name: str) -> str:
@@ -69,3 +69,6 @@ def _prefixes(module: Module) -> Iterator[Splice]:
             yield Splice(*span(node), name_in_cell(node.id))
     if head := re.search(r"(?m)^(?:def|class) (\w+)", module.source.text):
         yield Splice(*head.span(1), name_in_cell(head[1]))
+        # Saved models get the plain name, so that scripts and notebooks can load each other's.
+        if package := re.search(f'serializable\\("{MODULE_NAME}"', module.source.text):
+            yield Splice(package.end(), package.end(), f', "{head[1]}"')

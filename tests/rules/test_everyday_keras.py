@@ -79,6 +79,13 @@ def test_a_drift_is_noted_once(workspace):
     assert [(note["path"], note["rule"]) for note in notes] == [("a.py", "small-drift")]
 
 
+def test_only_compile_names_an_optimizer_of_keras():
+    program = "import keras\nkeras.Sequential().compile(optimizer='adam', loss='mse')"
+    assert findings(program, "--from", "1.15", kind="notes") == [("small-drift", None)]
+    program = "import keras\nsettings = dict(optimizer='adam')"
+    assert findings(program, "--from", "1.15", kind="notes") == []
+
+
 def test_a_softmax_is_noted_only_with_a_mask():
     program = HEAD + "layers.Softmax()(x, mask=keep)"
     assert findings(program, *OLD, kind="notes") == [("small-drift", None)]

@@ -143,8 +143,8 @@ def test_tests_that_passed_there_must_pass_here(workspace, body, status, words):
     ("members", "words"),
     [
         ({"format": "tfmod recording 99"}, "has format 99"),
-        ({"format": "tfmod recording 2"}, "not a whole tfmod recording"),
-        ({"format": "tfmod recording 2", "events.jsonl": '["step", {}]\n'}, "not a whole"),
+        ({"format": "tfmod recording 1"}, "not a whole tfmod recording"),
+        ({"format": "tfmod recording 1", "events.jsonl": '["step", {}]\n'}, "not a whole"),
         ({"other": ""}, "not a whole tfmod recording"),
     ],
 )

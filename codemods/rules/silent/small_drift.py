@@ -37,7 +37,7 @@ def moving_variance(module: Module) -> Iterator[ast.AST]:
 
 def clipped_entropy(module: Module) -> Iterator[ast.AST]:
     if is_standalone(module.tree):
-        losses = (k.value for k in module.nodes(ast.keyword) if k.arg == "loss")
+        losses = compiled_with(module, "loss")
         yield from (loss for loss in losses if "crossentropy" in str(constant(loss)))
 
 
@@ -51,8 +51,13 @@ def empty_row(module: Module) -> Iterator[ast.AST]:
 def raced_steps(module: Module) -> Iterator[ast.AST]:
     if is_standalone_before(module.tree, "2.3"):
         yield from (call.node.func for call in made(module, "optimizers.Adam", "optimizers.Adamax"))
-        named = (k.value for k in module.nodes(ast.keyword) if k.arg == "optimizer")
+        named = compiled_with(module, "optimizer")
         yield from (name for name in named if str(constant(name)).lower() in ("adam", "adamax"))
+
+
+def compiled_with(module: Module, keyword: str) -> list[ast.expr]:
+    calls = filter(None, map(call_of, module.attributes("compile")))
+    return [k.value for call in calls for k in call.keywords if k.arg == keyword]
 
 
 def made(module: Module, *names: str) -> list[Call]:

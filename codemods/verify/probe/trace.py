@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-FORMAT = 2
+FORMAT = 1
 EVENTS = "events.jsonl"
 DONE = "done"
 FORWARD = "forward"
