@@ -3,7 +3,7 @@
 import ast
 import copy
 
-from codemods.analysis.project import memoized
+from codemods.analysis.facts import memoized
 from codemods.analysis.tree import (
     call_of,
     dotted,

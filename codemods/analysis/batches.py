@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import as_call
 from codemods.analysis.instances import is_instance
-from codemods.analysis.values import Value, callees, origins, yielded
+from codemods.analysis.origins import callees, origins
+from codemods.analysis.values import Value, yielded
 
 FLOWS = ("flow", "flow_from_directory", "flow_from_dataframe")
 IMAGE = "keras.preprocessing.image"

@@ -8,15 +8,9 @@ from codemods.analysis.era import era_of
 from codemods.analysis.instances import classes_of
 from codemods.analysis.names import externals, qualified
 from codemods.analysis.options import keywords_of
+from codemods.analysis.origins import functions, origins, project_class
 from codemods.analysis.tree import enclosing
-from codemods.analysis.values import (
-    Frame,
-    Value,
-    functions,
-    origins,
-    project_class,
-    unpacks,
-)
+from codemods.analysis.values import Frame, Value, unpacks
 from codemods.api.aliases import canonical, is_class, symbols
 from codemods.api.signature import Signature
 

@@ -9,21 +9,12 @@ from codemods.analysis.classes import self_parameter
 from codemods.analysis.instances import MODEL, is_instance, is_unknown
 from codemods.analysis.model_calls import is_untraced
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import attribute, callees, functions, origins, project_class, search
 from codemods.analysis.project import Module
 from codemods.analysis.reaching import definitions
 from codemods.analysis.symbolic import WIRING_METHODS, is_symbolic, support_name
 from codemods.analysis.tree import Function, call_of, contains, last_name, parent
-from codemods.analysis.values import (
-    Frame,
-    Value,
-    attribute,
-    callees,
-    functions,
-    origins,
-    passed,
-    project_class,
-    search,
-)
+from codemods.analysis.values import Frame, Value, passed
 from codemods.api.signature import Signature
 
 ENTRY_METHODS = ("call", "update_state", "result")

@@ -7,13 +7,15 @@ from pathlib import Path
 from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.classes import derives_from, own_ancestry, subclasses
+from codemods.analysis.facts import fact, memoized
 from codemods.analysis.instances import LAYER
 from codemods.analysis.names import qualified
-from codemods.analysis.project import Module, Project, fact, memoized
+from codemods.analysis.origins import origins, project_class, search
+from codemods.analysis.project import Module, Project
 from codemods.analysis.references import calls_to, references_to
 from codemods.analysis.tree import call_of, enclosing, last_name, module_of, parent, walk
 from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, origins, project_class, search
+from codemods.analysis.values import Value
 
 V1_CELL = "tensorflow.nn.rnn_cell.RNNCell"
 KERAS_RUNNERS = ("keras.layers.RNN", "keras.layers.StackedRNNCells")

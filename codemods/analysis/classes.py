@@ -3,8 +3,9 @@
 import ast
 from pathlib import Path
 
+from codemods.analysis.facts import current_inquiry, fact, memoized
 from codemods.analysis.names import External, meanings
-from codemods.analysis.project import Module, Project, current_inquiry, fact, memoized
+from codemods.analysis.project import Module, Project
 from codemods.analysis.scopes import inner_scope
 from codemods.analysis.tree import last_name, module_of, parent, scope_of
 from codemods.api.aliases import canonical, lineage

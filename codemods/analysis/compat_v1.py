@@ -6,14 +6,15 @@ from functools import cache
 from codemods.analysis.calls import Call
 from codemods.analysis.constants import UNKNOWN, constant
 from codemods.analysis.era import era_of
+from codemods.analysis.facts import fact
 from codemods.analysis.graph_mode import programs_of
 from codemods.analysis.guards import is_bypassed
 from codemods.analysis.names import externals
-from codemods.analysis.project import Module, fact
+from codemods.analysis.origins import origins
+from codemods.analysis.project import Module
 from codemods.analysis.references import Reference, references
 from codemods.analysis.relocation import references_through
 from codemods.analysis.tree import call_of, module_of, parent
-from codemods.analysis.values import origins
 from codemods.api.aliases import KERAS, V1, is_tensorflow, plain
 from codemods.api.moves import longest_match, rejects_keyword, rows, successor
 from codemods.api.snapshot import PRIVATE, TODAY

@@ -8,9 +8,10 @@ from itertools import pairwise
 from typing import Any
 
 from codemods.analysis.assignments import later_additions
-from codemods.analysis.project import memoized
+from codemods.analysis.facts import memoized
+from codemods.analysis.origins import origins
 from codemods.analysis.tree import ancestors
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 
 MAX_DEPTH = 12
 EVALUATED = (ast.Constant, ast.Tuple, ast.List, ast.BinOp, ast.UnaryOp)

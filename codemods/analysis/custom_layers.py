@@ -5,8 +5,8 @@ import ast
 from codemods.analysis.calls import Call
 from codemods.analysis.classes import class_of_method, derives_from, own_ancestry
 from codemods.analysis.instances import LAYER, is_instance
+from codemods.analysis.origins import origins
 from codemods.analysis.tree import ancestors, call_of, walk
-from codemods.analysis.values import origins
 from codemods.api.aliases import plain
 from codemods.api.moves import rows
 

@@ -6,9 +6,11 @@ from enum import Enum
 
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant, is_skipped
+from codemods.analysis.mentions import mentions
 from codemods.analysis.names import externals, qualified, refers_to
+from codemods.analysis.origins import functions, origins, search
 from codemods.analysis.tree import call_given, function_of, last_name, walk
-from codemods.analysis.values import Value, functions, mentions, origins, returned, search
+from codemods.analysis.values import Value, returned
 from codemods.api.aliases import plain
 
 BATCHING = ("batch", "padded_batch", "ragged_batch", "sparse_batch", "bucket_by_sequence_length")

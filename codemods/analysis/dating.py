@@ -13,15 +13,17 @@ from pathlib import Path
 from codemods.analysis.calls import Call
 from codemods.analysis.classes import derives_from
 from codemods.analysis.era import FIRST, LAST_KERAS2, LAST_TF1, LATEST, Era, Version, version
+from codemods.analysis.facts import fact
 from codemods.analysis.graph_mode import unswitched_session_code
 from codemods.analysis.guards import depends_on_version
 from codemods.analysis.instances import METRIC, MODEL, is_instance
 from codemods.analysis.names import qualified
-from codemods.analysis.project import Module, Project, fact
+from codemods.analysis.origins import origins
+from codemods.analysis.project import Module, Project
 from codemods.analysis.references import references
 from codemods.analysis.standalone import has_two_shapes
 from codemods.analysis.tree import call_of, parent, text_of
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.api.aliases import KERAS, canonical, is_tensorflow, plain, symbols
 from codemods.api.moves import current_name, rejects_keyword, successor
 from codemods.api.snapshot import LEGACY, PRIVATE, TF1_15, TF2_4, TF2_15, TODAY, Snapshot

@@ -5,10 +5,11 @@ import re
 
 from codemods.analysis.assignments import Each
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins, search
 from codemods.analysis.project import Module
 from codemods.analysis.tree import dotted, last_name, parent
 from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, origins, search
+from codemods.analysis.values import Value
 
 MARKER = "# tfmod: converted from Python 2, where / rounded integers down"
 GIVES_FLOATS = re.compile(r"float\d*|sqrt|exp|log\d*|mean|std|time|randn?|random|norm|linspace")

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins, search
 from codemods.analysis.tree import call_given, last_name, parent
 from codemods.analysis.uses import onward
-from codemods.analysis.values import Value, origins, search
+from codemods.analysis.values import Value
 from codemods.api.aliases import is_tensorflow
 
 REFUSE_FLOATS = {

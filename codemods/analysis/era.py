@@ -3,7 +3,7 @@
 import ast
 from dataclasses import dataclass
 
-from codemods.analysis.project import current_inquiry
+from codemods.analysis.facts import current_inquiry
 from codemods.analysis.tree import module_of
 from codemods.api.snapshot import TF1_15, TF2_4, TF2_15, TODAY, Snapshot
 

@@ -8,12 +8,14 @@ from typing import Literal
 from codemods.analysis.assignments import Each, assigned
 from codemods.analysis.calls import as_call
 from codemods.analysis.constants import UNKNOWN, constant
+from codemods.analysis.facts import memoized
 from codemods.analysis.instances import MODEL, is_instance, is_unknown
 from codemods.analysis.model_calls import FITTING
 from codemods.analysis.names import qualified
-from codemods.analysis.project import Module, memoized
+from codemods.analysis.origins import callees, callers, constructors, origins
+from codemods.analysis.project import Module
 from codemods.analysis.tree import FUNCTIONS, Function, call_of, function_of, module_of, position
-from codemods.analysis.values import Frame, Value, callees, callers, constructors, origins
+from codemods.analysis.values import Frame, Value
 from codemods.analysis.wiring import parts_of
 
 MAX_EVENTS, MAX_DEPTH = 2000, 6

@@ -11,11 +11,12 @@ from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.era import era_of
 from codemods.analysis.graph_mode import programs_of
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins, search
 from codemods.analysis.project import Module
 from codemods.analysis.symbolic import is_layer, is_symbolic, op_name, operands
 from codemods.analysis.symbolic_flow import wiring_in
 from codemods.analysis.tree import call_of, dotted, function_of, last_name
-from codemods.analysis.values import Value, origins, search
+from codemods.analysis.values import Value
 
 RANDOM = re.compile(r"^(tensorflow|keras).*[._](random|truncated)[._](normal|uniform|binomial)$")
 MAKERS = ("Variable", "variable", "get_variable", "add_weight")

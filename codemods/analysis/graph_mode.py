@@ -17,11 +17,12 @@ from typing import Any
 from codemods.analysis.classes import derives_from
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
+from codemods.analysis.facts import fact
 from codemods.analysis.guards import is_bypassed
 from codemods.analysis.instances import LAYER, MODEL, is_instance
 from codemods.analysis.model_calls import is_untraced
 from codemods.analysis.names import refers_to
-from codemods.analysis.project import Module, Project, fact
+from codemods.analysis.project import Module, Project
 from codemods.analysis.references import references
 from codemods.analysis.sessions import (
     SESSIONS,

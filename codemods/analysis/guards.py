@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Sequence
 
-from codemods.analysis.project import memoized
+from codemods.analysis.facts import memoized
 from codemods.analysis.references import Reference, references
 from codemods.analysis.scopes import bound_name
 from codemods.analysis.tree import (

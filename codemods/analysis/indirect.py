@@ -7,10 +7,10 @@ from functools import cached_property
 from codemods.analysis.calls import Argument, Call
 from codemods.analysis.constants import UNKNOWN, constant
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins
 from codemods.analysis.references import Reference
 from codemods.analysis.tree import call_of, dotted, module_of, parent
 from codemods.analysis.uses import uses
-from codemods.analysis.values import origins
 from codemods.api.aliases import KERAS, canonical, is_class, plain
 
 ANY_OF = {"keras.optimizers": "Adam"}

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from codemods.analysis.assignments import Each
 from codemods.analysis.classes import Ancestor, can_only_be_method, derives_from
+from codemods.analysis.facts import fact
 from codemods.analysis.names import External, externals, meanings, qualified
-from codemods.analysis.project import Module, Project, fact
+from codemods.analysis.origins import origins, project_class, search
+from codemods.analysis.project import Module, Project
 from codemods.analysis.references import references
 from codemods.analysis.tree import call_of, last_name, module_of
-from codemods.analysis.values import Value, origins, project_class, search
+from codemods.analysis.values import Value
 from codemods.api.aliases import canonical, is_class, is_tensorflow, lineage, plain
 
 MODEL, LAYER, DATASET = "keras.Model", "keras.layers.Layer", "tensorflow.data.Dataset"

@@ -6,8 +6,9 @@ from codemods.analysis.assignments import Each
 from codemods.analysis.classes import class_of_method, derives_from
 from codemods.analysis.instances import LAYER, OPTIMIZER, is_instance
 from codemods.analysis.names import qualified, refers_to
+from codemods.analysis.origins import origins
 from codemods.analysis.tree import function_of
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 
 LAYER_WEIGHTS = {
     *("kernel", "bias", "recurrent_kernel", "depthwise_kernel", "pointwise_kernel", "embeddings"),

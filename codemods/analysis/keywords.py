@@ -5,8 +5,8 @@ import ast
 from codemods.analysis.calls import Argument, Call
 from codemods.analysis.classes import library_bases, own_ancestry, own_method
 from codemods.analysis.constants import constant
+from codemods.analysis.origins import project_class
 from codemods.analysis.tree import parent, walk
-from codemods.analysis.values import project_class
 from codemods.api.aliases import is_class, symbols
 from codemods.api.moves import keyword_changes
 from codemods.api.signature import Signature

@@ -7,13 +7,15 @@ from typing import Literal, NamedTuple
 
 from codemods.analysis.calls import Call
 from codemods.analysis.classes import class_of_method, derives_from
+from codemods.analysis.facts import memoized
 from codemods.analysis.instances import is_instance
 from codemods.analysis.model_calls import is_untraced, on_model
 from codemods.analysis.names import refers_to
-from codemods.analysis.project import Module, memoized
+from codemods.analysis.origins import origins, search
+from codemods.analysis.project import Module
 from codemods.analysis.references import references
 from codemods.analysis.tree import call_of, function_of, last_name, parent, text_of
-from codemods.analysis.values import Value, origins, search
+from codemods.analysis.values import Value
 
 CALLBACK = "keras.callbacks.Callback"
 WATCHERS = ("EarlyStopping", "ModelCheckpoint", "ReduceLROnPlateau")

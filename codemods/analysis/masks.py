@@ -8,12 +8,15 @@ from pathlib import Path
 from codemods.analysis.calls import Call, as_call, calls_making
 from codemods.analysis.classes import class_of_method, derives_from, find_method
 from codemods.analysis.constants import constant
+from codemods.analysis.facts import current_inquiry, fact
 from codemods.analysis.instances import LAYER
-from codemods.analysis.project import Module, Project, current_inquiry, fact
+from codemods.analysis.mentions import mentions
+from codemods.analysis.origins import origins, project_class, search
+from codemods.analysis.project import Module, Project
 from codemods.analysis.references import calls_to
 from codemods.analysis.tree import call_of, enclosing, function_of, module_of, walk
 from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, mentions, origins, project_class, returned, search
+from codemods.analysis.values import Value, returned
 from codemods.analysis.wiring import stacked
 
 

@@ -5,12 +5,14 @@ from itertools import pairwise
 
 from codemods.analysis.calls import Call
 from codemods.analysis.classes import class_of_self
+from codemods.analysis.facts import memoized
 from codemods.analysis.instances import MODEL, classes_of, is_instance
 from codemods.analysis.names import meanings
-from codemods.analysis.project import Module, memoized
+from codemods.analysis.origins import functions, origins
+from codemods.analysis.project import Module
 from codemods.analysis.references import references
 from codemods.analysis.tree import ancestors, call_of, module_of, position, scope_of
-from codemods.analysis.values import Value, functions, origins
+from codemods.analysis.values import Value
 from codemods.api.aliases import is_tensorflow
 
 FITTING = ("fit", "fit_generator", "train_on_batch")

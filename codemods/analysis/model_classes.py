@@ -4,8 +4,9 @@ import ast
 
 from codemods.analysis.classes import own_ancestry
 from codemods.analysis.names import refers_to
+from codemods.analysis.origins import origins, project_class
 from codemods.analysis.symbolic import support_name
-from codemods.analysis.values import Value, origins, project_class
+from codemods.analysis.values import Value
 
 
 def class_names(model: Value) -> list[ast.expr] | None:

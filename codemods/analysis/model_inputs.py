@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.classes import own_ancestry
 from codemods.analysis.constants import constant
+from codemods.analysis.origins import attribute, origin, origins, project_class
 from codemods.analysis.shape_rules import UNKNOWN_SIZE, Shape, common, size, sizes
 from codemods.analysis.shapes import Path
 from codemods.analysis.tree import call_of, dotted, parent, walk
 from codemods.analysis.uses import reads_of, uses
-from codemods.analysis.values import Value, attribute, origin, origins, project_class
+from codemods.analysis.values import Value
 from codemods.api.aliases import plain
 
 EXAMPLE_RANKS = {

@@ -5,7 +5,8 @@ from collections.abc import Hashable
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from codemods.analysis.project import Fact, Inquiry, Module, Project, current_inquiry, memoized
+from codemods.analysis.facts import Fact, Inquiry, current_inquiry, memoized
+from codemods.analysis.project import Module, Project
 from codemods.analysis.reaching import definitions, flow_of
 from codemods.analysis.tree import dotted, module_of, parent, scope_of, walk
 from codemods.api.aliases import canonical, is_tensorflow, symbols

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from codemods.analysis.classes import derives_from, find_method
 from codemods.analysis.instances import METRIC
+from codemods.analysis.origins import functions, project_class
 from codemods.analysis.outputs import leaves
 from codemods.analysis.tree import Function
-from codemods.analysis.values import Value, functions, project_class
+from codemods.analysis.values import Value
 
 LOSS = "keras.losses.Loss"
 

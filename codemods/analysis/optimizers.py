@@ -9,12 +9,14 @@ from functools import cached_property
 from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import Era, era_of
+from codemods.analysis.facts import memoized
 from codemods.analysis.instances import OPTIMIZER, is_instance
 from codemods.analysis.model_calls import is_untraced
-from codemods.analysis.project import Module, memoized
+from codemods.analysis.origins import origins
+from codemods.analysis.project import Module
 from codemods.analysis.references import references_to
 from codemods.analysis.tree import module_of
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.api.aliases import canonical
 from codemods.api.moves import rows
 

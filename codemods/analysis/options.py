@@ -5,7 +5,8 @@ from keyword import iskeyword
 
 from codemods.analysis.assignments import entries, later_additions
 from codemods.analysis.constants import constant
-from codemods.analysis.project import memoized
+from codemods.analysis.facts import memoized
+from codemods.analysis.origins import callers, origins, search
 from codemods.analysis.tree import (
     ancestors,
     call_of,
@@ -19,7 +20,7 @@ from codemods.analysis.tree import (
     walk,
 )
 from codemods.analysis.uses import reads_of, uses
-from codemods.analysis.values import Value, callers, origins, search
+from codemods.analysis.values import Value
 from codemods.api.signature import Signature
 
 CHANGING = ("clear", "pop", "popitem", "setdefault", "update")

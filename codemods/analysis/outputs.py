@@ -10,8 +10,9 @@ from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import METRIC, MODEL, is_instance
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origin, origins, project_class
 from codemods.analysis.tree import FUNCTIONS
-from codemods.analysis.values import Value, origin, origins, project_class, returned
+from codemods.analysis.values import Value, returned
 from codemods.api.aliases import is_tensorflow
 
 SEQUENCES = (ast.List, ast.Tuple, ast.ListComp)

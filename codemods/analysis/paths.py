@@ -10,10 +10,12 @@ from typing import NamedTuple
 from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
+from codemods.analysis.facts import memoized
 from codemods.analysis.names import qualified
-from codemods.analysis.project import Module, memoized
+from codemods.analysis.origins import origins
+from codemods.analysis.project import Module
 from codemods.analysis.tree import last_name, module_of, text_of
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 
 ANY = "\0"
 """Stands for text that is not known."""

@@ -1,15 +1,15 @@
-"""The project's modules, parsed on demand, and the answers already worked out about them."""
+"""The project's modules, parsed on demand."""
 
 import ast
 import string
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field
-from functools import cached_property, wraps
+from collections.abc import Hashable, Iterable
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any
 
+from codemods.analysis.facts import Fact, current_inquiry, fact, without
 from codemods.analysis.layout import Layout, connected_groups
 from codemods.analysis.scopes import Index, Scope, bound_name, inner_scope
 from codemods.analysis.tree import IN_SOURCE_ORDER, N, dotted, scope_of
@@ -19,8 +19,6 @@ from codemods.sources.source import Source, Unreadable
 if TYPE_CHECKING:
     from codemods.analysis.era import Era
 
-P = ParamSpec("P")
-T = TypeVar("T")
 TO_WORDS = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
 
 
@@ -121,72 +119,6 @@ Near = Module | frozenset[Path] | None
 """Where to search: among the files joined to a module, in a group, or anywhere."""
 
 
-@dataclass(eq=False, slots=True)
-class Fact:
-    """An answer, with the modules, words and other facts that were looked at to get it."""
-
-    answer: Any
-    rests_on: tuple[object, ...]
-
-
-@dataclass(slots=True)
-class Inquiry:
-    """One `fact` being worked out: what it has looked at, and its `memoized` answers."""
-
-    looked_at: list[object] = field(default_factory=list)
-    memo: dict[Hashable, Any] = field(default_factory=dict)
-    origins: dict[Hashable, Any] = field(default_factory=dict)
-    depth: int = 0
-    steps_left: int = 0
-    hops: int = 0
-    guesses: int = 0
-    """Goes up whenever a name's meaning is taken from `memo`, where it may be unfinished."""
-
-
-_inquiries = [Inquiry()]
-
-
-def current_inquiry() -> Inquiry:
-    return _inquiries[-1]
-
-
-def memoized(function: Callable[P, T]) -> Callable[P, T]:
-    """Remember answers until the `fact` that asked is done, so that facts stay independent."""
-
-    @wraps(function)
-    def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
-        memo = _inquiries[-1].memo
-        key = (function, *args, *kwargs.items()) if kwargs else (function, args)
-        if key not in memo:
-            memo[key] = function(*args, **kwargs)
-        answer: T = memo[key]
-        return answer
-
-    return remembering
-
-
-def fact(function: Callable[P, T]) -> Callable[P, T]:
-    """Remember an answer about a module or project until a file that it rests on changes."""
-
-    @wraps(function)
-    def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
-        subject: Any = args[0]
-        key = (function, *args, *kwargs.items())
-        facts = (subject.project if type(subject) is Module else subject).facts
-        if (known := facts.get(key)) is None:
-            _inquiries.append(Inquiry([subject]))
-            try:
-                answer = function(*args, **kwargs)
-            finally:
-                done = _inquiries.pop()
-            known = facts[key] = Fact(answer, (*{*done.looked_at},))
-        _inquiries[-1].looked_at.append(known)
-        found: T = known.answer
-        return found
-
-    return remembering
-
-
 class Project:
     """Reach other files only through `module` and `mentioning`, which note what was looked at."""
 
@@ -211,7 +143,7 @@ class Project:
                 module = self._modules[path] = Module(self.sources[path], self)
             except Unreadable as error:
                 self.unreadable[path] = error
-        _inquiries[-1].looked_at.append(module or path)
+        current_inquiry().looked_at.append(module or path)
         return module
 
     def syntax_error(self, path: Path) -> Unreadable | None:
@@ -230,7 +162,7 @@ class Project:
 
     @fact
     def _mentioning(self, word: str, group: frozenset[Path] | None) -> list[Module]:
-        _inquiries[-1].looked_at.append(word)
+        current_inquiry().looked_at.append(word)
         paths = (p for p in self._files_by_word.get(word, []) if group is None or p in group)
         return list(filter(None, map(self.module, paths)))
 
@@ -296,11 +228,4 @@ class Project:
         self.forget(changes)
 
     def forget(self, changes: Iterable[object]) -> None:
-        """Drop the facts that rest on any of these. Each comes after the facts that it used."""
-        stale, kept = set(changes), {}
-        for key, known in self.facts.items():
-            if stale.isdisjoint(known.rests_on):
-                kept[key] = known
-            else:
-                stale.add(known)
-        self.facts, _inquiries[0] = kept, Inquiry()
+        self.facts = without(self.facts, changes)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call, calls_making
 from codemods.analysis.constants import constant
-from codemods.analysis.values import Value, origins
+from codemods.analysis.origins import origins
+from codemods.analysis.values import Value
 from codemods.analysis.wiring import stacked
 
 MAX_DEPTH = 8

@@ -3,7 +3,7 @@
 import ast
 
 from codemods.analysis.classes import find_method, library_bases, own_ancestry
-from codemods.analysis.project import memoized
+from codemods.analysis.facts import memoized
 from codemods.analysis.tree import last_name
 from codemods.api.signature import Signature
 

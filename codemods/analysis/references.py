@@ -7,8 +7,9 @@ from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
+from codemods.analysis.facts import fact
 from codemods.analysis.names import External, externals, meanings
-from codemods.analysis.project import Module, Near, Project, fact
+from codemods.analysis.project import Module, Near, Project
 from codemods.analysis.tree import call_of, parent
 from codemods.api.aliases import canonical, is_tensorflow, symbols
 from codemods.api.snapshot import TODAY

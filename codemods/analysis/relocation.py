@@ -2,8 +2,8 @@
 
 import ast
 
+from codemods.analysis.facts import memoized
 from codemods.analysis.names import aliased, exported_names, externals, global_meanings, meanings
-from codemods.analysis.project import memoized
 from codemods.analysis.references import Reference, references
 from codemods.analysis.scopes import bound_name
 from codemods.analysis.tree import module_of, parent, scope_of

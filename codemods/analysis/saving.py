@@ -9,11 +9,12 @@ from functools import cache, cached_property
 from codemods.analysis.calls import Argument, Call, as_call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
+from codemods.analysis.facts import fact
 from codemods.analysis.instances import MODEL, is_instance
 from codemods.analysis.model_calls import FITTING, calls_on, on_model
 from codemods.analysis.names import qualified
 from codemods.analysis.paths import Spelling, spellings
-from codemods.analysis.project import Module, Project, fact
+from codemods.analysis.project import Module, Project
 from codemods.analysis.tree import enclosing, last_name, module_of, parent, position, scope_of
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value

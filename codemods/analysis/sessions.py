@@ -7,8 +7,10 @@ from codemods.analysis.assignments import assigned
 from codemods.analysis.calls import calls_making
 from codemods.analysis.classes import is_decorated
 from codemods.analysis.era import era_of
+from codemods.analysis.facts import memoized
 from codemods.analysis.names import qualified, refers_to
-from codemods.analysis.project import Module, memoized
+from codemods.analysis.origins import callees, callers, constructors, search
+from codemods.analysis.project import Module
 from codemods.analysis.reaching import definitions
 from codemods.analysis.tree import (
     ancestors,
@@ -23,7 +25,7 @@ from codemods.analysis.tree import (
     walk,
 )
 from codemods.analysis.uses import is_only_used, uses
-from codemods.analysis.values import Value, callees, callers, constructors, search
+from codemods.analysis.values import Value
 from codemods.api.aliases import is_class, is_tensorflow
 
 SESSIONS = ("tensorflow.Session", "tensorflow.InteractiveSession")

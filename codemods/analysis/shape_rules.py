@@ -10,8 +10,9 @@ from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origin, origins
 from codemods.analysis.tree import implied, last_name
-from codemods.analysis.values import Value, origin, origins
+from codemods.analysis.values import Value
 
 
 @dataclass(frozen=True)

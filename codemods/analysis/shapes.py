@@ -19,12 +19,13 @@ from codemods.analysis.datasets import (
     results_of_mapped,
     stands_for,
 )
-from codemods.analysis.project import current_inquiry
+from codemods.analysis.facts import current_inquiry
+from codemods.analysis.origins import functions, origin, origins, sources
 from codemods.analysis.reaching import definitions
 from codemods.analysis.shape_rules import UNKNOWN_SIZE, Shape, broadcast, common, sizes
 from codemods.analysis.tracing import mappings_of
 from codemods.analysis.tree import call_of, function_of, last_name, module_of, position
-from codemods.analysis.values import Value, functions, origin, origins, sources, yielded
+from codemods.analysis.values import Value, yielded
 
 Path = tuple[int | str, ...]
 MAX_NESTING = 40

@@ -4,10 +4,11 @@ import ast
 
 from codemods.analysis.calls import Call
 from codemods.analysis.era import era_of, version
-from codemods.analysis.project import Module, memoized
+from codemods.analysis.facts import memoized
+from codemods.analysis.origins import origins
+from codemods.analysis.project import Module
 from codemods.analysis.references import references
 from codemods.analysis.tree import module_of
-from codemods.analysis.values import origins
 from codemods.api.aliases import KERAS
 
 

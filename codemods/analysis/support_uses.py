@@ -6,16 +6,18 @@ from pathlib import Path
 from codemods.analysis.calls import Call
 from codemods.analysis.cells import V1_CELL
 from codemods.analysis.classes import can_only_be_method, derives_from
+from codemods.analysis.facts import fact
 from codemods.analysis.graph_mode import borrows_a_graph, programs_of
 from codemods.analysis.instances import LAYER
 from codemods.analysis.names import External, Meaning, meanings
-from codemods.analysis.project import Module, Project, fact
+from codemods.analysis.origins import origins
+from codemods.analysis.project import Module, Project
 from codemods.analysis.references import Reference, references
 from codemods.analysis.support_cells import is_support_code
 from codemods.analysis.symbolic_flow import wiring_in
 from codemods.analysis.tree import call_given, call_of, enclosing, module_of, parent, statement_of
 from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.api.aliases import KERAS, plain
 from codemods.api.carried import Definitions, Piece, carried, definitions_in, shipped_piece
 from codemods.support import HEADER, is_support_module

@@ -4,12 +4,13 @@ import ast
 
 from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call, as_call
+from codemods.analysis.facts import current_inquiry
 from codemods.analysis.instances import LAYER, is_instance, is_unknown
 from codemods.analysis.names import meanings, qualified, refers_to
-from codemods.analysis.project import current_inquiry
+from codemods.analysis.origins import origins, project_class, search
 from codemods.analysis.support_cells import is_support_code
 from codemods.analysis.tree import last_name, module_of
-from codemods.analysis.values import Value, origins, project_class, search
+from codemods.analysis.values import Value
 from codemods.api.aliases import KERAS, is_class, is_tensorflow, plain
 from codemods.support import is_support_module
 

@@ -14,8 +14,11 @@ from pathlib import Path
 from codemods.analysis.calls import Call
 from codemods.analysis.captures import captures_in, captures_of, compile_calls, objectives
 from codemods.analysis.classes import class_of_method, derives_from, own_method
+from codemods.analysis.facts import fact
 from codemods.analysis.instances import LAYER
-from codemods.analysis.project import Module, Project, fact
+from codemods.analysis.mentions import mentions
+from codemods.analysis.origins import callers, origins
+from codemods.analysis.project import Module, Project
 from codemods.analysis.references import calls_to
 from codemods.analysis.symbolic import (
     SOURCES,
@@ -37,7 +40,7 @@ from codemods.analysis.tree import (
     scope_of,
 )
 from codemods.analysis.uses import onward
-from codemods.analysis.values import Frame, Value, callers, mentions, origins
+from codemods.analysis.values import Frame, Value
 
 
 @dataclass(frozen=True)

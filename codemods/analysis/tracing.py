@@ -7,9 +7,12 @@ from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.classes import class_of_method, derives_from
 from codemods.analysis.constants import constant
+from codemods.analysis.facts import memoized
 from codemods.analysis.instances import DATASET, LAYER, METRIC, MODEL, is_instance, is_unknown
+from codemods.analysis.mentions import mentions
 from codemods.analysis.names import qualified, refers_to
-from codemods.analysis.project import Module, memoized
+from codemods.analysis.origins import callers, origins, search
+from codemods.analysis.project import Module
 from codemods.analysis.references import calls_to
 from codemods.analysis.tree import (
     Function,
@@ -24,7 +27,7 @@ from codemods.analysis.tree import (
     walk,
 )
 from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, callers, mentions, origins, search
+from codemods.analysis.values import Value
 from codemods.api.aliases import is_class, is_tensorflow
 
 COMPILE = "tensorflow.function"

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator
 
 from codemods.analysis.assignments import assigned
 from codemods.analysis.classes import is_property
-from codemods.analysis.project import memoized
+from codemods.analysis.facts import memoized
+from codemods.analysis.mentions import mentions
+from codemods.analysis.origins import callees, callers, constructors, origins, project_class
 from codemods.analysis.reaching import definitions
 from codemods.analysis.records import field_arguments, fields_of
 from codemods.analysis.tree import (
@@ -17,16 +19,7 @@ from codemods.analysis.tree import (
     position,
     walk,
 )
-from codemods.analysis.values import (
-    Value,
-    callees,
-    callers,
-    constructors,
-    mentions,
-    origins,
-    passed,
-    project_class,
-)
+from codemods.analysis.values import Value, passed
 from codemods.api.signature import Signature
 
 MAX_FOLLOWED = 2000

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from codemods.analysis.assignments import assigned
+from codemods.analysis.facts import memoized
 from codemods.analysis.names import meanings, qualified
-from codemods.analysis.project import memoized
 from codemods.analysis.tree import last_name, module_of
 from codemods.api.aliases import is_tensorflow, plain
 from codemods.api.snapshot import TODAY, TODAYS_VERSIONS

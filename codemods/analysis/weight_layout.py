@@ -5,8 +5,9 @@ import re
 
 from codemods.analysis.classes import derives_from
 from codemods.analysis.constants import constant
+from codemods.analysis.facts import memoized
 from codemods.analysis.instances import LAYER, MODEL, classes_of
-from codemods.analysis.project import Module, memoized
+from codemods.analysis.project import Module
 from codemods.analysis.tree import call_given, call_of, last_name, parent
 from codemods.analysis.uses import final_uses
 

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.classes import derives_from, own_ancestry, own_method
+from codemods.analysis.facts import memoized
 from codemods.analysis.instances import LAYER
 from codemods.analysis.names import qualified
-from codemods.analysis.project import memoized
+from codemods.analysis.origins import origins, project_class, search
 from codemods.analysis.tree import call_of, parent, walk
 from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, origins, project_class, search
+from codemods.analysis.values import Value
 
 
 @memoized

@@ -10,12 +10,13 @@ from typing import Any
 
 from codemods.analysis.calls import Call
 from codemods.analysis.classes import derives_from
+from codemods.analysis.facts import fact
 from codemods.analysis.guards import is_bypassed
 from codemods.analysis.indirect import IndirectCall, indirect_calls
 from codemods.analysis.instances import DATASET, METRIC, MODEL, OPTIMIZER
 from codemods.analysis.names import meanings, qualified
 from codemods.analysis.options import spread
-from codemods.analysis.project import Module, fact
+from codemods.analysis.project import Module
 from codemods.analysis.references import references
 from codemods.analysis.support_cells import is_support_code
 from codemods.analysis.tree import call_of, contains, dotted, last_name, parent

@@ -6,7 +6,8 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from codemods.analysis.project import Module, fact
+from codemods.analysis.facts import fact
+from codemods.analysis.project import Module
 from codemods.analysis.tree import span, walk
 from codemods.rewrite.style import line_start, statement_start
 from codemods.sources.tokens import TOKEN

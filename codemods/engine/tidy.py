@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Iterator
 
+from codemods.analysis.facts import fact
 from codemods.analysis.names import aliased, externals
-from codemods.analysis.project import Module, fact
+from codemods.analysis.project import Module
 from codemods.analysis.relocation import is_exported
 from codemods.analysis.scopes import bound_name
 from codemods.analysis.tree import parent, scope_of

@@ -6,10 +6,10 @@ from snippets import call_to, module_from, probed
 from codemods.analysis.calls import Call
 from codemods.analysis.constants import UNKNOWN, constant
 from codemods.analysis.instances import is_instance, is_unknown
+from codemods.analysis.origins import origins
 from codemods.analysis.symbolic import is_symbolic
 from codemods.analysis.tree import parent
 from codemods.analysis.uses import final_uses
-from codemods.analysis.values import origins
 
 RECORD = "@dataclass\nclass Job:\n  a: int\n  b: int = 2\n"
 BOX = "class Box:\n  def __init__(self, v):\n    self.v = v\n  def get(self):\n    return self.v\n"

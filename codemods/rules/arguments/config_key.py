@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from codemods.analysis.assignments import Each
 from codemods.analysis.calls import as_call
 from codemods.analysis.constants import constant
+from codemods.analysis.origins import search
 from codemods.analysis.project import Module
 from codemods.analysis.tree import function_of, parent
-from codemods.analysis.values import Value, search
+from codemods.analysis.values import Value
 from codemods.edits import Quoted, code, replace
 from codemods.rule import Finding, Fix, Rule
 

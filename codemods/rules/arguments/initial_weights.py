@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Argument, Call
 from codemods.analysis.constants import constant
+from codemods.analysis.origins import origins
 from codemods.analysis.placement import EFFECTS
 from codemods.analysis.tree import last_name, walk
-from codemods.analysis.values import origins
 from codemods.api.moves import rows
 from codemods.edits import Text, add_argument, code, drop_argument
 from codemods.rule import Finding, Fix, Rule

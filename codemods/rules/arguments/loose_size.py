@@ -12,8 +12,9 @@ from codemods.analysis.constants import constant
 from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins
 from codemods.analysis.tree import last_name, span
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.edits import add_argument, code, replace
 from codemods.rule import Finding, Fix, Rule
 

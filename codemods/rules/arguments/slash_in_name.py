@@ -11,8 +11,9 @@ from codemods.analysis.calls import Call
 from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import search
 from codemods.analysis.tree import contains, module_of, parent, text_of
-from codemods.analysis.values import Value, search
+from codemods.analysis.values import Value
 from codemods.api.aliases import is_class, is_keras
 from codemods.edits import Edit, code, replace
 from codemods.rule import Finding, Fix, Rule

@@ -10,10 +10,11 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Argument, Call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
-from codemods.analysis.project import Module, memoized
+from codemods.analysis.facts import memoized
+from codemods.analysis.origins import origins
+from codemods.analysis.project import Module
 from codemods.analysis.references import Reference, calls_to
 from codemods.analysis.tree import call_of, module_of, parent
-from codemods.analysis.values import origins
 from codemods.api.aliases import is_keras, symbols
 from codemods.api.moves import rows
 from codemods.api.snapshot import TODAY

@@ -11,8 +11,8 @@ from codemods.analysis.calls import Argument, Call, as_call
 from codemods.analysis.constants import constant
 from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.era import era_of
+from codemods.analysis.origins import functions, origins
 from codemods.analysis.tree import ancestors, module_of, parent, text_of, walk
-from codemods.analysis.values import functions, origins
 from codemods.api.signature import Signature
 from codemods.edits import Edit, Text, add_parameter, code, delete, replace
 from codemods.rule import Finding, Fix, Rule

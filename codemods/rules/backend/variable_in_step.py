@@ -12,13 +12,14 @@ from codemods.analysis.calls import Call, as_call
 from codemods.analysis.captures import compile_calls, objectives
 from codemods.analysis.classes import class_of_method, derives_from
 from codemods.analysis.era import era_of
+from codemods.analysis.facts import fact
 from codemods.analysis.graph_mode import programs_of
 from codemods.analysis.instances import LAYER
 from codemods.analysis.objectives import LOSS, custom_objectives
-from codemods.analysis.project import Module, fact
+from codemods.analysis.origins import callers
+from codemods.analysis.project import Module
 from codemods.analysis.tree import Function, call_given, function_of, last_name, module_of, parent
 from codemods.analysis.uses import uses
-from codemods.analysis.values import callers
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.keras_variables import may_be_keras_variable
+from codemods.analysis.origins import origins
 from codemods.analysis.placement import unused_name
 from codemods.analysis.tree import parent
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
-from codemods.analysis.values import Value, origins
+from codemods.analysis.origins import origins
+from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -16,9 +16,10 @@ from codemods.analysis.instances import is_instance, is_within_reach
 from codemods.analysis.model_calls import calls_on, on_model
 from codemods.analysis.names import qualified
 from codemods.analysis.objectives import LOSS, custom_objectives
+from codemods.analysis.origins import origins, project_class
 from codemods.analysis.tree import Function, call_given, last_name, module_of, parent, text_of, walk
 from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value, origins, project_class
+from codemods.analysis.values import Value
 from codemods.edits import Quoted, Text, add_argument, code, insert_before, replace
 from codemods.rule import Finding, Fix, Note, Rule
 

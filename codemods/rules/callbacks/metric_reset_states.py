@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from codemods.analysis.assignments import Each
 from codemods.analysis.classes import Ancestor, derives_from, own_ancestry, own_method
 from codemods.analysis.instances import LAYER, METRIC, classes_of, is_instance
+from codemods.analysis.origins import origins
 from codemods.analysis.outputs import leaves
 from codemods.analysis.tree import dotted, enclosing, module_of
-from codemods.analysis.values import origins
 from codemods.edits import rename
 from codemods.rule import Finding, Fix, Rule
 

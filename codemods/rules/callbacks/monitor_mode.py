@@ -16,9 +16,10 @@ from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.model_calls import calls_named
+from codemods.analysis.origins import origins, project_class
 from codemods.analysis.outputs import leaves
 from codemods.analysis.tree import module_of, walk
-from codemods.analysis.values import Value, origins, project_class
+from codemods.analysis.values import Value
 from codemods.edits import Quoted, add_argument, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -10,8 +10,8 @@ from codemods.analysis.classes import own_ancestry
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import project_class
 from codemods.analysis.tree import module_of
-from codemods.analysis.values import project_class
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 from codemods.support import is_support_module

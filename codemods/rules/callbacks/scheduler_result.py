@@ -7,7 +7,8 @@ from codemods.analysis.calls import Call
 from codemods.analysis.instances import is_instance
 from codemods.analysis.names import qualified
 from codemods.analysis.optimizers import SCHEDULE
-from codemods.analysis.values import Value, functions, returned, search
+from codemods.analysis.origins import functions, search
+from codemods.analysis.values import Value, returned
 from codemods.api.aliases import is_tensorflow
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule

@@ -11,9 +11,10 @@ from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.era import era_of
+from codemods.analysis.origins import functions, origins
 from codemods.analysis.placement import is_pure
 from codemods.analysis.tree import enclosing, last_name, parent, walk
-from codemods.analysis.values import Value, functions, origins
+from codemods.analysis.values import Value
 from codemods.edits import Edit, code, delete, replace
 from codemods.rule import Finding, Fix, Rule
 

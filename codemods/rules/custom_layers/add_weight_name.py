@@ -10,7 +10,8 @@ from codemods.analysis.calls import Argument, Call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.names import qualified
-from codemods.analysis.values import Value, origins
+from codemods.analysis.origins import origins
+from codemods.analysis.values import Value
 from codemods.edits import Quoted, name_argument, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -13,11 +13,12 @@ from codemods.analysis.constants import constant
 from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, MODEL, classes_of, is_instance
+from codemods.analysis.mentions import mentions
 from codemods.analysis.names import meanings, qualified
+from codemods.analysis.origins import origins
 from codemods.analysis.placement import unused_name
 from codemods.analysis.tree import call_of, dotted, last_name, parent
 from codemods.analysis.uses import reads_of, uses
-from codemods.analysis.values import mentions, origins
 from codemods.api.aliases import canonical, symbols
 from codemods.api.signature import Signature
 from codemods.api.snapshot import TF2_15

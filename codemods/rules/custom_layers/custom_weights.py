@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from codemods.analysis.classes import class_of_method, derives_from
 from codemods.analysis.instances import LAYER
 from codemods.analysis.keywords import received
+from codemods.analysis.origins import project_class
 from codemods.analysis.tree import function_of, parent
-from codemods.analysis.values import Value, project_class
+from codemods.analysis.values import Value
 from codemods.api.moves import current_name, rejects_keyword
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule

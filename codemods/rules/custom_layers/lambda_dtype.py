@@ -16,11 +16,12 @@ from codemods.analysis.era import era_of
 from codemods.analysis.instances import MODEL
 from codemods.analysis.masks import applications
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import functions, origins, project_class, search
 from codemods.analysis.sequential import sequential_of
 from codemods.analysis.symbolic import is_symbolic, operands
 from codemods.analysis.tree import call_given, function_of, own_nodes, parent
 from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, functions, origins, project_class, returned, search
+from codemods.analysis.values import Value, returned
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

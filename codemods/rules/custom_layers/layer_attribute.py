@@ -9,11 +9,12 @@ from codemods.analysis.classes import Ancestor, derives_from
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, MODEL, classes_of
+from codemods.analysis.origins import origins
 from codemods.analysis.project import Module
 from codemods.analysis.references import calls_to
 from codemods.analysis.sequential import SEQUENTIAL
 from codemods.analysis.tree import dotted, enclosing, module_of, parent, text_of
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.api.moves import rows
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule

@@ -14,10 +14,10 @@ from codemods.analysis.classes import derives_from, own_ancestry, own_method
 from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, MODEL, classes_of, is_instance, is_unknown
+from codemods.analysis.mentions import mentions
 from codemods.analysis.names import qualified
 from codemods.analysis.scopes import inner_scope
 from codemods.analysis.tree import call_of, dotted, last_name, parent, walk
-from codemods.analysis.values import mentions
 from codemods.rule import Finding, Rule
 
 rule = Rule("layer-internals", __doc__)

@@ -7,8 +7,9 @@ from codemods.analysis.assignments import assigned
 from codemods.analysis.calls import as_call
 from codemods.analysis.instances import MODEL, is_instance
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins
 from codemods.analysis.tree import scope_of
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -7,9 +7,9 @@ from codemods.analysis.calls import Call
 from codemods.analysis.classes import derives_from
 from codemods.analysis.constants import constant
 from codemods.analysis.instances import LAYER, MODEL, is_instance, is_unknown
+from codemods.analysis.origins import functions
 from codemods.analysis.placement import unused_name
 from codemods.analysis.tree import last_name, module_of, parent
-from codemods.analysis.values import functions
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

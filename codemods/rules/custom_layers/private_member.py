@@ -10,10 +10,11 @@ from collections.abc import Iterator
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.model_calls import is_untraced
+from codemods.analysis.origins import origins
 from codemods.analysis.standalone import is_standalone
 from codemods.analysis.symbolic import is_layer
 from codemods.analysis.tree import dotted, module_of, scope_of, text_of, walk
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.api.moves import rows
 from codemods.edits import code, rename, replace
 from codemods.rule import Finding, Fix, Rule

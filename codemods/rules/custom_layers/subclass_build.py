@@ -12,9 +12,9 @@ from codemods.analysis.constants import constant
 from codemods.analysis.custom_layers import sublayers
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import classes_of
+from codemods.analysis.origins import origins
 from codemods.analysis.symbolic import support_name
 from codemods.analysis.tree import call_given, walk
-from codemods.analysis.values import origins
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -11,8 +11,9 @@ from codemods.analysis.assignments import Each
 from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.era import era_of
 from codemods.analysis.names import refers_to
+from codemods.analysis.origins import MAX_STEPS, sources
 from codemods.analysis.tree import call_of, enclosing, parent, walk
-from codemods.analysis.values import MAX_STEPS, Value, sources
+from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -17,10 +17,11 @@ from codemods.analysis.keras_variables import (
     is_weight_list,
     may_be_keras_variable,
 )
+from codemods.analysis.origins import origins
 from codemods.analysis.placement import unused_name
 from codemods.analysis.tree import call_of, parent, walk
 from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.edits import code, drop_argument, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.batches import is_flow
+from codemods.analysis.origins import origins
 from codemods.analysis.tree import call_of
-from codemods.analysis.values import origins
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -10,7 +10,9 @@ from codemods.analysis.calls import Call
 from codemods.analysis.constants import UNKNOWN, constant
 from codemods.analysis.datasets import BATCHING, NESTING, SAME_ELEMENTS
 from codemods.analysis.instances import LAYER, MODEL, is_instance
+from codemods.analysis.mentions import mentions
 from codemods.analysis.names import meanings, qualified
+from codemods.analysis.origins import callees, callers, constructors
 from codemods.analysis.reaching import definitions_at
 from codemods.analysis.shape_rules import BROADCASTING, SAME_SHAPE
 from codemods.analysis.shapes import Path, element_parameters, shape_of
@@ -30,7 +32,7 @@ from codemods.analysis.tree import (
     walk,
 )
 from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value, callees, callers, constructors, mentions, passed
+from codemods.analysis.values import Value, passed
 
 GIVE_A_SHAPE = ("reshape", "ensure_shape", "shape", "size", "rank", "print", "serialize_tensor")
 NEED_THE_RANK = ("resize", "central_crop")

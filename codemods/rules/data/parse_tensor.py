@@ -20,6 +20,7 @@ from codemods.analysis.calls import Call, as_call
 from codemods.analysis.era import era_of
 from codemods.analysis.model_inputs import input_shapes
 from codemods.analysis.names import refers_to
+from codemods.analysis.origins import callers
 from codemods.analysis.placement import free_names, is_pure, means_the_same_at
 from codemods.analysis.reaching import definitions
 from codemods.analysis.shape_rules import UNKNOWN_SIZE, Shape, Size, are_compatible, common, numbers
@@ -34,7 +35,7 @@ from codemods.analysis.tree import (
     text_of,
 )
 from codemods.analysis.uses import final_uses
-from codemods.analysis.values import Value, callers
+from codemods.analysis.values import Value
 from codemods.edits import Text, code, replace
 from codemods.rule import Finding, Fix, Note, Rule
 from codemods.rules.data.onward import Carried, Journey, journey_of

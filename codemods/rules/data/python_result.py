@@ -10,10 +10,11 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
 from codemods.analysis.instances import LAYER, is_instance
+from codemods.analysis.origins import origins, search
 from codemods.analysis.tracing import KERAS_STEPS, Entry, entries_to
 from codemods.analysis.tree import call_of, module_of, parent, text_of
 from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, origins, returned, search
+from codemods.analysis.values import Value, returned
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 from codemods.rules.data.onward import ANY, Carried, journey_of

@@ -11,8 +11,9 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.era import era_of
+from codemods.analysis.origins import search
 from codemods.analysis.tree import text_of
-from codemods.analysis.values import Value, search
+from codemods.analysis.values import Value
 from codemods.edits import replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -26,13 +26,14 @@ from codemods.analysis.instances import MODEL, is_instance, is_unknown
 from codemods.analysis.model_calls import calls_on, is_untraced
 from codemods.analysis.model_inputs import fixed_batch_size, input_shapes
 from codemods.analysis.options import possible_keys
+from codemods.analysis.origins import callers, functions
 from codemods.analysis.placement import portable
 from codemods.analysis.reaching import definitions
 from codemods.analysis.shape_rules import Shape, are_compatible, numbers
 from codemods.analysis.shapes import element_shape
 from codemods.analysis.tree import enclosing, function_of, last_name, module_of
 from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value, callers, functions, passed
+from codemods.analysis.values import Value, passed
 from codemods.edits import Text, code, replace
 from codemods.rule import Finding, Fix, Note, Rule
 

@@ -8,6 +8,7 @@ from codemods.analysis.calls import Call, as_call, calls_making
 from codemods.analysis.constants import UNKNOWN, constant
 from codemods.analysis.datasets import dataset_step, results_of_mapped, steps_of
 from codemods.analysis.names import refers_to
+from codemods.analysis.origins import origins, search
 from codemods.analysis.project import Module, Project
 from codemods.analysis.references import calls_to
 from codemods.analysis.shape_rules import Shape
@@ -15,7 +16,7 @@ from codemods.analysis.shapes import element_parameters, element_shape, shape_of
 from codemods.analysis.tracing import entries_to, mappings_of
 from codemods.analysis.tree import call_of, function_of, module_of, parent, statement_of
 from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, origins, search
+from codemods.analysis.values import Value
 
 SERIALIZE = "tensorflow.io.serialize_tensor"
 WRITERS = ("tensorflow.io.TFRecordWriter", "tensorflow.data.experimental.TFRecordWriter")

@@ -18,6 +18,7 @@ from codemods.analysis.classes import (
 from codemods.analysis.constants import UNKNOWN, constant
 from codemods.analysis.instances import LAYER, METRIC, is_instance
 from codemods.analysis.names import External, Package, meanings
+from codemods.analysis.origins import callers, origins, project_class
 from codemods.analysis.outputs import items
 from codemods.analysis.placement import free_names, runs_once_per_statement
 from codemods.analysis.reaching import definitions
@@ -42,7 +43,7 @@ from codemods.analysis.tree import (
     walk,
 )
 from codemods.analysis.uses import reads_of, uses
-from codemods.analysis.values import Value, callers, origins, project_class
+from codemods.analysis.values import Value
 from codemods.edits import Edit, Text, code, insert_after, insert_before, replace
 from codemods.rule import Fix
 

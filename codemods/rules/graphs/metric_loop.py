@@ -19,10 +19,12 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.classes import derives_from
 from codemods.analysis.instances import METRIC
+from codemods.analysis.mentions import mentions
+from codemods.analysis.origins import project_class
 from codemods.analysis.project import Module
 from codemods.analysis.tracing import entry_at, graph_control_flow, is_traced
 from codemods.analysis.tree import call_of, function_of, text_of
-from codemods.analysis.values import Value, mentions, project_class
+from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 from codemods.rules.graphs import hoisting, rebinding, writes

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origin
 from codemods.analysis.tree import parent, text_of
 from codemods.analysis.uses import reads_of
-from codemods.analysis.values import origin
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -4,10 +4,12 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.assignments import Each, assigned
+from codemods.analysis.facts import memoized
 from codemods.analysis.instances import METRIC, is_instance, is_unknown, is_within_reach
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins, project_class, sources
 from codemods.analysis.placement import is_pure, unused_name
-from codemods.analysis.project import Module, memoized
+from codemods.analysis.project import Module
 from codemods.analysis.reaching import definitions
 from codemods.analysis.records import fields_of
 from codemods.analysis.tree import (
@@ -21,7 +23,7 @@ from codemods.analysis.tree import (
     scope_of,
 )
 from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value, origins, project_class, sources
+from codemods.analysis.values import Value
 from codemods.edits import Edit, code, delete, replace
 
 METRIC_METHODS = ("update_state", "reset_state", "reset_states", "result")

@@ -5,6 +5,7 @@ import ast
 from codemods.analysis.assignments import assigned
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.classes import self_parameter
+from codemods.analysis.origins import callers, search
 from codemods.analysis.reaching import definitions
 from codemods.analysis.tracing import entry_at, graph_control_flow, places_that_run
 from codemods.analysis.tree import (
@@ -19,7 +20,7 @@ from codemods.analysis.tree import (
     walk,
 )
 from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value, callers, returned, search
+from codemods.analysis.values import Value, returned
 
 METHODS = ("write", "unstack", "scatter", "split")
 

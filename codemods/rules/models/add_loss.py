@@ -12,9 +12,10 @@ from codemods.analysis.calls import Call
 from codemods.analysis.classes import find_method
 from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.model_classes import class_names, kind_of
+from codemods.analysis.origins import functions, origins, project_class
 from codemods.analysis.symbolic import is_symbolic
 from codemods.analysis.tree import function_of, last_name, walk
-from codemods.analysis.values import Value, functions, origins, project_class
+from codemods.analysis.values import Value
 from codemods.edits import replace
 from codemods.rule import Finding, Fix, Rule
 

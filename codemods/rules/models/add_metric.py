@@ -13,10 +13,11 @@ from codemods.analysis.classes import find_method, own_method, self_parameter
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, METRIC, is_instance
+from codemods.analysis.origins import origins
 from codemods.analysis.placement import is_pure
 from codemods.analysis.symbolic import is_symbolic
 from codemods.analysis.tree import dotted, function_of, module_of, own_nodes, parent, walk
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.edits import Edit, code, delete, insert_after, insert_before, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -10,11 +10,12 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Argument, Call, calls_making
 from codemods.analysis.constants import constant
+from codemods.analysis.origins import origin, origins
 from codemods.analysis.project import Module
 from codemods.analysis.symbolic import is_symbolic
 from codemods.analysis.symbolic_flow import calls_given_tensors, may_be_real
 from codemods.analysis.tree import last_name
-from codemods.analysis.values import Value, origin, origins
+from codemods.analysis.values import Value
 from codemods.edits import Edit, Text, add_argument, code, drop_argument, keyword, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -18,11 +18,12 @@ from codemods.analysis.graph_mode import needs_graph, programs_of, trains_with_k
 from codemods.analysis.instances import MODEL, is_instance
 from codemods.analysis.model_classes import class_names, kind_of
 from codemods.analysis.names import refers_to
+from codemods.analysis.origins import origins, project_class
 from codemods.analysis.placement import is_pure
 from codemods.analysis.project import Module
 from codemods.analysis.symbolic import is_support
 from codemods.analysis.tree import last_name, module_of, parent, text_of, walk
-from codemods.analysis.values import Value, origins, project_class
+from codemods.analysis.values import Value
 from codemods.edits import code, delete, drop_argument, replace
 from codemods.rule import Finding, Fix, Note, Rule
 

@@ -9,13 +9,13 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.frozen import Frozen, frozen_in, ingredients, is_noise, is_weight
+from codemods.analysis.origins import origins
 from codemods.analysis.placement import free_names
 from codemods.analysis.project import Module
 from codemods.analysis.reaching import definitions
 from codemods.analysis.symbolic import operands
 from codemods.analysis.tree import contains, enclosing, scope_of
 from codemods.analysis.uses import final_uses
-from codemods.analysis.values import origins
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

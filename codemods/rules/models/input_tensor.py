@@ -6,8 +6,8 @@ Old models took noise, constants or the batches of a queue that way, and were gi
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call
+from codemods.analysis.origins import origins
 from codemods.analysis.symbolic import is_symbolic
-from codemods.analysis.values import origins
 from codemods.rule import Finding, Rule
 
 rule = Rule("input-tensor", __doc__)

@@ -12,6 +12,7 @@ from codemods.analysis.calls import Call
 from codemods.analysis.captures import captures_in
 from codemods.analysis.classes import own_method, subclasses
 from codemods.analysis.names import refers_to
+from codemods.analysis.origins import callers
 from codemods.analysis.placement import is_pure, means_the_same_at, unused_name
 from codemods.analysis.project import Module
 from codemods.analysis.scopes import inner_scope
@@ -19,7 +20,6 @@ from codemods.analysis.symbolic import is_symbolic_tensor
 from codemods.analysis.symbolic_flow import wiring_in
 from codemods.analysis.tree import call_of, contains, enclosing, function_of, parent, text_of, walk
 from codemods.analysis.uses import reads_of, uses
-from codemods.analysis.values import callers
 from codemods.edits import add_argument, add_parameter, code, rename, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -12,9 +12,10 @@ from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.model_classes import kind_of
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins, search
 from codemods.analysis.symbolic import is_symbolic, op_name, operands
 from codemods.analysis.tree import parent
-from codemods.analysis.values import Value, origins, search
+from codemods.analysis.values import Value
 from codemods.api.aliases import plain
 from codemods.rule import Finding, Rule
 

@@ -6,6 +6,7 @@ import re
 from codemods.analysis.calls import Argument, Call, as_call
 from codemods.analysis.constants import constant
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins
 from codemods.analysis.placement import means_the_same_at, runs_once_per_statement
 from codemods.analysis.tree import (
     block_of,
@@ -18,7 +19,6 @@ from codemods.analysis.tree import (
     walk,
 )
 from codemods.analysis.uses import final_uses, reads_of, uses
-from codemods.analysis.values import origins
 from codemods.analysis.weight_layout import copies_layers, depends_on_layout
 from codemods.api.aliases import KERAS, is_tensorflow
 from codemods.edits import (

@@ -11,8 +11,9 @@ from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant
 from codemods.analysis.model_classes import class_names
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins, search
 from codemods.analysis.tree import last_name
-from codemods.analysis.values import Value, origins, search
+from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

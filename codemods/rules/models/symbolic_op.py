@@ -13,11 +13,11 @@ from functools import cache
 from codemods.analysis.calls import Argument, Call, as_call
 from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins
 from codemods.analysis.project import Module
 from codemods.analysis.symbolic import is_size, is_symbolic, is_symbolic_tensor
 from codemods.analysis.symbolic_flow import calls_given_tensors, may_be_real
 from codemods.analysis.tree import text_of
-from codemods.analysis.values import origins
 from codemods.api.aliases import canonical, is_class, is_tensorflow, plain
 from codemods.api.moves import rejects_keyword, rows
 from codemods.api.snapshot import TODAY

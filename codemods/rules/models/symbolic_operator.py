@@ -10,12 +10,12 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.era import era_of
+from codemods.analysis.origins import origins
 from codemods.analysis.placement import is_pure
 from codemods.analysis.project import Module
 from codemods.analysis.symbolic import is_size, is_symbolic, op_name
 from codemods.analysis.symbolic_flow import tensors_in
 from codemods.analysis.tree import parent, text_of
-from codemods.analysis.values import origins
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

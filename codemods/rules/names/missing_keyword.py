@@ -12,7 +12,7 @@ from codemods.analysis.indirect import IndirectCall
 from codemods.analysis.instances import LAYER
 from codemods.analysis.keywords import keyword_today, received
 from codemods.analysis.options import possible_keys
-from codemods.analysis.values import origins
+from codemods.analysis.origins import origins
 from codemods.api.aliases import is_tensorflow
 from codemods.api.moves import current_name, keyword_advice, keyword_changes, rejects_keyword
 from codemods.rule import Finding, Rule

@@ -10,6 +10,7 @@ from functools import cache
 from codemods.analysis.classes import library_bases
 from codemods.analysis.instances import DATASET, LAYER, METRIC, MODEL, OPTIMIZER, classes_of
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins
 from codemods.analysis.references import Reference
 from codemods.analysis.relocation import (
     import_target,
@@ -20,7 +21,7 @@ from codemods.analysis.relocation import (
 )
 from codemods.analysis.tree import module_of, parent, scope_of
 from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.api.aliases import is_class, is_module, is_tensorflow, lineage, plain, symbols
 from codemods.api.moves import advice, lost_members, rows, successor
 from codemods.api.snapshot import LEGACY, TODAY

@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
+from codemods.analysis.origins import functions
 from codemods.analysis.reaching import definitions_at
 from codemods.analysis.references import Reference
 from codemods.analysis.tree import call_of
-from codemods.analysis.values import Value, functions, unpacks
+from codemods.analysis.values import Value, unpacks
 from codemods.api.moves import rows
 from codemods.edits import Edit, code, name_argument, rename, replace, retarget_import
 from codemods.rule import Finding, Fix, Rule

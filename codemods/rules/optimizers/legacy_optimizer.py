@@ -14,9 +14,9 @@ from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.names import refers_to
 from codemods.analysis.optimizers import BUILT_IN, KINDS, NADAM_DIFFERS, Generation, Optimizer
+from codemods.analysis.origins import origins
 from codemods.analysis.outputs import MAPPINGS, is_a
 from codemods.analysis.tree import module_of
-from codemods.analysis.values import origins
 from codemods.edits import Quoted, Text, add_argument, code, replace
 from codemods.rule import Finding, Fix, Note, Rule
 from codemods.support import MODULE_NAME, is_support_module

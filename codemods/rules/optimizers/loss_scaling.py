@@ -4,9 +4,9 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call
+from codemods.analysis.origins import functions
 from codemods.analysis.tree import last_name, parent
 from codemods.analysis.uses import final_uses
-from codemods.analysis.values import functions
 from codemods.edits import rename, replace
 from codemods.rule import Finding, Fix, Rule
 

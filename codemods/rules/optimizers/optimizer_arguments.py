@@ -11,9 +11,9 @@ from codemods.analysis.calls import Argument, Call
 from codemods.analysis.constants import constant
 from codemods.analysis.instances import is_instance
 from codemods.analysis.optimizers import BUILT_IN, Generation, Optimizer
+from codemods.analysis.origins import origins
 from codemods.analysis.positions import hides_positions, shifted_arguments
 from codemods.analysis.tree import text_of
-from codemods.analysis.values import origins
 from codemods.api.snapshot import TODAY
 from codemods.edits import Edit, code, drop_argument, insert_before, name_argument, replace
 from codemods.rule import Finding, Fix, Rule

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
 from codemods.analysis.instances import OPTIMIZER, is_instance
+from codemods.analysis.origins import origins
 from codemods.analysis.outputs import SEQUENCES, is_a, items
 from codemods.analysis.placement import is_pure, runs_once_per_statement, unused_name
 from codemods.analysis.tree import FUNCTIONS
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.edits import Edit, Text, code, insert_before, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -12,8 +12,8 @@ from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.model_calls import doubt_about, on_model
 from codemods.analysis.optimizers import BY_NAME, NADAM_DIFFERS, Generation, Optimizer
+from codemods.analysis.origins import origins
 from codemods.analysis.placement import is_pure
-from codemods.analysis.values import origins
 from codemods.edits import Code, Edit, Quoted, Text, add_argument, code, keyword, replace
 from codemods.rule import Finding, Fix, Rule
 

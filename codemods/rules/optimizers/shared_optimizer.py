@@ -15,6 +15,7 @@ from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import OPTIMIZER, is_instance
 from codemods.analysis.model_calls import FITTING, are_alternatives, calls_named, calls_on, precedes
+from codemods.analysis.origins import callers, origin, origins
 from codemods.analysis.placement import is_pure, means_the_same_at, runs_once_per_statement
 from codemods.analysis.tree import (
     ancestors,
@@ -26,7 +27,7 @@ from codemods.analysis.tree import (
     parent,
     position,
 )
-from codemods.analysis.values import Value, callers, origin, origins
+from codemods.analysis.values import Value
 from codemods.edits import code, insert_before, replace
 from codemods.rule import Finding, Fix, Rule
 

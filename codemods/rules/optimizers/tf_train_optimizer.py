@@ -13,9 +13,10 @@ from codemods.analysis.graph_mode import programs_of
 from codemods.analysis.instances import is_instance
 from codemods.analysis.keras_variables import is_weight_list
 from codemods.analysis.model_calls import on_model
+from codemods.analysis.origins import origins, search
 from codemods.analysis.tree import module_of, walk
 from codemods.analysis.uses import final_uses
-from codemods.analysis.values import Value, origins, search
+from codemods.analysis.values import Value
 from codemods.api.aliases import canonical
 from codemods.api.moves import rows
 from codemods.edits import Text, code, keyword, replace

@@ -21,6 +21,7 @@ from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, MODEL, is_instance
 from codemods.analysis.model_calls import calls_on
 from codemods.analysis.names import global_meanings, qualified
+from codemods.analysis.origins import origins, project_class, search
 from codemods.analysis.placement import free_names
 from codemods.analysis.reaching import definitions
 from codemods.analysis.saving import (
@@ -34,7 +35,7 @@ from codemods.analysis.saving import (
 from codemods.analysis.symbolic import support_name
 from codemods.analysis.tree import call_given, function_of, last_name, module_of, text_of, walk
 from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, origins, project_class, search
+from codemods.analysis.values import Value
 from codemods.edits import (
     Edit,
     add_argument,

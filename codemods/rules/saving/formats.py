@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from codemods.analysis.classes import find_method, own_ancestry
 from codemods.analysis.constants import constant
+from codemods.analysis.facts import memoized
 from codemods.analysis.model_calls import calls_on
 from codemods.analysis.names import qualified, refers_to
+from codemods.analysis.origins import origins, project_class
 from codemods.analysis.paths import PLAIN, Spelling, spellings
 from codemods.analysis.placement import is_pure, runs_once_per_statement
-from codemods.analysis.project import memoized
 from codemods.analysis.saving import (
     HDF5,
     Access,
@@ -24,7 +25,7 @@ from codemods.analysis.saving import (
 from codemods.analysis.symbolic import is_symbolic, is_symbolic_tensor, support_name
 from codemods.analysis.tree import call_of, dotted, last_name, module_of, parent, scope_of, walk
 from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, origins, project_class
+from codemods.analysis.values import Value
 from codemods.analysis.wiring import parts_of
 from codemods.edits import (
     Edit,

@@ -7,9 +7,9 @@ result goes to `load_weights`, the fix takes the folder's newest `.weights.h5` f
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
+from codemods.analysis.origins import origins
 from codemods.analysis.saving import Role, accesses
 from codemods.analysis.tree import module_of
-from codemods.analysis.values import origins
 from codemods.edits import code, name_argument, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 
 from codemods.analysis.classes import own_ancestry, own_method
 from codemods.analysis.era import era_of
+from codemods.analysis.facts import fact
 from codemods.analysis.instances import LAYER
-from codemods.analysis.project import Project, fact
+from codemods.analysis.project import Project
 from codemods.analysis.saving import HDF5, Role, accesses
 from codemods.analysis.scopes import inner_scope
 from codemods.analysis.tree import last_name, module_of, parent

@@ -4,8 +4,8 @@ import ast
 
 from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
+from codemods.analysis.origins import origins
 from codemods.analysis.tree import walk
-from codemods.analysis.values import origins
 from codemods.edits import Edit, Quoted, Text, add_argument, code, replace
 
 

@@ -14,6 +14,7 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, calls_making
+from codemods.analysis.origins import origins
 from codemods.analysis.paths import PLAIN, Spelling, spellings
 from codemods.analysis.saving import (
     HDF5,
@@ -28,7 +29,7 @@ from codemods.analysis.saving import (
     writers_of,
 )
 from codemods.analysis.tree import module_of
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.edits import code
 from codemods.rule import Finding, Fix, Rule
 from codemods.rules.saving.loading import given_objects, with_objects

@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterable, Iterator
 
 from codemods.analysis.calls import Call
+from codemods.analysis.facts import memoized
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins
 from codemods.analysis.paths import Spelling, spellings
-from codemods.analysis.project import Module, Project, memoized
+from codemods.analysis.project import Module, Project
 from codemods.analysis.saving import Access, accesses
 from codemods.analysis.tree import ancestors, contains, last_name, module_of, parent, text_of
 from codemods.analysis.uses import final_uses
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.edits import Edit, Quoted, code, rename, replace
 
 OLD_ENDING = re.compile(r"\.(h5|hdf5|tf|keras)$")

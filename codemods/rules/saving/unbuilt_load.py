@@ -9,10 +9,10 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
 from codemods.analysis.classes import find_method, own_ancestry
+from codemods.analysis.origins import origin, project_class
 from codemods.analysis.saving import access_at
 from codemods.analysis.tree import dotted, parent, position, scope_of, walk
 from codemods.analysis.uses import uses
-from codemods.analysis.values import origin, project_class
 from codemods.rule import Finding, Rule
 
 rule = Rule("unbuilt-load", __doc__)

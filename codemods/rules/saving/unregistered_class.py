@@ -9,7 +9,8 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
-from codemods.analysis.project import Module, fact
+from codemods.analysis.facts import fact
+from codemods.analysis.project import Module
 from codemods.analysis.saving import LOAD_MODEL, Role, access_at, writers_of
 from codemods.analysis.symbolic import is_support
 from codemods.analysis.tree import last_name, module_of

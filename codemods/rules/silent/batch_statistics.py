@@ -17,10 +17,11 @@ from codemods.analysis.era import era_of
 from codemods.analysis.masks import applications
 from codemods.analysis.model_calls import FITTING, calls_named
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origin, origins
 from codemods.analysis.standalone import is_standalone
 from codemods.analysis.symbolic import op_name
 from codemods.analysis.tree import module_of, text_of
-from codemods.analysis.values import Value, origin, origins
+from codemods.analysis.values import Value
 from codemods.analysis.wiring import layers_in, parts_of
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule

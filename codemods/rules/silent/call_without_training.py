@@ -20,12 +20,14 @@ from codemods.analysis.classes import (
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, MODEL, classes_of, is_instance, is_unknown
+from codemods.analysis.mentions import mentions
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import project_class
 from codemods.analysis.placement import free_names
 from codemods.analysis.standalone import is_standalone
 from codemods.analysis.tree import call_of, dotted, module_of, own_nodes, parent, walk
 from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value, mentions, project_class
+from codemods.analysis.values import Value
 from codemods.analysis.wiring import made_by_class, parts_of
 from codemods.api.aliases import plain
 from codemods.api.signature import Signature

@@ -13,9 +13,10 @@ from functools import cache
 from codemods.analysis.calls import Call, calls_making
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
+from codemods.analysis.origins import origins
 from codemods.analysis.standalone import is_standalone
 from codemods.analysis.tree import last_name, module_of
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.api.snapshot import TODAY
 from codemods.rule import Finding, Rule
 

@@ -24,10 +24,11 @@ from codemods.analysis.masks import (
     returns_sequences,
     wraps_a_source,
 )
+from codemods.analysis.mentions import mentions
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import project_class
 from codemods.analysis.standalone import is_standalone_before
 from codemods.analysis.tree import call_of, text_of
-from codemods.analysis.values import mentions, project_class
 from codemods.api.signature import Signature
 from codemods.edits import add_parameter, code, insert_before, replace
 from codemods.rule import Finding, Fix, Rule

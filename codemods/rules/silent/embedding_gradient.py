@@ -15,13 +15,15 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
+from codemods.analysis.facts import memoized
 from codemods.analysis.model_calls import calls_named
 from codemods.analysis.optimizers import BUILT_IN, BY_NAME, Generation, Optimizer
-from codemods.analysis.project import Module, memoized
+from codemods.analysis.origins import origins
+from codemods.analysis.project import Module
 from codemods.analysis.references import calls_to
 from codemods.analysis.symbolic import support_name
 from codemods.analysis.tree import module_of
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.edits import add_argument, code, replace
 from codemods.rule import Finding, Fix, Note, Rule
 

@@ -10,11 +10,12 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Argument, Call, as_call
 from codemods.analysis.era import era_of
+from codemods.analysis.facts import fact, memoized
 from codemods.analysis.names import qualified
-from codemods.analysis.project import Module, fact, memoized
+from codemods.analysis.origins import callees, constructors, origins
+from codemods.analysis.project import Module
 from codemods.analysis.references import Reference
 from codemods.analysis.tree import call_given, module_of, parent
-from codemods.analysis.values import callees, constructors, origins
 from codemods.api.aliases import KERAS, is_keras
 from codemods.api.signature import Signature
 from codemods.edits import code, replace

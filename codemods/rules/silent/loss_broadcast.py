@@ -9,8 +9,9 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.era import era_of
+from codemods.analysis.origins import origins
 from codemods.analysis.ranks import output_width, rank
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.rule import Finding, Rule
 
 rule = Rule("loss-broadcast", __doc__)

@@ -12,8 +12,9 @@ from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.masks import MERGE_FUNCTIONS, MERGES, applications, has_masks, mask_of
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins
 from codemods.analysis.tree import module_of
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.edits import code, keyword, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -11,11 +11,13 @@ from collections.abc import Iterator
 from codemods.analysis.classes import derives_from, find_method, own_ancestry, subclasses
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, is_instance
+from codemods.analysis.mentions import mentions
 from codemods.analysis.names import refers_to
+from codemods.analysis.origins import project_class
 from codemods.analysis.outputs import leaves
 from codemods.analysis.tree import call_of, module_of, parent, walk
 from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, mentions, project_class
+from codemods.analysis.values import Value
 from codemods.analysis.wiring import made_by_class
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule

@@ -12,6 +12,7 @@ from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import MODEL, is_instance
 from codemods.analysis.model_calls import is_untraced
+from codemods.analysis.origins import origins
 from codemods.analysis.standalone import imports_tf_keras, is_standalone
 from codemods.analysis.tree import (
     block_of,
@@ -23,7 +24,7 @@ from codemods.analysis.tree import (
     scope_of,
     statement_of,
 )
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.edits import Edit, code, delete, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -16,9 +16,9 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Argument, Call
 from codemods.analysis.era import era_of
+from codemods.analysis.origins import origins
 from codemods.analysis.standalone import is_standalone, is_standalone_before
 from codemods.analysis.tree import walk
-from codemods.analysis.values import origins
 from codemods.edits import Quoted, add_argument, code, replace
 from codemods.rule import Finding, Fix, Note, Rule
 

@@ -16,8 +16,9 @@ from collections.abc import Callable, Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
+from codemods.analysis.facts import fact
 from codemods.analysis.masks import applications, receives_mask
-from codemods.analysis.project import Module, fact
+from codemods.analysis.project import Module
 from codemods.analysis.references import references
 from codemods.analysis.standalone import is_standalone, is_standalone_before
 from codemods.analysis.tree import call_of

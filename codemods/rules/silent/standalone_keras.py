@@ -14,9 +14,10 @@ from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins, search
 from codemods.analysis.standalone import imports_tf_keras, is_standalone, is_standalone_before
 from codemods.analysis.tree import last_name, module_of, walk
-from codemods.analysis.values import Value, origins, search
+from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Note, Rule
 

@@ -13,6 +13,8 @@ from codemods.analysis.classes import class_of_method, derives_from, self_parame
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, is_instance, is_within_reach
+from codemods.analysis.mentions import mentions
+from codemods.analysis.origins import origins
 from codemods.analysis.standalone import is_standalone_before
 from codemods.analysis.tree import (
     call_of,
@@ -25,7 +27,7 @@ from codemods.analysis.tree import (
     walk,
 )
 from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, mentions, origins
+from codemods.analysis.values import Value
 from codemods.edits import Quoted, Text, code, delete, keyword, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -10,7 +10,7 @@ from codemods.analysis.calls import Call
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import is_instance
 from codemods.analysis.names import qualified
-from codemods.analysis.values import origins
+from codemods.analysis.origins import origins
 from codemods.rule import Finding, Rule
 
 rule = Rule("vocabulary-weights", __doc__)

@@ -12,8 +12,9 @@ from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, is_instance, is_unknown
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins, search
 from codemods.analysis.tree import parent
-from codemods.analysis.values import Value, origins, search
+from codemods.analysis.values import Value
 from codemods.edits import rename
 from codemods.rule import Finding, Fix, Rule
 

@@ -12,7 +12,8 @@ from codemods.analysis.calls import Call, as_call
 from codemods.analysis.classes import derives_from, find_method
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, MODEL, is_instance
-from codemods.analysis.values import Value, origins, project_class
+from codemods.analysis.origins import origins, project_class
+from codemods.analysis.values import Value
 from codemods.analysis.wiring import layers_in, made_by_class, parts_of
 from codemods.edits import code, insert_after
 from codemods.rule import Finding, Fix, Rule

@@ -20,9 +20,10 @@ from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.graph_mode import is_tf1_graph, programs_of
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import functions, origins
 from codemods.analysis.references import Reference
 from codemods.analysis.tree import call_of, module_of, parent, text_of
-from codemods.analysis.values import Value, functions, origins, returned
+from codemods.analysis.values import Value, returned
 from codemods.api.aliases import is_module, plain
 from codemods.api.moves import current_name
 from codemods.api.snapshot import TF1_15, TF2_15, TODAY

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from codemods.analysis.compat_v1 import in_v1, other_meaning
-from codemods.analysis.project import Module, Project, fact
+from codemods.analysis.facts import fact
+from codemods.analysis.project import Module, Project
 from codemods.analysis.references import Reference, references
 from codemods.api.aliases import KERAS, V1, is_tensorflow, plain
 from codemods.api.snapshot import TODAY

@@ -14,9 +14,10 @@ from codemods.analysis.graph_mode import is_tf1_graph
 from codemods.analysis.instances import DATASET, is_instance
 from codemods.analysis.model_calls import on_model
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins, search
 from codemods.analysis.placement import unused_name
 from codemods.analysis.tree import call_of, module_of
-from codemods.analysis.values import Value, origins, search
+from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -11,8 +11,9 @@ from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call
 from codemods.analysis.graph_mode import has_v1_behavior, is_tf1_graph, programs_of
 from codemods.analysis.names import refers_to
+from codemods.analysis.origins import origins
 from codemods.analysis.tree import module_of
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.api.aliases import KERAS
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule

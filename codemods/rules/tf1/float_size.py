@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.division import is_marked
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins, search
 from codemods.analysis.tree import module_of
-from codemods.analysis.values import Value, origins, search
+from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

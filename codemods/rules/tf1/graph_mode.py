@@ -13,9 +13,10 @@ from pathlib import Path
 from codemods.analysis.calls import Call
 from codemods.analysis.compat_v1 import moves_to_v1
 from codemods.analysis.era import era_of
+from codemods.analysis.facts import fact
 from codemods.analysis.graph_mode import Program, programs_in, programs_of, signs_in
 from codemods.analysis.names import qualified
-from codemods.analysis.project import Module, Project, fact
+from codemods.analysis.project import Module, Project
 from codemods.analysis.references import Reference, references
 from codemods.analysis.relocation import root_of
 from codemods.analysis.tree import block_of, call_of, function_of, module_of, statement_of, text_of

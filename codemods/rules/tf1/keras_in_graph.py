@@ -13,6 +13,7 @@ from codemods.analysis.calls import as_call
 from codemods.analysis.graph_mode import programs_of, signs_in
 from codemods.analysis.instances import is_unknown
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins
 from codemods.analysis.relocation import is_exported
 from codemods.analysis.sessions import (
     SESSIONS,
@@ -31,7 +32,6 @@ from codemods.analysis.tree import (
     walk,
 )
 from codemods.analysis.uses import reads_of, uses
-from codemods.analysis.values import origins
 from codemods.api.aliases import KERAS
 from codemods.edits import Edit, delete, drop_manager
 from codemods.rule import Finding, Fix, Rule

@@ -18,12 +18,13 @@ from codemods.analysis.graph_mode import programs_of
 from codemods.analysis.instances import LAYER, METRIC, OPTIMIZER, classes_of, is_instance
 from codemods.analysis.keras_variables import LAYER_WEIGHTS, ONLY_KERAS_LISTS, WEIGHT_LISTS
 from codemods.analysis.names import qualified, refers_to
+from codemods.analysis.origins import origins
 from codemods.analysis.placement import unused_name
 from codemods.analysis.project import Module
 from codemods.analysis.support_uses import V1_LAYER, receivers
 from codemods.analysis.tree import call_of, enclosing, last_name, module_of, parent
 from codemods.analysis.uses import final_uses
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

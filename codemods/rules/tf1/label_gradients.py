@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.compat_v1 import is_tf1_call
-from codemods.analysis.values import Value, origins
+from codemods.analysis.origins import origins
+from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -13,6 +13,7 @@ from codemods.analysis.calls import Call
 from codemods.analysis.classes import subclasses
 from codemods.analysis.era import era_of
 from codemods.analysis.graph_mode import Program, borrows_a_graph, programs_of, signs_in
+from codemods.analysis.mentions import mentions
 from codemods.analysis.names import qualified, refers_to
 from codemods.analysis.project import Module, Project
 from codemods.analysis.sessions import is_in_own_graph
@@ -25,7 +26,6 @@ from codemods.analysis.tree import (
     statement_of,
     text_of,
 )
-from codemods.analysis.values import mentions
 from codemods.edits import replace
 from codemods.rule import Finding, Fix, Rule
 

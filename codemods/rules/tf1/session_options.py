@@ -12,6 +12,7 @@ from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant
 from codemods.analysis.graph_mode import needs_graph, trains_with_keras
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origin
 from codemods.analysis.placement import means_the_same_at, unused_name
 from codemods.analysis.references import references
 from codemods.analysis.relocation import is_exported
@@ -25,7 +26,6 @@ from codemods.analysis.tree import (
     statement_of,
 )
 from codemods.analysis.uses import uses
-from codemods.analysis.values import origin
 from codemods.api.aliases import is_tensorflow
 from codemods.edits import Code, code, delete, replace
 from codemods.rule import Finding, Fix, Rule

@@ -11,10 +11,11 @@ from codemods.analysis.calls import Call, calls_making
 from codemods.analysis.constants import constant
 from codemods.analysis.graph_mode import is_tf1_graph
 from codemods.analysis.names import qualified, refers_to
+from codemods.analysis.origins import origins
 from codemods.analysis.placement import is_pure
 from codemods.analysis.tree import call_of, parent
 from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

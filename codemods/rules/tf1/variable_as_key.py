@@ -13,11 +13,12 @@ from codemods.analysis.calls import as_call
 from codemods.analysis.era import era_of
 from codemods.analysis.graph_mode import programs_of
 from codemods.analysis.keras_variables import is_keras_variable, is_weight_list
+from codemods.analysis.origins import origins, search
 from codemods.analysis.project import Module
 from codemods.analysis.reaching import definitions
 from codemods.analysis.symbolic import support_name
 from codemods.analysis.tree import call_of, last_name
-from codemods.analysis.values import Value, origins, search
+from codemods.analysis.values import Value
 from codemods.edits import Code, code, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -10,14 +10,16 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Argument, Call
 from codemods.analysis.classes import ancestry
 from codemods.analysis.constants import constant
+from codemods.analysis.facts import memoized
 from codemods.analysis.graph_mode import programs_of
 from codemods.analysis.instances import classes_of
 from codemods.analysis.names import may_be_imported, meanings, qualified
-from codemods.analysis.project import Module, memoized
+from codemods.analysis.origins import callers, origins
+from codemods.analysis.project import Module
 from codemods.analysis.support_uses import piece_meant, pieces_near, pieces_of
 from codemods.analysis.tree import function_of, module_of, parent, walk
 from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, callers, origins
+from codemods.analysis.values import Value
 from codemods.api.carried import Piece, definitions_in, lost_keywords
 from codemods.api.signature import Signature
 from codemods.edits import drop_argument

@@ -13,11 +13,12 @@ from codemods.analysis.era import era_of
 from codemods.analysis.logs import keys_near
 from codemods.analysis.model_calls import on_model
 from codemods.analysis.names import refers_to
+from codemods.analysis.origins import origins
 from codemods.analysis.outputs import leaves
 from codemods.analysis.ranks import output_widths
 from codemods.analysis.standalone import is_standalone, is_standalone_before
 from codemods.analysis.tree import module_of
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.edits import Quoted, code, replace
 from codemods.rule import Finding, Fix, Rule
 

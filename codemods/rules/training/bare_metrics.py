@@ -8,11 +8,12 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
 from codemods.analysis.model_calls import doubt_about, on_model
+from codemods.analysis.origins import origins
 from codemods.analysis.outputs import is_metric
 from codemods.analysis.reaching import definitions
 from codemods.analysis.tree import enclosing
 from codemods.analysis.uses import final_uses
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

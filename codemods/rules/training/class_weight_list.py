@@ -10,8 +10,9 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins
 from codemods.analysis.outputs import items
-from codemods.analysis.values import Value, origins
+from codemods.analysis.values import Value
 from codemods.edits import code, drop_argument, insert_before
 from codemods.rule import Finding, Fix, Rule
 

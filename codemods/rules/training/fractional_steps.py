@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.model_calls import doubt_about, on_model
 from codemods.analysis.names import refers_to
-from codemods.analysis.values import Value, origins, search
+from codemods.analysis.origins import origins, search
+from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

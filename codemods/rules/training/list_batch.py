@@ -13,11 +13,12 @@ from codemods.analysis.classes import find_method, library_bases, own_method
 from codemods.analysis.era import era_of
 from codemods.analysis.model_calls import on_model
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins, project_class
 from codemods.analysis.outputs import is_a, size
 from codemods.analysis.placement import is_pure, unused_name
 from codemods.analysis.reaching import definitions
 from codemods.analysis.tree import text_of
-from codemods.analysis.values import Value, origins, project_class, returned
+from codemods.analysis.values import Value, returned
 from codemods.edits import Edit, code, replace
 from codemods.rule import Finding, Fix, Rule
 

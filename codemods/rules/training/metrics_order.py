@@ -14,6 +14,7 @@ from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, MODEL, is_instance
 from codemods.analysis.model_calls import FITTING, calls_on, is_untraced, on_model, precedes
+from codemods.analysis.origins import origin
 from codemods.analysis.outputs import (
     has_one_output,
     is_keras2_compile,
@@ -23,7 +24,7 @@ from codemods.analysis.outputs import (
 from codemods.analysis.placement import is_pure
 from codemods.analysis.tree import parent, text_of
 from codemods.analysis.uses import final_uses
-from codemods.analysis.values import Value, origin
+from codemods.analysis.values import Value
 from codemods.edits import add_argument, code, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -12,6 +12,7 @@ from codemods.analysis.calls import Argument, Call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.model_calls import doubt_about, on_model
+from codemods.analysis.origins import origins
 from codemods.analysis.outputs import (
     MAPPINGS,
     SEQUENCES,
@@ -22,7 +23,6 @@ from codemods.analysis.outputs import (
     size,
 )
 from codemods.analysis.placement import is_pure, unused_name
-from codemods.analysis.values import origins
 from codemods.edits import Edit, Text, code, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -12,8 +12,9 @@ from codemods.analysis.era import era_of
 from codemods.analysis.instances import is_instance, is_within_reach
 from codemods.analysis.model_calls import on_model
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins, search
 from codemods.analysis.tree import last_name, module_of
-from codemods.analysis.values import Value, origins, search
+from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 

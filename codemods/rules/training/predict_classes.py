@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call, as_call, calls_making
 from codemods.analysis.constants import constant
 from codemods.analysis.model_calls import calls_on, doubt_about, on_model
+from codemods.analysis.origins import origin, origins
 from codemods.analysis.outputs import items
 from codemods.analysis.tree import parent, position, scope_of, statement_of
-from codemods.analysis.values import Value, origin, origins
+from codemods.analysis.values import Value
 from codemods.edits import Edit, Text, add_argument, code, rename, replace
 from codemods.rule import Finding, Fix, Rule
 

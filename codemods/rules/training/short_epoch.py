@@ -12,9 +12,10 @@ from codemods.analysis.calls import Argument, Call
 from codemods.analysis.classes import derives_from, find_method
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
+from codemods.analysis.origins import origins, project_class
 from codemods.analysis.placement import is_pure
 from codemods.analysis.tree import last_name, text_of, walk
-from codemods.analysis.values import Value, origins, project_class
+from codemods.analysis.values import Value
 from codemods.edits import Text, code, drop_argument, keyword, replace
 from codemods.rule import Finding, Fix, Rule
 

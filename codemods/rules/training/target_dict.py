@@ -11,9 +11,10 @@ from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant
 from codemods.analysis.datasets import BATCHING, SAME_ELEMENTS, results_of_mapped, steps_of
 from codemods.analysis.model_calls import on_model
+from codemods.analysis.origins import attribute, origins
 from codemods.analysis.outputs import MAPPINGS, has_one_output, is_a, several_outputs, size
 from codemods.analysis.placement import is_pure, unused_name
-from codemods.analysis.values import Value, attribute, origins, returned
+from codemods.analysis.values import Value, returned
 from codemods.edits import Text, code, replace
 from codemods.rule import Finding, Fix, Rule
 

@@ -12,8 +12,9 @@ from codemods.analysis.classes import find_method, own_ancestry, own_method
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import MODEL
+from codemods.analysis.origins import origins
 from codemods.analysis.tree import walk
-from codemods.analysis.values import origins, returned
+from codemods.analysis.values import returned
 from codemods.edits import code, insert_after
 from codemods.rule import Finding, Fix, Rule
 
