@@ -13,6 +13,7 @@ from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins
+from codemods.analysis.scalars import may_be_float
 from codemods.analysis.tree import last_name, span
 from codemods.analysis.values import Value
 from codemods.edits import add_argument, code, replace
@@ -46,7 +47,7 @@ def lone_number(call: Call) -> Iterator[Finding]:
 def float_count(call: Call) -> Iterator[Finding]:
     name = next(name for layer, name in COUNTS.items() if call.calls(layer))
     count = call.argument(name)
-    if count and any(map(is_float, origins(count))):
+    if count and may_be_float(count):
         fix = Fix(replace(count, code("int({count})", count=count)))
         layer = str(call.name).rpartition(".")[2]
         yield Finding(count, f"{layer} no longer rounds its {name} down; pass an int", fix)
@@ -132,8 +133,3 @@ def is_number(value: Value, depth: int = 0) -> bool:
             ]
             return all(sides) if isinstance(op, ast.Mult) else any(sides)
     return False
-
-
-def is_float(value: Value) -> bool:
-    is_quotient = isinstance(value.node, ast.BinOp) and isinstance(value.node.op, ast.Div)
-    return is_quotient or isinstance(constant(value), float)

@@ -8,6 +8,7 @@ from codemods.analysis.instances import is_instance
 from codemods.analysis.names import qualified
 from codemods.analysis.optimizers import SCHEDULE
 from codemods.analysis.origins import functions, search
+from codemods.analysis.scalars import operands
 from codemods.analysis.values import Value, returned
 from codemods.api.aliases import is_tensorflow
 from codemods.edits import code, replace
@@ -30,11 +31,6 @@ def tensor_rate(call: Call) -> Iterator[Finding]:
         for rate in (Value(result, frame) for result in returned(frame.function)):
             if any(map(is_tensor, search(rate, operands))):
                 yield Finding(rate, MESSAGE, Fix(replace(rate, code("float({rate})", rate=rate))))
-
-
-def operands(value: Value) -> list[Value]:
-    node = value.node
-    return [value.at(node.left), value.at(node.right)] if isinstance(node, ast.BinOp) else []
 
 
 def is_tensor(value: Value) -> bool:

@@ -7,11 +7,10 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Argument, Call
-from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins
-from codemods.analysis.values import Value
+from codemods.analysis.scalars import may_be_text
 from codemods.edits import Quoted, name_argument, replace
 from codemods.rule import Finding, Fix, Rule
 
@@ -52,16 +51,4 @@ def starts_with_name(call: Call, given: list[Argument]) -> bool:
         isinstance(o.node, ast.Tuple | ast.List) for o in origins(given[0])
     ):
         return False
-    return "shape" in keywords or is_text(given[0]) or era_of(call.node).is_legacy
-
-
-def is_text(value: Value) -> bool:
-    for found in origins(value):
-        match found.node:
-            case ast.Constant(value=str()) | ast.JoinedStr():
-                return True
-            case ast.BinOp(left=left, right=right):
-                return is_text(found.at(left)) or isinstance(constant(found.at(right)), str)
-            case ast.Call(func=ast.Attribute(attr="format" | "join")):
-                return True
-    return False
+    return "shape" in keywords or may_be_text(given[0]) or era_of(call.node).is_legacy

@@ -12,6 +12,7 @@ from codemods.analysis.constants import constant
 from codemods.analysis.model_classes import class_names
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins, search
+from codemods.analysis.scalars import may_be_text
 from codemods.analysis.tree import last_name
 from codemods.analysis.values import Value
 from codemods.edits import code, replace
@@ -31,7 +32,6 @@ SAME_TYPE = (
     "concatenate",
     "stack",
 )
-TEXT_METHODS = ("join", "format", "lower", "upper", "strip", "replace", "decode", "read")
 
 
 @rule.on_method("keras.Model.fit", "keras.Model.evaluate", "keras.Model.predict")
@@ -57,7 +57,7 @@ def arrays_in(data: Value) -> Iterator[Value]:
     found = origins(data)[0]
     match found.node:
         case ast.Dict(values=parts) | ast.List(elts=parts) | ast.Tuple(elts=parts):
-            if len(origins(data)) == 1 and not is_text(found.each()):
+            if len(origins(data)) == 1 and not may_be_text(found.each()):
                 yield from (found.at(part) for part in parts if not isinstance(part, ast.Starred))
                 return
     yield data
@@ -65,7 +65,7 @@ def arrays_in(data: Value) -> Iterator[Value]:
 
 def holds_strings(value: Value) -> bool:
     if isinstance(value.node, ast.List | ast.ListComp):
-        return is_text(value.each())
+        return may_be_text(value.each())
     return any(map(makes_strings, search(value, same_type)))
 
 
@@ -91,7 +91,7 @@ def makes_strings(value: Value) -> bool:
     dtype = call.argument("dtype", position=1)
     if dtype:
         return is_string_type(dtype)
-    return is_text(call.written[0]) or holds_text(call.written[0])
+    return may_be_text(call.written[0]) or holds_text(call.written[0])
 
 
 def holds_text(value: Value) -> bool:
@@ -104,21 +104,7 @@ def holds_text(value: Value) -> bool:
             return [found.at(found.node.left), found.at(found.node.right)]
         return [found.each()] if isinstance(found.node, ast.List | ast.Tuple | ast.ListComp) else []
 
-    return any(is_text(found) or makes_strings(found) for found in search(value, items))
-
-
-def is_text(value: Value) -> bool:
-    for found in origins(value):
-        match found.node:
-            case (
-                ast.Constant(value=str() | bytes())
-                | ast.JoinedStr()
-                | ast.Call(func=ast.Name("str"))
-            ):
-                return True
-            case ast.Call(func=ast.Attribute(attr=method)) if method in TEXT_METHODS:
-                return not qualified(found.node.func)
-    return False
+    return any(may_be_text(found) or makes_strings(found) for found in search(value, items))
 
 
 def is_string_type(dtype: Value) -> bool:

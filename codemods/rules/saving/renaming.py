@@ -173,13 +173,13 @@ def appended(path: Value, ending: str) -> Edit:
         )
     if any(PARTS.search(name.text) for name in spellings(path)):
         raise Obstacle("rename it, and also where the program looks for the old format's files")
-    template = "{path} + {end}" if all(map(_is_text, origins(path))) else "str({path}) + {end}"
+    template = "{path} + {end}" if all(map(_is_str, origins(path))) else "str({path}) + {end}"
     if any(name.text.endswith("/") for name in spellings(path)):
         template = 'str({path}).rstrip("/") + {end}'
     return replace(node, code(template, path=node, end=Quoted(ending)))
 
 
-def _is_text(value: Value) -> bool:
+def _is_str(value: Value) -> bool:
     match value.node:
         case ast.Constant() | ast.JoinedStr() | ast.BinOp(op=ast.Add() | ast.Mod()):
             return True

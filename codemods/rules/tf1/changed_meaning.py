@@ -22,6 +22,7 @@ from codemods.analysis.graph_mode import is_tf1_graph, programs_of
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import functions, origins
 from codemods.analysis.references import Reference
+from codemods.analysis.scalars import may_be_none, may_be_text
 from codemods.analysis.tree import call_of, module_of, parent, text_of
 from codemods.analysis.values import Value, returned
 from codemods.api.aliases import is_module, plain
@@ -134,15 +135,9 @@ def matters_to_graph(reference: Reference) -> bool:
 
 def means_the_same(name: str, call: ast.Call) -> bool:
     if name == "tensorflow.device":
-        return bool(call.args) and all(is_text(found.node) for found in origins(call.args[0]))
+        devices = origins(call.args[0]) if call.args else ()
+        return bool(devices) and all(may_be_text(one) or may_be_none(one) for one in devices)
     return name == "tensorflow.where" and selects_elements(call)
-
-
-def is_text(node: ast.AST) -> bool:
-    match node:
-        case ast.BinOp(left=start) | ast.Call(func=ast.Attribute(value=start, attr="format")):
-            return is_text(start)
-    return isinstance(node, ast.Constant | ast.JoinedStr)
 
 
 def selects_elements(where: ast.Call) -> bool:
