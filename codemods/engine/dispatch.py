@@ -128,7 +128,7 @@ def _makes_own_class(callee: ast.expr) -> bool:
 
 @cache
 def _common_methods() -> set[str]:
-    classes = ("keras.Sequential", MODEL, OPTIMIZER, METRIC, DATASET)
+    classes = ("keras.Sequential", "keras.layers.Normalization", MODEL, OPTIMIZER, METRIC, DATASET)
     return {name for cls in classes for snapshot in LEGACY for name in members_of(cls, snapshot)}
 
 

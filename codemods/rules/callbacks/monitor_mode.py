@@ -5,7 +5,7 @@ it is built in and the model has one output. The fix writes out what Keras 2 gue
 `"min"` for most names without `acc`, even for precision or an F1 score, so read the result.
 
 A name that is never logged, such as `val_acc` beside `metrics=["accuracy"]`, now raises too. With
-a mode it only draws a warning, as it did.
+a mode it only draws a warning, as it did. A subclass that compares with `monitor_op` is reported.
 """
 
 import ast
@@ -18,7 +18,7 @@ from codemods.analysis.era import era_of
 from codemods.analysis.model_calls import calls_named
 from codemods.analysis.origins import origins, project_class
 from codemods.analysis.outputs import leaves
-from codemods.analysis.tree import module_of, walk
+from codemods.analysis.tree import dotted, module_of, walk
 from codemods.analysis.values import Value
 from codemods.edits import Quoted, add_argument, replace
 from codemods.rule import Finding, Fix, Rule
@@ -26,6 +26,7 @@ from codemods.rule import Finding, Fix, Rule
 rule = Rule("monitor-mode", __doc__)
 
 STOPPING, CHECKPOINT = "keras.callbacks.EarlyStopping", "keras.callbacks.ModelCheckpoint"
+PLATEAU = "keras.callbacks.ReduceLROnPlateau"
 STILL_GUESSED = re.compile(
     r"acc|((sparse_)?(top_k_)?categorical_|binary_)?accuracy|loss|m(a|s|ap|sl)e"
     r"|(root_)?mean_(absolute|squared)_(percentage_|logarithmic_)?error"
@@ -33,7 +34,7 @@ STILL_GUESSED = re.compile(
 )
 
 
-@rule.on_call(STOPPING, CHECKPOINT, "keras.callbacks.ReduceLROnPlateau")
+@rule.on_call(STOPPING, CHECKPOINT, PLATEAU)
 def guessed_mode(call: Call) -> Iterator[Finding]:
     monitor, mode = call.argument("monitor"), call.argument("mode")
     is_auto = constant(mode) == "auto" if mode else not call.unpacks
@@ -54,6 +55,15 @@ def guessed_mode(call: Call) -> Iterator[Finding]:
         edit = replace(mode, Quoted(old)) if mode else add_argument(call, "mode", Quoted(old))
         fix, step = Fix(edit, assumes=doubt), f'pass mode="{old}", as Keras 2 guessed'
     yield Finding(monitor, f"the direction of {lost[0]} is no longer guessed; {step}", fix)
+
+
+@rule.on_subclass(STOPPING, CHECKPOINT, PLATEAU)
+def compared_early(cls: ast.ClassDef) -> Iterator[Finding]:
+    uses = [a for a in walk(cls, ast.Attribute) if dotted(a) == "self.monitor_op"]
+    if uses and era_of(cls).is_legacy and all(isinstance(a.ctx, ast.Load) for a in uses):
+        cause = "monitor_op and best are now None until the base class has ended an epoch"
+        step = "set both in __init__, and mind that min_delta no longer has the mode's sign"
+        yield Finding(uses[0], f"{cause}; {step}")
 
 
 def is_known(name: str) -> bool:

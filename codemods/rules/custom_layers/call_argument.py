@@ -1,7 +1,8 @@
 """A layer now takes only tensors by position, and no longer fills in a required `training`.
 
-Nor is `build` told the shape of an input that `call` takes only through `*args`. And
-`training` must be one of Python's booleans, not a tensor.
+`training` must be one of Python's booleans, not a tensor. Recurrent and image layers have other
+names for `inputs`. And `build` gets its shapes by the names in `call`, so it misses an input that
+`call` takes through `*args`, or that a subclass has named otherwise.
 """
 
 import ast
@@ -21,11 +22,17 @@ from codemods.analysis.tree import call_of, dotted, last_name, parent
 from codemods.analysis.uses import reads_of, uses
 from codemods.api.aliases import canonical, symbols
 from codemods.api.signature import Signature
-from codemods.api.snapshot import TF2_15
-from codemods.edits import code, insert_item, name_argument, replace
+from codemods.api.snapshot import TF2_15, TODAY, Snapshot
+from codemods.edits import code, insert_before, insert_item, name_argument, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("call-argument", __doc__)
+
+RECURRENT = ("keras.layers.RNN", "keras.layers.Bidirectional")
+BUILD = """
+def build(self, input_shape):
+    super().build(input_shape)
+"""
 
 
 @rule.on_node(ast.Call)
@@ -65,16 +72,28 @@ def number_as_input(node: ast.Call) -> Iterator[Finding]:
         yield Finding(numbers[0], message, Fix(*edits))
 
 
+@rule.on_keyword("inputs")
+def input_by_keyword(node: ast.keyword) -> Iterator[Finding]:
+    call = as_call(parent(node))
+    if call is None or qualified(call.node.func) or not is_instance(call.node.func, LAYER):
+        return
+    firsts = {parameters(cls, TODAY)[:1] for cls in classes_of(call.node.func) if cls}
+    is_own = is_own_layer(call.node.func)
+    if len(firsts) == 1 and (first := min(firsts)) not in ((), ("inputs",)) and not is_own:
+        message = f"this layer's input is now called {first[0]}; pass it so"
+        yield Finding(node, message, Fix(name_argument(Argument(call, node), first[0])))
+
+
 def is_own_layer(callee: ast.expr) -> bool:
     classes = classes_of(callee) if is_instance(callee, LAYER) else ()
     own = [cls for cls in classes if isinstance(cls, ast.ClassDef)]
     return bool(own) and not any(find_method(cls, "__call__") for cls in own)
 
 
-def parameters(cls: Ancestor) -> tuple[str, ...]:
+def parameters(cls: Ancestor, era: Snapshot = TF2_15) -> tuple[str, ...]:
     if isinstance(cls, ast.ClassDef) and (method := find_method(cls, "call")):
         return Signature.of(method.args).positional[1:]
-    found = (s for base in library_bases(cls) for s in symbols(f"{base}.call", [TF2_15]))
+    found = (s for base in library_bases(cls) for s in symbols(f"{base}.call", [era]))
     return next((symbol.signature.positional for symbol in found if symbol.signature), ())
 
 
@@ -132,6 +151,20 @@ def unnamed_input(cls: ast.ClassDef) -> Iterator[Finding]:
     edits += [insert_item(starred, name) for starred in passed_on]
     message = "build no longer gets the shape of an input that call takes in *args; name the input"
     yield Finding(rest, message, Fix(*edits) if len(passed_on) == len(reads) else None)
+
+
+@rule.on_subclass(*RECURRENT, "keras.layers.MultiHeadAttention")
+def inherited_build(cls: ast.ClassDef) -> Iterator[Finding]:
+    """A `build` that takes several shapes now finds them by the names in `call`."""
+    method = own_method(cls, "call")
+    if method is None or find_method(cls, "build"):
+        return
+    is_recurrent = derives_from(cls, *RECURRENT)
+    wanted = ("sequences", "initial_state") if is_recurrent else ("query", "value", "key")
+    if not set(wanted) <= set(parameters(cls)):
+        cause = f"the inherited build needs call to take {' and '.join(wanted)}"
+        fix = Fix(insert_before(method, code(BUILD))) if is_recurrent else None
+        yield Finding(method, f"{cause}; add a build that passes the shapes on", fix)
 
 
 def has_build(cls: ast.ClassDef) -> bool:

@@ -112,6 +112,15 @@ def shape(node: ast.Attribute) -> Iterator[Finding]:
     yield Finding(node, message, Fix(replace(node, new)))
 
 
+@rule.on_attribute("axis")
+def listed_axis(node: ast.Attribute) -> Iterator[Finding]:
+    item = parent(node)
+    if isinstance(item, ast.Subscript) and item.value is node and not era_of(node).is_current:
+        if any(derives_from(cls, "keras.layers.BatchNormalization") for cls in owners(node)):
+            cause = "BatchNormalization's axis is no longer a list, and stays negative if given so"
+            yield Finding(item, f"{cause}; use axis % the input's rank")
+
+
 @rule.on_method("keras.layers.Layer.get_input_at", "keras.layers.Layer.get_output_at")
 def first_call(call: Call) -> Iterator[Finding]:
     if call.receiver and constant(call.argument("node_index")) == 0:

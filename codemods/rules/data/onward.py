@@ -168,7 +168,10 @@ class _Follower:
                 yield mapping.node, held._replace(in_dataset=True)
 
     def _dataset_method(self, call: Call, name: str, held: Carried) -> Iterator[Step]:
-        if name in ("map", "filter", *NESTING):
+        mapped = call.argument("map_func", position=0) if name == "map" else None
+        if mapped and is_instance(mapped, LAYER):
+            self._given_to_layer(mapped, call, held._replace(in_dataset=False))
+        elif name in ("map", "filter", *NESTING):
             parameters, element = element_parameters(call), held._replace(in_dataset=False)
             self.journey.is_lost |= not parameters
             yield from self._bound(parameters[0], element) if len(parameters) == 1 else []
@@ -204,7 +207,7 @@ class _Follower:
         if name := qualified(call.node.func):
             yield from self._library_argument(call, name, node, held)
         elif is_instance(call.at(call.node.func), LAYER):
-            self._given_to_layer(call, held)
+            self._given_to_layer(call.at(call.node.func), call, held)
         elif frames := callees(call) or constructors(call):
             for frame in frames:
                 for parameter in walk(frame.function.args, ast.arg):
@@ -246,8 +249,7 @@ class _Follower:
         elif last not in GIVE_A_SHAPE and name.startswith("tensorflow"):
             yield call.node, held._replace(path=(), is_reshaped=True)
 
-    def _given_to_layer(self, call: Call, held: Carried) -> None:
-        layer = call.at(call.node.func)
+    def _given_to_layer(self, layer: Value, call: Call, held: Carried) -> None:
         if is_instance(layer, MODEL):
             self.journey.models.append((layer, held))
         if not held.is_concrete:

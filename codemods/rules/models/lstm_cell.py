@@ -5,6 +5,8 @@ projection, peepholes or clips, and neither its weights nor its state go in or o
 gates and the state differently, so any other cell becomes a Keras 3 cell with the old layout, which
 takes the old weights as they are. That also goes for `BasicLSTMCell`, `GRUCell` and `BasicRNNCell`.
 `MultiRNNCell` becomes `StackedRNNCells`. Wrappers and subclasses of cells are reported.
+
+A cell that is imported by name still loads, but Keras 3 neither trains nor saves its weights.
 """
 
 import ast
@@ -56,7 +58,7 @@ WRAPPERS = {
 @rule.on_reference(*(f"{V1}.{name}" for name in [*SUCCESSORS, *WRAPPERS, "RNNCell"]))
 def cell_in_keras(reference: Reference) -> Iterator[Finding]:
     node, kind = reference.node, reference.name.rpartition(".")[2]
-    if isinstance(node, ast.alias) or not reference.missing or not reaches_keras(node):
+    if isinstance(node, ast.alias) or not reaches_keras(node):
         return
     cause, cell = f"{kind} is not available with Keras 3", as_call(call_of(node))
     if isinstance(parent(node), ast.ClassDef):

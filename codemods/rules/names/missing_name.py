@@ -4,13 +4,22 @@ This is the net under all other rules: whatever the snapshot of today's API lack
 """
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
 from codemods.analysis.classes import library_bases
-from codemods.analysis.instances import DATASET, LAYER, METRIC, MODEL, OPTIMIZER, classes_of
+from codemods.analysis.facts import memoized
+from codemods.analysis.instances import (
+    DATASET,
+    MODEL,
+    OPTIMIZER,
+    classes_of,
+    is_within_reach,
+)
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins
+from codemods.analysis.project import Module
 from codemods.analysis.references import Reference
 from codemods.analysis.relocation import (
     import_target,
@@ -76,21 +85,20 @@ def idle_binding(reference: Reference) -> ast.alias | ast.Assign | None:
 
 
 @cache
-def lost_names() -> frozenset[str]:
-    others = (
-        "keras.Sequential",
-        "keras.layers.RNN",
-        "keras.callbacks.Callback",
-        "keras.losses.Loss",
-    )
-    classes = (MODEL, LAYER, METRIC, OPTIMIZER, DATASET, *others)
-    lost = frozenset(name for cls in classes for name in lost_members(cls))
-    return lost.difference(rows("members")["set_at_run_time"])
+def losers() -> dict[str, list[str]]:
+    """The classes that have lost each member."""
+    families = ("keras.layers", "keras.callbacks", "keras.metrics", "tensorflow.distribute")
+    classes = [f"{family}.{name}" for family in families for name in TODAY.members(family)]
+    found = defaultdict(list)
+    for cls in (MODEL, "keras.Sequential", OPTIMIZER, DATASET, "keras.losses.Loss", *classes):
+        for member in lost_members(cls).difference(rows("members")["set_at_run_time"]):
+            found[member].append(cls)
+    return found
 
 
-@rule.on_attribute(when=lambda name: name in lost_names())
+@rule.on_attribute(when=lambda name: name in losers())
 def missing_member(node: ast.Attribute) -> Iterator[Finding]:
-    if not isinstance(node.ctx, ast.Load):
+    if not isinstance(node.ctx, ast.Load) or not has_loser(module_of(node), node.attr):
         return
     is_set_by_hand = any(
         isinstance(a.ctx, ast.Store) for a in module_of(node).attributes(node.attr)
@@ -105,6 +113,11 @@ def missing_member(node: ast.Attribute) -> Iterator[Finding]:
         tips = (advice(f"{ancestor}.{node.attr}") for ancestor in ancestors)
         next_step = next(filter(None, tips), NO_ADVICE)
         yield Finding(node, f"{name} {GONE}; {next_step}")
+
+
+@memoized
+def has_loser(module: Module, member: str) -> bool:
+    return is_within_reach(module, *losers()[member])
 
 
 def has_lost(cls: str, member: str) -> bool:

@@ -4,12 +4,15 @@ Keras 3 put new parameters in the middle of many signatures, so `Input((3,), Non
 asks for the dtype "image". The call is compared with the signatures of its own era and of today.
 """
 
+import ast
 import re
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
+from codemods.analysis.classes import find_method
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
+from codemods.analysis.instances import classes_of, is_instance
 from codemods.analysis.names import qualified
 from codemods.analysis.tree import dotted
 from codemods.api.aliases import canonical, symbols
@@ -22,11 +25,13 @@ from codemods.rule import Finding, Fix, Rule
 rule = Rule("shifted-argument", __doc__, generic=True)
 
 CHECKED = re.compile(r"keras\.(?!optimizers|callbacks|models\.(save|load)|saving)")
+ATTENTION = "keras.layers.MultiHeadAttention"
 WITH_OWN_RULES = ("keras.losses.Loss", "keras.metrics.Metric", "keras.Model")
 
 
 @rule.on_call(when=lambda name: CHECKED.match(canonical(name)))
-def shifted(call: Call) -> Iterator[Finding]:
+@rule.on_method("keras.layers.Layer.call", "keras.layers.Discretization.adapt")
+def moved(call: Call) -> Iterator[Finding]:
     if not call.node.args or not call.name:
         return
     today = next((s.signature for s in symbols(current_name(call.name), [TODAY])), None)
@@ -45,6 +50,16 @@ def shifted(call: Call) -> Iterator[Finding]:
     fix = Fix(*(name_argument(later, keyword) for keyword, later in given[first:]))
     message = f"this position was {name} and is now {now}; pass {name} by keyword"
     yield Finding(argument, message, fix if is_plain else None, silent=now != "nothing")
+
+
+@rule.on_node(ast.Call)
+def attention_mask(node: ast.Call) -> Iterator[Finding]:
+    """Three other masks now come between the key and the attention mask."""
+    if len(node.args) < 4 or qualified(node.func) or not is_instance(node.func, ATTENTION):
+        return
+    own = (cls for cls in classes_of(node.func) if isinstance(cls, ast.ClassDef))
+    if not era_of(node).is_current and not any(find_method(cls, "call") for cls in own):
+        yield from moved(Call(node, name=f"{ATTENTION}.call"))
 
 
 @rule.on_call("keras.layers.Layer")

@@ -1,0 +1,65 @@
+"""A Keras weight that is passed to a `tf.function` now arrives as a plain tensor.
+
+It was a `tf.Variable`, which the function could assign to, as in the soft update of a target
+network, or take a gradient for. The fix passes the `tf.Variable` that each weight holds.
+"""
+
+from collections.abc import Iterator
+
+from codemods.analysis.calls import Call, as_call
+from codemods.analysis.keras_variables import (
+    is_keras_variable,
+    is_weight_list,
+    may_be_keras_variable,
+)
+from codemods.analysis.origins import callers, search
+from codemods.analysis.placement import unused_name
+from codemods.analysis.scalars import operands
+from codemods.analysis.tracing import entries_to
+from codemods.analysis.tree import module_of
+from codemods.analysis.values import Value
+from codemods.edits import code, replace
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("passed-weights", __doc__)
+
+CONSTRAINTS = ("constraint", "constraints", "kernel_constraint", "embeddings_constraint")
+MESSAGE = "a Keras weight now enters a tf.function as a plain tensor; pass its .value"
+
+
+@rule.on_method(".assign", ".assign_add", ".assign_sub")
+def assigned(call: Call) -> Iterator[Finding]:
+    if call.receiver and may_be_keras_variable(call.receiver):
+        yield from passed_in(call, assumes=None)
+
+
+@rule.on_method(".gradient")
+def differentiated(call: Call) -> Iterator[Finding]:
+    wanted, home = call.argument("sources", position=1), module_of(call.node)
+    if wanted and (may_be_keras_variable(wanted) or any(map(is_weight_list, joined(wanted)))):
+        # An optimizer finds a weight's constraint on Keras's wrapper alone.
+        is_constrained = any(home.project.mentioning(word, home) for word in CONSTRAINTS)
+        assumes = "none of these weights has a constraint" if is_constrained else None
+        yield from passed_in(call, assumes)
+
+
+def passed_in(use: Call, assumes: str | None) -> Iterator[Finding]:
+    compiled = (entry.function for entry in entries_to(use.node) if entry.by == "tf.function")
+    calls = (as_call(frame.calls[-1]) for function in compiled for frame in callers(function))
+    for given in (argument for call in calls if call for argument in call.written):
+        are_weights = list(map(is_weight_list, joined(given)))
+        if is_keras_variable(given):
+            new = code("{weight}.value", weight=given)
+        elif any(are_weights):
+            each = unused_name("weight", given.node)
+            new = code(f"[{each}.value for {each} in {{weights}}]", weights=given)
+        else:
+            continue
+        is_mixed = any(are_weights) and not all(are_weights)
+        fix = Fix(replace(given, new), assumes=assumes)
+        yield Finding(given, MESSAGE, None if is_mixed else fix)
+
+
+def joined(lists: Value) -> list[Value]:
+    """The `a` and `b` of `a + b`."""
+    return [found for found in search(lists, operands) if not operands(found)]
