@@ -155,6 +155,11 @@ def has_one_output(model: Value) -> bool:
         given = call.argument("outputs", "output")
         only = given.item(0) if given and is_a(given, SEQUENCES) and size(given) == 1 else given
         made = [as_call(found) for found in origins(only)] if only else [None]
-        # Applying a layer that is made on the spot gives one tensor.
-        built += [call] if all(m and isinstance(m.node.func, ast.Call) for m in made) else []
+        built += [call] if all(one and _gives_one_tensor(one) for one in made) else []
     return len(built) == len(origins(model))
+
+
+def _gives_one_tensor(applied: Call) -> bool:
+    layers = [as_call(found) for found in origins(applied.at(applied.node.func))]
+    is_built_in = all(layer and ".layers." in str(layer.name) for layer in layers)
+    return is_built_in or isinstance(applied.node.func, ast.Call)

@@ -139,7 +139,7 @@ def _as_value(function: Function) -> list[ast.expr]:
             targets = getattr(parent(above), "targets", [])
             found += [above, *(read for target in targets for read in mentions(target))]
         else:
-            found.append(above if isinstance(above, ast.List) else node)
+            found += uses(above) if isinstance(above, ast.List) else [node]
     return [n for n in found if isinstance(parent(n), ast.Call | ast.keyword) and not call_of(n)]
 
 

@@ -72,3 +72,50 @@ def test_a_record_takes_its_shape_from_a_model_that_is_mapped():
         records.batch(3).map(model)
     """)
     assert "tf.ensure_shape(tf.io.parse_tensor(r, tf.float32), [4])" in fixed(HEAD + program)
+
+
+TWINS = """
+class Attend(layers.Layer):
+    def __init__(self, init="{init}"):
+        self.init = keras.initializers.get(init)
+    def build(self, shape):
+        self.query = self.add_weight(shape=(2, 2), initializer=self.init)
+        self.key = self.add_weight(shape={shape}, initializer=self.init)
+Attend()
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"),
+    [
+        (TWINS.format(init="he_normal", shape=(2, 2)), ["shared-initializer"]),
+        (TWINS.format(init="he_normal", shape=(2, 3)), []),
+        (TWINS.format(init="zeros", shape=(2, 2)), []),
+        (
+            "options = {'kernel_initializer': keras.initializers.HeNormal()}\n"
+            "layers.Dense(2, **options), layers.Dense(2, **options)",
+            ["shared-initializer"],
+        ),
+        (
+            "x = keras.Input((2,))\nends = [layers.Dense(1)(x)]\nkeras.Model(x, ends).output",
+            ["lone-output"],
+        ),
+        (
+            "x, last = keras.Input((2,)), layers.Dense(1, name='y')\n"
+            "keras.Model(x, last(x)).fit(a, {'y': b})",
+            ["target-dict"],
+        ),
+        (
+            "model = keras.Sequential()\nmodel.compile('sgd', 'mse', metrics=['mae'])\n"
+            "def tune():\n    model.compile('sgd', 'mse')",
+            ["stale-metrics"],
+        ),
+        (
+            "def auc(a, b):\n    return tf.py_function(score, [b], tf.float32)\n"
+            "scores = [auc]\nkeras.Sequential().compile('sgd', 'mse', metrics=scores)",
+            ["python-result"],
+        ),
+    ],
+)
+def test_values_are_followed_through_variables(text, rules):
+    assert findings(HEAD + text, *OLD) == [(rule, "safe") for rule in rules]

@@ -9,10 +9,12 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.era import era_of
+from codemods.analysis.origins import origin
+from codemods.analysis.outputs import size
 from codemods.analysis.symbolic import is_symbolic
 from codemods.analysis.tree import call_of, parent
 from codemods.analysis.uses import uses
-from codemods.edits import replace
+from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("lone-output", __doc__)
@@ -22,11 +24,12 @@ rule = Rule("lone-output", __doc__)
 def listed(call: Call) -> Iterator[Finding]:
     for end in ("input", "output") if era_of(call.node).is_legacy else ():
         given = call.argument(f"{end}s", end)
-        match given.node if given else None:
-            case ast.List([only]) as whole if not isinstance(only, ast.Starred):
-                if any(shows(end, use) for use in uses(call.node)):
-                    message = f"a list of one {end} now stays a list; pass the tensor itself"
-                    yield Finding(whole, message, Fix(replace(whole, only)), silent=end == "output")
+        held = origin(given) if given and size(given) == 1 else None
+        if given and held and isinstance(held.node, ast.List):
+            if any(shows(end, use) for use in uses(call.node)):
+                new = held.node.elts[0] if held.node is given.node else code("{all}[0]", all=given)
+                message = f"a list of one {end} now stays a list; pass the tensor itself"
+                yield Finding(given, message, Fix(replace(given, new)), silent=end == "output")
 
 
 def shows(end: str, model: ast.expr) -> bool:

@@ -5,19 +5,25 @@ shares the initializer's config, from which each layer makes an initializer for 
 """
 
 import ast
+import re
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
+from codemods.analysis.assignments import entries
+from codemods.analysis.calls import Call, calls_making
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
-from codemods.analysis.tree import enclosing, parent
+from codemods.analysis.model_calls import precedes
+from codemods.analysis.origins import origins
+from codemods.analysis.tree import enclosing, function_of, own_nodes, parent, text_of
 from codemods.analysis.uses import final_uses
+from codemods.analysis.values import Value
 from codemods.api.aliases import KERAS, V1
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Note, Rule
 
 rule = Rule("shared-initializer", __doc__)
 
+MESSAGE = "an initializer now repeats its values, so weights start out equal; make one for each"
 RANDOM = (
     *("RandomNormal", "RandomUniform", "TruncatedNormal", "VarianceScaling", "Orthogonal"),
     *(family + kind for family in ("Glorot", "He", "Lecun") for kind in ("Normal", "Uniform")),
@@ -32,14 +38,43 @@ def shared(call: Call) -> Iterator[Finding]:
     if not KERAS.match(name := call.name or "") or name.startswith(V1):
         return
     uses, loop = final_uses(call.node), enclosing(call.node, ast.For)
-    if len(uses) < 2 and all(enclosing(use, ast.For) is loop for use in uses):
+    options = [found for use in uses for found in as_options(use)]
+    if len(uses + options[1:]) < 2 and all(enclosing(u, ast.For) is loop for u in uses + options):
         return
-    message = "an initializer now repeats its values, so weights start out equal; make one for each"
-    if all(goes_to_keras(parent(use)) for use in uses):
+    if all(goes_to_keras(parent(given)) for use in uses for given in as_options(use) or [use]):
         fix = Fix(replace(call, code("$keras.initializers.serialize({made})", made=call)))
-        yield Finding(call, message, fix, silent=True)
+        yield Finding(call, MESSAGE, fix, silent=True)
     elif isinstance(parent(call.node), ast.Assign):
-        yield Note(call, message)
+        yield Note(call, MESSAGE)
+
+
+@rule.on_method("keras.layers.Layer.add_weight")
+def twin_weight(call: Call) -> Iterator[Finding]:
+    """As a layer's query and key kernels are, with `self.init = initializers.get(init)`."""
+    given, method = call.argument("initializer"), function_of(call.node)
+    if not (given and method and era_of(call.node).before("2.10") and may_be_random(given)):
+        return
+    others = [Call(node) for node in own_nodes(method, ast.Call) if precedes(node, call.node)]
+    if any(other.method == call.method and recipe(other) == recipe(call) for other in others):
+        fix = Fix(replace(given, code("$keras.initializers.serialize({made})", made=given)))
+        yield Finding(given, MESSAGE, fix, silent=True)
+
+
+def recipe(add_weight: Call) -> list[str]:
+    parts = filter(None, map(add_weight.argument, ("shape", "initializer")))
+    return [text_of(part.node) for part in parts]
+
+
+def may_be_random(initializer: Value) -> bool:
+    getters = calls_making(initializer, "keras.initializers.get")
+    names = (constant(found) for call in getters for a in call.written for found in origins(a))
+    return any(re.search("(?i)normal|uniform|orthogonal", str(name)) for name in names)
+
+
+def as_options(use: ast.expr) -> list[ast.expr]:
+    """The places that take the dict of options which holds this value, if one does."""
+    holder = enclosing(use, ast.Dict, ast.Call)
+    return final_uses(holder) if holder and entries(holder) is not None else []
 
 
 def goes_to_keras(taker: ast.AST | None) -> bool:

@@ -9,6 +9,7 @@ from codemods.analysis.calls import Call
 from codemods.analysis.era import era_of
 from codemods.analysis.model_calls import calls_on, precedes
 from codemods.analysis.outputs import leaves
+from codemods.analysis.tree import scope_of
 from codemods.edits import add_argument
 from codemods.rule import Finding, Fix, Rule
 
@@ -20,7 +21,11 @@ def compiled_again(call: Call) -> Iterator[Finding]:
     names_metrics = call.argument("metrics", "weighted_metrics") or call.unpacks
     if names_metrics or call.receiver is None or not era_of(call.node).is_legacy:
         return
-    earlier = (c for c in calls_on(call.receiver, "compile") if precedes(c.node, call.node))
+    earlier = (c for c in calls_on(call.receiver, "compile") if may_come_before(c, call))
     if any((metrics := other.argument("metrics")) and leaves(metrics) for other in earlier):
         message = "the metrics of the earlier compile now stay in force; pass metrics=[]"
         yield Finding(call, message, Fix(add_argument(call, "metrics", "[]")), silent=True)
+
+
+def may_come_before(other: Call, call: Call) -> bool:
+    return scope_of(other.node) is not scope_of(call.node) or precedes(other.node, call.node)
