@@ -12,7 +12,8 @@ from codemods.analysis.names import qualified
 from codemods.analysis.origins import attribute, callees, functions, origins, project_class, search
 from codemods.analysis.project import Module
 from codemods.analysis.reaching import definitions
-from codemods.analysis.symbolic import WIRING_METHODS, is_symbolic, support_name
+from codemods.analysis.support_copies import support_name
+from codemods.analysis.symbolic import WIRING_METHODS, is_symbolic
 from codemods.analysis.tree import Function, call_of, contains, last_name, parent
 from codemods.analysis.values import Frame, Value, passed
 from codemods.api.signature import Signature

@@ -32,7 +32,7 @@ from codemods.analysis.sessions import (
     is_in_own_graph,
     runs_on_default_graph,
 )
-from codemods.analysis.support_cells import is_support_code
+from codemods.analysis.support_copies import is_in_support_cell
 from codemods.analysis.tree import call_of, enclosing, last_name, module_of, position, text_of
 from codemods.analysis.values import Value
 from codemods.api.aliases import KERAS, V1, canonical, is_tensorflow, lineage, plain
@@ -243,7 +243,7 @@ def signs_in(module: Module) -> Signs:
         call = call_of(node)
         if sign is None or (call is None and sign != "layers") or is_bypassed(node):
             continue
-        is_weak = is_support_code(node) or (sign == "graph" and not era_of(node).is_tf1)
+        is_weak = is_in_support_cell(node) or (sign == "graph" and not era_of(node).is_tf1)
         is_weak = is_weak or (sign in ("session", "graph") and is_after_mode_test(node))
         if not is_weak and not (call and plain(reference.name) in SESSIONS and is_idle(call)):
             found[sign].append(call or node)

@@ -5,7 +5,7 @@ import ast
 from codemods.analysis.classes import own_ancestry
 from codemods.analysis.names import refers_to
 from codemods.analysis.origins import origins, project_class
-from codemods.analysis.symbolic import support_name
+from codemods.analysis.support_copies import support_name
 from codemods.analysis.values import Value
 
 

@@ -15,6 +15,7 @@ from codemods.analysis.model_calls import FITTING, calls_on, on_model
 from codemods.analysis.names import qualified
 from codemods.analysis.paths import Spelling, spellings
 from codemods.analysis.project import Module, Project
+from codemods.analysis.support_copies import support_name
 from codemods.analysis.tree import enclosing, last_name, module_of, parent, position, scope_of
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value
@@ -108,14 +109,14 @@ def accesses(project: Project) -> list[Access]:
 @fact
 def _accesses_in(module: Module) -> list[Access]:
     aliases = {a.asname for a in module.nodes(ast.alias) if a.name in NAMES and a.asname}
-    names = NAMES | aliases | {"PeriodicCheckpoint"}
+    names = NAMES | aliases | {"PeriodicCheckpoint", "LegacyPeriodicCheckpoint"}
     calls = (Call(node) for node in module.nodes(ast.Call) if last_name(node.func) in names)
     return [access for call in calls for access in _as_access(call)]
 
 
 def _as_access(call: Call) -> Iterator[Access]:
     place, role = 0, None
-    if call.calls(CHECKPOINT) or last_name(call.node.func) == "PeriodicCheckpoint":
+    if call.calls(CHECKPOINT) or support_name(call.node.func) == "PeriodicCheckpoint":
         only = constant(call.argument("save_weights_only", position=4))
         role = Role.SAVES_WEIGHTS if only is True or only == 1 else Role.SAVES_MODEL
     elif call.calls(SAVE_MODEL):

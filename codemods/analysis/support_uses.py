@@ -13,7 +13,7 @@ from codemods.analysis.names import External, Meaning, meanings
 from codemods.analysis.origins import origins
 from codemods.analysis.project import Module, Project
 from codemods.analysis.references import Reference, references
-from codemods.analysis.support_cells import is_support_code
+from codemods.analysis.support_copies import is_in_support_cell
 from codemods.analysis.symbolic_flow import wiring_in
 from codemods.analysis.tree import call_given, call_of, enclosing, module_of, parent, statement_of
 from codemods.analysis.uses import uses
@@ -68,7 +68,7 @@ def piece_meant(meaning: Meaning | str) -> Piece | None:
 @fact
 def _copy_in(module: Module) -> Definitions:
     is_copy = is_support_module(module.source.text)
-    return definitions_in(s for s in module.tree.body if is_copy or is_support_code(s))
+    return definitions_in(s for s in module.tree.body if is_copy or is_in_support_cell(s))
 
 
 def receivers(use: ast.AST) -> list[Call]:
@@ -98,7 +98,7 @@ def is_beside_keras(reference: Reference) -> bool:
 
 def _is_layer(piece: Piece) -> bool:
     takes_inputs = piece.signature is not None and piece.signature.positional[:1] == ("inputs",)
-    return takes_inputs or piece.name.startswith("Scoped")
+    return takes_inputs or piece.title.startswith("Scoped")
 
 
 def _is_in_keras_class(node: ast.AST) -> bool:

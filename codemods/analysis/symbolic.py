@@ -6,13 +6,12 @@ from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.facts import current_inquiry
 from codemods.analysis.instances import LAYER, is_instance, is_unknown
-from codemods.analysis.names import meanings, qualified, refers_to
+from codemods.analysis.names import qualified, refers_to
 from codemods.analysis.origins import origins, project_class, search
-from codemods.analysis.support_cells import is_support_code
-from codemods.analysis.tree import last_name, module_of
+from codemods.analysis.support_copies import support_name
+from codemods.analysis.tree import last_name
 from codemods.analysis.values import Value
 from codemods.api.aliases import KERAS, is_class, is_tensorflow, plain
-from codemods.support import is_support_module
 
 SOURCES = ("keras.Input", "keras.backend.placeholder")
 WIRING_ATTRIBUTES = ("input", "output", "inputs", "outputs")
@@ -118,19 +117,6 @@ def operands(value: Value) -> list[Value]:
 def _any_item(mapping: Value) -> Value:
     """The value of `mapping[key]` for a key that is not known."""
     return mapping.item(None)  # type: ignore[arg-type]
-
-
-def is_support(node: ast.AST) -> bool:
-    """Whether the node is in support code, be that a module or a cell of a notebook."""
-    return is_support_module(module_of(node).source.text) or is_support_code(node)
-
-
-def support_name(node: ast.AST) -> str | None:
-    """The name of the support code that this refers to, if it does."""
-    for meaning in meanings(node):
-        if isinstance(meaning, ast.FunctionDef | ast.ClassDef):
-            return meaning.name if is_support(meaning) else None
-    return None
 
 
 def _computes_tensors(call: Call) -> bool:

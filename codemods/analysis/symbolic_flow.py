@@ -20,12 +20,12 @@ from codemods.analysis.mentions import mentions
 from codemods.analysis.origins import callers, origins
 from codemods.analysis.project import Module, Project
 from codemods.analysis.references import calls_to
+from codemods.analysis.support_copies import is_support
 from codemods.analysis.symbolic import (
     SOURCES,
     WIRING_ATTRIBUTES,
     WIRING_METHODS,
     is_source,
-    is_support,
     is_symbolic,
     is_symbolic_tensor,
 )

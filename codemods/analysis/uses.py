@@ -1,4 +1,4 @@
-"""Where a value goes: the reverse of `values.origins`."""
+"""Where a value goes: the reverse of `origins`."""
 
 import ast
 from collections.abc import Callable, Iterator

@@ -71,6 +71,11 @@ def shipped() -> Definitions:
     return definitions_in(statement for tree in trees for statement in tree.body)
 
 
+def shipped_name(name: str) -> str:
+    """The name without the prefix that it has in a notebook."""
+    return re.sub("^(legacy_|Legacy)", "", name) if name not in shipped() else name
+
+
 @dataclass(frozen=True)
 class Piece:
     """A function or class of the support code, be it tfmod's own or a project's copy."""
@@ -80,8 +85,7 @@ class Piece:
 
     @property
     def title(self) -> str:
-        """The name without the prefix that it has in a notebook."""
-        return re.sub("^(legacy_|Legacy)", "", self.name)
+        return shipped_name(self.name)
 
     @property
     def old_name(self) -> str | None:

@@ -18,7 +18,7 @@ from codemods.analysis.names import meanings, qualified
 from codemods.analysis.options import spread
 from codemods.analysis.project import Module
 from codemods.analysis.references import references
-from codemods.analysis.support_cells import is_support_code
+from codemods.analysis.support_copies import is_in_support_cell
 from codemods.analysis.tree import call_of, contains, dotted, last_name, parent
 from codemods.analysis.uses import uses
 from codemods.api.aliases import canonical, is_class, lineage
@@ -68,7 +68,7 @@ def examine(module: Module) -> Examination:
     for trigger, subject in _subjects(module):
         try:
             for finding in trigger.check(subject):
-                if not is_bypassed(finding.node) and not is_support_code(finding.node):
+                if not is_bypassed(finding.node) and not is_in_support_cell(finding.node):
                     result.findings.append((trigger.rule, _suited(finding, subject)))
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"

@@ -9,7 +9,7 @@ from codemods.analysis.names import External, externals
 from codemods.analysis.project import Module
 from codemods.analysis.reaching import definitions_at
 from codemods.analysis.scopes import bound_name
-from codemods.analysis.support_cells import is_support_code
+from codemods.analysis.support_copies import is_in_support_cell
 from codemods.analysis.tree import dotted, function_of, implied, module_of, position
 from codemods.api.aliases import KERAS, is_module, is_tensorflow
 from codemods.api.snapshot import PRIVATE, TODAY
@@ -75,7 +75,7 @@ def _imports_in_force(place: ast.AST) -> Iterator[tuple[str, External]]:
         found = externals(implied(ast.Name(local, ast.Load()), place))
         found = [meaning for meaning in found if not is_bypassed(meaning.via)]
         in_time = function_of(place) or all(position(b) < position(place) for b in bindings)
-        in_time = in_time and not any(map(is_support_code, bindings))
+        in_time = in_time and not any(map(is_in_support_cell, bindings))
         if len({meaning.name for meaning in found}) == 1 and in_time and _works_today(found[0]):
             if local == own or all(isinstance(binding, ast.alias) for binding in bindings):
                 yield local, found[0]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from codemods.analysis.project import Module, Project
 from codemods.analysis.reaching import definitions
-from codemods.analysis.tree import scope_of, span
+from codemods.analysis.tree import parent, scope_of, span
 from codemods.rewrite.spelling import Spelling
 from codemods.rewrite.support_code import defined_by, library, needed
 from codemods.sources.notebook import Notebook
@@ -23,7 +23,8 @@ def name_in_cell(name: str) -> str:
         return f"_{name}"
     if name.startswith("_"):
         return f"_legacy{name}"
-    return f"Legacy{name}" if re.match("[A-Z]+[a-z]", name) else f"legacy_{name}"
+    is_class = re.match("[A-Z]+[a-z]", name) or f"class {name}(" in library()[name].text
+    return f"Legacy{name.removeprefix('Legacy')}" if is_class else f"legacy_{name}"
 
 
 def spell_in_cell(name: str, module: Module) -> tuple[Spelling, Path]:
@@ -67,8 +68,17 @@ def _prefixes(module: Module) -> Iterator[Splice]:
         is_local_target = isinstance(node.ctx, ast.Store) and scope_of(node) is not module.scope
         if node.id in library() and is_global and not is_local_target:
             yield Splice(*span(node), name_in_cell(node.id))
-    if head := re.search(r"(?m)^(?:def|class) (\w+)", module.source.text):
-        yield Splice(*head.span(1), name_in_cell(head[1]))
-        # Saved models get the plain name, so that scripts and notebooks can load each other's.
-        if package := re.search(f'serializable\\("{MODULE_NAME}"', module.source.text):
-            yield Splice(package.end(), package.end(), f', "{head[1]}"')
+    for hint in module.nodes(ast.Constant):
+        if getattr(parent(hint), "returns", None) is hint and hint.value in library():
+            yield Splice(*span(hint), f'"{name_in_cell(str(hint.value))}"')
+    text = module.source.text
+    head = re.search(r"(?m)^(def|class) (\w+)", text)
+    if head is None or (name := head[2]) == name_in_cell(name):
+        return
+    yield Splice(*head.span(2), name_in_cell(name))
+    # Saved models get the plain name, so that scripts and notebooks can load each other's.
+    if package := re.search(f'serializable\\("{MODULE_NAME}"', text):
+        yield Splice(package.end(), package.end(), f', "{name}"')
+    # Layers, and with them logs and variables, are named after their class.
+    if head[1] == "class" and not name.startswith("_"):
+        yield Splice(len(text), len(text), f'\n\n\n{name_in_cell(name)}.__name__ = "{name}"')

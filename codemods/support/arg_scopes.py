@@ -19,7 +19,8 @@ def current_arg_scope():
 def add_arg_scope(func, *, name=None):
     """Let `arg_scope` give arguments to a function, which with a name counts as a new one."""
     key, name = func, name or func.__name__
-    if func.__module__ == __name__:
+    is_prefixed = func.__name__.startswith("legacy_")
+    if func.__module__ == __name__ and (__name__ != "__main__" or is_prefixed):
         # Ours go by name, which is the same in each copy, but for the prefix that a notebook adds.
         key = name = name.removeprefix("legacy_")
 

@@ -11,10 +11,9 @@ from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import project_class
-from codemods.analysis.tree import module_of
+from codemods.analysis.support_copies import is_support
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
-from codemods.support import is_support_module
 
 rule = Rule("restore-best-weights", __doc__)
 
@@ -24,7 +23,7 @@ def restores(call: Call) -> Iterator[Finding]:
     given, cls = call.argument("restore_best_weights"), project_class(call)
     if given is None or not constant(given) or not era_of(call.node).is_legacy:
         return
-    if cls and any(is_support_module(module_of(base).source.text) for base in own_ancestry(cls)):
+    if cls and any(map(is_support, own_ancestry(cls))):
         return
     func = call.node.func
     fix = Fix(replace(func, code("$support.LegacyEarlyStopping"))) if qualified(func) else None

@@ -29,10 +29,13 @@ from codemods.rule import Finding, Fix, Rule
 rule = Rule("call-argument", __doc__)
 
 RECURRENT = ("keras.layers.RNN", "keras.layers.Bidirectional")
-BUILD = """
-def build(self, input_shape):
-    super().build(input_shape)
-"""
+FORWARDERS = {
+    "build": "def build(self, input_shape):\n    super().build(input_shape)",
+    "compute_output_shape": (
+        "def compute_output_shape(self, input_shape):\n"
+        "    return super().compute_output_shape(input_shape)"
+    ),
+}
 
 
 @rule.on_node(ast.Call)
@@ -154,17 +157,17 @@ def unnamed_input(cls: ast.ClassDef) -> Iterator[Finding]:
 
 
 @rule.on_subclass(*RECURRENT, "keras.layers.MultiHeadAttention")
-def inherited_build(cls: ast.ClassDef) -> Iterator[Finding]:
-    """A `build` that takes several shapes now finds them by the names in `call`."""
+def inherited_shapes(cls: ast.ClassDef) -> Iterator[Finding]:
+    """A method that takes several shapes now finds them by the names in `call`."""
     method = own_method(cls, "call")
-    if method is None or find_method(cls, "build"):
-        return
+    inherited = [name for name in FORWARDERS if not find_method(cls, name)]
     is_recurrent = derives_from(cls, *RECURRENT)
     wanted = ("sequences", "initial_state") if is_recurrent else ("query", "value", "key")
-    if not set(wanted) <= set(parameters(cls)):
-        cause = f"the inherited build needs call to take {' and '.join(wanted)}"
-        fix = Fix(insert_before(method, code(BUILD))) if is_recurrent else None
-        yield Finding(method, f"{cause}; add a build that passes the shapes on", fix)
+    if method and inherited and not set(wanted) <= set(parameters(cls)):
+        cause = f"call must now take {' and '.join(wanted)} for the inherited {inherited[0]}"
+        step = f"write your own {' and '.join(inherited)} to pass the shapes on"
+        added = insert_before(method, code("\n\n".join(FORWARDERS[name] for name in inherited)))
+        yield Finding(method, f"{cause}; {step}", Fix(added) if is_recurrent else None)
 
 
 def has_build(cls: ast.ClassDef) -> bool:

@@ -13,7 +13,8 @@ from codemods.analysis.custom_layers import leaves_weights_unbuilt
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER
 from codemods.analysis.scopes import inner_scope
-from codemods.analysis.tree import dotted, last_name, module_of, own_nodes, walk
+from codemods.analysis.support_copies import support_name
+from codemods.analysis.tree import dotted, module_of, own_nodes, walk
 from codemods.api.aliases import canonical
 from codemods.edits import code, insert_after, insert_before
 from codemods.rule import Finding, Fix, Rule
@@ -35,7 +36,7 @@ def unbuilt(cls: ast.ClassDef) -> Iterator[Finding]:
         return  # A cell takes its states there.
     if not is_cell(cls) or not leaves_weights_unbuilt(cls) or not is_given_to_rnn(cls):
         return
-    if any(last_name(c.func) == "build_sublayers" for c in walk(own_ancestry(cls), ast.Call)):
+    if any(support_name(c.func) == "build_sublayers" for c in walk(own_ancestry(cls), ast.Call)):
         return
     cause = "an RNN no longer builds its cell's sublayers, so they have no weights until it runs"
     yield Finding(cls, f"{cause}; build them in the cell's build", traced(cls, call), silent=True)

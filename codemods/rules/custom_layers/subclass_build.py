@@ -13,7 +13,7 @@ from codemods.analysis.custom_layers import sublayers
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import classes_of
 from codemods.analysis.origins import origins
-from codemods.analysis.symbolic import support_name
+from codemods.analysis.support_copies import support_name
 from codemods.analysis.tree import call_given, walk
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule

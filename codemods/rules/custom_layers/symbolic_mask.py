@@ -6,10 +6,11 @@ Keras traces `call` with real tensors, but not `compute_mask`. The fix has it tr
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.classes import is_decorated, own_method
+from codemods.analysis.classes import own_method
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER
 from codemods.analysis.names import qualified
+from codemods.analysis.support_copies import support_name
 from codemods.analysis.symbolic import STATIC_RESULTS
 from codemods.analysis.tree import walk
 from codemods.api.aliases import is_class, plain
@@ -22,7 +23,9 @@ rule = Rule("symbolic-mask", __doc__)
 @rule.on_subclass(LAYER)
 def uses_tensorflow(cls: ast.ClassDef) -> Iterator[Finding]:
     method = own_method(cls, "compute_mask")
-    if method is None or era_of(cls).is_current or is_decorated(method, "traced_mask"):
+    if method is None or era_of(cls).is_current:
+        return
+    if "traced_mask" in map(support_name, method.decorator_list):
         return
     if any(_is_op(qualified(call.func) or "") for call in walk(method.body, ast.Call)):
         fix = Fix(replace(method, code("@$support.traced_mask\n{method}", method=method)))

@@ -21,7 +21,7 @@ from codemods.analysis.names import refers_to
 from codemods.analysis.origins import origins, project_class
 from codemods.analysis.placement import is_pure
 from codemods.analysis.project import Module
-from codemods.analysis.symbolic import is_support
+from codemods.analysis.support_copies import is_support
 from codemods.analysis.tree import last_name, module_of, parent, text_of, walk
 from codemods.analysis.values import Value
 from codemods.edits import code, delete, drop_argument, replace

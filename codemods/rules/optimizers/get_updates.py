@@ -13,7 +13,7 @@ from codemods.analysis.instances import OPTIMIZER
 from codemods.analysis.names import refers_to
 from codemods.analysis.placement import is_pure
 from codemods.analysis.standalone import imports_tf_keras
-from codemods.analysis.symbolic import is_support
+from codemods.analysis.support_copies import is_support
 from codemods.analysis.tree import dotted, last_name, module_of, parent, walk
 from codemods.analysis.uses import reads_of
 from codemods.edits import Edit, code, replace

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from codemods.analysis.classes import own_ancestry, own_method, subclasses
 from codemods.analysis.instances import OPTIMIZER
 from codemods.analysis.names import qualified, refers_to
-from codemods.analysis.tree import dotted, module_of, walk
+from codemods.analysis.support_copies import is_support
+from codemods.analysis.tree import dotted, walk
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
-from codemods.support import is_support_module
 
 rule = Rule("optimizer-subclass", __doc__)
 
@@ -32,7 +32,7 @@ PORT = (
 
 @rule.on_subclass(OPTIMIZER)
 def old_hooks(cls: ast.ClassDef) -> Iterator[Finding]:
-    if any(is_support_module(module_of(base).source.text) for base in own_ancestry(cls)):
+    if any(map(is_support, own_ancestry(cls))):
         return
     step, family = own_method(cls, "update_step"), [cls, *subclasses(cls)]
     bases = [base for base in cls.bases if qualified(base)]

@@ -32,7 +32,7 @@ from codemods.analysis.saving import (
     models_saved_by,
     writers_of,
 )
-from codemods.analysis.symbolic import support_name
+from codemods.analysis.support_copies import support_name
 from codemods.analysis.tree import call_given, function_of, last_name, module_of, text_of, walk
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value

@@ -22,7 +22,8 @@ from codemods.analysis.saving import (
     models_saved_by,
     resumes_training,
 )
-from codemods.analysis.symbolic import is_symbolic, is_symbolic_tensor, support_name
+from codemods.analysis.support_copies import support_name
+from codemods.analysis.symbolic import is_symbolic, is_symbolic_tensor
 from codemods.analysis.tree import call_of, dotted, last_name, module_of, parent, scope_of, walk
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value

@@ -12,7 +12,7 @@ from codemods.analysis.calls import Call
 from codemods.analysis.facts import fact
 from codemods.analysis.project import Module
 from codemods.analysis.saving import LOAD_MODEL, Role, access_at, writers_of
-from codemods.analysis.symbolic import is_support
+from codemods.analysis.support_copies import is_support
 from codemods.analysis.tree import last_name, module_of
 from codemods.edits import code
 from codemods.rule import Finding, Fix, Rule

@@ -21,7 +21,7 @@ from codemods.analysis.optimizers import BUILT_IN, BY_NAME, Generation, Optimize
 from codemods.analysis.origins import origins
 from codemods.analysis.project import Module
 from codemods.analysis.references import calls_to
-from codemods.analysis.symbolic import support_name
+from codemods.analysis.support_copies import support_name
 from codemods.analysis.tree import module_of
 from codemods.analysis.values import Value
 from codemods.edits import add_argument, code, replace

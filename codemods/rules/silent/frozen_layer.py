@@ -15,7 +15,7 @@ from codemods.analysis.era import era_of
 from codemods.analysis.freezing import histories, is_part_of
 from codemods.analysis.model_calls import FITTING, calls_on
 from codemods.analysis.standalone import is_standalone
-from codemods.analysis.symbolic import support_name
+from codemods.analysis.support_copies import support_name
 from codemods.analysis.values import Value
 from codemods.analysis.wiring import parts_of
 from codemods.api.aliases import is_keras, plain

@@ -16,7 +16,7 @@ from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.model_calls import FITTING, calls_named
 from codemods.analysis.origins import search
-from codemods.analysis.symbolic import support_name
+from codemods.analysis.support_copies import support_name
 from codemods.analysis.tree import module_of
 from codemods.analysis.values import Value
 from codemods.api.aliases import is_class, is_tensorflow

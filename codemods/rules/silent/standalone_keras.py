@@ -16,6 +16,7 @@ from codemods.analysis.era import era_of
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins, search
 from codemods.analysis.standalone import imports_tf_keras, is_standalone, is_standalone_before
+from codemods.analysis.support_copies import support_name
 from codemods.analysis.tree import last_name, module_of, walk
 from codemods.analysis.values import Value
 from codemods.edits import code, replace
@@ -41,7 +42,7 @@ def activity_penalty(call: Call) -> Iterator[Finding]:
 
 def _is_summed(penalty: Value) -> bool:
     calls = filter(None, map(as_call, origins(penalty)))
-    return any(last_name(call.node.func) == "SummedOverBatch" for call in calls)
+    return any(support_name(call.node.func) == "SummedOverBatch" for call in calls)
 
 
 @rule.on_call("keras.layers.UpSampling2D")

@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from codemods.analysis.era import era_of
 from codemods.analysis.freezing import Event, histories, is_part_of, is_same
 from codemods.analysis.placement import is_pure
-from codemods.analysis.tree import block_of, last_name, parent, statement_of, text_of
+from codemods.analysis.support_copies import support_name
+from codemods.analysis.tree import block_of, parent, statement_of, text_of
 from codemods.edits import code, insert_after
 from codemods.rule import Finding, Fix, Rule
 
@@ -89,6 +90,6 @@ def _is_kept(call: ast.Call) -> bool:
     block = block_of(statement)
     for later in block[block.index(statement) + 1 :]:
         if isinstance(later, ast.Expr) and isinstance(later.value, ast.Call):
-            if last_name(later.value.func) == "train_as_compiled":
+            if support_name(later.value.func) == "train_as_compiled":
                 return text_of(call.func) == f"{text_of(later.value.args[0])}.compile"
     return False

@@ -16,7 +16,7 @@ from codemods.analysis.keras_variables import is_keras_variable, is_weight_list
 from codemods.analysis.origins import origins, search
 from codemods.analysis.project import Module
 from codemods.analysis.reaching import definitions
-from codemods.analysis.symbolic import support_name
+from codemods.analysis.support_copies import support_name
 from codemods.analysis.tree import call_of, last_name
 from codemods.analysis.values import Value
 from codemods.edits import Code, code, replace
