@@ -1,7 +1,7 @@
 """A layer's `variables` now also lists the random state of `Dropout`, `LSTM` and their kin.
 
-That state is a pair of integers, so averaging the variables fails, and their count and positions
-change. In Keras 2, `variables` was another name for `weights`, which the fix takes.
+That state is a pair of integers, which spoils a sum over the variables, and shifts their
+positions. In Keras 2, `variables` was another name for `weights`, which the fix takes.
 """
 
 import ast
