@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import keras
+import tensorflow as tf
 
 
 def conv_output_length(
@@ -61,6 +62,10 @@ def has_arg(fn: Callable[..., Any], name: str, accept_all: bool = False) -> bool
 def count_params(weights: Iterable[Any]) -> int:
     """How many numbers the weights hold. A shared weight counts once."""
     return sum(math.prod(weight.shape) for weight in {id(w): w for w in weights}.values())
+
+
+def available_gpus() -> list[str]:
+    return [device.name for device in tf.config.list_logical_devices("GPU")]
 
 
 def model_from_config(config: dict[str, Any], custom_objects: Any = None) -> Any:

@@ -12,6 +12,7 @@ gru = keras.layers.GRU(1)
 MODEL = "class M(keras.Model):\n    def __init__(self):\n        super().__init__({})"
 SCHEDULE = "class S(keras.optimizers.schedules.LearningRateSchedule):\n    def __call__(self, n):\n"
 PREDICT = "def batches(): yield {}\nkeras.Sequential().predict(batches())"
+IMAGES = "keras.preprocessing.image_dataset_from_directory(folder, {}=True)"
 LINE = "keras.Sequential([{}keras.layers.Dense(1)]).fit(np.arange(3), y)"
 
 
@@ -31,6 +32,13 @@ LINE = "keras.Sequential([{}keras.layers.Dense(1)]).fit(np.arange(3), y)"
         ),
         ("keras.Model(ins.values(), y)", "keras.Model(list(ins.values()), y)"),
         (PREDICT.format("np.ones(2)"), PREDICT.format("(np.ones(2),)")),
+        ("np.cast[kind](-1)", "np.array(-1).astype(kind)"),
+        ("tf.contrib.keras.layers.Dense(1)", "tf.keras.layers.Dense(1)"),
+        (IMAGES.format("smart_resize"), IMAGES.format("crop_to_aspect_ratio")),
+        (
+            "keras.layers.Attention(causal=True)([x, x])",
+            "keras.layers.Attention()([x, x], use_causal_mask=True)",
+        ),
         ("keras.Sequential(gru)", "keras.Sequential([gru])"),
         (LINE.format(""), LINE.format("keras.Input(shape=(1,)), ")),
     ],
@@ -58,6 +66,17 @@ def test_the_era_tells_that_a_step_was_a_float():
     program = HEAD + SCHEDULE + "        return n * self.rate"
     assert findings(program, "--from", "2.4") == [("schedule-step", "safe")]
     assert findings(program, "--from", "2.15") == []
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "layer = keras.layers.Attention(causal=True) if a else gru\nlayer(x)",
+        "keras.Sequential([keras.layers.Attention(causal=True)])",
+    ],
+)
+def test_causal_attention_is_left_where_its_calls_are_not_its_own(lines):
+    assert findings(HEAD + lines) == [("causal-attention", None)]
 
 
 def test_a_kernel_that_is_set_from_outside_is_reported():

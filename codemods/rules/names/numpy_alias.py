@@ -12,7 +12,7 @@ from codemods.analysis.era import era_of
 from codemods.analysis.origins import functions
 from codemods.analysis.reaching import definitions_at
 from codemods.analysis.references import Reference
-from codemods.analysis.tree import call_of
+from codemods.analysis.tree import call_of, parent
 from codemods.analysis.values import Value, unpacks
 from codemods.api.moves import rows
 from codemods.edits import Edit, code, name_argument, rename, replace, retarget_import
@@ -71,6 +71,8 @@ def to_bytes(node: ast.Attribute) -> Iterator[Finding]:
 
 
 def rewritten_call(function: ast.AST, name: str) -> Fix | None:
+    if name == "cast":
+        return rewritten_cast(parent(function))
     call, forms = call_of(function), rows("numpy_calls").get(name, {})
     form = forms.get(str(len(call.args))) if call and not unpacks(call) else None
     if call is None or form is None or (call.keywords and "{options}" not in form):
@@ -78,6 +80,15 @@ def rewritten_call(function: ast.AST, name: str) -> Fix | None:
     form = form.replace("{options}", ", {options}" if call.keywords else "")
     holes = dict(zip("ab", call.args, strict=False))
     return Fix(replace(call, code(form, options=call.keywords, **holes)))
+
+
+def rewritten_cast(function: ast.AST | None) -> Fix | None:
+    """`np.cast[dtype](x)`"""
+    call = call_of(function) if isinstance(function, ast.Subscript) else None
+    match call:
+        case ast.Call(ast.Subscript(slice=dtype), [x], []) if not unpacks(call):
+            return Fix(replace(call, code("$numpy.array({x}).astype({dtype})", x=x, dtype=dtype)))
+    return None
 
 
 def respelling(node: ast.AST, new: str) -> Edit | None:

@@ -6,7 +6,7 @@ from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.origins import origins
 from codemods.analysis.tree import walk
-from codemods.edits import Edit, Quoted, Text, add_argument, code, replace
+from codemods.edits import Edit, Quoted, Text, add_argument, code, insert_item, replace
 
 
 def given_objects(call: Call) -> list[object] | None:
@@ -31,4 +31,6 @@ def with_objects(call: Call, objects: dict[str, Text]) -> Edit | None:
         )
     if constant(given) is None:
         return replace(given, code("{{{pairs}}}", pairs=pairs))
+    if isinstance(given.node, ast.Dict) and given.node.keys and (first := given.node.keys[0]):
+        return insert_item(first, code("{pairs}", pairs=pairs))
     return replace(given, code("{{{pairs}, **{given}}}", pairs=pairs, given=given))

@@ -23,6 +23,7 @@ from codemods.analysis.tree import (
     last_name,
     module_of,
     parent,
+    span,
     statement_of,
     text_of,
 )
@@ -126,4 +127,7 @@ def name_of(node: ast.AST) -> str:
 
 
 def place_of(node: ast.AST) -> str:
-    return f"{name_of(node)} ({module_of(node).path.name}, line {getattr(node, 'lineno', 1)})"
+    source = module_of(node).source
+    place = source.place(span(node)[0])
+    cell = f"cell {place.cell}, " if place.cell else ""
+    return f"{name_of(node)} ({source.path.name}, {cell}line {place.line})"
