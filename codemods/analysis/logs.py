@@ -5,17 +5,18 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from codemods.analysis.calls import Call
+from codemods.analysis.calls import Call, as_call
 from codemods.analysis.classes import class_of_method, derives_from
 from codemods.analysis.facts import memoized
 from codemods.analysis.instances import is_instance
 from codemods.analysis.model_calls import is_untraced, on_model
-from codemods.analysis.names import refers_to
+from codemods.analysis.names import qualified, refers_to
 from codemods.analysis.origins import origins, search
 from codemods.analysis.project import Module
 from codemods.analysis.references import references
 from codemods.analysis.tree import call_of, function_of, last_name, parent, text_of
 from codemods.analysis.values import Value
+from codemods.api.aliases import is_tensorflow
 
 CALLBACK = "keras.callbacks.Callback"
 WATCHERS = ("EarlyStopping", "ModelCheckpoint", "ReduceLROnPlateau")
@@ -29,6 +30,7 @@ class Key(NamedTuple):
     node: ast.Constant
     """The string, wherever it is written."""
     access: Access
+    holder: ast.expr | None = None
 
 
 def keys_near(module: Module, word: str) -> list[Key]:
@@ -43,13 +45,35 @@ def keys_in(module: Module, is_wanted: Callable[[str], object]) -> list[Key]:
     if not any(word in module.source.text for word in CLUES):
         return []
     found = [key for key in _given_to_callbacks(module) if is_wanted(key.name)]
-    return found + [
-        k for holder, k in _named_lookups(module) if is_wanted(k.name) and is_logs(Value(holder))
-    ]
+    wanted = (key for key in _named_lookups(module) if is_wanted(key.name))
+    return found + [key for key in wanted if key.holder and is_logs(Value(key.holder))]
+
+
+def is_written_for(key: Key, near: Module) -> bool:
+    """Whether the project itself may put this key there."""
+    writes = [other for other in keys_near(near, key.name) if other.access == "write"]
+    by_hooks = all(is_hook(function_of(write.holder or write.node)) for write in writes)
+    return bool(writes) and not (by_hooks and key.holder and _has_no_own_callback(key.holder))
+
+
+def _has_no_own_callback(history: ast.expr) -> bool:
+    if not isinstance(history, ast.Attribute):
+        return False
+    fits = [as_call(found) for found in origins(history.value)]
+    if not all(fit and fit.method == "fit" and not fit.unpacks for fit in fits):
+        return False
+    lists = [given for fit in fits if fit and (given := fit.argument("callbacks"))]
+    made = [as_call(callback) for given in lists for callback in origins(given.each())]
+    return all(map(_is_built_in, made))
+
+
+def _is_built_in(callback: Call | None) -> bool:
+    name = (qualified(callback.node.func) if callback else None) or ""
+    return is_tensorflow(name) and not name.endswith("LambdaCallback")
 
 
 @memoized
-def _named_lookups(module: Module) -> list[tuple[ast.expr, Key]]:
+def _named_lookups(module: Module) -> list[Key]:
     # Most names in brackets are indices, and tracing them all is slow.
     has_source = bool(module.attributes("history") or module.reads("logs"))
     found = []
@@ -58,7 +82,7 @@ def _named_lookups(module: Module) -> list[tuple[ast.expr, Key]]:
             has_source or any(c in text_of(holder) for c in CLUES)
         )
         if is_likely or isinstance(key, ast.Constant):
-            found += [(holder, named) for named in _keys(key, access)]
+            found += [named._replace(holder=holder) for named in _keys(key, access)]
     return found
 
 

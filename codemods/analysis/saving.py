@@ -11,7 +11,7 @@ from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.facts import fact
 from codemods.analysis.instances import MODEL, is_instance
-from codemods.analysis.model_calls import FITTING, calls_on, on_model
+from codemods.analysis.model_calls import FITTING, calls_on, on_model, precedes
 from codemods.analysis.names import qualified
 from codemods.analysis.paths import Spelling, spellings
 from codemods.analysis.project import Module, Project
@@ -174,8 +174,8 @@ def later_calls(reader: Access, *methods: str) -> list[Call]:
     ]
 
 
-def is_compiled_again(reader: Access) -> bool:
-    calls = later_calls(reader, "compile")
+def is_compiled_again(reader: Access, before: Call) -> bool:
+    calls = [c for c in later_calls(reader, "compile") if not precedes(before.node, c.node)]
     if reader.role is Role.LOADS_MODEL:
         return bool(calls) or constant(reader.call.argument("compile", position=2)) is False
     return any(scope_of(call.node) is scope_of(reader.call.node) for call in calls)
@@ -183,7 +183,8 @@ def is_compiled_again(reader: Access) -> bool:
 
 def resumes_training(reader: Access) -> bool:
     """Whether the model is trained on with the optimizer that it has when the load is done."""
-    return bool(later_calls(reader, *FITTING)) and not is_compiled_again(reader)
+    fits = later_calls(reader, *FITTING)
+    return any(not is_compiled_again(reader, before=fit) for fit in fits)
 
 
 def files_named(name: Spelling, project: Project) -> list[SavedFile]:

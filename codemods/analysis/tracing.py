@@ -87,7 +87,7 @@ def entry_at(function: Function) -> Entry | None:
     cls, base = class_of_method(function), KERAS_STEPS.get(getattr(function, "name", ""))
     is_step = cls and base and derives_from(cls, base)
     if is_step or any(map(_compiles_model, takers)):
-        return None if _models_run_eagerly(module) else Entry(function, "Keras")
+        return None if models_run_eagerly(module) else Entry(function, "Keras")
     return None
 
 
@@ -167,7 +167,7 @@ def _functions_run_eagerly(module: Module) -> bool:
 
 
 @memoized
-def _models_run_eagerly(module: Module) -> bool:
+def models_run_eagerly(module: Module) -> bool:
     modules = module.project.mentioning("run_eagerly", near=module)
     options = (k for m in modules for k in m.nodes(ast.keyword) if k.arg == "run_eagerly")
     return any(constant(option.value) is True for option in options)

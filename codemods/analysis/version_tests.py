@@ -55,6 +55,12 @@ def outcome_today(test: ast.expr) -> bool | None:
     return outcome if evaluation.asked_tensorflow else None
 
 
+def version_today(node: ast.expr) -> str | None:
+    """What `tf.__version__` and the like hold today, also through a variable."""
+    match = VERSION_NAME.match(plain(qualified(_assigned_once(node) or node) or ""))
+    return TODAYS_VERSIONS.get(match[1]) if match else None
+
+
 def _assigned_once(name: ast.AST) -> ast.expr | None:
     bindings = meanings(name)
     is_variable = len(bindings) == 1 and isinstance(bindings[0], ast.Name)
@@ -119,8 +125,7 @@ class Evaluation:
         return TODAY.missing_part(f"{name}.{self.of(attribute)}") is None
 
     def _version(self, node: ast.expr) -> str:
-        match = VERSION_NAME.match(plain(qualified(node) or ""))
-        if match is None or match[1] not in TODAYS_VERSIONS:
+        if (version := version_today(node)) is None:
             raise Undecided
         self.asked_tensorflow = True
-        return TODAYS_VERSIONS[match[1]]
+        return version

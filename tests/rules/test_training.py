@@ -119,7 +119,7 @@ def test_a_silent_change_needs_the_era(program):
         ONE + "config = {'lr': 1}\nprint(config['lr'])",
         ONE + "def score(classifier):\n    return classifier.predict_proba(x)",
         ONE + "import re\nre.compile('a', 1, 2)",
-        CALLBACK + "        logs['lr'] = 1\nprint(model.fit(x).history['lr'])",
+        CALLBACK + "        logs['lr'] = 1\nprint(model.fit(x, callbacks=c).history['lr'])",
         ONE + "model.compile(metrics=['accuracy'])\nh = model.fit(x).history\n"
         "print(h['acc'] if 'acc' in h else h['accuracy'])",
     ],

@@ -33,7 +33,6 @@ LINE = "keras.Sequential([{}keras.layers.Dense(1)]).fit(np.arange(3), y)"
         ("keras.Model(ins.values(), y)", "keras.Model(list(ins.values()), y)"),
         (PREDICT.format("np.ones(2)"), PREDICT.format("(np.ones(2),)")),
         ("np.cast[kind](-1)", "np.array(-1).astype(kind)"),
-        ("tf.contrib.keras.layers.Dense(1)", "tf.keras.layers.Dense(1)"),
         (IMAGES.format("smart_resize"), IMAGES.format("crop_to_aspect_ratio")),
         (
             "keras.layers.Attention(causal=True)([x, x])",
@@ -131,3 +130,76 @@ CELL = "class C(keras.layers.Layer):\n    state_size = tf.TensorShape({})\n    d
 )
 def test_grades(lines, rule, grade):
     assert findings(HEAD + lines) == [(rule, grade)] * bool(rule)
+
+
+@pytest.mark.parametrize("root", ["keras", "keras.api.keras", "keras.python.keras"])
+def test_contrib_keras_is_keras(root):
+    after = fixed(f"from tensorflow.contrib.{root}.layers import Dense\nDense(1)")
+    assert after == "from tensorflow.keras.layers import Dense\nDense(1)"
+
+
+NUMBERS = 'tuple(map(int, tf.__version__.split(".")[:2]))'
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('tf.__version__ >= "2.4"', f"{NUMBERS} >= (2, 4)"),
+        ('tf.__version__ < "2.3.0"', f"{NUMBERS} < (2, 3)"),
+        ("float(tf.__version__[:3]) > 2.2", f"{NUMBERS} > (2, 2)"),
+        ('tf.__version__ >= "2.0"', None),
+        ('tf.__version__ < "1.4"', None),
+        ('np.__version__ >= "2.4"', None),
+    ],
+)
+def test_versions_are_compared_as_numbers(before, after):
+    program = HEAD + "print({})"
+    assert fixed(program.format(before), "--from", "2.4") == program.format(after or before)
+    assert findings(program.format(before), "--from", "2.15") == []
+
+
+RAGGED = "keras.Input((None,), ragged=True)"
+EMBED = "keras.layers.Embedding(4, 2)"
+POOL = "keras.layers.GlobalAveragePooling1D()"
+OWN_RATE = """
+class Decay(keras.callbacks.Callback):
+    def on_epoch_end(self, epoch, logs): logs["lr"] = 1
+keras.Sequential().fit(x, callbacks=[{}]).history["lr"]
+"""
+RELOADED = """
+keras.Sequential().save("m.h5")
+model = keras.models.load_model("m.h5")
+model.{}(x)
+model.{}(x)
+"""
+COMPILED = 'm = keras.Sequential()\nm.compile(metrics=["mae"])\nm.metrics[{}].result()'
+START = """
+class Cell(keras.layers.Layer):
+    def get_initial_state(self, inputs=None, batch_size=None, dtype=None):
+        if {}:
+            dtype = self.kind
+        return tf.zeros([batch_size, 1], dtype)
+"""
+
+
+@pytest.mark.parametrize(
+    ("lines", "found"),
+    [
+        (f"keras.Sequential([{RAGGED}, {EMBED}, gru])", ("ragged-input", None)),
+        (f"x = {EMBED}({RAGGED})\nkeras.layers.Bidirectional(gru)(x)", ("ragged-input", None)),
+        (f"keras.Sequential([{RAGGED}, {EMBED}, {POOL}, keras.layers.Dense(1)])", None),
+        (f"keras.layers.Dense(1)({POOL}({EMBED}({RAGGED})))", None),
+        (OWN_RATE.format("keras.callbacks.ReduceLROnPlateau()"), ("history-key", "safe")),
+        (OWN_RATE.format("Decay()"), None),
+        (OWN_RATE.format("*others"), None),
+        (RELOADED.format("fit", "compile"), ("save-path", "unsafe")),
+        (RELOADED.format("compile", "fit"), None),
+        (COMPILED.format(-1), ("metrics-order", None)),
+        (COMPILED.format(0), None),
+        (START.format("inputs is not None"), ("cell-initial-state", "safe")),
+        (START.format("not dtype"), None),
+        ("keras.layers.Activation(tf.exp)([-1.0, 0.0])", ("call-argument", "unsafe")),
+    ],
+)
+def test_what_shows_only_when_the_program_runs(lines, found):
+    assert findings(HEAD + lines, "--from", "2.15") == [found] * bool(found)

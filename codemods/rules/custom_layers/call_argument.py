@@ -29,6 +29,7 @@ from codemods.rule import Finding, Fix, Rule
 rule = Rule("call-argument", __doc__)
 
 RECURRENT = ("keras.layers.RNN", "keras.layers.Bidirectional")
+ELEMENTWISE = ("keras.layers.Lambda", "keras.layers.Activation", "keras.layers.ReLU")
 FORWARDERS = {
     "build": "def build(self, input_shape):\n    super().build(input_shape)",
     "compute_output_shape": (
@@ -63,16 +64,30 @@ def by_position(node: ast.Call) -> Iterator[Finding]:
 
 @rule.on_node(ast.Call)
 def number_as_input(node: ast.Call) -> Iterator[Finding]:
+    assumes = None
     match node.args[:1]:
-        case [ast.List(parts) | ast.Tuple(parts) | ast.Dict(values=parts)]:
-            are_inputs = not all(isinstance(part, ast.Constant | ast.UnaryOp) for part in parts)
-        case parts:
-            are_inputs = True
-    numbers = [part for part in parts if type(getattr(part, "value", None)) in (int, float)]
-    if numbers and are_inputs and not qualified(node.func) and is_own_layer(node.func):
+        case [ast.List(parts) | ast.Tuple(parts)] if parts and all(map(is_numeric, parts)):
+            numbers, assumes = node.args[:1], "the layer takes the list for one tensor"
+        case [ast.List(parts) | ast.Tuple(parts) | ast.Dict(values=parts)] | parts:
+            numbers = [part for part in parts if is_numeric(part)]
+    if numbers and not qualified(node.func) and took_numbers(node.func):
         edits = (replace(n, code("$tensorflow.constant({number})", number=n)) for n in numbers)
         message = "a layer no longer makes a tensor of a number among its inputs; use tf.constant"
-        yield Finding(numbers[0], message, Fix(*edits))
+        yield Finding(numbers[0], message, Fix(*edits, assumes=assumes))
+
+
+def is_numeric(node: ast.expr) -> bool:
+    """A number as it is written, or lists of them."""
+    match node:
+        case ast.List([_, *_] as items):
+            return all(map(is_numeric, items))
+        case ast.UnaryOp(ast.USub(), operand):
+            return is_numeric(operand)
+    return isinstance(node, ast.Constant) and type(node.value) in (int, float)
+
+
+def took_numbers(callee: ast.expr) -> bool:
+    return is_own_layer(callee) or is_instance(callee, *ELEMENTWISE)
 
 
 @rule.on_keyword("inputs")
@@ -159,7 +174,7 @@ def unnamed_input(cls: ast.ClassDef) -> Iterator[Finding]:
 @rule.on_subclass(*RECURRENT, "keras.layers.MultiHeadAttention")
 def inherited_shapes(cls: ast.ClassDef) -> Iterator[Finding]:
     """A method that takes several shapes now finds them by the names in `call`."""
-    method = own_method(cls, "call")
+    method = own_method(cls, "call") if not era_of(cls).is_current else None
     inherited = [name for name in FORWARDERS if not find_method(cls, name)]
     is_recurrent = derives_from(cls, *RECURRENT)
     wanted = ("sequences", "initial_state") if is_recurrent else ("query", "value", "key")

@@ -8,7 +8,6 @@ from codemods.analysis.classes import find_method, library_bases, own_method
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER
-from codemods.analysis.scopes import inner_scope
 from codemods.analysis.tree import dotted, parent, scope_of, text_of, walk
 from codemods.analysis.uses import reads_of
 from codemods.api.signature import Signature
@@ -29,12 +28,12 @@ def override(cls: ast.ClassDef) -> Iterator[Finding]:
     parameters = {parameter.arg: parameter for parameter in method.args.args[1:]}
     if "batch_size" not in parameters:
         return
-    defaults, bindings = Signature.of(method.args).defaults, inner_scope(method).bindings
+    defaults = Signature.of(method.args).defaults
     if {"inputs", "dtype"} & parameters.keys() - defaults.keys():
         required = [p for name, p in parameters.items() if name not in defaults]
         fix = Fix(*(replace(p, code("{p}=None", p=p)) for p in required))
         yield Finding(method, f"{CAUSE}; give the other parameters a default", fix)
-    if (dtype := parameters.get("dtype")) and len(bindings["dtype"]) == 1 and is_needed(dtype):
+    if (dtype := parameters.get("dtype")) and is_needed(dtype):
         first = method.body[ast.get_docstring(method) is not None]
         line = code(f"dtype = dtype or {method.args.args[0].arg}.compute_dtype")
         yield Finding(
@@ -87,7 +86,8 @@ def is_tf1_cell(cls: ast.ClassDef) -> bool:
 def is_needed(parameter: ast.arg) -> bool:
     """Whether the method reads the parameter without ever asking if it was given."""
     reads = reads_of(parameter)
-    return bool(reads) and not any(isinstance(parent(r), ast.Compare | ast.BoolOp) for r in reads)
+    tests = ast.Compare | ast.BoolOp | ast.UnaryOp | ast.If | ast.IfExp
+    return bool(reads) and not any(isinstance(parent(read), tests) for read in reads)
 
 
 @rule.on_subclass("keras.layers.AbstractRNNCell")

@@ -101,7 +101,8 @@ def old_hdf5_model(reader: Access, files: list[SavedFile], is_written: bool) -> 
     ):
         yield Finding(reader.path, f"a model loaded from HDF5 raises when it is trained on; {step}")
     elif any(file.holds('"metrics": [[{') or file.holds('"metrics": [{') for file in files):
-        if later_calls(reader, "evaluate", "test_on_batch") and not is_compiled_again(reader):
+        tests = later_calls(reader, "evaluate", "test_on_batch")
+        if not all(is_compiled_again(reader, before=test) for test in tests):
             cause = f"the metrics stored in {shown(files[0], call)} raise when they are computed"
             yield Finding(reader.path, f"{cause}; {step}")
 

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
-from codemods.analysis.logs import is_logs, keys_in, keys_near
+from codemods.analysis.logs import is_logs, is_written_for, keys_in, keys_near
 from codemods.analysis.model_calls import on_model
 from codemods.analysis.outputs import leaves
 from codemods.analysis.project import Module
@@ -39,9 +39,10 @@ UNNAMED_OUTPUT = re.compile(r"(val_)?output_\d+_\w+")
 @rule.on_module
 def lost_keys(module: Module) -> Iterator[Finding]:
     era = era_of(module.tree)
-    for name, node, access in keys_in(module, is_suspect):
+    for key in keys_in(module, is_suspect):
+        name, node, access, _ = key
         is_old = era.is_legacy or (access == "read" and not era.is_current)
-        if not is_old or any(k.access == "write" for k in keys_near(module, name)):
+        if not is_old or is_written_for(key, module):
             continue
         silent = access == "probe"
         if name == "lr" and not (silent and keys_near(module, "learning_rate")):

@@ -2,14 +2,15 @@
 
 Keras 2 listed them output by output, so code that unpacks or indexes the list gets other values.
 The losses of outputs in a dict came in the order of their keys, and now come as they were written.
-`metrics_names` no longer tells the order: it holds `compile_metrics` in place of the metrics.
-Two outputs of one layer, as in a CycleGAN, now share a name, and both report the loss of the last.
+`metrics_names` no longer tells the order: it holds `compile_metrics` in place of the metrics,
+as does `metrics`. Two outputs of one layer, as in a CycleGAN, now share a name, and both report
+the loss of the last.
 """
 
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call, as_call
+from codemods.analysis.calls import Call, as_call, calls_making
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, MODEL, is_instance
@@ -22,6 +23,7 @@ from codemods.analysis.outputs import (
     several_outputs,
 )
 from codemods.analysis.placement import is_pure
+from codemods.analysis.saving import LOAD_MODEL
 from codemods.analysis.tree import parent, text_of
 from codemods.analysis.uses import final_uses
 from codemods.analysis.values import Value
@@ -87,6 +89,18 @@ def names(node: ast.Attribute) -> Iterator[Finding]:
     message = 'metrics_names now holds "compile_metrics" in place of the compiled metrics'
     fix = Fix(replace(node, code(form, model=model)), assumes=doubt)
     yield Finding(node, f"{message}; take the keys of get_metrics_result()", fix, silent=True)
+
+
+@rule.on_attribute("metrics")
+def picked(node: ast.Attribute) -> Iterator[Finding]:
+    pick = parent(node)
+    if isinstance(pick, ast.Subscript) and pick.value is node and constant(pick.slice) != 0:
+        model = Value(node.value)
+        has_some = any(map(metrics_of, compiles(model))) or calls_making(model, LOAD_MODEL)
+        if era_of(node).is_legacy and has_some:
+            cause = "the compiled metrics now stand in this list as one, named compile_metrics"
+            step = "keep the metric in a variable, or look in that one's own metrics"
+            yield Finding(pick, f"{cause}; {step}", silent=True)
 
 
 def compiles(model: Value) -> list[Call]:

@@ -1,0 +1,47 @@
+"""Parts of older TensorFlow that this project relies on, with their behaviour kept."""
+
+from typing import Any
+
+import keras
+
+
+class _PassesMask:
+    """Hands the mask on to the next layer. Keras 3 turns that off in these layers."""
+
+    @property
+    def supports_masking(self) -> bool:
+        return True
+
+    @supports_masking.setter
+    def supports_masking(self, value: bool) -> None:
+        pass
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class TimeDistributed(_PassesMask, keras.layers.TimeDistributed):
+    """Runs the layer once, on all the steps as one batch. Today's runs it step by step."""
+
+    def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
+        def folded(tensor: Any) -> Any:
+            return keras.ops.reshape(tensor, (-1, *keras.ops.shape(tensor)[2:]))
+
+        if getattr(self.layer, "stateful", False):
+            return super().call(inputs, training, mask)
+        options = {"training": training} if self.layer._call_has_training_arg else {}
+        if mask is not None and len(mask.shape) > 2 and self.layer._call_has_mask_arg:
+            options["mask"] = folded(mask)
+        outputs = self.layer(folded(inputs), **options)
+        steps = keras.ops.shape(inputs)[1]
+        return keras.ops.reshape(outputs, (-1, steps, *keras.ops.shape(outputs)[1:]))
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+        if isinstance(self.layer, keras.layers.Embedding | keras.layers.Masking):
+            return self.layer.compute_mask(inputs, mask)
+        if (
+            mask is None
+            or len(mask.shape) == 2
+            or self.layer.compute_mask(inputs, mask) is not None
+        ):
+            return mask
+        # The layer has used up the inner mask. A step counts if any part of it did.
+        return keras.ops.any(mask, axis=tuple(range(2, len(mask.shape))))
