@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 
 from codemods.analysis.calls import as_call
 from codemods.analysis.names import qualified
@@ -20,12 +20,12 @@ TENSOR_OP = re.compile(
 )
 
 
-def needs_autograph(function: Function, way: Collection[Function]) -> Iterator[ast.expr]:
+def needs_autograph(function: Function, way: Sequence[Function]) -> Iterator[ast.expr]:
     """The tests, ranges and conversions in the function that are of tensors.
 
     `way` is the function that Keras calls, and then those that it calls in turn.
     """
-    inputs = _tensor_parameters(next(iter(way)))
+    inputs = {read for parameter in _tensor_parameters(way[0]) for read in reads_of(parameter)}
     for node in walk(function, ast.AST):
         match node:
             case ast.If(test) | ast.While(test) | ast.IfExp(test) | ast.UnaryOp(ast.Not(), test):
@@ -35,7 +35,7 @@ def needs_autograph(function: Function, way: Collection[Function]) -> Iterator[a
                 if _is_tensor(given, way, inputs):
                     yield given
             case ast.Call(ast.Name("len"), [ast.Name() as given]) as length:
-                if any(given in reads_of(parameter) for parameter in inputs):
+                if given in inputs:
                     yield length
 
 
@@ -69,7 +69,7 @@ def _is_computed_with(read: ast.Name) -> bool:
     return False
 
 
-def _is_tensor(node: ast.expr, way: Collection[Function], inputs: list[ast.arg]) -> bool:
+def _is_tensor(node: ast.expr, way: Sequence[Function], inputs: set[ast.Name]) -> bool:
     def is_source(found: Value) -> bool:
         call = as_call(found)
         if call is None:
@@ -83,7 +83,7 @@ def _is_tensor(node: ast.expr, way: Collection[Function], inputs: list[ast.arg])
     parts: list[ast.AST] = [node]
     for part in parts:
         parts += _operands(part)
-    if any(read in parts for parameter in inputs for read in reads_of(parameter)):
+    if not inputs.isdisjoint(parts):
         return True
     return any(map(is_source, search(Value(node), lambda v: list(map(v.at, _operands(v.node))))))
 

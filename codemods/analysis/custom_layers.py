@@ -19,6 +19,11 @@ def layer_method(node: ast.AST, *names: str) -> ast.FunctionDef | None:
     return None
 
 
+def is_dynamic(cls: ast.ClassDef) -> bool:
+    """Whether the class passes `dynamic`, with which Keras 2 ran it eagerly and never traced it."""
+    return any(keyword.arg == "dynamic" for keyword in walk(cls, ast.keyword))
+
+
 def sublayers(cls: ast.ClassDef) -> list[ast.Call]:
     """The calls with which a class, or a base of it, makes layers ahead of its `call`."""
     methods = [m for owner in own_ancestry(cls) for m in owner.body]

@@ -80,7 +80,7 @@ def entry_at(function: Function) -> Entry | None:
     """Who traces this very function, if anyone."""
     takers = [Call(_taker(use)) for use in _as_value(function)]
     module = module_of(function)
-    if _is_decorated(function) or any(refers_to(t.node.func, COMPILE) for t in takers):
+    if is_tf_function(function) or any(refers_to(t.node.func, COMPILE) for t in takers):
         return None if _functions_run_eagerly(module) else Entry(function, "tf.function")
     if mappings_of(function):
         return Entry(function, "tf.data")
@@ -151,7 +151,7 @@ def _taker(argument: ast.expr) -> ast.Call:
     return enclosing(argument, ast.Call) or ast.Call(ast.Constant(None), [], [])
 
 
-def _is_decorated(function: Function) -> bool:
+def is_tf_function(function: Function) -> bool:
     decorators = getattr(function, "decorator_list", [])
     return any(refers_to(node, COMPILE) for node in walk(decorators, ast.Name, ast.Attribute))
 

@@ -11,15 +11,17 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.classes import own_method
 from codemods.analysis.control_flow import needs_autograph
+from codemods.analysis.custom_layers import is_dynamic
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, METRIC
 from codemods.analysis.mentions import mentions
 from codemods.analysis.model_calls import FITTING, on_model
-from codemods.analysis.names import qualified, refers_to
+from codemods.analysis.names import qualified
+from codemods.analysis.objectives import LOSS
 from codemods.analysis.origins import functions
 from codemods.analysis.outputs import leaves
 from codemods.analysis.support_copies import is_support, support_name
-from codemods.analysis.tracing import COMPILE, models_run_eagerly
+from codemods.analysis.tracing import is_tf_function, models_run_eagerly
 from codemods.analysis.tree import Function, call_of, module_of, walk
 from codemods.analysis.values import Value
 from codemods.edits import code, replace
@@ -31,10 +33,10 @@ TRACE_A_LAYER = (*FITTING, "predict", "evaluate", "Input", "input_shape", "funct
 MAX_HELPERS = 12
 
 
-@rule.on_subclass(LAYER, METRIC, "keras.losses.Loss")
+@rule.on_subclass(LAYER, METRIC, LOSS)
 def method(cls: ast.ClassDef) -> Iterator[Finding]:
     entry, home = own_method(cls, "call") or own_method(cls, "update_state"), module_of(cls)
-    if entry is None or any(keyword.arg == "dynamic" for keyword in walk(cls, ast.keyword)):
+    if entry is None or is_dynamic(cls):
         return
     is_traced = any(home.project.mentioning(word, home) for word in TRACE_A_LAYER)
     if is_traced or not any(map(call_of, mentions(cls))):
@@ -73,9 +75,7 @@ def functions_in(value: Value) -> list[Function]:
 def is_plain(function: Function) -> bool:
     """Whether no decorator converts it."""
     decorators = walk(getattr(function, "decorator_list", []), ast.Name, ast.Attribute)
-    is_converted = any(
-        support_name(name) == "with_autograph" or refers_to(name, COMPILE) for name in decorators
-    )
+    is_converted = is_tf_function(function) or "with_autograph" in map(support_name, decorators)
     return not is_converted and not is_support(function)
 
 

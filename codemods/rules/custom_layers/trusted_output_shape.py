@@ -9,11 +9,10 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.classes import library_bases, own_ancestry, own_method, subclasses
-from codemods.analysis.custom_layers import leaves_weights_unbuilt
+from codemods.analysis.custom_layers import is_dynamic, leaves_weights_unbuilt
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER
 from codemods.analysis.scopes import inner_scope
-from codemods.analysis.tree import walk
 from codemods.api.aliases import canonical
 from codemods.edits import code, insert_before
 from codemods.rule import Finding, Fix, Note, Rule
@@ -57,6 +56,4 @@ def declares_shape(cls: ast.ClassDef) -> bool:
 
 
 def is_exempt(cls: ast.ClassDef) -> bool:
-    """Keras 2 did not trace a dynamic layer either."""
-    is_dynamic = any(keyword.arg == "dynamic" for keyword in walk(cls, ast.keyword))
-    return is_dynamic or "compute_output_spec" in inner_scope(cls).bindings
+    return is_dynamic(cls) or "compute_output_spec" in inner_scope(cls).bindings

@@ -11,8 +11,9 @@ from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import is_instance
+from codemods.analysis.masks import applications
 from codemods.analysis.origins import origin
-from codemods.analysis.tree import call_given, call_of, module_of
+from codemods.analysis.tree import call_given, module_of
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value
 from codemods.analysis.wiring import stacked
@@ -42,7 +43,7 @@ def in_a_stack(model: Call) -> Iterator[Finding]:
 def in_a_graph(source: Call) -> Iterator[Finding]:
     if not is_source(source):
         return
-    applied = [call for use in uses(source.node) if (call := call_of(use))]
+    applied = [call.node for call in applications(source)]
     tensors: list[ast.Call] = [source.node] if source.calls("keras.Input") else applied
     for tensor in tensors:
         for call in filter(None, map(call_given, uses(tensor))):

@@ -47,13 +47,10 @@ class SessionHooks:
     ) -> Any:
         pairs = list(grads_and_vars)
         update = original(optimizer, pairs, *args, **kwargs)
-        if not tf.executing_eagerly() and rate_tensor(optimizer) is not None:
+        rate = None if tf.executing_eagerly() else rate_tensor(optimizer)
+        if rate is not None:
             trained = [variable for gradient, variable in pairs if gradient is not None]
-            self._updates[getattr(update, "op", update)] = (
-                optimizer,
-                rate_tensor(optimizer),
-                trained,
-            )
+            self._updates[getattr(update, "op", update)] = optimizer, rate, trained
         return update
 
     def _run(
