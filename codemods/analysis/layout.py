@@ -22,7 +22,7 @@ class Layout:
         self._located: dict[tuple[str, str, int], Path | None] = {}
         self._run: dict[Path, list[Path]] = {}
         for file in files:
-            self._add(file)
+            self._add(file if file.suffix else file.parent)  # No import can name a bare script.
 
     def _add(self, path: Path) -> None:
         name = path.name.removesuffix(".py")
