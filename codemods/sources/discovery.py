@@ -5,17 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
 from codemods.config import Settings
 from codemods.errors import TfmodError
+from codemods.sources.ignoring import Ignoring, Patterns, compiled, ignoring_in, matches
 from codemods.sources.notebook import MAX_NOTEBOOK_BYTES, Notebook
 from codemods.sources.pins import Manifest, is_manifest
+from codemods.sources.scripts import is_script
 from codemods.sources.source import Source
 
 ROOT_MARKERS = (".git", "pyproject.toml", "setup.py", "setup.cfg")
-SKIPPED_FOLDERS = {"__pycache__", "node_modules", "site-packages", "dist-packages"}
-Ignores = list[tuple[Path, GitIgnoreSpec]]
+PYTHON_ENDINGS = (".py", ".pyw", ".ipynb")
+COPIES = {"__pycache__", "node_modules", "site-packages", "dist-packages"}
+COPIES |= {".git", ".hg", ".svn", ".ipynb_checkpoints"}
 
 
 @dataclass
@@ -27,6 +28,9 @@ class Tree:
     targets: set[Path] = field(default_factory=set)
     """The files asked about. The others are read only to understand these."""
     unopened: dict[Path, str] = field(default_factory=dict)
+    set_aside: dict[Path, str] = field(default_factory=dict)
+    """Files and folders that are left out unless something imports them, each with the reason."""
+    excluded: Patterns = field(default_factory=list)
 
     @property
     def files(self) -> dict[Path, Source]:
@@ -40,10 +44,9 @@ def discover(paths: Sequence[Path], settings: Settings | None = None) -> Tree:
     asked = [Path(os.path.abspath(path)) for path in paths]
     roots = sorted({project_root(path) for path in asked})
     tree, settings = Tree(Path(os.path.commonpath(roots))), settings or Settings()
-    excluded = (
-        [(settings.home, GitIgnoreSpec.from_lines(settings.exclude))] if settings.home else []
-    )
-    walker = Walker(tree, excluded)
+    if settings.home:
+        tree.excluded.append((settings.home, compiled(settings.exclude)))
+    walker = Walker(tree)
     tree.targets.update(file for path in asked for file in walker.files(path))
     around = (file for root in roots if root not in asked for file in walker.files(root))
     everything = sorted(tree.targets.union(around))
@@ -51,14 +54,14 @@ def discover(paths: Sequence[Path], settings: Settings | None = None) -> Tree:
     for file in sorted(everything, key=Path.is_symlink):
         first = walker.seen.setdefault(os.path.realpath(file), file)
         if first == file:
-            _read(file, tree)
+            read_into(tree, file)
         elif file in tree.targets:
             tree.targets.add(first)
     tree.sources = dict(sorted(tree.sources.items()))
     return tree
 
 
-def _read(path: Path, tree: Tree) -> None:
+def read_into(tree: Tree, path: Path) -> None:
     try:
         if path.exists() and not path.is_file():
             return
@@ -70,7 +73,7 @@ def _read(path: Path, tree: Tree) -> None:
     if is_manifest(path):
         tree.manifests[path] = Manifest(path, data)
     else:
-        tree.sources[path] = (Notebook if path.suffix == ".ipynb" else Source)(path, data)
+        tree.sources[path] = (Notebook if path.suffix.lower() == ".ipynb" else Source)(path, data)
 
 
 def project_root(path: Path) -> Path:
@@ -85,28 +88,23 @@ def project_root(path: Path) -> Path:
 
 
 class Walker:
-    def __init__(self, tree: Tree, excluded: Ignores) -> None:
-        self.tree, self.excluded = tree, excluded
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
         self.seen: dict[str, Path] = {}
 
     def files(self, path: Path) -> Iterator[Path]:
         """What is named outright is taken even if git ignores it, but not if it is excluded."""
-        if _matches(self.excluded, path, path.is_dir()):
+        if matches(self.tree.excluded, path, path.is_dir()):
             return
-        if not path.is_dir():
-            yield from [path] if _is_read(path) or not path.suffix else []
-            return
-        repository = next((f for f in [path, *path.parents] if (f / ".git").exists()), path)
-        above = [folder for folder in reversed(path.parents) if folder.is_relative_to(repository)]
-        ignores = _ignores_in(repository, ".git/info/exclude")
-        ignores += [found for folder in above for found in _ignores_in(folder)]
-        yield from self._below(path, [] if _matches(ignores, path, True) else ignores)
+        if path.is_dir():
+            yield from self._below(path)
+        elif _is_read(path) or is_script(path):
+            yield path
 
-    def _below(self, top: Path, inherited: Ignores) -> Iterator[Path]:
-        stack = [(top, inherited)]
+    def _below(self, top: Path) -> Iterator[Path]:
+        stack = [(top, ignoring_in(top))]
         while stack:
-            folder, ignores = stack.pop()
-            ignores = ignores + _ignores_in(folder)
+            folder, ignoring = stack.pop()
             try:
                 entries = list(os.scandir(folder))
             except OSError as error:
@@ -114,40 +112,43 @@ class Walker:
                 self.tree.targets.add(folder)
                 continue
             for entry in entries:
-                path, is_folder = folder / entry.name, entry.is_dir(follow_symlinks=False)
-                if is_skipped(path) if is_folder else not _is_read(path):
+                path = folder / entry.name
+                is_folder = os.path.isdir(path) if entry.is_symlink() else entry.is_dir()
+                if is_installed(path) if is_folder else not _is_read(path):
                     continue
-                if _matches(ignores, path, is_folder) or _matches(self.excluded, path, is_folder):
+                if matches(self.tree.excluded, path, is_folder):
                     continue
-                if is_folder:
-                    stack.append((path, ignores))
+                if reason := _reason_to_set_aside(path, is_folder, ignoring):
+                    self.tree.set_aside[path] = reason
+                elif is_folder:
+                    stack.append((path, ignoring.inside(path)))
                 else:
                     yield path
 
 
+def _reason_to_set_aside(path: Path, is_folder: bool, ignoring: Ignoring) -> str | None:
+    if is_folder and path.is_symlink():
+        return "is a link to a folder"
+    if ignoring.ignores(path, is_folder):
+        return "is ignored by git"
+    if is_folder and path.name.startswith(".") and not ignoring.tracks(path):
+        return "is a hidden folder"
+    return None
+
+
 def _is_read(path: Path) -> bool:
-    is_editor_file = path.name.startswith(("._", ".#"))
-    return not is_editor_file and (path.suffix in (".py", ".pyw", ".ipynb") or is_manifest(path))
+    if path.name.startswith(("._", ".#")):  # Left by macOS and Emacs.
+        return False
+    if path.suffix.lower() in PYTHON_ENDINGS or is_manifest(path):
+        return True
+    return not path.suffix and is_script(path)
+
+
+def is_installed(folder: Path) -> bool:
+    """Whether it holds an environment, or a tool's copies of files."""
+    marks = ("pyvenv.cfg", "conda-meta", "bin/activate_this.py")
+    return folder.name in COPIES or any(os.path.exists(folder / mark) for mark in marks)
 
 
 def is_skipped(folder: Path) -> bool:
-    marks = ("pyvenv.cfg", "conda-meta", "bin/activate_this.py")
-    is_environment = any(os.path.exists(folder / mark) for mark in marks)
-    return folder.name.startswith(".") or folder.name in SKIPPED_FOLDERS or is_environment
-
-
-def _ignores_in(folder: Path, name: str = ".gitignore") -> Ignores:
-    try:
-        lines = (folder / name).read_text(encoding="utf-8-sig", errors="replace").splitlines()
-        return [(folder, GitIgnoreSpec.from_lines(lines))]
-    except (OSError, ValueError):
-        return []
-
-
-def _matches(ignores: Ignores, path: Path, is_folder: bool) -> bool:
-    for base, patterns in reversed(ignores):
-        if path.is_relative_to(base) and path != base:
-            verdict = patterns.check_file(path.relative_to(base).as_posix() + "/" * is_folder)
-            if verdict.include is not None:
-                return verdict.include
-    return False
+    return folder.name.startswith(".") or is_installed(folder)

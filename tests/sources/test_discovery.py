@@ -1,3 +1,7 @@
+import subprocess
+
+import pytest
+
 LEGACY = "import tensorflow as tf\ntf.log(1)\n"
 
 
@@ -34,3 +38,91 @@ def test_one_file_is_understood_through_the_project_and_changed_alone(workspace)
 def test_a_broken_link_is_a_finding(workspace):
     (workspace.folder / "gone.py").symlink_to("nowhere.py")
     assert paths(workspace) == ["gone.py"]
+
+
+def git(workspace, *words, inside="."):
+    subprocess.run(["git", *words], cwd=workspace.folder / inside, check=True, capture_output=True)
+
+
+def test_git_says_what_is_ignored(workspace):
+    files = ["model.py", "model_old.py", "models/a.py", "models/b.py", ".ci/a.py", ".cache/a.py"]
+    workspace.write(dict.fromkeys(files, LEGACY) | {".gitignore": "model*\n"})
+    git(workspace, "init")
+    git(workspace, "add", "-f", "model.py", "models/a.py", ".ci")
+    assert paths(workspace) == [".ci/a.py", "model.py", "models/a.py"]
+    assert paths(workspace, "models") == ["models/a.py"]
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+@pytest.mark.parametrize(
+    "patterns",
+    [
+        "*\n!*/\n!*.py\n/junk.py\n",
+        "/*\n!/src\n",
+        "*\n!src/\n!src/**\n",
+        "*.*\n!a.py\n",
+        "junk.py\nsrc/deep/**\n!a.py\n",
+        "[z-a]\n!\n\\\njunk.py\n[\n",
+    ],
+)
+def test_whitelists_and_malformed_patterns(workspace, patterns, in_git):
+    workspace.write({"src/deep/a.py": LEGACY, "junk.py": LEGACY, ".gitignore": patterns})
+    if in_git:
+        git(workspace, "init")
+    assert paths(workspace) == ["src/deep/a.py"]
+
+
+def test_a_repository_inside_another_has_its_own_say(workspace):
+    files = ["inner/gen.py", "inner/out.py", "inner/kept/out.py"]
+    workspace.write(dict.fromkeys(files, LEGACY))
+    workspace.write({".gitignore": "gen.py\n", "inner/.gitignore": "out.py\n"})
+    git(workspace, "init")
+    git(workspace, "init", inside="inner")
+    git(workspace, "add", "-f", "kept", inside="inner")
+    assert paths(workspace) == ["inner/gen.py", "inner/kept/out.py"]
+    git(workspace, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},inner")
+    assert paths(workspace) == ["inner/gen.py", "inner/kept/out.py"]
+
+
+def test_git_starts_no_program_that_the_checkout_names(workspace):
+    workspace.write({"a.py": LEGACY, ".gitattributes": "* filter=x\n", ".gitignore": "a.py\n"})
+    git(workspace, "init")
+    git(workspace, "add", "-f", ".")
+    for setting in ("core.fsmonitor", "filter.x.clean", "core.pager"):
+        git(workspace, "config", setting, "touch ran; false")
+    assert paths(workspace) == ["a.py"]
+    assert not (workspace.folder / "ran").exists()
+
+
+def test_the_variables_of_a_git_hook_do_not_mislead(workspace, monkeypatch):
+    workspace.write({"a.py": LEGACY, ".gitignore": "a.py\n"})
+    git(workspace, "init")
+    git(workspace, "add", "-f", ".")
+    monkeypatch.setenv("GIT_INDEX_FILE", "another-index")
+    assert paths(workspace) == ["a.py"]
+
+
+def test_without_git_the_patterns_are_read(workspace, monkeypatch):
+    workspace.write({"src/a.py": LEGACY, "src/b.py": LEGACY, ".gitignore": "b.py\n"})
+    git(workspace, "init")
+    monkeypatch.setenv("PATH", "")
+    assert paths(workspace, "src") == ["src/a.py"]
+
+
+def test_scripts_with_no_ending_are_known_by_their_content(workspace):
+    workspace.write(
+        {
+            "bin/train": f"#!/usr/bin/env python3\n{LEGACY}",
+            "bin/plain": LEGACY,
+            "bin/shell": f"#!/bin/sh\npython - <<END\n{LEGACY}END\n",
+            "README": f"Use it so:\n\n{LEGACY}",
+        }
+    )
+    assert paths(workspace) == paths(workspace, "bin", "README") == ["bin/plain", "bin/train"]
+    assert "tf.math.log" in workspace.fix().read("bin/train")
+
+
+def test_a_script_does_not_hide_the_module_of_its_name(workspace):
+    script = "#!/usr/bin/python\nfrom train import tf\ntf.log(1)\n"
+    workspace.write({"train": script, "train.py": "import tensorflow as tf\n"})
+    assert paths(workspace) == ["train"]
