@@ -7,15 +7,16 @@ settings, and tfmod's own code.
 
 import hashlib
 import os
-import pickle
 import re
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from codemods.cache_folder import cache_folder
 from codemods.config import Settings
+from codemods.engine import plain_data
 from codemods.engine.outcome import Outcome
 from codemods.sources.discovery import Tree
 from codemods.sources.saved_models import saved_files
@@ -30,18 +31,32 @@ def remembered(tree: Tree, settings: Settings, check: Callable[[], Outcome]) -> 
     for part in _inputs(tree, settings):
         key.update(hashlib.sha256(part).digest())
     file = cache_folder() / "checks" / hashlib.sha256(os.fsencode(tree.root)).hexdigest()[:32]
-    with suppress(OSError):
-        stored = file.read_bytes()
+    with suppress(OSError, ValueError):
+        stored = _read(file)
         # The seal covers the key and the content, so a stale file and a damaged one both fail it.
         if stored[:DIGEST_SIZE] == _seal(key.digest(), stored[DIGEST_SIZE:]):
-            known: Outcome = pickle.loads(stored[DIGEST_SIZE:])
-            return known
+            return plain_data.loads(Outcome, stored[DIGEST_SIZE:])
     outcome = check()
     with suppress(OSError):
-        file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        content = pickle.dumps(outcome)
-        file.write_bytes(_seal(key.digest(), content) + content)
+        content = plain_data.dumps(outcome)
+        _write(file, _seal(key.digest(), content) + content)
     return outcome
+
+
+def _read(file: Path) -> bytes:
+    """Anyone can work out a seal, so in a shared folder only one's own results are believed."""
+    is_own = sys.platform == "win32" or file.lstat().st_uid == os.geteuid()
+    return file.read_bytes() if is_own else b""
+
+
+def _write(file: Path, data: bytes) -> None:
+    """Replace the file, so that no reader sees half of it and no link is written through."""
+    file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with tempfile.TemporaryDirectory(dir=file.parent) as folder:
+        staged = Path(folder, file.name)
+        staged.touch(mode=0o600)
+        staged.write_bytes(data)
+        staged.replace(file)
 
 
 def _seal(key: bytes, content: bytes) -> bytes:

@@ -2,12 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from codemods.analysis.era import Era
 from codemods.engine.diagnostic import Diagnostic
-
-if TYPE_CHECKING:
-    from codemods.analysis.era import Era
 
 
 @dataclass(frozen=True)
@@ -21,7 +18,7 @@ class Crash:
 class Outcome:
     diagnostics: list[Diagnostic]
     crashes: list[Crash]
-    eras: "list[Era]"
+    eras: list[Era]
 
     @property
     def findings(self) -> list[Diagnostic]:

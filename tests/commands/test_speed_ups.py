@@ -1,5 +1,7 @@
 """Neither the cache nor the number of cores changes a result."""
 
+import os
+import pickle
 import sys
 import tempfile
 
@@ -8,7 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from workspace import Workspace
 
-from codemods.engine import cache, check, parallel
+from codemods.config import Settings
+from codemods.engine import cache, check, parallel, plain_data
+from codemods.engine.outcome import Outcome
+from codemods.sources.discovery import discover
 
 CONTENTS = {
     "base.py": ["import tensorflow as tf", "import numpy as tf", "tf = 1", "def ("],
@@ -44,6 +49,36 @@ def test_the_cache_is_used_and_survives_damage(workspace, monkeypatch, tmp_path)
         assert workspace.run("check").output == expected
     monkeypatch.setattr(cache, "cache_folder", lambda: file)
     assert workspace.run("check").output == expected
+
+
+def test_the_cache_is_plain_data_of_one_shape(workspace, monkeypatch, tmp_path):
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path / "cache")
+    expected = workspace.write("import tensorflow as tf\ntf.log(1)").run("check").output
+    [file] = (tmp_path / "cache/checks").iterdir()
+    stored = file.read_bytes()[cache.DIGEST_SIZE :]
+    outcome = plain_data.loads(Outcome, stored)
+    assert outcome == check.check_tree(discover([workspace.folder]), Settings())
+    monkeypatch.setattr(cache, "_seal", lambda *_: bytes(cache.DIGEST_SIZE))
+    for forged in (pickle.dumps(Outcome), b"[]", b"[" * 10**5, stored.replace(b'"safe"', b"[1]")):
+        file.write_bytes(bytes(cache.DIGEST_SIZE) + forged)
+        assert workspace.run("check").output == expected
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX owners and links")
+def test_a_shared_cache_is_neither_believed_nor_written_through(workspace, monkeypatch, tmp_path):
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path / "cache")
+    workspace.write({"a.py": "import tensorflow as tf\ntf.log(1)", "notes.txt": "mine"}).run(
+        "check"
+    )
+    [file] = (tmp_path / "cache/checks").iterdir()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "geteuid", lambda: file.stat().st_uid + 1)
+        patch.delattr(plain_data, "loads")
+        assert workspace.run("check").exit_code == 1
+    file.unlink()
+    file.symlink_to(workspace.folder / "notes.txt")
+    workspace.run("check")
+    assert workspace.read("notes.txt") == "mine"
 
 
 def test_a_saved_model_that_turns_up_is_seen(workspace):
