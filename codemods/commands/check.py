@@ -33,6 +33,7 @@ def check(
     """
     from codemods.engine import baseline, cache
     from codemods.report import as_json, ci, text
+    from codemods.report.paths import printable
 
     tree, settings = open_tree(paths, options)
     if write_baseline and not settings.baseline:
@@ -49,7 +50,7 @@ def check(
             baseline.write_baseline(settings.baseline, outcome, tree.targets)
         found, outcome = len(outcome.findings), baseline.without_known(outcome, settings.baseline)
         known = text.counted(found - len(outcome.findings), "known finding")
-        click.echo(f"{settings.baseline} lists {known}.", err=True)
+        click.echo(printable(f"{settings.baseline} lists {known}."), err=True)
     printers = text.findings_text, as_json.findings_json, ci.github, ci.sarif, ci.gitlab
     if printed := printers[FORMATS.index(form)](outcome):
         click.echo(printed)

@@ -29,7 +29,7 @@ def github(outcome: Outcome) -> str:
             key + "=" + _escaped(str(value), "%\r\n:,") for key, value in where.items()
         )
         level = "notice" if diagnostic.is_note else "error"
-        lines.append(f"::{level} {listed}::{_escaped(printable(_message(diagnostic)), '%')}")
+        lines.append(printable(f"::{level} {listed}::{_escaped(_message(diagnostic), '%')}"))
     return "\n".join(lines)
 
 

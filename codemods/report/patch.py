@@ -32,8 +32,8 @@ def file_patch(name: str, old: bytes | None, new: bytes) -> bytes:
 
 def _label(name: str) -> bytes:
     path = os.fsencode(name)
-    if re.search(rb'[\0-\37"\\]', path):
-        return b'"' + re.sub(rb'[\0-\37"\\]', lambda c: b"\\%03o" % c[0][0], path) + b'"'
+    if re.search(rb'["\\]', path) or not name.isprintable():
+        return b'"' + re.sub(rb'[^ -~]|["\\]', lambda c: b"\\%03o" % c[0][0], path) + b'"'
     return path + b"\t" * (b" " in path)
 
 

@@ -19,6 +19,11 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
+def printable_lines(text: str) -> str:
+    """The same for a text of several lines, such as an error or what a program printed."""
+    return "\n".join(printable(line.expandtabs(4)) for line in text.split("\n"))
+
+
 def location(diagnostic: Diagnostic) -> str:
     cell = f":cell {diagnostic.cell}" if diagnostic.cell else ""
     return printable(f"{shown(diagnostic.path)}{cell}:{diagnostic.line}:{diagnostic.column}")

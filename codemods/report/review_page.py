@@ -58,21 +58,26 @@ def review_page(migration: Migration, original: dict[Path, Source], name: str) -
     ]
     loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
     environment = jinja2.Environment(
-        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
+        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, finalize=_as_text
     )
-    environment.filters.update(location=location, counted=counted, printable=printable)
+    environment.filters.update(location=location, counted=counted)
     return environment.get_template("review.html").render(
-        name=printable(name),
+        name=name,
         eras=list(era_lines(migration.left.eras)),
         applied=migration.applied,
         left=left,
         progress={
             "rule": _progress(migration, lambda d: d.rule),
-            "folder": _progress(migration, lambda d: printable(shown(d.path.parent))),
+            "folder": _progress(migration, lambda d: shown(d.path.parent)),
         },
         groups={title: group for title, group in groups.items() if group},
         files=files,
     )
+
+
+def _as_text(value: object) -> object:
+    """The page goes to standard output, which may be a terminal."""
+    return printable(value) if isinstance(value, str) else value
 
 
 def _progress(migration: Migration, key: Callable[[Diagnostic], str]) -> list[tuple[str, int, int]]:

@@ -35,7 +35,8 @@ def described(diagnostic: Diagnostic) -> str:
     if diagnostic.fix == "safe":
         lines.append("  `tfmod fix` does this")
     elif diagnostic.fix == "unsafe":
-        lines.append(f"  `tfmod fix --unsafe` does this, assuming that {diagnostic.assumes}")
+        assumes = printable(diagnostic.assumes or "")
+        lines.append(f"  `tfmod fix --unsafe` does this, assuming that {assumes}")
     return "\n".join(lines)
 
 
