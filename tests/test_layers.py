@@ -15,8 +15,8 @@ LAYERS = [
     {"rule"},
     {"edits"},
     {"analysis"},
-    {"sources", "api", "support", "examples"},
-    {"config"},
+    {"sources", "api", "examples"},
+    {"config", "support"},
     {"errors", "cache_folder", "__init__"},
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}

@@ -33,11 +33,11 @@ from codemods.analysis.sessions import (
     runs_on_default_graph,
 )
 from codemods.analysis.support_copies import is_in_support_cell
+from codemods.analysis.support_marks import is_support_module
 from codemods.analysis.tree import call_of, enclosing, last_name, module_of, position, text_of
 from codemods.analysis.values import Value
 from codemods.api.aliases import KERAS, V1, canonical, is_tensorflow, lineage, plain
 from codemods.api.moves import longest_match, rows
-from codemods.support import is_support_module
 
 MODELLING = re.compile(r"keras\.(?!utils|datasets|preprocessing)")
 SAVER = "tensorflow.train.Saver"
@@ -235,7 +235,7 @@ def _is_in_own_graph(module: Module, node: ast.AST) -> bool:
 
 @fact
 def signs_in(module: Module) -> Signs:
-    if is_support_module(module.source.text):
+    if is_support_module(module.source):
         return Signs()
     found: dict[str, list[Any]] = defaultdict(list)
     for reference in references(module):

@@ -3,21 +3,21 @@
 import ast
 
 from codemods.analysis.names import meanings
+from codemods.analysis.support_marks import has_support_header, is_support_module
 from codemods.analysis.tree import module_of, span
 from codemods.api.carried import shipped_name
 from codemods.sources.notebook import Notebook
-from codemods.support import is_support_module
 
 
 def is_support(node: ast.AST) -> bool:
-    return is_support_module(module_of(node).source.text) or is_in_support_cell(node)
+    return is_support_module(module_of(node).source) or is_in_support_cell(node)
 
 
 def is_in_support_cell(node: ast.AST) -> bool:
     source = module_of(node).source
     if not isinstance(source, Notebook) or isinstance(node, ast.Module):
         return False
-    return is_support_module(source.cell_at(span(node)[0]).code)
+    return has_support_header(source.cell_at(span(node)[0]).code)
 
 
 def support_name(node: ast.AST) -> str | None:

@@ -13,14 +13,13 @@ from codemods.analysis.names import External, Meaning, meanings
 from codemods.analysis.origins import origins
 from codemods.analysis.project import Module, Project
 from codemods.analysis.references import Reference, references
-from codemods.analysis.support_copies import is_in_support_cell
+from codemods.analysis.support_copies import is_support
 from codemods.analysis.symbolic_flow import wiring_in
 from codemods.analysis.tree import call_given, call_of, enclosing, module_of, parent, statement_of
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value
 from codemods.api.aliases import KERAS, plain
 from codemods.api.carried import Definitions, Piece, carried, definitions_in, shipped_piece
-from codemods.support import HEADER, is_support_module
 
 V1_LAYER = "tensorflow.layers.Layer"
 SCOPE_USERS = ("tensorflow.variable_scope", "tensorflow.get_variable")
@@ -36,7 +35,7 @@ def pieces_near(module: Module) -> list[Piece]:
 def _pieces_in(project: Project, group: frozenset[Path]) -> list[Piece]:
     modules = list(filter(None, map(project.module, sorted(group))))
     names = {carried(reference.name) for module in modules for reference in references(module)}
-    copies = (_copy_in(module) for module in modules if HEADER in module.source.text)
+    copies = map(_copy_in, modules)
     copied = (Piece(name, copy) for copy in copies for name in copy)
     return [*map(shipped_piece, filter(None, names)), *(p for p in copied if p.old_name)]
 
@@ -67,8 +66,7 @@ def piece_meant(meaning: Meaning | str) -> Piece | None:
 
 @fact
 def _copy_in(module: Module) -> Definitions:
-    is_copy = is_support_module(module.source.text)
-    return definitions_in(s for s in module.tree.body if is_copy or is_in_support_cell(s))
+    return definitions_in(filter(is_support, module.tree.body))
 
 
 def receivers(use: ast.AST) -> list[Call]:

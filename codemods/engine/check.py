@@ -6,6 +6,7 @@ from pathlib import Path
 
 from codemods.analysis.dating import infer_eras
 from codemods.analysis.project import Project
+from codemods.analysis.support_marks import is_support_module
 from codemods.config import Settings
 from codemods.engine import parallel
 from codemods.engine.diagnostic import Diagnostic
@@ -15,7 +16,7 @@ from codemods.engine.requirements import pin_notes
 from codemods.engine.survey import NodeKey, Report, Survey, ToFix
 from codemods.engine.unreadable import unreadable_files
 from codemods.sources.discovery import Tree
-from codemods.support import MODULE_NAME, is_support_module
+from codemods.support import MODULE_NAME
 
 LIBRARY_WORD = re.compile(f"tensorflow|keras|{MODULE_NAME}")
 
@@ -36,7 +37,7 @@ def relevant_files(project: Project) -> list[Path]:
     naming = {path for path in project.sources if LIBRARY_WORD.search(project.text(path))}
     groups = {group for group in set(project.groups.values()) if not naming.isdisjoint(group)}
     paths = (path for path in project.sources if project.groups[path] in groups)
-    return [path for path in paths if not is_support_module(project.text(path))]
+    return [path for path in paths if not is_support_module(project.sources[path])]
 
 
 def surveys_of(

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import click
 
+from codemods.analysis.support_marks import has_support_header
 from codemods.report.paths import printable, shown
 from codemods.sources.notebook import Notebook
 from codemods.sources.source import Source
-from codemods.support import is_support_module
 
 COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 HUNK = re.compile(rb"^@@ -\S+ \+(\d+)\S* @@", re.MULTILINE)
@@ -65,7 +65,7 @@ def changed_texts(old: Source | None, new: Source) -> Iterator[tuple[str, list[s
         return
     olds = [cell.code for cell in old.cells]
     for cell in new.cells:
-        is_added = len(new.cells) > len(old.cells) and is_support_module(cell.code)
+        is_added = len(new.cells) > len(old.cells) and has_support_header(cell.code)
         before = "" if is_added else olds.pop(0)
         if before != cell.code:
             yield f"{title}:cell {cell.number}", before.splitlines(), cell.code.splitlines()

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
+from codemods.analysis.support_marks import is_support_module
 from codemods.engine.consent import Answer
 from codemods.engine.diagnostic import Diagnostic
 from codemods.report.patch import coloured_patch
 from codemods.report.paths import printable, shown
 from codemods.report.text import described
 from codemods.sources.source import Source
-from codemods.support import is_support_module
 
 ANSWERS: dict[str, Answer] = {"y": "yes", "n": "no", "a": "all", "q": "quit"}
 
@@ -20,7 +20,7 @@ def ask_about_fix(diagnostic: Diagnostic, new: list[Source], now: dict[Path, Sou
     click.echo(f"\n{described(replace(diagnostic, fix=None))}")
     if diagnostic.assumes:
         click.secho(f"  This assumes that {printable(diagnostic.assumes)}.", fg="yellow")
-    support = [source for source in new if is_support_module(source.text)]
+    support = [source for source in new if is_support_module(source)]
     for line in coloured_patch([source for source in new if source not in support], now):
         click.echo(line)
     for source in support:

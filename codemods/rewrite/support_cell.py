@@ -10,12 +10,13 @@ from pathlib import Path
 
 from codemods.analysis.project import Module, Project
 from codemods.analysis.reaching import definitions
+from codemods.analysis.support_marks import has_support_header
 from codemods.analysis.tree import parent, scope_of, span
 from codemods.rewrite.spelling import Spelling
 from codemods.rewrite.support_code import defined_by, library, needed
 from codemods.sources.notebook import Notebook
 from codemods.sources.source import Source, Splice
-from codemods.support import HEADER, MODULE_NAME, is_support_module
+from codemods.support import HEADER, MODULE_NAME
 
 
 def name_in_cell(name: str) -> str:
@@ -34,7 +35,7 @@ def spell_in_cell(name: str, module: Module) -> tuple[Spelling, Path]:
 
 def with_support_cell(notebook: Notebook, names: Iterable[str]) -> Notebook:
     """The notebook with these names defined ahead of its first use of TensorFlow's functions."""
-    cell = next((cell for cell in notebook.cells if is_support_module(cell.code)), None)
+    cell = next((cell for cell in notebook.cells if has_support_header(cell.code)), None)
     defined = {n for s in ast.parse(cell.python if cell else "").body for n in defined_by(s)}
     new = needed(names, {name for name in library() if name_in_cell(name) in defined})
     imports = [

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from codemods.analysis.project import Module, Project
 from codemods.analysis.scopes import bound_name
+from codemods.analysis.support_marks import is_support_module
 from codemods.analysis.tree import parent
 from codemods.rewrite.spelling import Spelling, new_import
 from codemods.rewrite.support_code import library
-from codemods.support import MODULE_NAME, is_support_module
+from codemods.support import MODULE_NAME
 
 TEST_FILE = re.compile(r"test_.*|.*_tests?|conftest")
 
@@ -114,4 +115,6 @@ def _script_folder(module: Module) -> Path:
 
 def _free_path(folder: Path, project: Project) -> Path:
     paths = (folder / f"{MODULE_NAME}{f'_{n}' if n > 1 else ''}.py" for n in count(1))
-    return next(p for p in paths if p not in project.sources or is_support_module(project.text(p)))
+    return next(
+        p for p in paths if p not in project.sources or is_support_module(project.sources[p])
+    )

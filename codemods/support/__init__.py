@@ -4,9 +4,9 @@ tfmod reads these files as text and never imports them. They share one namespace
 each top-level name is unique, and is imported from its sibling with `from codemods.support.x`.
 """
 
+import re
+
 MODULE_NAME = "tf_legacy"
+MODULE_NAMES = re.compile(rf"{MODULE_NAME}(_\d+)?")
+"""A copy gets a number where the project has a module of its own by that name."""
 HEADER = '"""Parts of older TensorFlow that this project relies on, with their behaviour kept."""'
-
-
-def is_support_module(text: str) -> bool:
-    return text.startswith(HEADER)

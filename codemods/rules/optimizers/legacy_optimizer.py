@@ -16,10 +16,11 @@ from codemods.analysis.names import refers_to
 from codemods.analysis.optimizers import BUILT_IN, KINDS, NADAM_DIFFERS, Generation, Optimizer
 from codemods.analysis.origins import origins
 from codemods.analysis.outputs import MAPPINGS, is_a
+from codemods.analysis.support_marks import is_support_module
 from codemods.analysis.tree import module_of
 from codemods.edits import Quoted, Text, add_argument, code, replace
 from codemods.rule import Finding, Fix, Note, Rule
-from codemods.support import MODULE_NAME, is_support_module
+from codemods.support import MODULE_NAME
 
 rule = Rule("legacy-optimizer", __doc__)
 
@@ -58,7 +59,7 @@ def loads_without_the_class(call: Call) -> Iterator[Finding]:
         return
     project, entries = module.project, list[Text]()
     for name in (f"Legacy{kind}" for kind in KINDS):
-        homes = [m.path for m in project.mentioning(name) if is_support_module(m.source.text)]
+        homes = [m.path for m in project.mentioning(name) if is_support_module(m.source)]
         if homes and not any(module.path in project.importers_of(home) for home in homes):
             entries.append(code(f"{{key}}: $support.{name}", key=Quoted(f"{MODULE_NAME}>{name}")))
     if not entries:

@@ -11,10 +11,10 @@ from codemods.analysis.compat_v1 import in_v1, other_meaning
 from codemods.analysis.facts import fact
 from codemods.analysis.project import Module, Project
 from codemods.analysis.references import Reference, references
+from codemods.analysis.support_marks import is_support_module
 from codemods.api.aliases import KERAS, V1, is_tensorflow, plain
 from codemods.api.snapshot import TODAY
 from codemods.rule import Finding, Note, Rule
-from codemods.support import is_support_module
 
 rule = Rule("compat-share", __doc__)
 
@@ -40,7 +40,7 @@ def resting_on_v1(project: Project) -> list[Module]:
 @fact
 def users_of_tensorflow(project: Project) -> list[Module]:
     modules = {m for word in ("tensorflow", "tf", "keras") for m in project.mentioning(word)}
-    users = (m for m in modules if all_uses(m) and not is_support_module(m.source.text))
+    users = (m for m in modules if all_uses(m) and not is_support_module(m.source))
     return sorted(users, key=lambda module: module.path)
 
 
