@@ -1,5 +1,6 @@
 """Files that cannot be read as Python 3, and the conversion of those that are Python 2."""
 
+import ast
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -8,7 +9,7 @@ from codemods.analysis.division import MARKER, divisions_that_may_change
 from codemods.analysis.project import Module, Project
 from codemods.engine.diagnostic import Diagnostic, at_offset
 from codemods.rewrite.statements import comment_at_top
-from codemods.sources import python2
+from codemods.sources import magics, python2
 from codemods.sources.discovery import Tree
 from codemods.sources.source import Source, Unreadable
 
@@ -32,6 +33,26 @@ def unreadable_files(project: Project, tree: Tree) -> Iterator[Diagnostic]:
             )
         else:
             yield from found
+            yield from _exported_magics(source, project)
+
+
+def _exported_magics(source: Source, project: Project) -> Iterator[Diagnostic]:
+    """A notebook saved as a script holds the code of its magics in strings."""
+    text = project.text(source.path)
+    if "get_ipython" not in text or not magics.LIBRARY.search(text):
+        return
+    module = project.module(source.path)
+    if module is None:
+        return
+    for call in module.nodes(ast.Call):
+        if getattr(call.func, "attr", None) not in ("run_cell_magic", "run_line_magic", "magic"):
+            continue
+        words = (str(word.value) for word in call.args if isinstance(word, ast.Constant))
+        name, _, code = " ".join(words).lstrip("%").partition(" ")
+        if magics.hides_code(name, code):
+            message = f"the code in this call of %{name} was not checked; write it as plain Python"
+            offset = source.offset(call.lineno, call.col_offset)
+            yield at_offset(source, offset, "unreadable-file", message)
 
 
 def _diagnosis(source: Source, fault: Unreadable, project: Project) -> Diagnostic:

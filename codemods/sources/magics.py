@@ -6,18 +6,47 @@ from collections.abc import Iterator
 from codemods.sources.parsing import parse_text
 from codemods.sources.source import Unreadable
 
-RUNS_PYTHON = re.compile(r"%%(time|timeit|capture|prun|memit|debug|snakeviz)\b")
-TIMED_STATEMENT = re.compile(r"[ \t]*(%time(?:it)?(?: +-[nrp] *\d+| +-[oqtc])* +)(?=[A-Za-z_])")
-COMPOUND = re.compile(r"(for|while|with|if)\b")
+TAKE_STATEMENTS = {
+    "time": "",
+    "timeit": "nrpv",
+    "prun": "DlsT",
+    "debug": "b",
+    "lprun": "fmDTu",
+    "mprun": "fT",
+    "memit": "rti",
+    "snakeviz": "",
+}
+"""The magics that run the rest of their line, each with its options that take a value."""
+RUNS_PYTHON = re.compile(rf"%%({'|'.join(TAKE_STATEMENTS)}|capture|pyinstrument|lprun_all)\b")
+VALUE = r"""(?:"[^"\n]*"|'[^'\n]*'|\S+)"""
+BEFORE_STATEMENT = "|".join(
+    rf"{name}(?: +(?:--breakpoint +\S+|--[\w=-]+|-[a-z]*?[{valued}=] *{VALUE}|-[a-z]+))*+"
+    for name, valued in TAKE_STATEMENTS.items()
+)
+TARGET = r"(?:[^\s=#%!][^=#\n]*=[ \t]*)"
+TIMED_STATEMENT = re.compile(
+    rf"[ \t]*(?P<target>{TARGET}(?=%))?"
+    rf"(?P<magic>%{{0,2}}(?:{BEFORE_STATEMENT}) ++)(?![%!#=]|$|pip |python)",
+    re.MULTILINE,
+)
+COMPOUND = re.compile(r"(for|while|with|if|def|class|async)\b")
 COMMAND = r"[%!](?!=)(?:.*\\\n)*.*"
 AUTOMAGIC = (
     r"(?:pip|conda|cd|ls|pwd|cat|mkdir|rm|cp|mv|env|matplotlib|load_ext|run|time) +[^=(\s].*"
 )
 MAGIC = re.compile(
-    rf"[ \t]*(?:[\w.]+(?: *, *[\w.]+)* *= *({COMMAND})"
-    rf"|({COMMAND}|\?.*|[\w.*]+\?\??[ \t]*$|{AUTOMAGIC}))",
+    rf"[ \t]*(?:({COMMAND}|\?.*|[\w.*]+\?\??[ \t]*$|{AUTOMAGIC})|{TARGET}({COMMAND}))",
     re.MULTILINE,
 )
+TAKE_NO_PYTHON = (
+    "bash|sh|shell|cmd|system|sx|sc|pip|conda|uv|env|set_env|config|cd|ls|mkdir|rm|cp|mv|cat|run"
+    "|html|HTML|javascript|js|svg|SVG|latex|markdown|perl|ruby|R|sql|bigquery|pinfo2?|tensorboard"
+    r"|script(?!.*python)|(?:write)?file(?!.*\.py\b)"
+)
+OTHER_MAGIC = re.compile(rf"(?m)^[ \t]*{TARGET}?(%%?)(?!(?:{TAKE_NO_PYTHON})\b)(\w+)(.*)")
+OWN_PROGRAM = re.compile(r"writefile|file|script|python\d?|pypy")
+CALL = re.compile(r"[\w\])]\(|\bimport ")
+LIBRARY = re.compile("tensorflow|keras")
 
 
 def blanked(text: str) -> str:
@@ -60,17 +89,42 @@ def _line_starts(cell: str) -> Iterator[int]:
     return (match.start() for match in re.finditer(r"(?m)^", cell))
 
 
+def hidden_code(cell: str, python: str) -> Iterator[Unreadable]:
+    """The magics in a cell that may run code which `python`, the masked cell, does not show."""
+    for magic in OTHER_MAGIC.finditer(cell):
+        signs, name, rest = magic.groups()
+        is_whole_cell = not is_python(cell)
+        if is_whole_cell and cell[: magic.start()].strip():
+            return
+        if python[magic.start(1) : magic.end()].strip("0 ") or RUNS_PYTHON.match(signs + name):
+            continue
+        code, line = cell if is_whole_cell else rest, cell.count("\n", 0, magic.start()) + 1
+        if OWN_PROGRAM.fullmatch(name):
+            step = "run tfmod on it as a file, and paste that back"
+            if LIBRARY.search(code):
+                yield Unreadable(f"{signs}{name} holds a program of its own; {step}", line)
+        elif CALL.search(code):
+            step = "take the magic away while you run tfmod"
+            yield Unreadable(f"the code in {signs}{name} was not checked; {step}", line)
+
+
+def hides_code(name: str, code: str) -> bool:
+    """The same for a magic that a script runs through `get_ipython()`."""
+    if re.fullmatch(TAKE_NO_PYTHON, name) and not OWN_PROGRAM.fullmatch(name):
+        return False
+    return bool((LIBRARY if OWN_PROGRAM.fullmatch(name) else CALL).search(code))
+
+
 def _hidden(cell: str, line_start: int) -> str:
     if timed := TIMED_STATEMENT.match(cell, line_start):
-        indentation, size, rest = (
-            cell[line_start : timed.start(1)],
-            len(timed[1]),
-            cell[timed.end() :],
-        )
+        before, size, rest = cell[: timed.start("magic")], len(timed["magic"]), cell[timed.end() :]
+        if not COMPOUND.match(rest):
+            # Only %time gives the value of its code.
+            gives_value = timed["target"] and timed["magic"].startswith("%time ")
+            return before + ("" if gives_value else "0;").ljust(size) + rest
         # No `for` can follow a semicolon, but Python counts indentation from the last form feed.
-        if COMPOUND.match(rest):
-            return cell[:line_start] + "\f".rjust(size) + indentation + rest
-        return cell[:line_start] + indentation + "0;".ljust(size) + rest
+        if not timed["target"]:
+            return cell[:line_start] + "\f".rjust(size) + before[line_start:] + rest
     if magic := MAGIC.match(cell, line_start):
         start, end = magic.span(1 if magic[1] else 2)
         return cell[:start] + blanked(cell[start:end]) + cell[end:]

@@ -90,16 +90,19 @@ class Notebook(Source):
         return [(c.start, magics.masked_blindly(c.code) if c.fault else c.python) for c in python]
 
     def faults(self) -> list[Unreadable]:
+        faults = [(cell, cell.fault) for cell in self.cells if cell.fault]
+        if any(magics.LIBRARY.search(cell.code) for cell in self.cells):
+            read = (cell for cell in self.cells if not cell.fault and cell.code != cell.python)
+            faults += [(c, fault) for c in read for fault in magics.hidden_code(c.code, c.python)]
         return [
             Unreadable(
-                str(cell.fault),
+                str(fault),
                 bisect_right(self.line_starts, cell.start)
-                + min(cell.fault.line, cell.code.count("\n"))
+                + min(fault.line, cell.code.count("\n"))
                 - 1,
-                cell.fault.column,
+                fault.column,
             )
-            for cell in self.cells
-            if cell.fault
+            for cell, fault in faults
         ]
 
     def has_stray_bytes(self) -> bool:
@@ -112,6 +115,11 @@ class Notebook(Source):
     def can_take(self, splice: Splice) -> bool:
         cell = self.cell_at(splice.start)
         start, end = max(splice.start - cell.start, 0), max(splice.end - cell.start, 0)
+        line = cell.code.rfind("\n", 0, start) + 1
+        # A magic ends with its line, so new lines can only follow it.
+        if cell.code[line:start] != cell.python[line:start] and "\n" in splice.text:
+            if not (splice.text.startswith("\n") and cell.code.startswith("\n", end)):
+                return False
         return end <= len(cell.code) and cell.code[start:end] == cell.python[start:end]
 
     def place(self, offset: int) -> Place:
@@ -187,8 +195,6 @@ def _cell(number: int, whole: Span, source: Span, value: str | list[str], offset
     try:
         if magics.is_python(code):
             python = magics.masked(code)
-        elif re.match(r"\s*%%writefile .*\.py\b[\s\S]*(tensorflow|keras)", code):
-            raise Unreadable("this cell writes a Python file; run tfmod on that file, and paste it")
     except Unreadable as error:
         fault = Unreadable(str(error), max(error.line - magics.is_indented(code), 1), error.column)
     return Cell(number, whole, source, raw, code, python, offset + len(_opening(python)), fault)

@@ -57,10 +57,72 @@ def test_only_the_code_changes(cells, layout, as_lines, end):
         assert workspace.report()["findings"] == []
 
 
-def test_a_loop_can_be_timed(workspace):
-    cells = ["import tensorflow as tf", "%timeit -r1 for x in xs: tf.log(x)"]
-    workspace.write({"n.ipynb": notebook(*cells)}).fix()
-    assert "%timeit -r1 for x in xs: tf.math.log(x)" in workspace.read("n.ipynb")
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "%timeit -r1 for x in xs: tf.log(x)",
+        "y = %time tf.log(x)",
+        "a, (b, c) = %time tf.log(x)",
+        "if x:\n    d['k']=%timeit -o -n 3 -r2 tf.log(x)",
+        "%time (tf.log(x) + 1)",
+        "%time --no-raise-error [tf.log(x) for x in xs]",
+        "%prun tf.log(x)",
+        "stats = %prun -rq -s cumulative -l 10 -T 'a b.txt' tf.log(x)",
+        "%lprun -f train -f Net.call train(tf.log(x))",
+        "%memit -r 2 tf.log(x)",
+        "%debug -b a.py:3 tf.log(x)",
+        "%time f(1, \\\n  tf.log(x))",
+        "timeit tf.log(x)",
+        "%%timeit -n1 y = tf.log(x)\ny + 1",
+        "%%prun -s time\ntf.log(x)",
+        "%%capture out\n%time tf.log(x)",
+        "%time !ls\n%time\n%timeit?\ntime python a.py\nd[0] = !ls\ntf.log(x)",
+    ],
+)
+def test_the_python_in_a_magic_is_migrated(workspace, cell):
+    workspace.write({"n.ipynb": notebook("import tensorflow as tf", cell)}).fix()
+    new = notebook("import tensorflow as tf", cell.replace("tf.log", "tf.math.log"))
+    assert workspace.read("n.ipynb").encode() == new
+    assert workspace.report()["findings"] == []
+
+
+def test_time_hands_on_the_value_of_its_code(workspace):
+    cells = ["import keras", "m = %time keras.Sequential()", "m.fit_generator(g)"]
+    assert "m.fit(g)" in workspace.write({"n.ipynb": notebook(*cells)}).fix().read("n.ipynb")
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_reported"),
+    [
+        ("%px tf.log(x)", True),
+        ("x = 1\ny = %own --flag tf.log(x)", True),
+        ("y = %time for x in xs: tf.log(x)", True),
+        ("%%ray\ntf.log(x)", True),
+        ("%%python3\nimport keras", True),
+        ("%%file -a net.py\nimport keras", True),
+        ("%%writefile util.py\nprint(1)", False),
+        ("%%writefile requirements.txt\nkeras", False),
+        ("%%script false\nimport keras", False),
+        ("%%html\n<script>f()</script>\n%x f()", False),
+        ("%autoreload 2\n%config A.b = dict(c=1)\ny = (x\n%f(2))", False),
+    ],
+)
+def test_a_magic_that_hides_code_is_reported(workspace, cell, is_reported):
+    workspace.write({"n.ipynb": notebook("import tensorflow as tf", cell)})
+    assert [f["rule"] for f in workspace.report()["findings"]] == ["unreadable-file"] * is_reported
+
+
+def test_the_magics_of_an_exported_notebook_are_reported(workspace):
+    workspace.write(
+        """
+        import tensorflow as tf
+        get_ipython().run_line_magic('matplotlib', 'inline')
+        get_ipython().run_cell_magic('time', '', 'y = tf.log(x)')
+        get_ipython().magic('timeit tf.log(x)')
+        get_ipython().run_cell_magic('bash', '', 'f() { ls; }')
+        """
+    )
+    assert [f["line"] for f in workspace.report()["findings"]] == [3, 4]
 
 
 def test_findings_and_diffs_name_the_cell(workspace):
