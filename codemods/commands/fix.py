@@ -1,5 +1,6 @@
 """`tfmod fix`"""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,15 +24,19 @@ def fix(paths: tuple[Path, ...], interactive: bool, verify: bool, **options: Any
     """
     from codemods.engine.consent import Consent
     from codemods.engine.fix import migrate
+    from codemods.engine.lock import locked
     from codemods.engine.write import finish_writing, write_all
     from codemods.report import text
     from codemods.report.questions import ask_about_fix
+    from codemods.sources.discovery import common_root
 
     request = Request.taken_from(options)
-    tree, settings = open_tree(paths, options)
-    if written := finish_writing(tree.root):
+    root = common_root(paths or [Path()])
+    waiting = partial(click.echo, "Waiting for another `tfmod fix` on this project.", err=True)
+    click.get_current_context().with_resource(locked(root, waiting))
+    if written := finish_writing(root):
         click.echo(f"Wrote {text.counted(written, 'file')} that an earlier run had left.", err=True)
-        tree, settings = open_tree(paths, options)
+    tree, settings = open_tree(paths, options)
     migration = migrate(tree, settings, Consent(ask_about_fix if interactive else None))
     if verify:
         from codemods.commands.proving import require_proof

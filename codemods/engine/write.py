@@ -2,6 +2,7 @@
 
 New contents are first written beside their files. A journal then lists them, and only then are
 they moved into place. If that is cut short, the next `fix` finds the journal and finishes the job.
+The caller holds the project's lock, so whatever is found staged belongs to no living run.
 """
 
 import hashlib
@@ -43,6 +44,11 @@ def write_all(changed: dict[Path, Source], original: dict[Path, Source], root: P
             ) from None
         raise
     finish_writing(root)
+    for path, target in targets.items():
+        if _digest_of(target) != _digest(changed[path].data):
+            raise TfmodError(
+                f"{path} changed while tfmod wrote, and lacks its fixes; run fix again"
+            )
 
 
 def finish_writing(root: Path) -> int:

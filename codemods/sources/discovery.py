@@ -38,12 +38,9 @@ class Tree:
 
 
 def discover(paths: Sequence[Path], settings: Settings | None = None) -> Tree:
-    for path in paths:
-        if not path.exists():
-            raise TfmodError(f"{path}: no such file or folder")
     asked = [Path(os.path.abspath(path)) for path in paths]
     roots = sorted({project_root(path) for path in asked})
-    tree, settings = Tree(Path(os.path.commonpath(roots))), settings or Settings()
+    tree, settings = Tree(common_root(paths)), settings or Settings()
     if settings.home:
         tree.excluded.append((settings.home, compiled(settings.exclude)))
     walker = Walker(tree)
@@ -74,6 +71,13 @@ def read_into(tree: Tree, path: Path) -> None:
         tree.manifests[path] = Manifest(path, data)
     else:
         tree.sources[path] = (Notebook if path.suffix.lower() == ".ipynb" else Source)(path, data)
+
+
+def common_root(paths: Sequence[Path]) -> Path:
+    for path in paths:
+        if not path.exists():
+            raise TfmodError(f"{path}: no such file or folder")
+    return Path(os.path.commonpath([project_root(Path(os.path.abspath(p))) for p in paths]))
 
 
 def project_root(path: Path) -> Path:

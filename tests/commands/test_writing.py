@@ -1,12 +1,17 @@
 """Whatever goes wrong, each file is wholly old or wholly new, and a second run finishes."""
 
 import errno
+import hashlib
+import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from codemods.engine import write
+from codemods.engine.lock import locked
 
 OLD, NEW = (f"import tensorflow as tf\ntf.{name}(1)\n" for name in ("log", "math.log"))
 
@@ -66,3 +71,39 @@ def test_an_edit_made_meanwhile_is_kept(two, monkeypatch):
     monkeypatch.setattr(write, "write_all", lambda *a: (two.write({"b.py": "mine"}), real(*a)))
     assert "b.py changed while tfmod ran" in two.run("fix").stderr
     assert state(two) == {"a.py": OLD, "b.py": "mine"}
+
+
+def test_an_edit_made_at_the_last_moment_is_kept_and_reported(two, monkeypatch):
+    real = write.finish_writing
+
+    def edit_then_finish(root):
+        if (root / write.JOURNAL).exists():
+            two.write({"b.py": "mine"})
+        return real(root)
+
+    monkeypatch.setattr(write, "finish_writing", edit_then_finish)
+    result = two.run("fix")
+    assert (result.exit_code, "b.py changed while tfmod wrote" in result.stderr) == (2, True)
+    assert state(two) == {"a.py": NEW, "b.py": "mine"}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows locks only the project itself")
+@pytest.mark.parametrize(("first", "second"), [(".", "."), (".", "sub"), ("sub", ".")])
+def test_a_second_fix_waits_and_then_reads_what_the_first_wrote(workspace, first, second):
+    workspace.write({"setup.py": "", "sub/setup.py": "", "sub/a.py": OLD})
+    command = [sys.executable, Path(__file__).parents[2] / "cli.py", "fix", second]
+    with locked(workspace.folder / first, pytest.fail):
+        run = subprocess.Popen(command, cwd=workspace.folder, stderr=subprocess.PIPE, text=True)
+        assert "Waiting for another" in run.stderr.readline()
+        workspace.write({"sub/a.py": f"{OLD}first = 1\n"})
+    run.communicate()
+    assert (run.returncode, workspace.read("sub/a.py")) == (0, f"{NEW}first = 1\n")
+
+
+def test_a_journal_of_the_first_release_is_finished(two):
+    journal = {"a.py": hashlib.sha256(OLD.encode()).hexdigest(), "new.py": None}
+    staged = {"a.py": f"{NEW}# staged\n", "new.py": "x = 1\n"}
+    two.write({".tfmod-journal": json.dumps(journal)})
+    two.write({f".tfmod-{hashlib.sha256(n.encode()).hexdigest()[:16]}": staged[n] for n in staged})
+    assert two.run("fix").exit_code == 0
+    assert state(two) == staged | {"b.py": NEW}
