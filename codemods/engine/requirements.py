@@ -3,20 +3,23 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import cache, partial
 from pathlib import Path
 
 from packaging.specifiers import SpecifierSet
-from packaging.version import Version
 
 from codemods.analysis.dating import project_pins
 from codemods.analysis.project import Project
 from codemods.api.moves import rows
 from codemods.api.snapshot import TODAYS_VERSIONS
 from codemods.engine.diagnostic import Diagnostic, at_offset
-from codemods.sources.pins import TENSORFLOW_PACKAGES, Pin
+from codemods.sources.pins import TENSORFLOW_PACKAGES, Pin, named_versions
+from codemods.sources.requirement_places import is_whole_entry, requirement_test
 from codemods.sources.source import Source, Splice
 
 RETIRED = ("tensorflow-gpu", "tensorflow-macos")
+HASHES = re.compile(r"(?m)^[^#\n]*--hash[= ]")
+IS_LOCKED = "where this file is generated from, and generate its hashes again"
 USES_TENSORBOARD = re.compile(
     r"(?<!v1)\.summary\.(scalar|histogram|image|text|audio)\(|\bTensorBoard\("
 )
@@ -35,45 +38,89 @@ def with_updated_pins(project: Project, targets: Collection[Path]) -> list[Sourc
 
 
 def _stale(project: Project) -> Iterator[tuple[Pin, str, list[Splice]]]:
-    pins = project_pins(project)
-    for pin in pins:
-        if pin.written.startswith("%tensorflow_version"):
-            message = "Colab no longer has TensorFlow 1; `tfmod fix --update-pins` removes this"
-            yield pin, message, [Splice(pin.name_span[0] - 1, pin.versions_span[1] + 1, "")]
-        elif new := _replacement(pin):
-            name = "tensorflow" if pin.package in RETIRED else pin.package
-            step = f"ask for {name}{new}, as `tfmod fix --update-pins` does"
-            renaming = [Splice(*pin.name_span, name)] if pin.package in RETIRED else []
-            changes = [*renaming, Splice(*pin.versions_span, _in_dialect(new, pin))]
-            yield pin, f"{pin.written} rules out today's TensorFlow; {step}", changes
-    yield from _lacking_tensorboard(project, pins)
+    tests, listed = cache(requirement_test), []
+    for pin in project_pins(project):
+        span = pin.name_span[0], max(pin.name_span[1], pin.versions_span[1])
+        if tests(pin.source)(*span):
+            listed.append(pin)
+        elif pin.source.path.suffix == ".py" and pin.versions and is_whole_entry(pin.source, *span):
+            yield from _moved(pin, "if this is a requirement")
+    obstacles = cache(partial(_obstacles, listed))
+    for pin in listed:
+        yield from _moved(pin, obstacles(pin.source).get(pin.name_span))
+    unlocked = [pin for pin in listed if obstacles(pin.source).get(pin.name_span) != IS_LOCKED]
+    yield from _lacking_tensorboard(project, unlocked)
+
+
+def _obstacles(listed: list[Pin], source: Source) -> dict[tuple[int, int], str]:
+    """Why pins in a file must be left to a person, by the place of their name."""
+    pins = [pin for pin in listed if pin.source is source]
+    # With one hash in a file pip wants them all, so a pin can go neither with nor without its own.
+    if HASHES.search(source.text):
+        return {pin.name_span: IS_LOCKED for pin in pins}
+    keys = [pin for pin in pins if pin.package in (*RETIRED, "tensorflow") and _is_key(pin)]
+    retired = (pin for pin in keys if pin.package in RETIRED and len(keys) > 1)
+    return {pin.name_span: "in one entry, as a table takes no name twice" for pin in retired}
+
+
+def _is_key(pin: Pin) -> bool:
+    return "=" in pin.source.text[pin.name_span[1] : pin.versions_span[0]]
+
+
+def _moved(pin: Pin, obstacle: str | None) -> Iterator[tuple[Pin, str, list[Splice]]]:
+    if pin.written.startswith("%tensorflow_version"):
+        message = "Colab no longer has TensorFlow 1; `tfmod fix --update-pins` removes this"
+        start, end = pin.name_span[0] - 1, pin.versions_span[1]
+        # It is often all that a `try` holds.
+        is_in_block = pin.source.place(start).column > 1
+        yield (
+            pin,
+            message,
+            [Splice(start, end, "pass") if is_in_block else Splice(start, end + 1, "")],
+        )
+        return
+    new = _replacement(pin)
+    if new is None:
+        return
+    name = "tensorflow" if pin.package in RETIRED else pin.package
+    advice = f"{pin.written} rules out today's TensorFlow; ask for {name}{new}"
+    if _is_downgrade(pin.versions, SpecifierSet(new)):
+        obstacle = "if your code can do with that older version"
+    if obstacle:
+        yield pin, f"{advice} {obstacle}", []
+        return
+    renaming = [Splice(*pin.name_span, name)] if pin.package in RETIRED else []
+    changes = [*renaming, Splice(*pin.versions_span, _in_dialect(new, pin))]
+    yield pin, f"{advice}, as `tfmod fix --update-pins` does", changes
 
 
 def _replacement(pin: Pin) -> str | None:
     """An exact pin stays exact, and a range stays a range."""
+    if pin.package == "tensorboard":
+        return None if _overlap(pin.versions, SpecifierSet(">=2.20")) else ">=2.20"
+    name = "tensorflow" if pin.package in TENSORFLOW_PACKAGES else pin.package
+    needs, today = rows("requirements").get(name), TODAYS_VERSIONS.get(name)
+    if today is None:
+        return needs if needs and not _overlap(pin.versions, SpecifierSet(needs)) else None
+    if _overlap(pin.versions, SpecifierSet(needs or f">={today}")) and pin.package not in RETIRED:
+        return None
+    if not _overlap(pin.versions, SpecifierSet(f"<={today}")):
+        return str(pin.versions)
     is_exact = any(clause.operator in ("==", "===") for clause in pin.versions)
-    name = "tensorflow" if pin.package in (*TENSORFLOW_PACKAGES, "tensorboard") else pin.package
-    needs = SpecifierSet(rows("requirements").get(name, ""))
-    if today := TODAYS_VERSIONS.get(name):
-        if pin.package == "tensorboard":
-            return None if _overlap(pin.versions, SpecifierSet(">=2.20")) else ">=2.20"
-        fits = _overlap(pin.versions, needs) if needs else today in pin.versions
-        series = today.rpartition(".")[0]
-        return (
-            None
-            if fits and pin.package not in RETIRED
-            else f"=={today}"
-            if is_exact
-            else f">={series}"
-        )
-    return rows("requirements")[name] if needs and not _overlap(pin.versions, needs) else None
+    return f"=={today}" if is_exact else f">={today.rpartition('.')[0]}"
+
+
+def _is_downgrade(old: SpecifierSet, new: SpecifierSet) -> bool:
+    up_to_lowest = SpecifierSet(f"<={min(named_versions(new)).public}")
+    return not (_overlap(old, new) or _overlap(old, up_to_lowest))
 
 
 def _overlap(first: SpecifierSet, second: SpecifierSet) -> bool:
-    """Two ranges that overlap do so at, or just above, a version that one of them names."""
-    named = (Version(clause.version.removesuffix(".*")) for clause in first & second)
-    candidates = (text for version in named for text in (str(version), f"{version.base_version}.1"))
-    return any(candidate in first and candidate in second for candidate in candidates)
+    """Two ranges that overlap do so at 0, or at or just above a version that one of them names."""
+    both = first & second
+    named = named_versions(both)
+    candidates = ["0", *map(str, named), *(f"{version.base_version}.0.1" for version in named)]
+    return any(both.contains(candidate, prereleases=True) for candidate in candidates)
 
 
 def _in_dialect(versions: str, pin: Pin) -> str:

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.version import InvalidVersion, Version
 
 from codemods.sources.notebook import Notebook
 from codemods.sources.source import LINE_END, MAX_BYTES, UTF16_MARKS, Source
@@ -18,7 +19,7 @@ MANIFEST_NAME = re.compile(
 )
 TENSORFLOW_PACKAGES = ("tensorflow", "tensorflow-cpu", "tensorflow-gpu", "tensorflow-macos")
 NAME = r"(?P<name>[A-Za-z][\w.-]*)(?:\[[^\]\n]*\])?"
-CLAUSE = r"(?:===?|[<>~!]=|[<>])[ \t]*\d[\w.*+]*"
+CLAUSE = r"(?:===?|[<>~!]=|[<>])[ \t]*\d[\w.*+!]*(?:-\w[\w.]*)*"
 CLAUSES = rf"{CLAUSE}(?:[ \t]*,[ \t]*{CLAUSE})*"
 IN_A_LIST = re.compile(rf"(?<![\w./-]){NAME}[ \t]*\(?[ \t]*(?P<versions>{CLAUSES})")
 UNPINNED_GPU = re.compile(
@@ -30,9 +31,9 @@ IN_CONDA = re.compile(
 )
 IN_A_TABLE = re.compile(
     r"(?m)^[ \t]*[\"']?(?P<name>[A-Za-z][\w.-]*)[\"']?[ \t]*=[ \t]*"
-    r"(?:\{[^}\n]*version[ \t]*=[ \t]*)?[\"'](?P<versions>[\^~<>=!\d][^\"'\n]*)[\"']"
+    r"(?:\{[^}\n]*version[ \t]*=[ \t]*)?[\"'](?P<versions>[\^~<>=!\d*][^\"'\n]*)[\"']"
 )
-INSTALL = re.compile(r"(?m)^[ \t]*[!%]?(?:\S+ -m )?(?:pip3?|conda)\b.* install .*")
+INSTALL = re.compile(r"(?m)^[ \t]*[!%]?(?:\S+ -m )?(?:pip3?|conda)\b.* install ([^#&|\n]*)")
 COLAB_VERSION = re.compile(r"(?m)^[ \t]*%(?P<name>tensorflow)_version[ \t]+(?P<versions>1\.\w+)")
 
 
@@ -73,12 +74,17 @@ def pins_in(source: Source) -> list[Pin]:
     for offset, match in _matches(source):
         try:
             versions = _specifiers(match["versions"])
-        except InvalidSpecifier:
+            named_versions(versions)  # `===` takes any text for a version.
+        except (InvalidSpecifier, InvalidVersion):
             continue
         name, spec = ((offset + a, offset + b) for a, b in map(match.span, ("name", "versions")))
         package = re.sub("[_.]", "-", match["name"].lower())
         found[name] = Pin(source, package, versions, name, spec, match[0].strip(" \t-\"'"))
     return [found[name] for name in sorted(found)]
+
+
+def named_versions(versions: SpecifierSet) -> list[Version]:
+    return [Version(clause.version.removesuffix(".*")) for clause in versions]
 
 
 def _matches(source: Source) -> Iterator[tuple[int, re.Match[str]]]:
@@ -87,8 +93,8 @@ def _matches(source: Source) -> Iterator[tuple[int, re.Match[str]]]:
         for cell in source.cells:
             yield from ((cell.start, match) for match in COLAB_VERSION.finditer(cell.code))
             for line in INSTALL.finditer(cell.code):
-                found = (m for p in (UNPINNED_GPU, IN_A_LIST) for m in p.finditer(line[0]))
-                yield from ((cell.start + line.start(), match) for match in found)
+                found = (m for p in (UNPINNED_GPU, IN_A_LIST) for m in p.finditer(line[1]))
+                yield from ((cell.start + line.start(1), match) for match in found)
         return
     text = re.sub(
         r"(?m)(^|\s)#.*", lambda c: c[1].ljust(len(c[0])), source.text.replace("\ufeff", " ")
@@ -101,7 +107,9 @@ def _matches(source: Source) -> Iterator[tuple[int, re.Match[str]]]:
 
 def _specifiers(written: str) -> SpecifierSet:
     """Read the dialects of conda, Poetry and Colab too."""
-    text = written.strip().replace(".x", ".*")
+    text = written.strip().replace(".x", ".*").removeprefix("*")
+    if re.fullmatch(r"\d[\d.]*-?(a|alpha|b|beta|rc)\d*", text):
+        return SpecifierSet(f"=={text}")
     if bare := re.fullmatch(r"(\^|~|=?)(\d[\d.]*?)(?:\.?\*)?(?:=[\w*]+)?|(==)([\d.]+)=\w+", text):
         sign, number = bare[1] or "", bare[2] or bare[4]
         series = ".".join(number.split(".")[: {"^": 1, "~": 2}.get(sign)])
