@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from codemods.analysis.calls import Argument, Call
+from codemods.analysis.tree import function_of
 from codemods.analysis.values import Value
 
 
@@ -160,6 +161,12 @@ def add_argument(call: Call, name: str | None, value: Text) -> Edit:
 def add_parameter(function: ast.FunctionDef, parameter: str) -> Edit:
     """Add a parameter such as `training=None` at the end, but before `**kwargs`."""
     return ChangeList(function, added=[parameter])
+
+
+def drop_parameter(parameter: ast.arg) -> Edit:
+    function = function_of(parameter)
+    assert isinstance(function, ast.FunctionDef)
+    return ChangeList(function, dropped=[parameter])
 
 
 def retarget_import(alias: ast.alias, name: str) -> Edit:

@@ -78,14 +78,9 @@ def _passed_in(target: ast.AST, call: ast.AST | None) -> ast.expr | None:
     return next((a for a in arguments if dotted(a) and dotted(a) == dotted(target)), None)
 
 
-def named_results(result: ast.expr) -> list[ast.expr]:
-    parts = result.values if isinstance(result, ast.Dict) else getattr(result, "elts", [result])
-    return [part for part in parts if dotted(part)]
-
-
 def is_updated(name: ast.expr) -> bool:
     """Whether the file calls a metric's method on something spelt like this."""
-    return dotted(name) in _updated_names(module_of(name))
+    return dotted(name) is not None and dotted(name) in _updated_names(module_of(name))
 
 
 @memoized
@@ -98,11 +93,7 @@ def is_metric(value: Value) -> bool:
     if is_instance(value, METRIC):
         return True
     for found in origins(value):
-        held = found.node.values if isinstance(found.node, ast.Dict) else []
-        if isinstance(found.node, ast.Call) and not qualified(found.node.func):
-            held = [*found.node.args, *(keyword.value for keyword in found.node.keywords)]
-            held = held if is_record(found) else []
-        if any(is_instance(found.at(item), METRIC) for item in held):
+        if any(is_instance(found.at(field), METRIC) for field in _fields(found)):
             return True
         if isinstance(found.node, ast.List | ast.Tuple | ast.ListComp):
             return is_instance(found.each(), METRIC)
@@ -113,11 +104,20 @@ def is_metric(value: Value) -> bool:
     )
 
 
-def is_record(made: Value) -> bool:
-    assert isinstance(made.node, ast.Call)
+def _fields(made: Value) -> list[ast.expr]:
+    """What a dict, a named tuple or a dataclass is made of."""
+    match made.node:
+        case ast.Dict(values=values):
+            return values
+        case ast.Call(func, args, keywords) if not qualified(func) and _is_record(made, func):
+            return [*args, *(keyword.value for keyword in keywords)]
+    return []
+
+
+def _is_record(made: Value, maker: ast.expr) -> bool:
     if cls := project_class(made):
         return bool(fields_of(cls))
-    factories = (getattr(f.node, "func", f.node) for f in origins(made.at(made.node.func)))
+    factories = (getattr(f.node, "func", f.node) for f in origins(made.at(maker)))
     return any(last_name(factory) in ("dict", "namedtuple") for factory in factories)
 
 

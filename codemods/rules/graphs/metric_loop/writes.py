@@ -3,59 +3,26 @@
 import ast
 
 from codemods.analysis.assignments import assigned
-from codemods.analysis.calls import Call, as_call
-from codemods.analysis.classes import self_parameter
-from codemods.analysis.origins import callers, search
+from codemods.analysis.origins import callers
 from codemods.analysis.reaching import definitions
-from codemods.analysis.tracing import entry_at, graph_control_flow, places_that_run
+from codemods.analysis.tensor_arrays import WRITES
+from codemods.analysis.tracing import entry_at, graph_control_flow
 from codemods.analysis.tree import (
     call_of,
     dotted,
-    enclosing,
     function_of,
-    module_of,
     parent,
     scope_of,
-    text_of,
     walk,
 )
 from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value, returned
-
-METHODS = ("write", "unstack", "scatter", "split")
-
-
-def constructors_of(write: Call) -> list[Call]:
-    """The `tf.TensorArray(...)` calls that may have made the array written to."""
-
-    def written_to(value: Value) -> list[Value]:
-        if isinstance(value.node, ast.arg):
-            return _loop_variables(value.node)
-        call = as_call(value)
-        return [call.receiver] if call and call.receiver and call.method in METHODS else []
-
-    module = module_of(write.node)
-    if not module.project.mentioning("TensorArray", near=module):
-        return []
-    calls = map(as_call, search(write, written_to))
-    return [call for call in calls if call and call.calls("tensorflow.TensorArray")]
-
-
-def _loop_variables(parameter: ast.arg) -> list[Value]:
-    """What `tf.while_loop` first gives to this parameter of its body."""
-    body = function_of(parameter)
-    if body is None or parameter not in body.args.args:
-        return []
-    takers = (as_call(enclosing(place, ast.Call)) for place in places_that_run(body))
-    starts = (c.argument("loop_vars") for c in takers if c and c.calls("tensorflow.while_loop"))
-    place = body.args.args.index(parameter) - bool(self_parameter(body))
-    return [start.item(place) for start in starts if start]
+from codemods.analysis.values import returned
 
 
 def array_of(write: ast.expr) -> ast.expr:
     """The `array` of `array.write(0, a).write(1, b)`."""
     match write:
-        case ast.Call(func=ast.Attribute(value=inner, attr=method)) if method in METHODS:
+        case ast.Call(func=ast.Attribute(value=inner, attr=method)) if method in WRITES:
             return array_of(inner)
     return write
 
@@ -109,6 +76,6 @@ def _reaches_the_caller(array: ast.Name) -> bool:
     if function is None or entry_at(function):
         return True
     results = [getattr(result, "elts", [result]) for result in returned(function)]
-    is_returned = results and all(array.id in map(text_of, group) for group in results)
+    is_returned = results and all(array.id in map(dotted, group) for group in results)
     calls = (frame.calls[-1].node for frame in callers(function))
     return bool(is_returned) and not any(isinstance(parent(call), ast.Expr) for call in calls)

@@ -22,12 +22,15 @@ from codemods.analysis.instances import METRIC
 from codemods.analysis.mentions import mentions
 from codemods.analysis.origins import project_class
 from codemods.analysis.project import Module
+from codemods.analysis.tensor_arrays import WRITES, constructors_of
 from codemods.analysis.tracing import entry_at, graph_control_flow, is_traced
 from codemods.analysis.tree import call_of, function_of, text_of
 from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
-from codemods.rules.graphs import hoisting, rebinding, writes
+from codemods.rules.graphs.metric_loop import hoisting, rebinding, repeats, writes
+from codemods.rules.graphs.metric_loop.targets import parts_of
+from codemods.rules.graphs.obstacles import Immovable
 
 rule = Rule("metric-loop", __doc__)
 
@@ -48,10 +51,10 @@ def own_metric_made(cls: ast.ClassDef) -> Iterator[Finding]:
 
 def made_in_graph(constructor: ast.Call) -> Iterator[Finding]:
     cause = "a metric made in traced code creates its variables on every call, which raises"
-    for made in hoisting.made_on_every_call(constructor):
+    for made in repeats.made_on_every_call(constructor):
         try:
             fix = hoisting.hoisted(made, constructor)
-        except hoisting.Immovable as obstacle:
+        except Immovable as obstacle:
             step = "make it once outside the traced function, and call reset_state() here"
             yield Finding(made, f"{cause}, and {obstacle}; {step}")
         else:
@@ -76,18 +79,20 @@ def rebound(module: Module) -> Iterator[Finding]:
 
 @rule.on_node(ast.Return)
 def returned_from_graph(statement: ast.Return) -> Iterator[Finding]:
-    for result in rebinding.named_results(statement.value) if statement.value else []:
-        if rebinding.is_updated(result) and rebinding.is_metric(Value(result)):
-            function = function_of(statement)
-            if function and (entry := entry_at(function)) and entry.by == "tf.function":
-                step = f"return {text_of(result)}.result(), or let the caller keep the metric"
-                yield Finding(result, f"a tf.function can only return tensors; {step}")
+    function = function_of(statement)
+    if statement.value is None or function is None:
+        return
+    for result in filter(rebinding.is_updated, parts_of(statement.value)):
+        entry = rebinding.is_metric(Value(result)) and entry_at(function)
+        if entry and entry.by == "tf.function":
+            step = f"return {text_of(result)}.result(), or let the caller keep the metric"
+            yield Finding(result, f"a tf.function can only return tensors; {step}")
 
 
-@rule.on_method(*(f".{method}" for method in writes.METHODS))
+@rule.on_method(*(f".{method}" for method in WRITES))
 def dropped_write(call: Call) -> Iterator[Finding]:
     statement = writes.dropping(call.node)
-    if statement is None or not writes.constructors_of(call) or not is_traced(call.node):
+    if statement is None or not constructors_of(call) or not is_traced(call.node):
         return
     array, is_marked = writes.array_of(call.node), writes.is_marked_used(call.node)
     cause = f"in a graph, {call.method} returns the new TensorArray, and that is dropped"

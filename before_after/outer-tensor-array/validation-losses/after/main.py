@@ -1,0 +1,25 @@
+import json
+
+import tensorflow as tf
+
+
+def record(errors, step, batch):
+    return errors.write(step, tf.reduce_mean(tf.square(batch)))
+
+
+@tf.function
+def evaluate(batches, errors_size):
+    """The mean square of each batch."""
+    errors = tf.TensorArray(tf.float32, size=errors_size)
+    for step in tf.range(len(batches)):
+        errors = record(errors, step, batches[step])
+    return errors.stack()
+
+
+def report(batches):
+    errors_size = len(batches)
+    return evaluate(batches, errors_size=errors_size).numpy().tolist()
+
+
+warm_up = evaluate(tf.ones((1, 2)), 1).numpy().tolist()
+print("RESULT", json.dumps([warm_up, report(tf.reshape(tf.range(6.0), (3, 2)))]))

@@ -1,0 +1,72 @@
+"""Whether several calls share one array. Made inside, it starts empty for each of them."""
+
+import ast
+
+from codemods.analysis.assignments import Each
+from codemods.analysis.calls import Call, as_call
+from codemods.analysis.mentions import handles
+from codemods.analysis.origins import callers, origins, sources
+from codemods.analysis.scopes import COMPREHENSIONS
+from codemods.analysis.tensor_arrays import write_to
+from codemods.analysis.tree import ancestors, call_given, contains, function_of
+from codemods.analysis.values import Value
+from codemods.rules.graphs.obstacles import Immovable
+from codemods.rules.graphs.outer_tensor_array.route import Route
+
+
+def assumption(route: Route) -> str | None:
+    if not _is_shared(route):
+        return None
+    writes = [Call(write) for write in map(write_to, route.uses) if write]
+    if not writes or not all(map(_counts_from_zero, writes)):
+        raise Immovable("several calls may add to it")
+    return "no call relies on what an earlier call left in the array"
+
+
+def _is_shared(route: Route) -> bool:
+    if not route.parameters:
+        return not _runs_once(route.function.body[0], route.holders[0], set())
+    reads = [argument.node for argument in route.arguments if argument.node not in route.makers]
+    bindings = [sources(Value(read))[0].node for read in reads]
+    if len(set(bindings)) < len(bindings):
+        return True
+    return not all(_runs_once(r, b, set()) for r, b in zip(reads, bindings, strict=True))
+
+
+def _runs_once(place: ast.AST, binding: ast.AST, seen: set[ast.AST]) -> bool:
+    """Whether the place is reached at most once for each time that the binding is made."""
+    function = function_of(place)
+    for above in ancestors(place):
+        if above is function:
+            break
+        is_loop = isinstance(above, (ast.For, ast.While, *COMPREHENSIONS))
+        if is_loop and not contains(above, binding):
+            return False
+    if function is None or function is function_of(binding):
+        return True
+    frames = callers(function)
+    is_handed_on = any(_is_callback(handle) for handle in handles(function))
+    if len(frames) != 1 or is_handed_on or function in seen:
+        return False
+    return _runs_once(frames[0].calls[-1].node, binding, {*seen, function})
+
+
+def _is_callback(handle: ast.AST) -> bool:
+    taker = as_call(call_given(handle))
+    return taker is not None and not taker.calls("tensorflow.function")
+
+
+def _counts_from_zero(write: Call) -> bool:
+    """Whether the index is the `i` of `for i in tf.range(n)`."""
+    index = write.argument("index", position=0)
+    if index is None:
+        return False
+    loops = [found.node.value for found in origins(index) if isinstance(found.node, Each)]
+    return len(loops) == len(origins(index)) and all(map(_is_count, loops))
+
+
+def _is_count(items: ast.expr) -> bool:
+    match items:
+        case ast.Call(ast.Name("range") | ast.Attribute(attr="range"), [_] | [ast.Constant(0), _]):
+            return True
+    return False
