@@ -4,9 +4,11 @@ import ast
 
 from codemods.analysis.calls import Argument, Call
 from codemods.analysis.classes import library_bases, own_ancestry, own_method
-from codemods.analysis.constants import constant
-from codemods.analysis.origins import project_class
-from codemods.analysis.tree import parent, walk
+from codemods.analysis.constants import UNKNOWN, constant
+from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins, project_class
+from codemods.analysis.tree import call_given, call_of, last_name, parent, walk
+from codemods.analysis.uses import uses
 from codemods.api.aliases import is_class, symbols
 from codemods.api.moves import keyword_changes
 from codemods.api.signature import Signature
@@ -53,5 +55,25 @@ def _hands_on(method: ast.FunctionDef, name: str) -> bool:
         return False
     if any(literal.value == name for literal in walk(method, ast.Constant)):
         return False
-    spread = (keyword.value for keyword in walk(method, ast.keyword) if keyword.arg is None)
-    return any(isinstance(value, ast.Name) and value.id == rest.arg for value in spread)
+    given = uses(rest)
+    return any(map(_reaches_library, given)) and not any(_takes_out(use, name) for use in given)
+
+
+def _reaches_library(options: ast.expr) -> bool:
+    """Whether `**options` goes to a base class, or to a library class that is being wrapped."""
+    spread, call = parent(options), call_given(options)
+    if not (call and isinstance(spread, ast.keyword) and spread.arg is None):
+        return False
+    return last_name(call.func) == "__init__" or is_class(qualified(call.func) or "")
+
+
+def _takes_out(options: ast.expr, name: str) -> bool:
+    """Whether this use of a dict may remove the key."""
+    match above := parent(options):
+        case ast.Attribute(attr="pop") if (call := call_of(above)) and call.args:
+            keys = origins(call.args[0])
+        case ast.Subscript(slice=key, ctx=ast.Del()):
+            keys = origins(key)
+        case _:
+            return isinstance(above, ast.Attribute) and above.attr in ("clear", "popitem")
+    return any(constant(key) in (name, UNKNOWN) for key in keys)

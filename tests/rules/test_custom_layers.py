@@ -138,3 +138,29 @@ def test_the_weights_of_a_sublayer_need_no_listing():
 
 def test_the_shape_of_a_weight_is_a_tuple():
     assert "shape=(shape[-1],))" in fixed(layer(BUILD, "self.add_weight(shape=shape[-1])"))
+
+
+@pytest.mark.parametrize(
+    ("taking", "is_own"),
+    [
+        ("take(options)", True),
+        ("self.mine = {key: options.pop(key, None) for key in KEYS}", True),
+        ("options = {key: options[key] for key in options if key not in KEYS}", True),
+        ("alias = options; del alias[KEYS[0]]", True),
+        ("self.rate = options.pop('rate', 1)", False),
+        ("print(options)", False),
+    ],
+)
+def test_an_option_that_a_class_takes_out_never_reaches_keras(taking, is_own):
+    text = f"""
+        import keras
+        KEYS = ("weights", "rate")
+        def take(given):
+            return given.pop("weights", None)
+        class Net(keras.layers.Layer):
+            def __init__(self, **options):
+                {taking}
+                super().__init__(**options)
+        Net(weights=w)
+        """
+    assert findings(text) == [("custom-layer-weights", "safe")] * (not is_own)
