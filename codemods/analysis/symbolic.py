@@ -132,6 +132,8 @@ def _computes_tensors(call: Call) -> bool:
 
 def _is_tensor_function(name: str) -> bool:
     is_static = plain(name).rpartition(".")[2] in STATIC_RESULTS
+    # Unlike `tf.shape`, this gives a symbolic tensor's shape as a plain tuple.
+    is_static = is_static or plain(name) == "keras.ops.shape"
     is_utility = KERAS.match(name) and ".utils." in name and "get_source_inputs" not in name
     return is_tensorflow(name) and not (is_class(name) or is_static or is_utility)
 

@@ -113,3 +113,27 @@ def test_a_rank_that_may_be_unknown_stays_a_rank():
 
 def test_a_placeholder_of_any_rank_has_no_input():
     assert findings(HEAD + "K.placeholder(None)") == [("backend-function", None)]
+
+
+@pytest.mark.parametrize(
+    "size",
+    [
+        "keras.ops.shape(x)[1]",
+        "shape(x)[-1] * 2",
+        "tf.keras.ops.shape(x)[1]",
+        "x.shape[1]",
+        "steps",
+    ],
+)
+def test_a_static_size_is_no_symbolic_tensor(size):
+    text = f"""
+        import keras
+        import tensorflow as tf
+        from keras.ops import shape
+        x = keras.Input((4, 3))
+        _, steps, _ = shape(x)
+        size = {size}
+        keras.layers.Lambda(lambda a: a / tf.cast(size, "float32"))(x)
+        tf.ones(size)
+        """
+    assert findings(text) == []

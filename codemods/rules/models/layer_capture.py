@@ -43,7 +43,9 @@ def captured(module: Module) -> Iterator[Finding]:
 def needs_its_value(read: ast.expr) -> bool:
     above = parent(read)
     if isinstance(above, ast.Call):
-        return not refers_to(above.func, "keras.backend.int_shape")
+        return not refers_to(
+            above.func, "keras.backend.int_shape", "keras.ops.ndim", "keras.ops.dtype"
+        )
     return not (isinstance(above, ast.Attribute) and above.attr in ("shape", "dtype"))
 
 
