@@ -169,3 +169,31 @@ critic.train_on_batch(x, y)
 """
     workspace.write({"main.py": text + last, "requirements.txt": "Keras==2.2.4"}).fix("--unsafe")
     assert [entry["rule"] for entry in workspace.report()["findings"]] == left
+
+
+@pytest.mark.parametrize(
+    "inner", ["layer.forward_layer", "layer.layer.cell", "getattr(layer, name)"]
+)
+def test_a_wrapper_is_no_part_of_the_layer_that_it_wraps(inner):
+    body = f"""def switch(layer, on):
+    layer.trainable = on
+    inner = {inner}
+    inner.trainable = on
+model = compiled(d)
+switch(model.layers[0], False)
+switch(model.layers[0], True)"""
+    assert findings(program(body)) == []
+
+
+def test_a_flag_in_a_variable_is_flipped_whichever_way_it_goes(workspace):
+    body = """def switch(model, on):
+    model.trainable = on
+model = compiled(d)
+d.trainable = False
+switch(model, True)
+switch(model, False)
+d.trainable = True
+switch(model, False)"""
+    new = workspace.write(program(body)).fix().read()
+    assert "on):\n    model.trainable = not on\n    model.trainable = on\n" in new
+    assert workspace.report()["findings"] == []

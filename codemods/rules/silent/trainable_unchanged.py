@@ -7,14 +7,16 @@ stay frozen, and fine-tuning leaves them as they are. The fix sets the opposite 
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.constants import constant
+from codemods.analysis.assignments import Each, assigned
+from codemods.analysis.constants import UNKNOWN, constant
 from codemods.analysis.era import era_of
 from codemods.analysis.freezing import Event, histories, is_part_of, is_same
 from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.placement import is_pure
 from codemods.analysis.standalone import is_standalone
+from codemods.analysis.tree import block_of, last_name, statement_of
 from codemods.analysis.wiring import parts_of
-from codemods.edits import code, insert_before
+from codemods.edits import Text, code, insert_before
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("trainable-unchanged", __doc__)
@@ -24,26 +26,55 @@ rule = Rule("trainable-unchanged", __doc__)
 def ignored(store: ast.Attribute) -> Iterator[Finding]:
     if not isinstance(store.ctx, ast.Store) or not era_of(store).is_legacy or is_standalone(store):
         return
+    if _follows_its_opposite(store):
+        return
     for history in histories(store):
         for index, event in enumerate(history):
             if event.node is store and _is_ignored(event, history[:index]):
-                flip = code(f"{{target}} = {not event.flag}", target=store)
+                flip = code("{target} = {flag}", target=store, flag=_opposite(store, event))
                 fix = Fix(insert_before(store, flip)) if is_pure(store) else None
                 cause = f"the model's flag is already {event.flag}, so its layers now keep theirs"
                 yield Finding(store, f"{cause}; set it to {not event.flag} first", fix, silent=True)
                 return
 
 
+def _opposite(store: ast.Attribute, event: Event) -> Text:
+    """A flag in a variable may go either way, as in a helper that both freezes and thaws."""
+    flag = assigned(store)
+    if flag and is_pure(flag) and constant(flag) is UNKNOWN:
+        return code("not {flag}", flag=flag)
+    return str(not event.flag)
+
+
+def _follows_its_opposite(store: ast.Attribute) -> bool:
+    """This goes by syntax, so it holds even where the layer cannot be traced."""
+    statement, flag = statement_of(store), assigned(store)
+    block = block_of(statement)
+    match block[: block.index(statement)][-1:]:
+        case [ast.Assign([target], earlier)] if flag and ast.dump(target) == ast.dump(store):
+            negated = ast.dump(earlier) == ast.dump(ast.UnaryOp(ast.Not(), flag))
+            return negated or (constant(earlier), constant(flag)) in ((True, False), (False, True))
+    return False
+
+
 def _is_ignored(event: Event, earlier: list[Event]) -> bool:
     if event.extent != "whole" or not isinstance(event.flag, bool):
         return False
     model = event.subject
+    if _is_taken_out(model.node):
+        return False
     inner: list[Event] = []
     for other in (e for e in reversed(earlier) if e.kind == "set"):
         if other.extent == "whole" and is_same(other.subject, model):
             return other.flag == event.flag and _has_other_flag(inner, event)
         inner += [other] if is_part_of(other.subject, model) else []
     return event.flag and (_has_other_flag(inner, event) or _was_made_frozen(event))
+
+
+def _is_taken_out(origin: ast.AST) -> bool:
+    """What `parts_of` finds for `wrapper.forward_layer` lies round that layer, not inside it."""
+    is_lookup = isinstance(origin, ast.Call) and last_name(origin.func) == "getattr"
+    return is_lookup or isinstance(origin, ast.Attribute | ast.Subscript | Each)
 
 
 def _has_other_flag(latest_first: list[Event], event: Event) -> bool:
