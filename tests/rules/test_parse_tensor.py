@@ -250,3 +250,28 @@ def test_a_shape_that_is_given_in_a_loop_over_the_features_counts():
         records.map(decode).padded_batch(2)
         """
     assert findings(project(text)) == []
+
+
+@pytest.mark.parametrize(
+    ("writing", "expected"),
+    [
+        ("for n in (4, 2):\n    WRITE(n)", "None"),
+        ("for i in range(9):\n    n = int(input())\n    WRITE(n)", "None"),
+        ("for row in rows:\n    WRITE(row.size + 1)", "None"),
+        ("n = 1\nwhile n < 9:\n    n += 1\n    WRITE(n)", "None"),
+        ("n = int(input())\nWRITE(n)\nn = int(input())", "None"),
+        ("state = load()\nfor i in range(9):\n    state.n += 1\n    WRITE(state.n)", "None"),
+        ("state = load()\nfor state['n'] in (4, 2):\n    WRITE(state['n'])", "None"),
+        ("def save():\n    global n\n    n = int(input())\n    WRITE(n)\nsave()\nsave()", "None"),
+        ("for n in (4, 4):\n    WRITE(n)", "4"),
+        ("n = int(input())\nfor i in range(9):\n    WRITE(n)", "n"),
+        ("args = parse()\nfor i in range(9):\n    WRITE(args.n)", "args.n"),
+    ],
+)
+def test_a_size_is_named_only_if_it_is_that_of_every_record(writing, expected):
+    write = r"out.write(tf.io.serialize_tensor(np.ones((\1, 3))).numpy())"
+    writer = 'out = tf.io.TFRecordWriter("train.tfrecord")\n' + re.sub(
+        r"WRITE\((.*)\)", write, writing
+    )
+    reader = "records.map(lambda r: tf.io.parse_tensor(r, tf.float64)).padded_batch(2)"
+    assert f"tf.float64), [{expected}, 3])" in fixed(project(writer, reader))

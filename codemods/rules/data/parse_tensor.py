@@ -29,10 +29,13 @@ from codemods.analysis.tree import (
     call_of,
     enclosing,
     function_of,
+    last_name,
     module_of,
     parent,
     position,
+    scope_of,
     text_of,
+    walk,
 )
 from codemods.analysis.uses import final_uses
 from codemods.analysis.values import Value
@@ -156,7 +159,39 @@ def spelt(size: Size, site: ast.AST) -> Text:
     """The name that the project has for a size, where that is in reach; else the number."""
     written = size.written
     if isinstance(written, Value) and is_pure(written) and means_the_same_at(written.node, site):
-        bindings = (b for name in free_names(written.node) for b in definitions(name))
-        if all(position(binding) < position(site) for binding in bindings):
-            return text_of(written.node)
+        if all(_is_settled(name, site) for name in free_names(written.node)):
+            if size.number is not None or _is_one_value(written):
+                return text_of(written.node)
     return str(size.number)
+
+
+def _is_settled(name: ast.Name, site: ast.AST) -> bool:
+    """Whether a name is bound once, before the site. A loop's keeps only the last record's size."""
+    found = definitions(name)
+    if len(found) != 1 or position(found[0]) > position(site) or _is_repeated(found[0]):
+        return False
+    return len(scope_of(found[0]).bindings.get(name.id, [])) == 1
+
+
+def _is_one_value(size: Value) -> bool:
+    """A member or an item may change while the name of its owner stays."""
+    if isinstance(size.node, ast.Name):
+        return True
+    parts: list[ast.Attribute | ast.Subscript] = walk(size.node, ast.Attribute, ast.Subscript)
+    module = module_of(size.node)
+    targets: list[ast.Attribute | ast.Subscript]
+    targets = [*module.nodes(ast.Attribute), *module.nodes(ast.Subscript)]
+    stored = [t for t in targets if isinstance(t.ctx, ast.Store) and not _is_set_up(t)]
+    return {*map(_member, parts)}.isdisjoint(map(_member, stored))
+
+
+def _member(node: ast.Attribute | ast.Subscript) -> str | None:
+    return node.attr if isinstance(node, ast.Attribute) else last_name(node.value)
+
+
+def _is_set_up(target: ast.AST) -> bool:
+    return getattr(function_of(target), "name", "") == "__init__" and not _is_repeated(target)
+
+
+def _is_repeated(binding: ast.AST) -> bool:
+    return enclosing(binding, ast.For, ast.AsyncFor, ast.While, ast.comprehension) is not None
