@@ -7,16 +7,18 @@ asks for the dtype "image". The call is compared with the signatures of its own 
 import ast
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from codemods.analysis.calls import Call
 from codemods.analysis.classes import find_method
 from codemods.analysis.constants import constant
-from codemods.analysis.era import era_of
+from codemods.analysis.era import Version, era_of, version
 from codemods.analysis.instances import classes_of, is_instance
 from codemods.analysis.names import qualified
+from codemods.analysis.standalone import is_standalone
 from codemods.analysis.tree import dotted
 from codemods.api.aliases import canonical, symbols
-from codemods.api.moves import current_name, keyword_changes
+from codemods.api.moves import current_name, keyword_changes, rows
 from codemods.api.signature import Signature
 from codemods.api.snapshot import TODAY
 from codemods.edits import drop_argument, name_argument
@@ -38,7 +40,16 @@ def moved(call: Call) -> Iterator[Finding]:
     era, old = era_of(call.node), call.signature
     if today is None or old is None or era.is_current or call.calls(*WITH_OWN_RULES):
         return
-    given = [(name, a) for name, a in call.arguments.items() if a.keyword is None]
+    if early := early_order(call, old):
+        series, order = early
+        if era.keras and era.keras < series:
+            old = replace(old, positional=order)
+        elif era.keras == series or first_shift(call.name, old, today) < len(call.node.args):
+            yield _in_doubt(call, order, old.positional)
+            return
+    written = {argument.node: argument for argument in call.written}
+    bound = old.bind(ast.Call(call.node.func, call.node.args, []))
+    given = [(name, written[node]) for name, node in bound.items()]
     first = first_shift(call.name, old, today)
     if first >= len(given) or not (era.is_legacy or len(given) > len(today.positional)):
         return
@@ -50,6 +61,30 @@ def moved(call: Call) -> Iterator[Finding]:
     fix = Fix(*(name_argument(later, keyword) for keyword, later in given[first:]))
     message = f"this position was {name} and is now {now}; pass {name} by keyword"
     yield Finding(argument, message, fix if is_plain else None, silent=now != "nothing")
+
+
+def early_order(call: Call, later: Signature) -> tuple[Version, tuple[str, ...]] | None:
+    """Another order that the arguments may be in, and the series of Keras that ended it."""
+    row = next((row for name, row in rows("early_orders").items() if call.calls(name)), None)
+    if row is None or not is_standalone(call.node):
+        return None
+    series, order = version(row[0]), tuple(row[1].split())
+    if (era_of(call.node).keras or series) > series:
+        return None
+    for node, early, late in zip(call.node.args, order, later.positional, strict=False):
+        if early != late:
+            # A string can only be for the later parameter, such as `color_mode`.
+            is_late = late in ("color_mode", "data_format") and isinstance(constant(node), str)
+            return None if is_late else (series, order)
+    return None
+
+
+def _in_doubt(call: Call, early: tuple[str, ...], late: tuple[str, ...]) -> Finding:
+    node, first, then = next(
+        t for t in zip(call.node.args, early, late, strict=False) if t[1] != t[2]
+    )
+    cause = f"this position was {first} in early releases of Keras 2, and {then} in later ones"
+    return Finding(node, f"{cause}; pass the arguments by keyword", silent=True)
 
 
 @rule.on_node(ast.Call)
