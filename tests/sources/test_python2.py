@@ -36,3 +36,41 @@ def test_division_is_fixed_for_integers_and_otherwise_stays_reported(workspace):
     assert [(f["rule"], f["column"]) for f in workspace.report()["findings"]] == [
         ("integer-division", 24)
     ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("import sys\nreload(sys)\nsys.setdefaultencoding('utf8')\nprint 1\n", "print(1)\n"),
+        ("import sys as s\nreload(s).setdefaultencoding('utf8')\nx = 1\n", "x = 1\n"),
+        (
+            "import sys\nif a:\n    reload(sys); sys.setdefaultencoding('utf8')\n",
+            "if a:\n    pass\n",
+        ),
+        ("for i in xrange(3): unichr(i)\n", "for i in range(3): chr(i)\n"),
+        ("reload(keras)\n", "importlib.reload(keras)\n"),
+    ],
+)
+def test_names_that_only_python_2_had_are_replaced(old, new):
+    result = fixed(f"import keras\n{old}", "--unsafe")
+    assert result.endswith(new)
+    assert "sys" not in result
+
+
+def test_names_with_no_plain_successor_are_reported():
+    assert findings("import keras\ncmp(file('a'), unicode(1))\n") == [("python-2", None)] * 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "import sys\nif sys.version < '3':\n    reload(sys)\n    sys.setdefaultencoding('utf8')",
+        "try:\n    range = xrange\nexcept NameError:\n    pass",
+        "text = unicode if six.PY2 else str",
+        "from six.moves import xrange\nxrange(3)",
+        "from past.builtins import *\nxrange(3)",
+        "def f(file, cmp):\n    cmp(file())",
+    ],
+)
+def test_code_for_both_pythons_is_left_alone(text):
+    assert findings(f"import keras\n{text}\n") == []
