@@ -43,7 +43,7 @@ def demo() -> int:
         pythons = ["--python", str(today), *(["--legacy-python", str(old)] if old else [])]
         return _tfmod(
             "It has no seeds, so its output proves little. Given the same weights and batches:",
-            *["verify", *old_side, "--after", "after", *pythons, "--", *COMMAND],
+            *["verify", *old_side, "--after", "after", *pythons, "--unguarded", "--", *COMMAND],
         )
 
 

@@ -24,6 +24,7 @@ class Request:
     atol: float = 1e-6
     update_rtol: float = 1e-3
     html: Path | None = None
+    unguarded: bool = False
     record: Path | None = None
     against: Path | None = None
     form: str = "text"
@@ -103,6 +104,9 @@ def program_options(command: F) -> F:
             number("--update-rtol", click.FloatRange(0), "Relative tolerance of weight updates."),
             click.option(
                 "--html", type=page, help="Also write a page of errors by layer and step."
+            ),
+            click.option(
+                "--unguarded", is_flag=True, help="Run with no isolation: real files can change."
             ),
         ]
     ):

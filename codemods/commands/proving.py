@@ -1,7 +1,6 @@
 """Carries out a request for a proof, and prints the verdict."""
 
 import signal
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -23,6 +22,7 @@ from codemods.report.verdict_text import verdict_text
 from codemods.sources.discovery import Tree
 from codemods.sources.source import Source
 from codemods.verify import recordings
+from codemods.verify.isolation.sandbox import NoIsolation, Sandbox, scratch_folder
 from codemods.verify.measures import Tolerance
 from codemods.verify.runs import Program, Run
 from codemods.verify.verdict import Verdict
@@ -52,14 +52,17 @@ def prove(
         if not path.absolute().parent.is_dir():
             raise TfmodError(f"cannot write {path}: its folder does not exist")
     tolerance = Tolerance(request.rtol, request.atol, request.update_rtol)
-    with _ending_cleanly(), tempfile.TemporaryDirectory(prefix="tfmod-") as folder:
+    with _ending_cleanly(), scratch_folder() as folder:
         originals = [path.resolve() for path in (root, after or root)]
-        program = Program(request.command, request.steps, request.timeout, Path(folder), originals)
+        sandbox = _sandbox(request, folder)
+        program = Program(
+            request.command, request.steps, request.timeout, folder, originals, sandbox
+        )
         if request.record:
             run = Verification(program, tolerance, tell).record(old_side(request, root, eras))
             return _saved(run, request.record)
         if request.against:
-            trace = recordings.load(request.against, Path(folder, "recording"))
+            trace = recordings.load(request.against, folder / "recording")
             program = replace(program, steps=trace.facts["steps"], eager=trace.facts["eager"])
             new = new_side(request, after or root, changed)
             verdict = Verification(program, tolerance, tell).replay(Run(trace), new)
@@ -76,6 +79,19 @@ def require_proof(request: Request, tree: Tree, settings: Settings, migration: M
     if status := prove(request, tree.root, eras, migration.changed):
         click.echo("Nothing was written.")
         raise SystemExit(status)
+
+
+def _sandbox(request: Request, scratch: Path) -> Sandbox | None:
+    if request.unguarded:
+        tell("Running unguarded: the program can change real files")
+        return None
+    try:
+        return Sandbox.best(scratch)
+    except NoIsolation as error:
+        raise TfmodError(
+            f"the program was not run, since it cannot be kept from changing real files ({error}); "
+            "--unguarded runs it all the same"
+        ) from None
 
 
 def _saved(run: Run, path: Path) -> int:

@@ -45,7 +45,8 @@ def verify(
 ) -> None:
     """Run COMMAND on its old TensorFlow and, migrated, on today's, and compare the numbers.
 
-    This runs your code, in scratch copies of the project. It is no sandbox.
+    This runs your code, in scratch copies of the project. It cannot change real files, but it can
+    use the network.
 
     Exit status: 0 same, 1 differs, 2 nothing proved.
     """

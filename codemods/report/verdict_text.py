@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import click
 
+from codemods.report.paths import printable, printable_lines
 from codemods.report.text import counted
 from codemods.verify.measures import Measure
 from codemods.verify.runs import Failure
@@ -35,20 +36,24 @@ STEP_NOUNS = {
     "run": "Session.run call",
 }
 MOST_LISTED = 8
+DENIALS = "Permission denied|not permitted|Read-only file system|cross-device link|Value too large"
 
 
 def verdict_text(verdict: Verdict) -> str:
     word = click.style(f"{WORDS[verdict.status]}:", fg=COLOURS[verdict.status], bold=True)
     blocks = [
-        f"old: {verdict.old_versions or 'no TensorFlow was loaded'}\n"
-        f"new: {verdict.new_versions or 'no TensorFlow was loaded'}",
+        f"old: {printable(verdict.old_versions) or 'no TensorFlow was loaded'}\n"
+        f"new: {printable(verdict.new_versions) or 'no TensorFlow was loaded'}",
         *(
             "\n".join(
-                [click.style(f"{title}:", bold=True), *(textwrap.indent(e, "  ") for e in entries)]
+                [
+                    click.style(f"{title}:", bold=True),
+                    *(textwrap.indent(printable_lines(e), "  ") for e in entries),
+                ]
             )
             for title, entries in sections(verdict)
         ),
-        f"{word} {conclusion(verdict)}",
+        f"{word} {printable(conclusion(verdict))}",
     ]
     return "\n\n".join(blocks)
 
@@ -168,6 +173,8 @@ def _failure(failure: Failure | None, source: dict[str, str]) -> list[str]:
         "'(tensorflow|keras)", failure.message
     ):
         hints.append("If that is a package to install, add --with PACKAGE")
+    if re.search(DENIALS, failure.message):
+        hints.append("If isolation denied that write, have the program write inside the project")
     return [*place, failure.message, *hints]
 
 

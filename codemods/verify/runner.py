@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from codemods.errors import TfmodError
+from codemods.verify.isolation.sandbox import Sandbox
 from codemods.verify.scratch import copy_project
 
 STEADY = {
@@ -43,6 +44,9 @@ class Job:
     timeout: float = TIMEOUT
     is_done: Callable[[], bool] = bool
     """Whether there is no more reason to wait for the command."""
+    sandbox: Sandbox | None = None
+    writable: Sequence[Path] = ()
+    """The folders in which the sandbox lets writes last."""
 
 
 class Runner:
@@ -80,7 +84,7 @@ class Runner:
         job.log.touch()
         command = self._resolved(job.command)
         is_script = command[0] == self.python and command[1:] and command[1].endswith(".py")
-        if self._forks and is_script:
+        if self._forks and is_script and not job.sandbox:
             return self._forked(command[1:], job)
         return self._fresh(command, job)
 
@@ -98,9 +102,9 @@ class Runner:
         return [self.python, *command] if name.endswith(".py") else list(command)
 
     def _forked(self, argv: list[str], job: Job) -> int | None:
-        self._server = self._server or self._start(
+        self._server = self._server or _start(
             [self.python, str(PROBE / "startup" / "fork_server.py")],
-            {},
+            env=self._environment({}),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -124,36 +128,43 @@ class Runner:
         )
 
     def _fresh(self, command: list[str], job: Job) -> int | None:
+        environment = self._environment(job.environment)
+        if os.sep not in command[0]:
+            command = [
+                shutil.which(command[0], path=environment["PATH"]) or command[0],
+                *command[1:],
+            ]
         with job.log.open("w") as log:
-            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-            process = self._start(command, job.environment, cwd=job.folder, **streams)
-        deadline = time.monotonic() + job.timeout
+            options = {"env": environment, "cwd": job.folder, "stdout": log}
+            if job.sandbox:
+                with job.sandbox.running(command, job.writable, **options) as process:
+                    return _wait(process, job)
+            unguarded = _start(command, stdin=subprocess.DEVNULL, stderr=log, **options)
         try:
-            while time.monotonic() < deadline:
-                with suppress(subprocess.TimeoutExpired):
-                    return process.wait(0.2)
-                if job.is_done():
-                    return 0
-            return None
+            return _wait(unguarded, job)
         finally:
-            _end(process)
+            _end(unguarded)
 
-    def _start(
-        self, command: list[str], environment: Mapping[str, str], **options: Any
-    ) -> subprocess.Popen[str]:
+    def _environment(self, added: Mapping[str, str]) -> dict[str, str]:
         path = os.pathsep.join([str(Path(self.python).parent), *os.get_exec_path()])
-        variables = {**os.environ, **STEADY, "PATH": path, **environment}
-        program = shutil.which(command[0], path=path) if os.sep not in command[0] else None
-        try:
-            return subprocess.Popen(
-                [program or command[0], *command[1:]],
-                env=variables,
-                text=True,
-                start_new_session=True,
-                **options,
-            )
-        except OSError as error:
-            raise TfmodError(f"cannot run {command[0]}: {error.strerror}") from None
+        return {**os.environ, **STEADY, "PATH": path, **added}
+
+
+def _start(command: list[str], **options: Any) -> subprocess.Popen[str]:
+    try:
+        return subprocess.Popen(command, text=True, start_new_session=True, **options)
+    except OSError as error:
+        raise TfmodError(f"cannot run {command[0]}: {error.strerror}") from None
+
+
+def _wait(process: subprocess.Popen[Any], job: Job) -> int | None:
+    deadline = time.monotonic() + job.timeout
+    while time.monotonic() < deadline:
+        with suppress(subprocess.TimeoutExpired):
+            return process.wait(0.2)
+        if job.is_done():
+            return 0
+    return None
 
 
 def _end(process: subprocess.Popen[str]) -> None:

@@ -3,20 +3,19 @@
 import json
 import os
 import re
-import shutil
 import tempfile
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
+from codemods.verify.isolation.sandbox import Sandbox
+from codemods.verify.isolation.trees import remove_tree
 from codemods.verify.probe.frames import SUPPORT
-from codemods.verify.probe.keeping import KEPT, put_back
 from codemods.verify.probe.settings import VARIABLE, Settings
 from codemods.verify.probe.trace import DONE, Trace
 from codemods.verify.runner import PROBE, Job, Runner
-from codemods.verify.scratch import copy_neighbours, copy_project
+from codemods.verify.scratch import GUARDED, UNGUARDED, copy_neighbours, copy_project
 
 FRAME = re.compile(r'^\s*File "(?P<path>[^"]+)", line (?P<line>\d+)', re.MULTILINE)
 ERROR = re.compile(
@@ -71,6 +70,7 @@ class Program:
     folder: Path
     """Where copies and traces go."""
     originals: Sequence[Path]
+    sandbox: Sandbox | None
     eager: bool = False
 
     def watched(self, side: Side, recording: Trace | None = None, jitter: bool = False) -> Run:
@@ -82,42 +82,42 @@ class Program:
         return run
 
     def unwatched(self, side: Side) -> Run:
-        run = self._run(side, Settings("", []))
+        run = self._run(side, None)
         return replace(run, failure=None) if run.tests else run
 
-    def _run(self, side: Side, settings: Settings) -> Run:
+    def _run(self, side: Side, settings: Settings | None) -> Run:
         home = Path(tempfile.mkdtemp(dir=self.folder)).resolve()
         copy, log, results = home / (side.root.name or "root"), home / ".log", home / ".tests.xml"
-        copy_project(side.root, copy)
-        copy_neighbours(side.root, copy, self.command)
+        limits = GUARDED if self.sandbox else UNGUARDED
+        copy_project(side.root, copy, limits)
+        copy_neighbours(side.root, copy, self.command, limits)
         for path, data in side.changed.items():
             (copy / path).unlink(missing_ok=True)
             (copy / path).write_bytes(data)
-        originals = list(map(str, self.originals))
-        settings = replace(settings, scratch=str(copy), originals=originals, started=time.time())
+        startup = [str(PROBE / "startup")] if settings else []
         environment = {
-            VARIABLE: json.dumps(asdict(settings)),
-            "PYTHONPATH": os.pathsep.join(self._import_path(copy)),
-            "PYTHONHASHSEED": str(int(settings.jitter)),
+            "PYTHONPATH": os.pathsep.join([*startup, *self._import_path(copy)]),
+            "PYTHONHASHSEED": str(int(bool(settings and settings.jitter))),
             "PYTEST_ADDOPTS": f"{os.environ.get('PYTEST_ADDOPTS', '')} '--junitxml={results}'",
             "PYTEST_CURRENT_TEST": "",  # verify may itself be run by a test.
             "PWD": str(copy / side.start),
         }
+        if settings:
+            settings = replace(settings, scratch=str(copy), originals=[*map(str, self.originals)])
+            environment[VARIABLE] = json.dumps(asdict(settings))
         command = [self._moved(word, copy) for word in self.command]
-        done = Path(settings.trace or home, DONE)
+        trace = Path(settings.trace) if settings else home
+        done = trace / DONE
         job = Job(command, copy / side.start, log, environment, self.timeout, done.exists)
-        try:
-            status = side.runner.run(job)
-        finally:
-            put_back(home / KEPT)
-        run = Run(Trace.read(settings.trace or str(home)), tests=_tests(results))
+        status = side.runner.run(replace(job, sandbox=self.sandbox, writable=[home, trace]))
+        run = Run(Trace.read(str(trace)), tests=_tests(results))
         if status is None:
             run.failure = Failure(
                 f"it was still running after {self.timeout:g} s; see --timeout", is_programs=False
             )
         elif status and not done.exists():
             run.failure = _failure(log.read_text(errors="replace"), copy, status)
-        shutil.rmtree(home, ignore_errors=True)
+        remove_tree(home)
         return run
 
     def _import_path(self, copy: Path) -> list[str]:
@@ -125,7 +125,7 @@ class Program:
         is_package = any((copy / name).exists() for name in ("setup.py", "pyproject.toml"))
         own = [copy / "src", copy] if is_package else []
         inherited = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
-        return [str(PROBE / "startup"), *(self._moved(p, copy) for p in inherited), *map(str, own)]
+        return [*(self._moved(p, copy) for p in inherited), *map(str, own)]
 
     def _moved(self, word: str, copy: Path) -> str:
         """A word of the command, with any full path into the project led into the copy."""

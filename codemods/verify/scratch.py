@@ -4,28 +4,42 @@ import os
 import re
 import shutil
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from codemods.errors import TfmodError
 
 LEFT_OUT = {".git", ".hg", ".svn", ".tox", ".mypy_cache", "__pycache__", "node_modules"}
-LARGE_FILE = 8 << 20
-COPY_BUDGET = 256 << 20
 CROWDED_FOLDER = 1000
+LEAST_COST = 8 << 10
+"""What an entry of a crowded folder counts for, in bytes."""
 NEVER_IN_BULK = (".py", ".ipynb", ".index", ".h5", ".keras", ".pb")
 MAY_NAME_PATHS = (".py", ".ipynb", ".yaml", ".yml", ".toml", ".cfg", ".ini", ".sh")
 NEIGHBOUR = re.compile(r"""\.\.(?:/|["'] ?[,/] ?["'])(\w[\w.-]*)""")
 
 
-def copy_project(root: Path, copy: Path) -> None:
-    """Copy code and small files, and link to bulky data, which `probe.guard` keeps unwritten."""
+@dataclass(frozen=True)
+class Limits:
+    """The bytes to copy. What is past them is linked."""
+
+    file: int
+    total: int
+
+
+GUARDED = Limits(8 << 20, 256 << 20)
+UNGUARDED = Limits(2 << 30, 2 << 30)
+"""With no sandbox, a write through a link is real."""
+
+
+def copy_project(root: Path, copy: Path, limits: Limits = UNGUARDED) -> None:
+    """Copy code and small files, and link to bulky data."""
     try:
-        _copy(root, copy, COPY_BUDGET, {root.resolve(), copy.parent.resolve()})
+        _copy(root, copy, limits.file, limits.total, {root.resolve(), copy.parent.resolve()})
     except OSError as error:
         raise TfmodError(f"cannot copy {error.filename} to scratch: {error.strerror}") from None
 
 
-def copy_neighbours(root: Path, copy: Path, command: Sequence[str]) -> None:
+def copy_neighbours(root: Path, copy: Path, command: Sequence[str], limits: Limits) -> None:
     """Bring along what lies beside the project, where its code or the command says `../data`."""
     sources = (path for path in copy.rglob("*") if path.suffix in MAY_NAME_PATHS)
     texts = [
@@ -36,18 +50,22 @@ def copy_neighbours(root: Path, copy: Path, command: Sequence[str]) -> None:
     for name in {name for text in (*texts, *command) for name in NEIGHBOUR.findall(text)}:
         neighbour, target = root.parent / name, copy.parent / name
         if neighbour.is_dir() and not target.exists():
-            copy_project(neighbour, target)
+            copy_project(neighbour, target, limits)
+        elif neighbour.is_file() and neighbour.stat().st_size <= limits.file:
+            shutil.copy2(neighbour, target)
         elif neighbour.is_file():
             target.symlink_to(neighbour.resolve())
 
 
-def _copy(folder: Path, copy: Path, budget: int, above: set[Path]) -> int:
+def _copy(folder: Path, copy: Path, largest: int, budget: int, above: set[Path]) -> int:
     entries = list(os.scandir(folder))
     if len(entries) > CROWDED_FOLDER and all(
         entry.is_file() and not entry.name.endswith(NEVER_IN_BULK) for entry in entries
     ):
-        copy.symlink_to(folder.resolve(), target_is_directory=True)
-        return budget
+        if len(entries) * LEAST_COST > budget:
+            copy.symlink_to(folder.resolve(), target_is_directory=True)
+            return budget
+        budget -= len(entries) * LEAST_COST
     copy.mkdir(parents=True)
     for entry in entries:
         path, target = Path(entry.path), copy / entry.name
@@ -55,10 +73,10 @@ def _copy(folder: Path, copy: Path, budget: int, above: set[Path]) -> int:
             continue
         if entry.is_dir():
             if not is_left_out(path) and path.resolve() not in above:
-                budget = _copy(path, target, budget, above | {path.resolve()})
+                budget = _copy(path, target, largest, budget, above | {path.resolve()})
         elif entry.is_file():
             size = entry.stat().st_size
-            if entry.name.endswith(".py") or size <= min(LARGE_FILE, budget):
+            if entry.name.endswith(".py") or size <= min(largest, budget):
                 shutil.copy2(path, target)
                 budget -= size
             else:

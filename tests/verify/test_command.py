@@ -126,25 +126,6 @@ def test_fix_writes_only_if_the_proof_holds(workspace, verify):
     assert workspace.read("train.py") != GATE
 
 
-def test_checkpoints_outside_the_project_are_put_back(workspace, verify, tmp_path):
-    runs = tmp_path / "runs"
-    runs.mkdir()
-    for name in ("checkpoint", "eager-1.index", "graph.index"):
-        (runs / name).write_text('model_checkpoint_path: "graph"')
-    saving = f"""
-import tensorflow as tf
-tf.train.Checkpoint(step=tf.Variable(1)).save({str(runs / "eager")!r})
-with tf.Graph().as_default(), tf.compat.v1.Session() as session:
-    session.run(tf.Variable(1.0).initializer)
-    tf.compat.v1.train.Saver().save(session, {str(runs / "graph")!r})
-"""
-    before = files_in(runs)
-    trees(workspace, PLAIN + saving, PLAIN + saving)
-    result = verify(*TREES, *TRAIN)
-    assert result.exit_code == 0, result.output
-    assert files_in(runs) == before
-
-
 def test_a_notebook_is_run_without_jupyter(workspace, verify):
     cells = [{"cell_type": "code", "source": code} for code in ("%matplotlib inline\n!ls", GATE)]
     notebook = json.dumps({"cells": cells, "nbformat": 4})

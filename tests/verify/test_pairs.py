@@ -29,7 +29,7 @@ def edited(text, edits):
 def test_a_right_port_is_the_same_and_each_fault_is_named(path, workspace, tmp_path, tensorflow):
     pair = tomllib.loads(path.read_text())
     root = workspace.write({"train.py": pair["program"]}).folder
-    program = Program(["python", "train.py"], pair.get("steps", 6), 300, tmp_path, [root])
+    program = Program(["python", "train.py"], pair.get("steps", 6), 300, tmp_path, [root], None)
     verification = Verification(program, Tolerance(), print)
     recording = verification.record(Side(root, tensorflow(pair["legacy"])))
 

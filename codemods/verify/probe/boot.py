@@ -10,15 +10,13 @@ import os
 import sys
 from typing import Any, Callable
 
-from .guard import Guard
 from .patching import ImportWatcher, wrap
 from .settings import VARIABLE, Settings
 
 
 def start() -> None:
     settings = Settings(**json.loads(os.environ[VARIABLE]))
-    Guard(settings).install()
-    if settings.trace and importlib.util.find_spec("numpy"):
+    if importlib.util.find_spec("numpy"):
         ImportWatcher({"tensorflow", "keras", "tf_keras"}, Probe(settings).importing)
 
 

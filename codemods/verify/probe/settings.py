@@ -12,8 +12,8 @@ class Settings:
     scratch: str
     """The copy of the project in which the program runs."""
     originals: list[str]
-    trace: str = ""
-    """The folder to record into. With none, the probe only guards the user's files."""
+    trace: str
+    """The folder to record into."""
     recording: str = ""
     """The folder of the trace to replay."""
     steps: int = 0
@@ -21,5 +21,3 @@ class Settings:
     """Put in weights that are off in their last digits, to show what rounding alone does."""
     eager: bool = False
     """Run every `tf.function` as plain Python."""
-    started: float = 0.0
-    """When the run began. A file that is older was there before it."""
