@@ -1,3 +1,4 @@
+import os
 import sys
 from contextlib import ExitStack
 from functools import cache
@@ -43,6 +44,7 @@ def tensorflow():
                     Runner(sys.executable if era == "today" else runtime(era))
                 )
             except TfmodError as error:
-                pytest.skip(f"TensorFlow {era} cannot be built here: {error}")
+                give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+                give_up(f"TensorFlow {era} cannot be built here: {error}")
 
         yield runner
