@@ -55,6 +55,7 @@ def project_options(command: F) -> F:
 
 def open_tree(paths: Sequence[Path], options: dict[str, Any]) -> "tuple[Tree, Settings]":
     """Options replace the settings in pyproject.toml, except that --ignore adds to them."""
+    from codemods.engine.set_aside import with_set_aside
     from codemods.sources.discovery import discover
 
     paths = paths or [Path()]
@@ -66,7 +67,7 @@ def open_tree(paths: Sequence[Path], options: dict[str, Any]) -> "tuple[Tree, Se
         _require_rules(named, f"{stored.home}/pyproject.toml: ")
     if named := settings.select | settings.ignore:
         _require_rules(named, "")
-    return discover(paths, settings), settings
+    return with_set_aside(discover(paths, settings), paths), settings
 
 
 def _require_rules(names: frozenset[str], where: str) -> None:

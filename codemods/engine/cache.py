@@ -67,6 +67,8 @@ def _inputs(tree: Tree, settings: Settings) -> Iterator[bytes]:
     rules = sorted(settings.select), sorted(settings.ignore)
     asked = sorted(map(str, tree.targets)), sorted(map(str, tree.unopened.items()))
     yield ascii((sys.version, settings.written_for, rules, asked, _own_code())).encode()
+    aside = sorted(tree.set_aside.items()), sorted(tree.passed_over.items()), sorted(tree.outside)
+    yield ascii(aside).encode()
     for path, source in tree.files.items():
         yield from (os.fsencode(path), source.data)
     if any(LOADING.search(source.data) for source in tree.sources.values()):

@@ -13,6 +13,7 @@ from codemods.engine.diagnostic import Diagnostic
 from codemods.engine.outcome import Outcome
 from codemods.engine.progress import tracked
 from codemods.engine.requirements import pin_notes
+from codemods.engine.set_aside import passed_over_notes, without_outside_fix
 from codemods.engine.survey import NodeKey, Report, Survey, ToFix
 from codemods.engine.unreadable import unreadable_files
 from codemods.sources.discovery import Tree
@@ -56,9 +57,14 @@ def check_tree(tree: Tree, settings: Settings) -> Outcome:
 
 def outcome_of(surveys: list[Survey], project: Project, tree: Tree, settings: Settings) -> Outcome:
     found = [report.diagnostic for report in standing(surveys, tree, settings)]
-    others = [*unreadable_files(project, tree), *_unused_comments(surveys)]
+    others = [
+        *unreadable_files(project, tree),
+        *passed_over_notes(tree),
+        *_unused_comments(surveys),
+    ]
     others += pin_notes(project) if surveys else []
     found += [d for d in others if d.path in tree.targets and settings.wants(d.rule)]
+    found = [without_outside_fix(diagnostic, tree) for diagnostic in found]
     crashes = {c for s in surveys for c in s.crashes if settings.wants(c.rule)}
     return Outcome(
         sorted(set(found), key=lambda diagnostic: diagnostic.order),

@@ -45,7 +45,7 @@ def migrate(tree: Tree, settings: Settings, consent: Consent | None = None) -> M
     crashes: list[Crash] = []
     while True:
         try:
-            frozen = {crash.path for crash in crashes}
+            frozen = {crash.path for crash in crashes} | tree.outside
             migration = Rounds(tree, settings, consent or Consent(), frozen).run()
         except Failure as failure:
             crashes += failure.crashes

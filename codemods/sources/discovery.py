@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from codemods.config import Settings
@@ -14,6 +16,7 @@ from codemods.sources.scripts import is_script
 from codemods.sources.source import Source
 
 ROOT_MARKERS = (".git", "pyproject.toml", "setup.py", "setup.cfg")
+MAX_ENTRIES_ASIDE = 20_000
 PYTHON_ENDINGS = (".py", ".pyw", ".ipynb")
 COPIES = {"__pycache__", "node_modules", "site-packages", "dist-packages"}
 COPIES |= {".git", ".hg", ".svn", ".ipynb_checkpoints"}
@@ -25,6 +28,10 @@ class Tree:
     sources: dict[Path, Source] = field(default_factory=dict)
     """Python files and notebooks."""
     manifests: dict[Path, Source] = field(default_factory=dict)
+    passed_over: dict[Path, Path] = field(default_factory=dict)
+    """What was set aside and stayed unread, each with a file in it that uses TensorFlow."""
+    outside: set[Path] = field(default_factory=set)
+    """Imported files that a link to a folder brings in from outside the project."""
     targets: set[Path] = field(default_factory=set)
     """The files asked about. The others are read only to understand these."""
     unopened: dict[Path, str] = field(default_factory=dict)
@@ -35,6 +42,9 @@ class Tree:
     @property
     def files(self) -> dict[Path, Source]:
         return self.sources | self.manifests
+
+    def excludes(self, path: Path, is_folder: bool) -> bool:
+        return matches(self.excluded, path, is_folder)
 
 
 def discover(paths: Sequence[Path], settings: Settings | None = None) -> Tree:
@@ -98,7 +108,7 @@ class Walker:
 
     def files(self, path: Path) -> Iterator[Path]:
         """What is named outright is taken even if git ignores it, but not if it is excluded."""
-        if matches(self.tree.excluded, path, path.is_dir()):
+        if self.tree.excludes(path, path.is_dir()):
             return
         if path.is_dir():
             yield from self._below(path)
@@ -120,7 +130,7 @@ class Walker:
                 is_folder = os.path.isdir(path) if entry.is_symlink() else entry.is_dir()
                 if is_installed(path) if is_folder else not _is_read(path):
                     continue
-                if matches(self.tree.excluded, path, is_folder):
+                if self.tree.excludes(path, is_folder):
                     continue
                 if reason := _reason_to_set_aside(path, is_folder, ignoring):
                     self.tree.set_aside[path] = reason
@@ -128,6 +138,31 @@ class Walker:
                     stack.append((path, ignoring.inside(path)))
                 else:
                     yield path
+
+
+def programs_in(top: Path, tree: Tree) -> Iterator[Path]:
+    """The Python files in what was set aside, top down. A data set is searched only in part."""
+    if not os.path.isdir(top):
+        yield from [] if is_manifest(top) else [top]
+        return
+    folders, seen, left = [top], set(), MAX_ENTRIES_ASIDE
+    for folder in folders:
+        if left <= 0 or (real := os.path.realpath(folder)) in seen:
+            continue
+        seen.add(real)
+        with suppress(OSError), os.scandir(folder) as listing:
+            entries = list(islice(listing, MAX_ENTRIES_ASIDE))
+            left -= len(entries)
+            for entry in sorted(entries, key=lambda entry: entry.name):
+                is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
+                if not (is_folder or entry.name.endswith(PYTHON_ENDINGS)):
+                    continue
+                if tree.excludes(path := folder / entry.name, is_folder):
+                    continue
+                if not is_folder:
+                    yield path
+                elif not is_installed(path):
+                    folders.append(path)
 
 
 def _reason_to_set_aside(path: Path, is_folder: bool, ignoring: Ignoring) -> str | None:

@@ -1,6 +1,7 @@
 import subprocess
 
 import pytest
+from workspace import Workspace
 
 LEGACY = "import tensorflow as tf\ntf.log(1)\n"
 
@@ -126,3 +127,38 @@ def test_a_script_does_not_hide_the_module_of_its_name(workspace):
     script = "#!/usr/bin/python\nfrom train import tf\ntf.log(1)\n"
     workspace.write({"train": script, "train.py": "import tensorflow as tf\n"})
     assert paths(workspace) == ["train"]
+
+
+def skipped(workspace, *words):
+    return [n["path"] for n in workspace.report(*words)["notes"] if n["rule"] == "skipped-file"]
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+def test_ignored_files_are_read_if_imported_and_else_noted(workspace, in_git):
+    legacy = ["local/__init__.py", "local/deep.py", "build/lib/a.py", "build/b.py", ".old/a.py"]
+    workspace.write(dict.fromkeys([*legacy, "x.py"], LEGACY))
+    workspace.write({"main.py": "from local import net", "local/net.py": "from . import deep"})
+    workspace.write({"data/tool.py": "", ".gitignore": "local\nbuild\ndata\nx.py\n"})
+    if in_git:
+        git(workspace, "init")
+    assert paths(workspace) == ["local/__init__.py", "local/deep.py"]
+    assert skipped(workspace) == [".old", "build", "x.py"]
+    assert skipped(workspace, ".", "build", "x.py") == [".old"]
+    assert paths(workspace, "main.py") == skipped(workspace, "main.py") == []
+    assert "math.log" in workspace.fix().read("local/deep.py")
+    assert workspace.read("x.py") == LEGACY
+    workspace.write({"pyproject.toml": "[tool.tfmod]\nexclude = ['.old', 'build/**', 'x.py']"})
+    assert skipped(workspace) == []
+
+
+def test_code_behind_a_link_is_checked_and_changed_only_if_named(tmp_path):
+    shared = Workspace(tmp_path / "shared").write({"a.py": LEGACY})
+    project = Workspace(tmp_path / "project").write({"main.py": "", "setup.py": ""})
+    (project.folder / "lib").symlink_to(shared.folder, target_is_directory=True)
+    (shared.folder / "loop").symlink_to(shared.folder, target_is_directory=True)
+    assert (paths(project), skipped(project)) == ([], ["lib"])
+    [finding] = project.write("import lib.a").report()["findings"]
+    assert (finding["path"], finding["fix"], skipped(project)) == ("lib/a.py", None, [])
+    assert (project.run("fix").exit_code, shared.read("a.py")) == (1, LEGACY)
+    assert project.run("fix", ".", "lib").exit_code == 0
+    assert "math.log" in shared.read("a.py")

@@ -1,0 +1,3 @@
+import tensorflow as tf
+
+loss = tf.log(1.0)
