@@ -51,7 +51,7 @@ class Insert:
 
 @dataclass(frozen=True)
 class InsertItem:
-    anchor: ast.expr
+    anchor: ast.expr | ast.keyword
     new: Text
 
 
@@ -116,7 +116,7 @@ def insert_after(place: Value | ast.AST, new: Text) -> Edit:
     return Insert(_node(place), "after", new)
 
 
-def insert_item(before: ast.expr, new: Text) -> Edit:
+def insert_item(before: ast.expr | ast.keyword, new: Text) -> Edit:
     """Add an item to a list, on a line of its own if the next one has one."""
     return InsertItem(before, new)
 

@@ -35,6 +35,7 @@ model.set_weights([np.random.rand(*w.shape) for w in model.get_weights()])
 model.save_weights("net.ckpt")
 """
 REPORT = 'print("RESULT", json.dumps(model(x).numpy().ravel().tolist()))\n'
+OLD_CALLS = 'model.save("net")\nmodel.save_weights("net.ckpt")\n'
 FLAT = "keras.Sequential([keras.Input((4,)), *stack()])"
 
 
@@ -50,5 +51,7 @@ FLAT = "keras.Sequential([keras.Input((4,)), *stack()])"
 def test_the_weights_are_carried_over(model, old, new, workspace, tensorflow, tmp_path):
     start = START.format(folder=str(tmp_path), model=model)
     before = tensorflow("2.15").result(workspace.write(start + TRAIN + old + REPORT).folder)
-    after = tensorflow("today").result(workspace.write(start + new + REPORT).folder)
+    workspace.write(start + OLD_CALLS).fix("--unsafe")
+    workspace.write(f"import tf_legacy\n{start}{new}{REPORT}")
+    after = tensorflow("today").result(workspace.folder)
     assert after == pytest.approx(before, rel=1e-4)

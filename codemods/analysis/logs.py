@@ -14,13 +14,14 @@ from codemods.analysis.names import qualified, refers_to
 from codemods.analysis.origins import origins, search
 from codemods.analysis.project import Module
 from codemods.analysis.references import references
+from codemods.analysis.saving import ANY_NAME, PERIODIC, checkpoint_stand_ins
 from codemods.analysis.tree import call_of, function_of, last_name, parent, text_of
 from codemods.analysis.values import Value
 from codemods.api.aliases import is_tensorflow
 
 CALLBACK = "keras.callbacks.Callback"
 WATCHERS = ("EarlyStopping", "ModelCheckpoint", "ReduceLROnPlateau")
-CLUES = ("history", "logs", *WATCHERS)
+CLUES = ("history", "logs", *WATCHERS, ANY_NAME, PERIODIC)
 Access = Literal["read", "probe", "write"]
 """A read raises if the key is missing, and a probe does not."""
 
@@ -93,12 +94,11 @@ def _keys(key: ast.AST, access: Access) -> Iterator[Key]:
 
 
 def _given_to_callbacks(module: Module) -> Iterator[Key]:
-    for reference in references(module):
-        node = call_of(reference.node) if reference.name.endswith(WATCHERS) else None
-        call = Call(node) if node else None
-        if call and (monitor := call.argument("monitor")):
+    watchers = (call_of(r.node) for r in references(module) if r.name.endswith(WATCHERS))
+    for call in [*map(Call, filter(None, watchers)), *checkpoint_stand_ins(module)]:
+        if monitor := call.argument("monitor"):
             yield from _keys(monitor.node, "probe")
-        if call and (path := call.argument("filepath")):
+        if path := call.argument("filepath"):
             for template in _keys(path.node, "read"):
                 fields = re.findall(r"\{(\w+)", template.name)
                 yield from (template._replace(name=field) for field in fields)

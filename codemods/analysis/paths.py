@@ -14,7 +14,7 @@ from codemods.analysis.facts import memoized
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins
 from codemods.analysis.project import Module
-from codemods.analysis.tree import last_name, module_of, text_of
+from codemods.analysis.tree import last_name, module_of
 from codemods.analysis.values import Value
 
 ANY = "\0"
@@ -105,7 +105,7 @@ def _spellings(path: Value, depth: int) -> list[Spelling]:
 
 
 def _unknown(node: ast.AST, mark: str = ANY) -> Spelling:
-    name = getattr(node, "arg", None) or last_name(node) or text_of(node)
+    name = getattr(node, "arg", None) or last_name(node) or ast.dump(node)
     return Spelling(mark, last_hole=name)
 
 

@@ -1,21 +1,23 @@
 """The calls that write and read models' files, and the files that a project already holds."""
 
 import ast
-from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache, cached_property
 
 from codemods.analysis.calls import Argument, Call, as_call
+from codemods.analysis.classes import derives_from
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
-from codemods.analysis.facts import fact
-from codemods.analysis.instances import MODEL, is_instance
+from codemods.analysis.facts import fact, memoized
+from codemods.analysis.instances import MODEL, is_instance, is_unknown, is_within_reach
 from codemods.analysis.model_calls import FITTING, calls_on, on_model, precedes
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import functions
 from codemods.analysis.paths import Spelling, spellings
 from codemods.analysis.project import Module, Project
-from codemods.analysis.support_copies import support_name
+from codemods.analysis.standalone import is_standalone
+from codemods.analysis.support_copies import is_support, support_name
 from codemods.analysis.tree import enclosing, last_name, module_of, parent, position, scope_of
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value
@@ -25,15 +27,10 @@ HDF5 = (".h5", ".hdf5")
 CHECKPOINT = "keras.callbacks.ModelCheckpoint"
 SAVE_MODEL, LOAD_MODEL = "keras.models.save_model", "keras.models.load_model"
 SERVING = (
-    *("tensorflow.saved_model.load", "tensorflow.saved_model.load_v2", "tensorflow_hub.load"),
-    *("tensorflow.lite.TFLiteConverter.from_saved_model", "tensorflow_hub.KerasLayer"),
-    *("keras.layers.TFSMLayer", "tensorflowjs.converters.convert_tf_saved_model"),
+    *("tensorflow.saved_model.load", "tensorflow.saved_model.load_v2", "keras.layers.TFSMLayer"),
+    "tensorflow.lite.TFLiteConverter.from_saved_model",
 )
-WORDS = (
-    *("save", "save_weights", "save_model", "ModelCheckpoint", "load_weights", "load_model"),
-    *("saved_model", "from_saved_model", "tensorflow_hub", "TFSMLayer", "tensorflowjs"),
-)
-NAMES = {*WORDS, *(name.rpartition(".")[2] for name in SERVING)}
+ANY_NAME, PERIODIC = "AnyNameCheckpoint", "PeriodicCheckpoint"
 
 
 class Role(Enum):
@@ -44,6 +41,18 @@ class Role(Enum):
     SERVES = "reads a SavedModel"
 
 
+ROLES = {
+    "save": Role.SAVES_MODEL,
+    "save_model": Role.SAVES_MODEL,
+    "save_weights": Role.SAVES_WEIGHTS,
+    "load_model": Role.LOADS_MODEL,
+    "load_weights": Role.LOADS_WEIGHTS,
+}
+"""By the name of the method or function, be it Keras's or the support code's."""
+WORDS = (*ROLES, "ModelCheckpoint", ANY_NAME, "saved_model", "from_saved_model", "TFSMLayer")
+SAVES, LOADS = (Role.SAVES_MODEL, Role.SAVES_WEIGHTS), (Role.LOADS_MODEL, Role.LOADS_WEIGHTS)
+
+
 @dataclass(eq=False)
 class Access:
     """One call that writes or reads a model's file."""
@@ -51,35 +60,47 @@ class Access:
     call: Call
     role: Role
     path: Argument
-    names: list[Spelling]
+    model: Value | None = None
+    takes_any_name: bool = False
+    """The call is to support code, which tells the format as Keras 2 did."""
+
+    def __post_init__(self) -> None:
+        self.names = spellings(self.path)
 
     @property
     def writes(self) -> bool:
-        return self.role in (Role.SAVES_MODEL, Role.SAVES_WEIGHTS)
+        return self.role in SAVES
 
     @property
     def is_callback(self) -> bool:
-        return (
-            self.writes
-            and self.call.method not in ("save", "save_weights", "save_model")
-            and (not self.call.calls(SAVE_MODEL))
-        )
+        return self.writes and self.model is None
 
     @property
-    def model(self) -> Value | None:
-        if self.role is Role.LOADS_MODEL:
-            return self.call
-        if self.call.calls(SAVE_MODEL):
-            return self.call.argument("model", position=0)
-        return None if self.is_callback or self.role is Role.SERVES else self.call.receiver
+    def is_open(self) -> bool:
+        """Whether the file's ending may be anything."""
+        return any(name.is_open for name in self.names)
+
+    def ends_in(self, *endings: str) -> bool:
+        return all(name.text.endswith(endings) for name in self.names)
+
+    @property
+    def is_always_hdf5(self) -> bool:
+        """Whether the old Keras used HDF5 here whatever the name, as standalone Keras did."""
+        if stated := self.call.argument("save_format"):
+            return constant(stated) in ("h5", "hdf5")
+        is_model = self.role in (Role.SAVES_MODEL, Role.LOADS_MODEL)
+        return is_standalone(self.call.node) or (is_model and era_of(self.call.node).is_tf1)
 
     @property
     def wrote_hdf5(self) -> bool:
-        """Whether the old Keras used HDF5 here, as standalone Keras did whatever the name."""
-        era, stated = era_of(self.call.node), constant(self.call.argument("save_format"))
-        is_only_format = era.is_tf1 and (self.role is Role.SAVES_MODEL or era.keras is not None)
-        is_named = all(name.text.endswith(HDF5) for name in self.names)
-        return stated in ("h5", "hdf5") or (stated != "tf" and (is_named or is_only_format))
+        is_named = self.ends_in(*HDF5) and constant(self.call.argument("save_format")) != "tf"
+        return is_named or self.is_always_hdf5
+
+    @property
+    def has_keras_format(self) -> bool:
+        """Whether a model is saved here in today's format, as a file or a folder, once it works."""
+        is_folder = not self.wrote_hdf5 and not self.is_open
+        return is_folder or any(name.text.endswith(".keras") for name in self.names)
 
     def meets(self, other: "Access") -> bool:
         return _any_alike(self._patterns, other._patterns)
@@ -95,44 +116,59 @@ def _any_alike(first: frozenset[Spelling], second: frozenset[Spelling]) -> bool:
     return any(mine.may_be(theirs) for mine in first for theirs in second)
 
 
-def access_at(node: ast.Call) -> Access | None:
-    return next((found for found in _accesses_in(module_of(node)) if found.call.node is node), None)
+def accesses_in(module: Module, *roles: Role) -> list[Access]:
+    return [access for access in _accesses_in(module) if access.role in roles]
 
 
 @fact
 def accesses(project: Project) -> list[Access]:
     """Those of all files: a script that loads a model seldom imports the one that saved it."""
-    modules = dict.fromkeys(module for word in WORDS for module in project.mentioning(word))
+    words = (*WORDS, PERIODIC, *map(_prefixed, (*ROLES, ANY_NAME, PERIODIC)))
+    modules = dict.fromkeys(module for word in words for module in project.mentioning(word))
     return [access for module in modules for access in _accesses_in(module)]
+
+
+def _prefixed(name: str) -> str:
+    """What support code is called in a notebook."""
+    return f"Legacy{name}" if name[0].isupper() else f"legacy_{name}"
 
 
 @fact
 def _accesses_in(module: Module) -> list[Access]:
-    aliases = {a.asname for a in module.nodes(ast.alias) if a.name in NAMES and a.asname}
-    names = NAMES | aliases | {"PeriodicCheckpoint", "LegacyPeriodicCheckpoint"}
-    calls = (Call(node) for node in module.nodes(ast.Call) if last_name(node.func) in names)
-    return [access for call in calls for access in _as_access(call)]
+    names = {*WORDS, PERIODIC, *(name.rpartition(".")[2] for name in SERVING)}
+    names |= {other for name in names for other in [_prefixed(name), *module.renamed.get(name, [])]}
+    names |= _checkpoint_subclasses(module)
+    nodes = (node for node in module.nodes(ast.Call) if last_name(node.func) in names)
+    return list(filter(None, (_as_access(Call(node)) for node in nodes if not is_support(node))))
 
 
-def _as_access(call: Call) -> Iterator[Access]:
-    place, role = 0, None
-    if call.calls(CHECKPOINT) or support_name(call.node.func) == "PeriodicCheckpoint":
+def _checkpoint_subclasses(near: Module) -> set[str]:
+    """The names by which a call may reach `ModelCheckpoint` through a class of the project."""
+    homes = near.project.mentioning("ModelCheckpoint", near)
+    classes = (cls for home in homes for cls in home.nodes(ast.ClassDef) if not is_support(cls))
+    names = {cls.name for cls in classes if derives_from(cls, CHECKPOINT)}
+    return names | {"__init__"} if names else names
+
+
+def _as_access(call: Call) -> Access | None:
+    own = support_name(call.node.func)
+    place, role = 0, ROLES.get(own or "")
+    model: Value | None = None
+    if own in (ANY_NAME, PERIODIC) or call.calls(CHECKPOINT):
+        call = Call(call.node, name=CHECKPOINT)
         only = constant(call.argument("save_weights_only", position=4))
-        role = Role.SAVES_WEIGHTS if only is True or only == 1 else Role.SAVES_MODEL
-    elif call.calls(SAVE_MODEL):
-        place, role = 1, Role.SAVES_MODEL
-    elif call.calls(LOAD_MODEL):
-        role = Role.LOADS_MODEL
+        role = Role.SAVES_WEIGHTS if only in (True, 1) else Role.SAVES_MODEL
+    elif role is Role.LOADS_MODEL or call.calls(LOAD_MODEL):
+        role, model = Role.LOADS_MODEL, call
+    elif role or call.calls(SAVE_MODEL):
+        place, role, model = 1, role or Role.SAVES_MODEL, call.argument("model", position=0)
     elif call.calls(*SERVING):
         role = Role.SERVES
     elif not qualified(call.node.func) and (method := _model_method(call)):
-        roles = {"save": Role.SAVES_MODEL, "save_weights": Role.SAVES_WEIGHTS}
-        call, role = method, roles.get(method.method or "", Role.LOADS_WEIGHTS)
-    path = (
-        call.argument("filepath", "export_dir", "saved_model_dir", position=place) if role else None
-    )
-    if role and path:
-        yield Access(call, role, path, spellings(path))
+        call, role, model = method, ROLES[method.method or ""], method.receiver
+    path = call.argument("filepath", "export_dir", "saved_model_dir", position=place)
+    takes_any_name = own in (*ROLES, ANY_NAME)
+    return Access(call, role, path, model, takes_any_name) if role and path else None
 
 
 def _model_method(call: Call) -> Call | None:
@@ -143,24 +179,44 @@ def _model_method(call: Call) -> Call | None:
         is_told = any(k.arg in ("save_format", "include_optimizer") for k in call.node.keywords)
         if not is_told and not calls_on(call.receiver, "compile", "summary", "load_weights"):
             return None
-    return on_model(call)
+    if found := on_model(call):
+        return found
+    # A script need not import TensorFlow to be handed a model.
+    if not is_within_reach(module_of(call.node), MODEL) or functions(call.at(call.node.func)):
+        return None
+    is_handed = is_unknown(call.receiver) and not qualified(call.receiver.node)
+    return Call(call.node, name=f"tensorflow.{MODEL}.{call.method}") if is_handed else None
+
+
+def checkpoint_stand_ins(module: Module) -> list[Call]:
+    """The calls to support classes that take the place, and the arguments, of `ModelCheckpoint`."""
+    callbacks = (access.call for access in accesses_in(module, *SAVES) if access.is_callback)
+    return [call for call in callbacks if support_name(call.node.func)]
 
 
 def models_saved_by(writer: Access) -> list[Value]:
-    if not writer.is_callback:
-        return [writer.model] if writer.model else []
-    holders = [use for found in uses(writer.call.node) for use in [found, *_listed(found)]]
+    models = [fit.receiver for fit in fits_with(writer)] if writer.is_callback else [writer.model]
+    return list(filter(None, models))
+
+
+def fits_with(callback: Access) -> list[Call]:
+    holders = [use for found in uses(callback.call.node) for use in [found, *_listed(found)]]
     fits = (as_call(enclosing(holder, ast.Call)) for holder in holders)
-    return [fit.receiver for fit in fits if fit and fit.receiver and fit.method == "fit"]
+    return [fit for fit in fits if fit and fit.method in FITTING]
 
 
 def _listed(item: ast.expr) -> list[ast.expr]:
     return uses(above) if isinstance(above := parent(item), ast.List) else []
 
 
+@memoized
+def sharing_a_name(access: Access) -> list[Access]:
+    """The calls that may use the same file as this one, which is among them."""
+    return [other for other in accesses(module_of(access.call.node).project) if other.meets(access)]
+
+
 def writers_of(reader: Access) -> list[Access]:
-    project = module_of(reader.call.node).project
-    return [access for access in accesses(project) if access.writes and access.meets(reader)]
+    return [access for access in sharing_a_name(reader) if access.writes]
 
 
 def later_calls(reader: Access, *methods: str) -> list[Call]:

@@ -1,7 +1,7 @@
 """Remembers a project's last check, for as long as nothing that it rested on has changed.
 
 Graph mode and the era are decided for whole programs, so any file's findings can rest on any other
-file. The key is therefore every file's content, the saved models that lie beside them, the
+file. The key is therefore every file's content, the other files that lie beside them, the
 settings, and tfmod's own code.
 """
 
@@ -19,7 +19,7 @@ from codemods.config import Settings
 from codemods.engine import plain_data
 from codemods.engine.outcome import Outcome
 from codemods.sources.discovery import Tree
-from codemods.sources.saved_models import saved_files
+from codemods.sources.saved_models import other_files, saved_files
 
 PACKAGE = Path(__file__).parent.parent
 DIGEST_SIZE = hashlib.sha256().digest_size
@@ -73,6 +73,7 @@ def _inputs(tree: Tree, settings: Settings) -> Iterator[bytes]:
         yield from (os.fsencode(path), source.data)
     if any(LOADING.search(source.data) for source in tree.sources.values()):
         yield ascii([_stamp(str(saved.index)) for saved in saved_files(tree.root)]).encode()
+        yield ascii([_stamp(str(path)) for path in other_files(tree.root, tree.sources)]).encode()
 
 
 def _own_code() -> list[tuple[str, int, int]]:

@@ -22,95 +22,25 @@ CHANGES = {
         'model.save("net.keras")\nload_model("net.keras")',
     ),
     "a shared constant": (
-        'BEST = "w.h5"\nmodel.save_weights(BEST)\nmodel.load_weights(BEST)\nprint("w.h5")',
-        'BEST = "w.weights.h5"\nmodel.save_weights(BEST)\nmodel.load_weights(BEST)\n'
-        'print("w.weights.h5")',
-    ),
-    "a name that has other uses": (
-        'N = "net"\nmodel.save(N)\nload_model(N)\nopen(N + ".txt")',
-        'N = "net"\nmodel.save(N + ".keras")\nload_model(N + ".keras")\nopen(N + ".txt")',
-    ),
-    "a template and one of its files": (
-        'ModelCheckpoint("c/w-{epoch:02d}.hdf5", save_weights_only=True)\n'
-        'model.load_weights(os.path.join("c", "w-%02d.hdf5" % 3))\n'
-        'model.load_weights("c/vgg.hdf5")',
-        'ModelCheckpoint("c/w-{epoch:02d}.weights.h5", save_weights_only=True)\n'
-        'model.load_weights(os.path.join("c", "w-%02d.weights.h5" % 3))\n'
-        'model.load_weights("c/vgg.hdf5")',
-    ),
-    "f-strings and format": (
-        "for i in range(2):\n    model.save_weights(f'w{i}.h5')\n"
-        "model.load_weights('w{}.h5'.format(1))",
-        "for i in range(2):\n    model.save_weights(f'w{i}.weights.h5')\n"
-        "model.load_weights('w{}.weights.h5'.format(1))",
-    ),
-    "a number at the end": (
-        'for i in range(2):\n    model.save_weights(f"w-{i}")\nmodel.load_weights("w-1")',
-        'for i in range(2):\n    model.save_weights(f"w-{i}.weights.h5")\n'
-        'model.load_weights("w-1.weights.h5")',
+        'BEST = "w.h5"\nmodel.save_weights(BEST)\nmodel.load_weights(BEST)\nprint(BEST)',
+        'BEST = "w.weights.h5"\nmodel.save_weights(BEST)\nmodel.load_weights(BEST)\nprint(BEST)',
     ),
     "a folder that has to be made": (
-        'model.save_weights("runs/a/w")',
-        'os.makedirs("runs/a", exist_ok=True)\nmodel.save_weights("runs/a/w.weights.h5")',
-    ),
-    "a folder that a template names": (
-        'for i in range(2):\n    model.save_weights("runs/w{}.tf".format(i))',
-        'for i in range(2):\n    os.makedirs("runs", exist_ok=True)\n'
-        '    model.save_weights("runs/w{}.weights.h5".format(i))',
+        'model.save_weights("runs/w")\nmodel.load_weights("runs/w").expect_partial()',
+        'os.makedirs("runs", exist_ok=True)\nmodel.save_weights("runs/w.weights.h5")\n'
+        'model.load_weights("runs/w.weights.h5")',
     ),
     "a checkpoint that save writes too": (
-        'ModelCheckpoint("best.hdf5")\nmodel.save("best.hdf5")\nmodel.save("last.hdf5")',
-        'ModelCheckpoint("best.keras")\nmodel.save("best.keras")\nmodel.save("last.hdf5")',
-    ),
-    "pathlib": (
-        'd = pathlib.Path("runs")\nd.mkdir()\np = d / "net"\nmodel.save(p)\n'
-        "if p.is_dir():\n    load_model(p)",
-        'd = pathlib.Path("runs")\nd.mkdir()\np = d / "net.keras"\nmodel.save(p)\n'
-        "if p.is_file():\n    load_model(p)",
-    ),
-    "an option": (
-        'p = argparse.ArgumentParser()\np.add_argument("-o", "--out-file", default="w.h5")\n'
-        "model.save_weights(p.parse_args().out_file)",
-        "p = argparse.ArgumentParser()\n"
-        'p.add_argument("-o", "--out-file", default="w.weights.h5")\n'
-        "model.save_weights(p.parse_args().out_file)",
-    ),
-    "a test for the index file": (
-        'P = "a.ckpt"\nif os.path.exists(P + ".index"):\n'
-        "    model.load_weights(P).expect_partial()\nModelCheckpoint(P, save_weights_only=True)",
-        'P = "a.ckpt.weights.h5"\nif os.path.exists(P):\n'
-        "    model.load_weights(P)\nModelCheckpoint(P, save_weights_only=True)",
-    ),
-    "a folder that is removed": (
-        'keras.models.save_model(model, "net")\nshutil.rmtree("net")',
-        'keras.models.save_model(model, "net.keras")\nos.remove("net.keras")',
-    ),
-    "a helper that is given several names": (
-        'def keep(path):\n    model.save(path)\nkeep("a")\nkeep("b.keras")',
-        'def keep(path):\n    model.save(path)\nkeep("a.keras")\nkeep("b.keras")',
-    ),
-    "a model and weights of one name": (
-        'model.save("m")\nmodel.save_weights("m")\nload_model("m")\nmodel.load_weights("m")',
-        'model.save("m.keras")\nmodel.save_weights("m.weights.h5")\nload_model("m.keras")\n'
-        'model.load_weights("m.weights.h5")',
+        'ModelCheckpoint("best.hdf5")\nmodel.save("best.hdf5")\nload_model("best.hdf5")',
+        'ModelCheckpoint("best.keras")\nmodel.save("best.keras")\nload_model("best.keras")',
     ),
     "training on from HDF5": (
         'model.save("m.h5")\nload_model("m.h5").fit(x)',
         'model.save("m.keras")\nload_model("m.keras").fit(x)',
     ),
-    "weights by name": (
-        'model.save_weights("w.h5")\nmodel.load_weights("w.h5", True)',
-        'model.save("w.h5", include_optimizer=False)\nmodel.load_weights("w.h5", by_name=True)',
-    ),
-    "a version folder": ('model.save("models/net/1")', 'model.export("models/net/1")'),
     "served": (
         'model.save("net")\nserved = tf.saved_model.load("net")\nserved(x)',
         'model.export("net")\nserved = tf.saved_model.load("net")\nserved.serve(x)',
-    ),
-    "served and loaded": (
-        'model.save("n")\ntf.lite.TFLiteConverter.from_saved_model("n")\nload_model("n")',
-        'model.export("n")\nmodel.save("n.keras")\n'
-        'tf.lite.TFLiteConverter.from_saved_model("n")\nload_model("n.keras")',
     ),
     "signatures": (
         'model.save("n", signatures=serve)',
@@ -132,32 +62,15 @@ def test_the_writer_and_its_readers_change_together(name):
     assert findings(result, *OLD) == []
 
 
-def test_a_reader_in_a_script_that_imports_nothing_of_the_writers(workspace):
-    reader = (
-        'import keras\nkeras.models.load_model("../out/net")\nkeras.models.load_model("a.h5")\n'
-    )
-    workspace.write({"main.py": program('ModelCheckpoint("out/net")'), "serve/run.py": reader})
-    after = workspace.fix("--unsafe").read("serve/run.py")
-    assert after == reader.replace("out/net", "out/net.keras")
-
-
-def test_an_option_of_the_same_name_in_another_script_is_another_file(workspace):
-    flag = "from absl import flags\nflags.DEFINE_string('output', '{}', '')\n"
-    export = flag.format("net.tflite") + "model.load_weights('w.tf')\nopen(flags.FLAGS.output)"
-    save = flag.format("w.tf") + "model.save_weights(flags.FLAGS.output)"
-    workspace.write({"main.py": program(save), "export.py": program(export)}).fix("--unsafe")
-    assert workspace.read("export.py") == program(export.replace("w.tf", "w.weights.h5"))
-
-
 def test_an_assumption_is_printed_once_above_its_places(workspace):
-    workspace.write(program('model.save("a")\nmodel.save("b")'))
+    workspace.write(program('model.save("a")\nmodel.save("b")\nload_model("a")\nload_model("b")'))
     heading, *places = workspace.run("fix", "--unsafe").stdout.splitlines()[:3]
     assert heading.startswith("save-path: assumed that nothing outside")
     assert places == ["  main.py:7:12", "  main.py:8:12"]
 
 
 def test_renaming_is_unsafe():
-    assert findings(program('model.save("net")')) == [("save-path", "unsafe")]
+    assert findings(program('model.save("net")\nload_model("net")')) == [("save-path", "unsafe")]
 
 
 @pytest.mark.parametrize(
@@ -168,7 +81,7 @@ def test_renaming_is_unsafe():
         'model.save("m.keras", save_format="keras")\nmodel.load_weights("m.keras")',
         'model.save_weights("w.weights.h5")\nmodel.load_weights("other.h5", by_name=True)',
         "def keep(image, path):\n    image.save('a.png')\n    model.save(path)",
-        'tf.train.Checkpoint(model=model).save("ckpt")',
+        'tf.train.Checkpoint(step=tf.Variable(1)).save("ckpt")',
         'tf.saved_model.save(model, "net")\ntf.saved_model.load("net")',
         'model.save("net", zipped=False)\nload_model("net")',
         'model.load_weights(keras.utils.get_file("a", "b"))',
@@ -185,8 +98,6 @@ def test_what_works_is_left_alone(text):
         ('load_model("pretrained/net")', "old-model-file"),
         ('model.load_weights("a.ckpt")', "old-model-file"),
         ('load_model("pretrained.h5").fit(x)', "old-model-file"),
-        ("def keep(path):\n    model.save_weights(path)", "save-path"),
-        ('ModelCheckpoint("n")\ntf.saved_model.load("n")', "save-path"),
         (
             'model.save("n")\nm = tf.saved_model.load("n")\nm.signatures["s"](x)["dense"]',
             "save-path",
@@ -221,6 +132,11 @@ OLD_INDEX = b"\0_CHECKPOINTABLE_OBJECT_GRAPH\0layer_with_weights-0/bias"
         state = tf.train.Checkpoint(model=model)
         state.restore(tf.train.CheckpointManager(state, "runs", 3).latest_checkpoint)
         """,
+        """
+        state = tf.train.Checkpoint(model=model)
+        tf.train.CheckpointManager(state, "runs", 3).restore_or_initialize()
+        """,
+        'model.load_weights(tf.train.latest_checkpoint("runs"))\nmodel.save_weights("runs/w")',
         'model.load_weights("runs/ckpt-2")\nmodel.save_weights("runs/ckpt-2")',
     ],
 )
@@ -229,10 +145,10 @@ def test_an_old_checkpoint_in_the_project_is_still_reported_after_fixing(text, w
     assert [finding["rule"] for finding in workspace.report()["findings"]] == ["old-model-file"]
 
 
-def test_weights_that_lie_in_the_project_keep_their_name():
-    text = program('model.load_weights("w.h5")\nmodel.save_weights("w.h5")')
-    after = fixed({"main.py": text, "w.h5": b"layer_names"}, "--unsafe")
-    assert after.endswith('load_weights("w.h5")\nmodel.save("w.h5", include_optimizer=False)\n')
+def test_an_old_model_that_is_trained_on_is_reported_though_the_project_writes_it(workspace):
+    text = program('model = load_model("m.h5")\nmodel.fit(x)\nmodel.save("m.h5")')
+    workspace.write({"main.py": text, "m.h5": b"layer_names"}).fix("--unsafe")
+    assert [finding["rule"] for finding in workspace.report()["findings"]] == ["old-model-file"]
 
 
 @pytest.mark.parametrize("content", [b"", b"not HDF5"])

@@ -18,6 +18,8 @@ from codemods.analysis.era import era_of
 from codemods.analysis.model_calls import calls_named
 from codemods.analysis.origins import origins, project_class
 from codemods.analysis.outputs import leaves
+from codemods.analysis.project import Module
+from codemods.analysis.saving import checkpoint_stand_ins
 from codemods.analysis.tree import dotted, module_of, walk
 from codemods.analysis.values import Value
 from codemods.edits import Quoted, add_argument, replace
@@ -55,6 +57,12 @@ def guessed_mode(call: Call) -> Iterator[Finding]:
         edit = replace(mode, Quoted(old)) if mode else add_argument(call, "mode", Quoted(old))
         fix, step = Fix(edit, assumes=doubt), f'pass mode="{old}", as Keras 2 guessed'
     yield Finding(monitor, f"the direction of {lost[0]} is no longer guessed; {step}", fix)
+
+
+@rule.on_module
+def in_support_code(module: Module) -> Iterator[Finding]:
+    for call in checkpoint_stand_ins(module):
+        yield from guessed_mode(call)
 
 
 @rule.on_subclass(STOPPING, CHECKPOINT, PLATEAU)

@@ -20,20 +20,20 @@ from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, MODEL, is_instance
 from codemods.analysis.model_calls import calls_on
-from codemods.analysis.names import global_meanings, qualified
+from codemods.analysis.names import global_meanings, qualified, refers_to
 from codemods.analysis.origins import origins, project_class, search
 from codemods.analysis.placement import free_names
+from codemods.analysis.project import Module
 from codemods.analysis.reaching import definitions
 from codemods.analysis.saving import (
-    LOAD_MODEL,
-    SAVE_MODEL,
+    Access,
     Role,
-    access_at,
+    accesses_in,
     models_saved_by,
     writers_of,
 )
 from codemods.analysis.support_copies import support_name
-from codemods.analysis.tree import call_given, function_of, last_name, module_of, text_of, walk
+from codemods.analysis.tree import call_given, function_of, last_name, module_of, walk
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value
 from codemods.edits import (
@@ -50,41 +50,41 @@ rule = Rule("custom-objects", __doc__)
 
 Named = ast.ClassDef | ast.FunctionDef
 REGISTRIES = ("get_custom_objects", "custom_object_scope", "CustomObjectScope")
+REGISTER = "keras.utils.register_keras_serializable"
 STORED_CLASSES = (LAYER, "keras.losses.Loss", "keras.metrics.Metric")
 
 
-@rule.on_call(LOAD_MODEL)
-def loaded(call: Call) -> Iterator[Finding]:
-    reader = access_at(call.node)
-    writers = [w for w in writers_of(reader) if w.role is Role.SAVES_MODEL] if reader else []
+@rule.on_module
+def files(module: Module) -> Iterator[Finding]:
+    for access in accesses_in(module, Role.SAVES_MODEL, Role.LOADS_MODEL):
+        yield from saved(access) if access.writes else loaded(access)
+
+
+def loaded(reader: Access) -> Iterator[Finding]:
+    call = reader.call
+    writers = [writer for writer in writers_of(reader) if writer.role is Role.SAVES_MODEL]
     compiles = constant(call.argument("compile", position=2)) is not False
     models = [model for writer in writers for model in models_saved_by(writer)]
     own = list(dict.fromkeys(node for model in models for node in own_code(model, compiles)))
     lambdas = [node for node in own if isinstance(node, ast.Lambda)]
     yield from with_lambdas(call, lambdas) if lambdas else []
     named = [node for node in own if isinstance(node, Named)]
-    if not any(name.text.endswith(".keras") for writer in writers for name in writer.names):
+    if not any(writer.has_keras_format for writer in writers):
         # Old HDF5 files needed the others too, so a program that used them already passes them.
         named = [node for node in named if holders(node) and era_of(node).is_legacy]
     yield from with_named(call, named)
 
 
-@rule.on_call(SAVE_MODEL)
-@rule.on_method(".save")
-def saved(call: Call) -> Iterator[Finding]:
-    writer = access_at(call.node)
-    if (
-        writer is None
-        or writer.model is None
-        or not all(n.text.endswith((".keras", ".h5")) for n in writer.names)
-    ):
+def saved(writer: Access) -> Iterator[Finding]:
+    is_folder = writer.takes_any_name and writer.has_keras_format
+    if writer.model is None or not (is_folder or writer.ends_in(".keras", ".h5")):
         return
     for made in origins(writer.model):
         cls, arguments = project_class(made), getattr(as_call(made), "written", [])
         if cls and arguments and not find_method(cls, "get_config") and not is_functional(cls):
             if find_method(cls, "__init__") and any(a.keyword != "name" for a in arguments):
                 cause = f"Keras 3 does not record the arguments that {cls.name} was made with"
-                yield Finding(call, f"{cause}; give it a get_config that returns them")
+                yield Finding(writer.call, f"{cause}; give it a get_config that returns them")
 
 
 def is_functional(cls: ast.ClassDef) -> bool:
@@ -151,11 +151,10 @@ def is_restored(function: ast.Lambda) -> bool:
 
 def with_named(call: Call, needed: list[Named]) -> Iterator[Finding]:
     given, module = given_objects(call), module_of(call.node)
-    is_scoped = any(module.project.mentioning(w, module) for w in REGISTRIES)
     missing = [
         d for d in needed if given is not None and d.name not in given and not is_registered(d)
     ]
-    if not missing or is_scoped:
+    if not missing or has_a_registry(module):
         return
     cause = f"the file only names {', '.join(d.name for d in missing)}, so load_model raises"
     edit = with_objects(call, {d.name: d.name for d in missing})
@@ -169,7 +168,13 @@ def with_named(call: Call, needed: list[Named]) -> Iterator[Finding]:
 
 
 def is_registered(definition: Named) -> bool:
-    return any("register_keras_serializable" in text_of(d) for d in definition.decorator_list)
+    names = walk(definition.decorator_list, ast.Name, ast.Attribute)
+    return any(refers_to(name, REGISTER) for name in names)
+
+
+def has_a_registry(near: Module) -> bool:
+    modules = (m for word in REGISTRIES for m in near.project.mentioning(word, near))
+    return any(m.reads(word) or m.attributes(word) for m in modules for word in REGISTRIES)
 
 
 def taking_kwargs(cls: ast.ClassDef) -> list[Edit] | None:

@@ -1,10 +1,11 @@
 """A file that Keras 2 wrote no longer loads, or loads as another model.
 
 `load_model` and `load_weights` refuse SavedModel folders and TensorFlow checkpoints.
-`tf.train.Checkpoint` takes an old checkpoint, matches no Keras weight in it and says nothing. An
-old `.h5` model loads, but raises in `fit`, and in `evaluate` if it has metrics. These are reported,
-for files that lie in the project and for names that nothing in it writes; `docs/saved-models.md`
-shows how to carry the weights over.
+`tf.train.Checkpoint` takes an old checkpoint, matches no Keras weight in it and says nothing. Most
+old `.h5` models are refused; the others raise in `fit`, and in `evaluate` if they have metrics.
+Folders, checkpoints, and models that are trained or evaluated are reported, for files that lie in
+the project and for names that nothing in it writes. `docs/saved-models.md` shows how to carry the
+weights over.
 
 An old `.h5` that names `hard_sigmoid` loads with today's function, whose slope differs. The fix
 hands the old one to `load_model`.
@@ -13,15 +14,16 @@ hands the old one to `load_model`.
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call, calls_making
+from codemods.analysis.calls import Argument, Call, calls_making
 from codemods.analysis.origins import origins
 from codemods.analysis.paths import PLAIN, Spelling, spellings
+from codemods.analysis.project import Module
 from codemods.analysis.saving import (
     HDF5,
-    LOAD_MODEL,
+    LOADS,
     Access,
     Role,
-    access_at,
+    accesses_in,
     files_named,
     is_compiled_again,
     later_calls,
@@ -40,19 +42,22 @@ rule = Rule("old-model-file", __doc__)
 CARRY_OVER = "carry its weights over as docs/saved-models.md shows"
 
 
-@rule.on_call(LOAD_MODEL)
-@rule.on_method(".load_weights")
-def loaded_by_keras(call: Call) -> Iterator[Finding]:
-    reader = access_at(call.node)
-    if reader is None:
-        return
-    files = [file for name in reader.names for file in old_files(name, call.node)]
+@rule.on_module
+def loads(module: Module) -> Iterator[Finding]:
+    for reader in accesses_in(module, *LOADS):
+        yield from loaded_by_keras(reader)
+
+
+def loaded_by_keras(reader: Access) -> Iterator[Finding]:
+    call = reader.call
+    files = [file for name in restored_names(reader.path) for file in old_files(name, call.node)]
     is_written = bool(writers_of(reader))
     foreign = [n for n in reader.names if not n.is_open and not n.text.endswith((".keras", *HDF5))]
+    misnamed = [file for file in files if not file.path.name.endswith(HDF5)]
     if refused := [file for file in files if file.kind != "HDF5"]:
         cause = f"{shown(refused[0], call)} is a {refused[0].kind}, which Keras 3 does not load"
         yield Finding(reader.path, f"{cause}; {CARRY_OVER}")
-    elif misnamed := [file for file in files if not file.path.name.endswith(HDF5)]:
+    elif misnamed and not reader.takes_any_name:
         cause = f"{shown(misnamed[0], call)} is HDF5, which Keras 3 tells only by the name"
         yield Finding(reader.path, f"{cause}; end it in .h5, and load it under that name")
     elif foreign and not is_written and not any(map(is_keras_3_name, foreign)):
@@ -94,12 +99,8 @@ def old_hdf5_model(reader: Access, files: list[SavedFile], is_written: bool) -> 
         step = "pass the old function in custom_objects"
         yield Finding(call, f"{cause}; {step}", Fix(edit) if edit else None, silent=True)
     step = "pass compile=False and compile it again, which starts the optimizer afresh"
-    if (
-        not is_written
-        and all(n.text.endswith(HDF5) for n in reader.names)
-        and resumes_training(reader)
-    ):
-        yield Finding(reader.path, f"a model loaded from HDF5 raises when it is trained on; {step}")
+    if (files or (reader.ends_in(*HDF5) and not is_written)) and resumes_training(reader):
+        yield Finding(reader.path, f"an old HDF5 model raises when it is trained on; {step}")
     elif any(file.holds('"metrics": [[{') or file.holds('"metrics": [{') for file in files):
         tests = later_calls(reader, "evaluate", "test_on_batch")
         if not all(is_compiled_again(reader, before=test) for test in tests):
@@ -107,18 +108,19 @@ def old_hdf5_model(reader: Access, files: list[SavedFile], is_written: bool) -> 
             yield Finding(reader.path, f"{cause}; {step}")
 
 
-@rule.on_method(".restore", ".read")
+@rule.on_method(".restore", ".read", ".restore_or_initialize")
 def restored_by_tensorflow(call: Call) -> Iterator[Finding]:
-    if call.receiver is None or not call.written:
+    if call.receiver is None:
         return
-    if calls_making(call.receiver, "tensorflow.train.Checkpoint"):
-        for file in [
-            f for name in restored_names(call.written[0]) for f in old_files(name, call.node)
-        ][:1]:
-            cause = (
-                f"{shown(file, call)} was written by Keras 2, so no layer finds its weights in it"
-            )
-            yield Finding(call, f"{cause}; {CARRY_OVER}", silent=True)
+    if call.method == "restore_or_initialize":
+        names = numbered(managed_folders(call.receiver))
+    elif call.written and calls_making(call.receiver, "tensorflow.train.Checkpoint"):
+        names = restored_names(call.written[0])
+    else:
+        return
+    if file := next((file for name in names for file in old_files(name, call.node)), None):
+        cause = f"{shown(file, call)} was written by Keras 2, so no layer finds its weights in it"
+        yield Finding(call, f"{cause}; {CARRY_OVER}", silent=True)
 
 
 def restored_names(path: Value) -> Iterator[Spelling]:
@@ -127,10 +129,15 @@ def restored_names(path: Value) -> Iterator[Spelling]:
         latest = calls_making(found, "tensorflow.train.latest_checkpoint")
         folders = [call.argument("checkpoint_dir") for call in latest]
         if isinstance(found.node, ast.Attribute) and found.node.attr == "latest_checkpoint":
-            managers = calls_making(
-                found.at(found.node.value), "tensorflow.train.CheckpointManager"
-            )
-            folders = [manager.argument("directory") for manager in managers]
-        for folder in (name for given in folders if given for name in spellings(given)):
-            yield Spelling(f"{folder.text}/{PLAIN}-{PLAIN}")
-        yield from [] if folders else spellings(found)
+            folders = managed_folders(found.at(found.node.value))
+        yield from numbered(folders) if folders else spellings(found)
+
+
+def managed_folders(manager: Value) -> list[Argument | None]:
+    made = calls_making(manager, "tensorflow.train.CheckpointManager")
+    return [call.argument("directory") for call in made]
+
+
+def numbered(folders: list[Argument | None]) -> Iterator[Spelling]:
+    for folder in (name for given in folders if given for name in spellings(given)):
+        yield Spelling(f"{folder.text}/{PLAIN}-{PLAIN}")

@@ -9,15 +9,15 @@ also refuses `save_traces`, and `by_name=False` for its own formats, which are d
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
-from codemods.analysis.saving import HDF5, SAVE_MODEL, Access, access_at
+from codemods.analysis.project import Module
+from codemods.analysis.saving import HDF5, SAVES, Access, Role, accesses_in
 from codemods.analysis.tree import call_of, parent
 from codemods.analysis.uses import final_uses
 from codemods.edits import delete, drop_argument, name_argument, replace
 from codemods.rule import Finding, Fix, Rule
-from codemods.rules.saving.formats import is_refused
+from codemods.rules.saving.save_path.formats import misreading, refusal
 
 rule = Rule("save-arguments", __doc__)
 
@@ -27,30 +27,31 @@ STATUS_METHODS = (
 )
 
 
-@rule.on_call(SAVE_MODEL)
-@rule.on_method(".save", ".save_weights")
-def saving(call: Call) -> Iterator[Finding]:
-    writer = access_at(call.node)
-    if writer is None:
-        return
+@rule.on_module
+def files(module: Module) -> Iterator[Finding]:
+    for access in accesses_in(module, *SAVES, Role.LOADS_WEIGHTS):
+        if not access.takes_any_name and not access.is_callback:
+            yield from saving(access) if access.writes else loading(access)
+        if not access.writes:
+            yield from status_checks(access.call.node)
+
+
+def saving(writer: Access) -> Iterator[Finding]:
     yield from shifted(writer, "include_optimizer", "save_format", "signatures", "options")
-    lost = ["save_traces", *["save_format"] * (call.method == "save_weights")]
+    lost = ["save_traces", *["save_format"] * (writer.role is Role.SAVES_WEIGHTS)]
     for argument in filter(None, map(writer.call.argument, lost)):
-        if argument.keyword and not is_refused(writer):
+        if argument.keyword and not refusal(writer):
             message = f"{argument.keyword} is refused today, as the name tells the format; drop it"
             yield Finding(argument, message, Fix(drop_argument(argument)))
 
 
-@rule.on_method(".load_weights")
-def loading(call: Call) -> Iterator[Finding]:
-    reader = access_at(call.node)
-    if reader is None:
-        return
-    if era_of(call.node).before("2.11"):
+def loading(reader: Access) -> Iterator[Finding]:
+    if era_of(reader.call.node).before("2.11"):
         yield from shifted(reader, "by_name", "skip_mismatch", "options")
     by_name = reader.call.argument("by_name")
     names = [name.text for name in reader.names if not name.is_open]
-    if by_name and any(n.endswith(".weights.h5") or not n.endswith(HDF5) for n in names):
+    is_other_layout = any(n.endswith(".weights.h5") or not n.endswith(HDF5) for n in names)
+    if by_name and is_other_layout and not misreading(reader):
         cause = "by_name is refused for all but the old HDF5 layout"
         if constant(by_name) is False and by_name.keyword:
             yield Finding(by_name, f"{cause}; drop it", Fix(drop_argument(by_name)))
@@ -58,7 +59,6 @@ def loading(call: Call) -> Iterator[Finding]:
             yield Finding(
                 by_name, f"{cause}; save the whole model to a .h5 file and load from that"
             )
-    yield from status_checks(call.node)
 
 
 def shifted(access: Access, *names: str) -> Iterator[Finding]:

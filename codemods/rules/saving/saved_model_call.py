@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.classes import find_method
 from codemods.analysis.instances import MODEL, classes_of, is_instance
-from codemods.analysis.paths import spellings
 from codemods.analysis.saving import Access, Role, accesses
 from codemods.analysis.tree import call_of, module_of
 from codemods.analysis.uses import uses
@@ -30,7 +29,7 @@ def called_later(call: Call) -> Iterator[Finding]:
     own = (cls for cls in classes_of(model) if isinstance(cls, ast.ClassDef))
     if any(find_method(cls, "__call__") or find_method(cls, "call") for cls in own):
         return  # A class may have made these a `tf.function`, which is saved.
-    writer = Access(call, Role.SAVES_MODEL, path, spellings(path))
+    writer = Access(call, Role.SAVES_MODEL, path, model)
     project = module_of(call.node).project
     readers = (a for a in accesses(project) if a.call.calls("tensorflow.saved_model.load"))
     loaded = (use for reader in readers if reader.meets(writer) for use in uses(reader.call.node))

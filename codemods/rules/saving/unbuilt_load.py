@@ -1,28 +1,46 @@
-"""`load_weights` raises on a model that has not been built.
+"""A model that has not been built no longer takes saved weights.
 
-A TensorFlow checkpoint used to wait, and fill each weight when the first call made it. The shape of
+A TensorFlow checkpoint used to wait, and fill each weight when the first call made it. Today
+`load_weights` raises, and what `tf.train.Checkpoint` restores is lost in that call. The shape of
 the input is not in the code here, so this is only reported.
 """
 
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
+from codemods.analysis.calls import Call, calls_making
 from codemods.analysis.classes import find_method, own_ancestry
+from codemods.analysis.instances import MODEL, is_instance
 from codemods.analysis.origins import origin, project_class
-from codemods.analysis.saving import access_at
-from codemods.analysis.tree import dotted, parent, position, scope_of, walk
+from codemods.analysis.project import Module
+from codemods.analysis.saving import Role, accesses_in
+from codemods.analysis.tree import call_given, dotted, parent, position, scope_of, walk
 from codemods.analysis.uses import uses
+from codemods.analysis.values import Value
 from codemods.rule import Finding, Rule
 
 rule = Rule("unbuilt-load", __doc__)
 
+CHECKPOINT = "tensorflow.train.Checkpoint"
 BUILDS_NOTHING = ("compile", "load_weights", "trainable", "optimizer")
 
 
-@rule.on_method(".load_weights")
-def loaded_first(call: Call) -> Iterator[Finding]:
-    made = origin(call.receiver) if call.receiver and access_at(call.node) else None
+@rule.on_module
+def loads(module: Module) -> Iterator[Finding]:
+    for reader in accesses_in(module, Role.LOADS_WEIGHTS):
+        yield from loaded_first(reader.model, reader.call)
+
+
+@rule.on_method(".restore", ".read")
+def restores(call: Call) -> Iterator[Finding]:
+    made = calls_making(call.receiver, CHECKPOINT) if call.receiver else []
+    for held in (argument for checkpoint in made for argument in checkpoint.written):
+        if is_instance(held, MODEL):
+            yield from loaded_first(held, call)
+
+
+def loaded_first(model: Value | None, call: Call) -> Iterator[Finding]:
+    made = origin(model) if model else None
     cls = project_class(made) if made and isinstance(made.node, ast.Call) else None
     if made is None or cls is None or not find_method(cls, "call") or builds_itself(cls):
         return
@@ -40,6 +58,8 @@ def builds_itself(cls: ast.ClassDef) -> bool:
 def may_build(use: ast.expr, made: ast.AST, load: ast.Call) -> bool:
     above = parent(use)
     if use is made or isinstance(above, ast.Return | ast.Assign):
+        return False
+    if (taker := call_given(use)) and (taker is load or Call(taker).calls(CHECKPOINT)):
         return False
     is_later = scope_of(use) is scope_of(load) and position(use) >= position(load)
     return not is_later and getattr(above, "attr", "") not in BUILDS_NOTHING

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.facts import fact
 from codemods.analysis.project import Module
-from codemods.analysis.saving import LOAD_MODEL, Role, access_at, writers_of
+from codemods.analysis.saving import Access, Role, accesses_in, writers_of
 from codemods.analysis.support_copies import is_support
 from codemods.analysis.tree import last_name, module_of
 from codemods.edits import code
@@ -23,12 +23,23 @@ rule = Rule("unregistered-class", __doc__)
 REGISTER = "register_keras_serializable"
 
 
-@rule.on_call(LOAD_MODEL, "keras.models.model_from_json")
-def load(call: Call) -> Iterator[Finding]:
+@rule.on_module
+def from_files(module: Module) -> Iterator[Finding]:
+    for reader in accesses_in(module, Role.LOADS_MODEL):
+        writers = [writer for writer in writers_of(reader) if writer.role is Role.SAVES_MODEL]
+        yield from load(reader.call, writers)
+
+
+@rule.on_call("keras.models.model_from_json")
+def from_json(call: Call) -> Iterator[Finding]:
+    return load(call, [])
+
+
+def load(call: Call, writers: list[Access]) -> Iterator[Finding]:
     home = module_of(call.node)
     copies = home.project.mentioning(REGISTER)
     known = {name for copy in copies if runs_with(copy, home) for name in registered(copy)}
-    held = {name for copy in copies if may_have_saved(copy, call) for name in registered(copy)}
+    held = {name for copy in copies if may_have_saved(copy, writers) for name in registered(copy)}
     if names := sorted(held - known):
         edit = with_objects(call, {name: code(f"$support.{name}") for name in names})
         cause = f"the model may hold {' or '.join(names)}, which this script never imports"
@@ -39,10 +50,8 @@ def runs_with(copy: Module, script: Module) -> bool:
     return copy is script or script.path in script.project.importers_of(copy.path)
 
 
-def may_have_saved(copy: Module, load: Call) -> bool:
+def may_have_saved(copy: Module, writers: list[Access]) -> bool:
     """Where the file's writer is not found, any support module may have had a part in it."""
-    reader = access_at(load.node)
-    writers = [w for w in writers_of(reader) if w.role is Role.SAVES_MODEL] if reader else []
     if not writers:
         return is_support(copy.tree)
     return any(copy.path in module_of(writer.call.node).group for writer in writers)

@@ -15,7 +15,7 @@ def build():
     return model
 
 
-keep = keras.callbacks.ModelCheckpoint("runs/cp-{epoch:02d}.ckpt.weights.h5", save_weights_only=True)
+keep = keras.callbacks.ModelCheckpoint("runs/cp-{epoch:02d}.weights.h5", save_weights_only=True)
 build().fit(x, y, epochs=3, shuffle=False, verbose=0, callbacks=[keep])
 
 model = build()

@@ -1,11 +1,12 @@
 import json
 import os
-import pathlib
 
 import numpy as np
 from tensorflow import keras
 
-PREFIX = "runs/last.ckpt.weights.h5"
+import tf_legacy
+
+PREFIX = "runs/last.ckpt"
 x = np.linspace(0, 1, 12, dtype="float32").reshape(4, 3)
 y = np.ones((4, 1), "float32")
 
@@ -18,14 +19,12 @@ def build():
 
 first = build()
 first.fit(x, y, epochs=3, shuffle=False, verbose=0)
-pathlib.Path(PREFIX).parent.mkdir(parents=True, exist_ok=True)
-first.save_weights(PREFIX)
+tf_legacy.save_weights(first, PREFIX)
 first.save_weights("weights.weights.h5")
 
 resumed = build()
-if os.path.exists(PREFIX):
-    resumed.optimizer.build(resumed.trainable_variables)
-    resumed.load_weights(PREFIX)
+if os.path.exists(PREFIX + ".index"):
+    tf_legacy.load_weights(resumed, PREFIX)
 resumed.fit(x, y, epochs=2, shuffle=False, verbose=0)
 
 first.fit(x, -y, epochs=2, shuffle=False, verbose=0)

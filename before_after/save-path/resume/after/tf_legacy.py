@@ -1,0 +1,124 @@
+"""Parts of older TensorFlow that this project relies on, with their behaviour kept."""
+
+import os
+import shutil
+import tempfile
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import h5py
+import keras
+import tensorflow as tf
+
+
+def save_weights(
+    model: Any, filepath: Any, overwrite: bool = True, save_format: Any = None
+) -> None:
+    """Write HDF5 in the old layout or else a TensorFlow checkpoint, going by the name."""
+    path = os.fspath(filepath)
+    if not model.built:
+        raise ValueError(f"Cannot save {path}: call the model on one batch first.")
+    if path.endswith(".weights.h5"):
+        model.save_weights(path, overwrite=overwrite)
+    elif save_format in ("h5", "hdf5") or path.endswith((".h5", ".hdf5", ".keras")):
+        if overwrite or _may_replace(path):
+            _write_hdf5_weights(model, path)
+    elif overwrite or _may_replace(f"{path}.index"):
+        _write_weights_checkpoint(model, path)
+
+
+def load_weights(model: Any, filepath: Any, **options: Any) -> None:
+    """Read weights, going by what the file holds."""
+    path = os.fspath(filepath)
+    if tf.io.gfile.exists(f"{path}.index"):
+        _read_weights_checkpoint(model, path)
+    elif os.path.exists(in_folder := os.path.join(path, "model.weights.h5")):
+        model.load_weights(in_folder, skip_mismatch=options.get("skip_mismatch", False))
+    elif path.endswith(".weights.h5"):
+        model.load_weights(path, skip_mismatch=options.get("skip_mismatch", False))
+    else:
+        with _named_for_its_format(path) as readable:
+            model.load_weights(readable, **options)
+
+
+def _may_replace(path: str) -> bool:
+    question = f"{path} already exists - overwrite? [y/n]"
+    return not os.path.exists(path) or input(question).strip().lower() == "y"
+
+
+@contextmanager
+def _named_for_its_format(path: str) -> Iterator[str]:
+    if path.endswith((".h5", ".hdf5")) or not h5py.is_hdf5(path):
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        yield shutil.copyfile(path, os.path.join(folder, "model.h5"))
+
+
+def _write_hdf5_weights(model: Any, path: str) -> None:
+    groups = {
+        layer.name: layer.trainable_weights + layer.non_trainable_weights for layer in model.layers
+    }
+    in_layers = {id(weight) for weights in groups.values() for weight in weights}
+    own = [weight for weight in model.weights if id(weight) not in in_layers]
+    with h5py.File(path, "w") as file:
+        file.attrs.update(
+            layer_names=list(groups), keras_version=keras.version(), backend="tensorflow"
+        )
+        for name, weights in (groups | {"top_level_model_weights": own}).items():
+            group, seen, names = file.create_group(name), Counter[str](), []
+            for weight in weights:
+                names.append(f"{weight.path}:{seen[weight.path]}")
+                seen[weight.path] += 1
+                group[names[-1]] = weight.numpy()
+            group.attrs["weight_names"] = names
+
+
+def _write_weights_checkpoint(model: Any, path: str) -> None:
+    state = getattr(getattr(model, "optimizer", None), "variables", [])
+    tf.train.Checkpoint(
+        keras_weights=[weight.value for weight in model.weights],
+        keras_optimizer=[variable.value for variable in state],
+    ).write(path)
+    # This is what `tf.train.latest_checkpoint` reads. It takes a name to be beside it.
+    folder, name = os.path.split(path)
+    state = tf.compat.v1.train.generate_checkpoint_state_proto("", name)
+    with tf.io.gfile.GFile(os.path.join(folder, "checkpoint"), "w") as file:
+        file.write(str(state))
+
+
+def _read_weights_checkpoint(model: Any, path: str) -> None:
+    reader = tf.train.load_checkpoint(path)
+
+    def stored(part: str) -> list[Any]:
+        count = sum(key.startswith(f"{part}/") for key in reader.get_variable_to_shape_map())
+        return [reader.get_tensor(f"{part}/{i}/.ATTRIBUTES/VARIABLE_VALUE") for i in range(count)]
+
+    weights = stored("keras_weights")
+    if not weights:
+        raise ValueError(
+            f"{path} was written by Keras 2 or tf.train.Checkpoint. Load it with the code that "
+            "wrote it, and carry its weights over in a .h5 file."
+        )
+    if not model.built:
+        raise ValueError(f"Cannot load {path}: call the model on one batch first.")
+    model.set_weights(weights)
+    if getattr(model, "optimizer", None):
+        _restore_optimizer(model, stored("keras_optimizer"))
+
+
+def _restore_optimizer(model: Any, state: list[Any]) -> None:
+    optimizer = model.optimizer
+    if len(state) > len(optimizer.variables) and not optimizer.built:
+        optimizer.build(model.trainable_variables)
+    pairs = list(zip(optimizer.variables, state, strict=False))
+    if len(pairs) < len(state) or any(tuple(mine.shape) != saved.shape for mine, saved in pairs):
+        warnings.warn(
+            "The saved state does not suit this optimizer, which starts afresh.", stacklevel=3
+        )
+        return
+    for variable, value in pairs:
+        variable.assign(value)
