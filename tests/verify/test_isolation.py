@@ -255,7 +255,7 @@ def test_a_daemon_ends_with_verify_and_nothing_is_left(
     assert list(temporary.iterdir()) == []
 
 
-AS_USER = """
+TWICE = """
 import sys
 from codemods.verify.isolation.sandbox import Sandbox, scratch_folder
 with scratch_folder() as scratch:
@@ -286,7 +286,7 @@ def test_it_works_for_a_user_who_is_not_root(mechanism):
             "mkdir -p ~/.keras; echo kept > ~/.keras/data; id -u"
         )
         done = subprocess.run(
-            [python, "-c", AS_USER, f"exec 2>/dev/null; {line}"],
+            [python, "-c", TWICE, f"exec 2>/dev/null; {line}"],
             cwd=top,
             env={"HOME": str(home), "PATH": os.defpath, CHOICE: mechanism},
             user=NOBODY,
@@ -297,6 +297,34 @@ def test_it_works_for_a_user_who_is_not_root(mechanism):
         )
         assert done.stdout == f"realnew\n{NOBODY}\nrealkept\nnew\n{NOBODY}\n", done.stderr
         assert state(home) == before
+
+
+def test_other_mounts_are_guarded_too(mechanism, tmp_path, home):
+    """The mounts are made in a namespace of the test's own."""
+    if subprocess.call("unshare -rm true", shell=True):
+        pytest.skip("needs `unshare` and user namespaces")
+    disk = home / "a disk"
+    disk.mkdir()
+    line = (
+        "exec 2>/dev/null; cat ~/'a disk/best.h5' ~/.cache/data; echo new > ~/'a disk/best.h5'; "
+        "mkdir ~/.cache; echo kept > ~/.cache/data"
+    )
+    steps = 'mount -t tmpfs x "$0" && printf real > "$0/best.h5" && "$@" && cat "$0/best.h5"'
+    command = ["unshare", "-rm", "sh", "-c", steps, disk, sys.executable, "-c", TWICE, line]
+    before = state(tmp_path)
+    assert subprocess.check_output(command, cwd=REPOSITORY, text=True) == "realrealkept\nreal"
+    assert state(tmp_path) == before
+
+
+@pytest.mark.parametrize("mechanism", ["landlock"], indirect=True)
+def test_what_others_put_in_the_programs_folder_stays(mechanism, tmp_path, new_name):
+    theirs = Path("/tmp", new_name, "best.h5")
+    command = ["sh", "-c", f"mkdir /tmp/{new_name}; touch /tmp/{new_name}/own; echo; sleep 300"]
+    with Sandbox(mechanism, tmp_path).running(command, [], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        theirs.write_text("real")
+    assert list(theirs.parent.iterdir()) == [theirs]
+    shutil.rmtree(theirs.parent)
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ A checkpoint that outlived the old side would be resumed by the new one.
 import os
 import tempfile
 
-from codemods.verify.isolation.trees import remove_tree
+from codemods.verify.isolation.trees import has_no_links, remove_tree
 
 IN_HOME = (
     ".cache",
@@ -30,8 +30,7 @@ VARIABLES = (
 def keep_only_downloads(changes: str) -> None:
     kept = tempfile.mkdtemp(dir=os.path.dirname(changes))
     for cache in sorted(_caches()):
-        # Past a link lie real files.
-        if os.path.isdir(changes + cache) and os.path.realpath(changes + cache) == changes + cache:
+        if os.path.isdir(changes + cache) and has_no_links(changes + cache):
             os.makedirs(os.path.dirname(kept + cache), exist_ok=True)
             os.rename(changes + cache, kept + cache)
     remove_tree(changes)

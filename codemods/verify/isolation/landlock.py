@@ -8,7 +8,7 @@ from pathlib import Path
 from codemods.verify.isolation.downloads import VARIABLES
 from codemods.verify.isolation.linux import DEVICES, PR_SET_NO_NEW_PRIVS, call, prctl
 from codemods.verify.isolation.plan import Plan
-from codemods.verify.isolation.trees import link_entries
+from codemods.verify.isolation.trees import has_no_links, link_entries
 
 WRITE_FILE, TRUNCATE = 1 << 1, 1 << 14
 CHANGE_FOLDER = sum(1 << bit for bit in (4, 5, 7, 8, 9, 10, 12, 13))
@@ -50,6 +50,7 @@ def stand_ins(plan: Plan) -> dict[str, str]:
     named |= {name: os.environ[name] for name in VARIABLES if os.path.isabs(os.getenv(name, ""))}
     real = {name: Path(os.path.realpath(folder)) for name, folder in named.items()}
     folders = {str(part) for path in real.values() for part in (path, *path.parents)}
+    folders = {folder for folder in folders if has_no_links(plan.changes + folder)}
     # All are made before any link is, so that nothing is made through a link.
     for folder in folders:
         os.makedirs(plan.changes + folder, exist_ok=True)

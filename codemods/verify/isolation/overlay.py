@@ -15,7 +15,7 @@ from pathlib import Path
 
 from codemods.verify.isolation.linux import AT_FDCWD, DEVICES, PR_CAPBSET_DROP, call, prctl
 from codemods.verify.isolation.plan import Plan
-from codemods.verify.isolation.trees import entries, is_within
+from codemods.verify.isolation.trees import entries, has_no_links, is_within
 
 CLONE_NEWNS, CLONE_NEWUSER, CLONE_NEWPID = 0x20000, 0x10000000, 0x20000000
 MS_RDONLY, MS_BIND, MS_REC, MS_PRIVATE = 0x1, 0x1000, 0x4000, 0x40000
@@ -130,7 +130,7 @@ class View:
                     wanted.append(folder)
                 else:
                     queue.append(folder)
-        for folder in wanted:
+        for folder in (folder for folder in wanted if has_no_links(self.root + folder)):
             with suppress(OSError):
                 os.makedirs(self.root + folder, exist_ok=True)
                 shutil.copymode(folder, self.root + folder)
@@ -151,7 +151,10 @@ def _bind(path: str, target: str) -> None:
 def _bind_read_only(path: str, target: str) -> None:
     if not os.path.exists(target):
         Path(target).touch()
-    _bind(path, target)
+    try:
+        _bind(path, target)
+    except (FileNotFoundError, PermissionError):  # It has just gone, or is not ours to see.
+        return
     call("mount_setattr", AT_FDCWD, target, AT_RECURSIVE, READ_ONLY, len(READ_ONLY))
 
 

@@ -9,6 +9,11 @@ def is_within(path: str, folder: str) -> bool:
     return f"{path}/".startswith(f"{folder.rstrip('/')}/")
 
 
+def has_no_links(path: str) -> bool:
+    """Past a link that the program left there may be real files."""
+    return os.path.realpath(path) == os.path.normpath(path)
+
+
 def entries(folder: str) -> list[os.DirEntry[str]]:
     """Nothing, for a folder that cannot be listed."""
     try:
