@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from codemods.analysis.calls import Argument, Call
@@ -88,12 +89,28 @@ class Retarget:
 
 
 @dataclass(frozen=True)
+class Provide:
+    alias: ast.alias
+    path: Path
+    name: str
+
+
+@dataclass(frozen=True)
 class Leave:
     manager: ast.expr
 
 
 Edit = (
-    Replace | Insert | InsertItem | Delete | Rename | ChangeList | NameArgument | Retarget | Leave
+    Replace
+    | Insert
+    | InsertItem
+    | Delete
+    | Rename
+    | ChangeList
+    | NameArgument
+    | Retarget
+    | Provide
+    | Leave
 )
 
 
@@ -172,6 +189,11 @@ def drop_parameter(parameter: ast.arg) -> Edit:
 def retarget_import(alias: ast.alias, name: str) -> Edit:
     """Import something else under the same local name. For a star import, name the module."""
     return Retarget(alias, name)
+
+
+def provide_support(alias: ast.alias, path: Path, name: str) -> Edit:
+    """Put a definition from `support/` into the support module that an import asks for."""
+    return Provide(alias, path, name)
 
 
 def keyword(name: str, value: Text) -> Code:

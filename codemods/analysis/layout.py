@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from pathlib import Path
 
+from codemods.support import MODULE_NAMES
+
 INSTALLED = {"tensorflow", "keras", "numpy", *sys.stdlib_module_names}
 IMPORT = re.compile(r"(?:from[ \t]+(\.*)([\w.]*)[ \t]*)?\bimport[ \t]*(\([^)]*\)|(?:\\\n|.)*)")
 
@@ -56,7 +58,7 @@ class Layout:
         if key not in self._located:
             parts = name.split(".") if name else []
             starts = importer.parents[level - 1 : level] if level else self._roots(importer, parts)
-            found = list(filter(None, (self._below(start, parts) for start in starts)))
+            found = list(filter(None, (self.below(start, parts) for start in starts)))
             # As in Python, a bare folder counts only if no module or package has the name.
             self._located[key] = next(filter(self.file_of, found), found[0] if found else None)
         path = self._located[key]
@@ -68,12 +70,13 @@ class Layout:
             found = self.children[self.import_root(importer)].get(parts[0])
             yield from [found.parent] if found and self.file_of(found) else []
             return
+        yield from [importer.parent] if MODULE_NAMES.fullmatch(parts[0]) else []
         yield self.import_root(importer)
         yield from importer.parents
         elsewhere = [p.parent for p in self.by_name[parts[0]] if not self.is_package(p.parent)]
         yield from elsewhere if len(elsewhere) == 1 else []
 
-    def _below(self, folder: Path, parts: list[str]) -> Path | None:
+    def below(self, folder: Path, parts: list[str]) -> Path | None:
         for part in parts:
             if part not in self.children[folder]:
                 return None

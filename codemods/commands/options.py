@@ -57,6 +57,7 @@ def open_tree(paths: Sequence[Path], options: dict[str, Any]) -> "tuple[Tree, Se
     """Options replace the settings in pyproject.toml, except that --ignore adds to them."""
     from codemods.engine.set_aside import with_set_aside
     from codemods.sources.discovery import discover
+    from codemods.sources.support_files import with_support_files
 
     paths = paths or [Path()]
     stored = load_settings(paths[0])
@@ -67,7 +68,7 @@ def open_tree(paths: Sequence[Path], options: dict[str, Any]) -> "tuple[Tree, Se
         _require_rules(named, f"{stored.home}/pyproject.toml: ")
     if named := settings.select | settings.ignore:
         _require_rules(named, "")
-    return with_set_aside(discover(paths, settings), paths), settings
+    return with_support_files(with_set_aside(discover(paths, settings), paths)), settings
 
 
 def _require_rules(names: frozenset[str], where: str) -> None:

@@ -69,6 +69,7 @@ def _inputs(tree: Tree, settings: Settings) -> Iterator[bytes]:
     yield ascii((sys.version, settings.written_for, rules, asked, _own_code())).encode()
     aside = sorted(tree.set_aside.items()), sorted(tree.passed_over.items()), sorted(tree.outside)
     yield ascii(aside).encode()
+    yield ascii([(p, sorted(staged)) for p, staged in tree.untracked_support.items()]).encode()
     for path, source in tree.files.items():
         yield from (os.fsencode(path), source.data)
     if any(LOADING.search(source.data) for source in tree.sources.values()):

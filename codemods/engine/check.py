@@ -15,6 +15,7 @@ from codemods.engine.progress import tracked
 from codemods.engine.requirements import pin_notes
 from codemods.engine.set_aside import passed_over_notes, without_outside_fix
 from codemods.engine.survey import NodeKey, Report, Survey, ToFix
+from codemods.engine.uncommitted import uncommitted_support
 from codemods.engine.unreadable import unreadable_files
 from codemods.sources.discovery import Tree
 from codemods.support import MODULE_NAME
@@ -62,6 +63,7 @@ def outcome_of(surveys: list[Survey], project: Project, tree: Tree, settings: Se
         *passed_over_notes(tree),
         *_unused_comments(surveys),
     ]
+    others += uncommitted_support(project, tree)
     others += pin_notes(project) if surveys else []
     found += [d for d in others if d.path in tree.targets and settings.wants(d.rule)]
     found = [without_outside_fix(diagnostic, tree) for diagnostic in found]

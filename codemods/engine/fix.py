@@ -146,7 +146,9 @@ class Rounds:
 
     def _fixable(self, surveys: dict[Path, Survey]) -> list[Report]:
         reports = standing(list(surveys.values()), self.tree, self.settings)
-        return [report for report in reports if self._is_wanted(report.diagnostic)]
+        wanted = [report for report in reports if self._is_wanted(report.diagnostic)]
+        # Until lost support code is back, the code that uses it looks as if it still needed fixing.
+        return [r for r in wanted if r.diagnostic.rule == "support-import"] or wanted
 
     def _alone(self, change: Change) -> list[Source]:
         batch = Batch(self.project)

@@ -4,6 +4,7 @@ import ast
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from codemods.analysis.names import externals
 from codemods.analysis.project import Module
@@ -12,7 +13,7 @@ from codemods.analysis.tree import module_of, span, text_of
 from codemods.api.snapshot import TODAY
 from codemods.rewrite.spelling import Import
 from codemods.rewrite.statements import deletion, has_own_lines, header_imports, insertion_at_top
-from codemods.rewrite.style import indentation_at, line_end, line_start
+from codemods.rewrite.style import indent_unit, indentation_at, line_end, line_start
 from codemods.sources.source import Splice
 
 ImportStatement = ast.Import | ast.ImportFrom
@@ -24,13 +25,17 @@ def added_imports(
     """Put each new import with its kind: the standard library, other libraries, or the project."""
     text, header = module.source.text, header_imports(module)
     if not header:
-        yield insertion_at_top(module, "\n".join(map(str, sorted(imports))))
+        yield insertion_at_top(
+            module, "\n".join(_statements([new], module) for new in sorted(imports))
+        )
         return
     extensions, blocks = [], defaultdict[int, list[str]](list)
     for new in _merged(sorted(imports)):
-        line, package = _line(new), new[0].package
+        line, package = _statements(new, module), new[0].package
         existing = next((s for s in header if package and _package(s) == package), None)
-        if existing and existing.names[0].name != "*":
+        if new[0].either_way:
+            blocks[3].append(line)
+        elif existing and existing.names[0].name != "*":
             end = span(existing.names[-1])[1]
             extensions.append(Splice(end, end, ", " + line.partition(" import ")[2]))
         else:
@@ -52,6 +57,16 @@ def _merged(imports: list[Import]) -> list[list[Import]]:
     for new in imports:
         groups.setdefault(f"from {new.package}" if new.package else new.name, []).append(new)
     return list(groups.values())
+
+
+def _statements(group: list[Import], module: Module) -> str:
+    if not group[0].either_way:
+        return _line(group)
+    relative, indent = (
+        [replace(new, package=f".{new.package}") for new in group],
+        indent_unit(module),
+    )
+    return f"if __package__:\n{indent}{_line(relative)}\nelse:\n{indent}{_line(group)}"
 
 
 def _line(group: list[Import]) -> str:
@@ -98,12 +113,14 @@ def changed_import(
 
 def _importing(target: str, alias: ast.alias, statement: ImportStatement) -> Import:
     package, _, name = target.rpartition(".")
+    if target.startswith(".") and not package.strip("."):
+        package += "."
     if alias.name == "*":
         return Import(target, "*", "*")
     if (
         isinstance(statement, ast.Import)
         and not alias.asname
-        and target.startswith(alias.name.partition(".")[0])
+        and target.partition(".")[0] == alias.name.partition(".")[0]
     ):
         return Import("", target, target)
     is_importable = (symbol := TODAY.get(target)) and symbol.kind == "module"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from codemods.analysis.options import spread, unpacking_of
 from codemods.analysis.scopes import bound_name
+from codemods.analysis.support_imports import home_of
 from codemods.analysis.tree import contains, module_of, parent, span, statement_of
 from codemods.analysis.values import Value
 from codemods.edits import (
@@ -20,6 +21,7 @@ from codemods.edits import (
     InsertItem,
     Leave,
     NameArgument,
+    Provide,
     Quoted,
     Rename,
     Replace,
@@ -147,6 +149,8 @@ def _render(edit: Edit, change: Change) -> None:
             writer.add([Splice(start, start, f"{writer.text(new, start)},{gap}")])
         case Retarget(alias, name) if name.startswith("support."):
             _import_support(alias, name.removeprefix("support."), change)
+        case Provide(alias, path, name):
+            change[module_of(alias).path].support.setdefault((path, name), None)
         case Delete(ast.alias() as alias) | Retarget(alias):
             change[module_of(alias).path].targets[alias] = getattr(edit, "name", None)
         case Delete(ast.stmt() as statement):
@@ -173,9 +177,15 @@ def _import_support(alias: ast.alias, name: str, change: Change) -> None:
     if isinstance(module.source, Notebook):
         file.targets[alias] = None
         _render(insert_after(alias, code(f"{bound_name(alias)} = $support.{name}")), change)
-    else:
-        file.targets[alias], path = full_support_name(name, module)
-        file.support.setdefault((path, name), None)
+        return
+    home, needs = home_of(module), None
+    if home.either_way:
+        source = home.path.stem if name else ""
+        needs = Import(source, name or home.path.stem, bound_name(alias), either_way=True)
+        file.imports.add(needs)
+    file.targets[alias] = None if needs else full_support_name(name, module)
+    if name:
+        file.support.setdefault((home.path, name), needs)
 
 
 def _name_span(node: ast.AST) -> tuple[int, int]:

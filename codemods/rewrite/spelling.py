@@ -24,6 +24,8 @@ class Import:
     package: str
     name: str
     alias: str
+    either_way: bool = False
+    """It is written twice, as a relative import and as it stands, under `if __package__`."""
 
     def __str__(self) -> str:
         start = f"from {self.package} import" if self.package else "import"

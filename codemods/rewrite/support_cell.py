@@ -10,10 +10,10 @@ from pathlib import Path
 
 from codemods.analysis.project import Module, Project
 from codemods.analysis.reaching import definitions
+from codemods.analysis.support_library import defined_by, library, needed
 from codemods.analysis.support_marks import has_support_header
 from codemods.analysis.tree import parent, scope_of, span
 from codemods.rewrite.spelling import Spelling
-from codemods.rewrite.support_code import defined_by, library, needed
 from codemods.sources.notebook import Notebook
 from codemods.sources.source import Source, Splice
 from codemods.support import HEADER, MODULE_NAME

@@ -38,6 +38,8 @@ class Tree:
     set_aside: dict[Path, str] = field(default_factory=dict)
     """Files and folders that are left out unless something imports them, each with the reason."""
     excluded: Patterns = field(default_factory=list)
+    untracked_support: dict[Path, set[Path]] = field(default_factory=dict)
+    """Support modules that git does not track, each with the staged files that name it."""
 
     @property
     def files(self) -> dict[Path, Source]:

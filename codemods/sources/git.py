@@ -16,7 +16,7 @@ def checkout_of(path: Path) -> Path | None:
     return next((f for f in [path, *path.parents] if os.path.exists(f / ".git")), None)
 
 
-def git(checkout: Path, *words: str) -> bytes | None:
+def git(checkout: Path, *words: str, index_of_hook: bool = False) -> bytes | None:
     """What a command prints, or None if git is missing, refuses or fails.
 
     Filters and diff drivers cannot be turned off by name. So use no command that hashes files in
@@ -28,6 +28,9 @@ def git(checkout: Path, *words: str) -> bytes | None:
         return None
     options = [word for setting in NO_PROGRAMS for word in ("-c", setting)]
     environment = {name: value for name, value in os.environ.items() if name not in SET_FOR_HOOKS}
+    # `git commit -a` shows its hooks an index of its own. They run at the top of the checkout.
+    if index_of_hook and "GIT_INDEX_FILE" in os.environ and checkout == checkout_of(Path.cwd()):
+        environment["GIT_INDEX_FILE"] = os.environ["GIT_INDEX_FILE"]
     try:
         return subprocess.run(
             [program, *options, "--no-optional-locks", "--work-tree=.", *words],
