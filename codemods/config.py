@@ -1,11 +1,11 @@
-"""The settings of one run: `[tool.tfmod]` in pyproject.toml, overridden by the command line."""
+"""The settings of one run: the command line, over each file's nearest `[tool.tfmod]`."""
 
 import difflib
 import os
 import re
 import tomllib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +16,56 @@ STRINGS = ("from", "baseline")
 
 
 @dataclass(frozen=True)
+class Table:
+    """One `[tool.tfmod]`."""
+
+    home: Path | None = None
+    """The folder of its pyproject.toml."""
+    written_for: tuple[int, int] | None = None
+    select: frozenset[str] = frozenset()
+    ignore: frozenset[str] = frozenset()
+    exclude: tuple[str, ...] = ()
+    baseline: Path | None = None
+
+
+@dataclass(frozen=True)
 class Settings:
+    """The options replace what a table says, except that --ignore adds to it."""
+
     written_for: tuple[int, int] | None = None
     unsafe: bool = False
     update_pins: bool = False
     select: frozenset[str] = frozenset()
     ignore: frozenset[str] = frozenset()
-    exclude: tuple[str, ...] = ()
     baseline: Path | None = None
-    home: Path | None = None
-    """The folder of the pyproject.toml that the settings came from."""
+    _tables: dict[Path, Table] = field(default_factory=dict, compare=False, repr=False)
 
-    def wants(self, rule: str) -> bool:
-        return rule not in self.ignore and (not self.select or rule in self.select)
+    def table_in(self, folder: Path) -> Table:
+        """The nearest table, from this folder up to the top of the repository."""
+        passed = []
+        for above in [folder, *folder.parents]:
+            passed.append(above)
+            table = self._tables.get(above) or _read_table(above)
+            if table or os.path.exists(above / ".git"):
+                break
+        self._tables.update(dict.fromkeys(passed, table or Table()))
+        return self._tables[folder]
+
+    def table_for(self, path: Path) -> Table:
+        return self._tables.get(path.parent) or self.table_in(path.parent)
+
+    def tables(self, paths: Iterable[Path]) -> list[Table]:
+        return list(dict.fromkeys(map(self.table_for, paths)))
+
+    def ignores(self, rule: str, path: Path) -> bool:
+        return rule in self.ignore or rule in self.table_for(path).ignore - self.select
+
+    def wants(self, rule: str, path: Path) -> bool:
+        selected = self.select or self.table_for(path).select
+        return not self.ignores(rule, path) and (not selected or rule in selected)
+
+    def baseline_for(self, path: Path) -> Path | None:
+        return self.baseline or self.table_for(path).baseline
 
 
 def release(text: str) -> tuple[int, int]:
@@ -43,22 +80,16 @@ def suggestion(wrong: str, known: Iterable[str], otherwise: str) -> str:
     return f"did you mean {similar[0]}?" if similar else otherwise
 
 
-def load_settings(start: Path) -> Settings:
-    """The settings in the nearest pyproject.toml that has any, up to the top of the repository."""
-    start = Path(os.path.abspath(start))
-    for folder in [start, *start.parents]:
-        path = folder / "pyproject.toml"
-        try:
-            if path.is_file() and (table := _table(path)) is not None:
-                return _settings(table, folder)
-        except (OSError, ValueError) as error:
-            raise TfmodError(f"{path}: {error}") from None
-        if (folder / ".git").exists():
-            break
-    return Settings()
+def _read_table(folder: Path) -> Table | None:
+    path = folder / "pyproject.toml"
+    try:
+        written = _written_in(path) if os.path.isfile(path) else None
+        return None if written is None else _validated(written, folder)
+    except (OSError, ValueError, RecursionError) as error:
+        raise TfmodError(f"{path}: {error}") from None
 
 
-def _table(path: Path) -> Any:
+def _written_in(path: Path) -> Any:
     data = path.read_bytes()
     if b"tfmod" not in data.replace(b"\0", b""):
         return None
@@ -69,7 +100,7 @@ def _table(path: Path) -> Any:
     return tools.get("tfmod") if isinstance(tools, dict) else None
 
 
-def _settings(table: Any, home: Path) -> Settings:
+def _validated(table: Any, home: Path) -> Table:
     if not isinstance(table, dict):
         raise ValueError("tool.tfmod must be a table")
     for key, value in table.items():
@@ -80,7 +111,7 @@ def _settings(table: Any, home: Path) -> Settings:
             raise ValueError(f"{key} in [tool.tfmod] must be a string in quotes")
         if key in LISTS and not (isinstance(value, list) and all(type(v) is str for v in value)):
             raise ValueError(f"{key} in [tool.tfmod] must be a list of strings")
-    return Settings(
+    return Table(
         written_for=release(table["from"]) if "from" in table else None,
         select=frozenset(table.get("select", ())),
         ignore=frozenset(table.get("ignore", ())),

@@ -4,6 +4,9 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
+from codemods.sources.environments import RECORD_NAME
+
+NO_PART = {"__pycache__", RECORD_NAME}
 _PACKAGE = Path(__file__).parent
 # A wheel carries the folder inside the package; a checkout keeps it at the top.
 FOLDER = (
@@ -56,5 +59,5 @@ def all_examples() -> list[Example]:
 
 
 def files_in(folder: Path) -> dict[str, bytes]:
-    files = (p for p in sorted(folder.rglob("*")) if p.is_file() and "__pycache__" not in p.parts)
+    files = (p for p in sorted(folder.rglob("*")) if p.is_file() and NO_PART.isdisjoint(p.parts))
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}

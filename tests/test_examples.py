@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from codemods.engine.catalogue import all_rules
-from codemods.examples import all_examples, files_in
+from codemods.examples import NO_PART, all_examples, files_in
 from codemods.report.rule_docs import pages
 from codemods.verify.proof import disproof, fault, runnable_examples
 
@@ -32,7 +32,7 @@ def test_fix_turns_before_into_after(example, workspace, request):
         (example.folder / "findings.txt").write_text(found, encoding="utf-8")
         shutil.rmtree(example.after, ignore_errors=True)
         if after != before:
-            shutil.copytree(workspace.folder, example.after)
+            shutil.copytree(workspace.folder, example.after, ignore=lambda *_: NO_PART)
 
     assert found == (example.folder / "findings.txt").read_text(encoding="utf-8")
     assert after == files_in(example.after if example.after.is_dir() else example.before)

@@ -15,7 +15,8 @@ LAYERS = [
     {"rule"},
     {"edits"},
     {"analysis"},
-    {"sources", "api", "examples"},
+    {"examples"},
+    {"sources", "api"},
     {"config", "support"},
     {"errors", "cache_folder", "__init__"},
 ]

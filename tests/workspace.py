@@ -56,7 +56,7 @@ def fixed(files, *words):
 
 
 def findings(files, *words, kind="findings"):
-    """The rule and fix grade of each finding, or of each note."""
+    """The rule and fix grade of each finding, or of each note, that the rules give."""
     with tempfile.TemporaryDirectory() as folder:
-        report = Workspace(folder).write(files).report(*words)
+        report = Workspace(folder).write(files).report("--ignore", "unknown-era", *words)
     return [(entry["rule"], entry["fix"]) for entry in report[kind]]

@@ -15,6 +15,7 @@ class Fact:
 
     answer: Any
     rests_on: tuple[object, ...]
+    questions: frozenset[Any] = frozenset()
 
 
 @dataclass(slots=True)
@@ -22,6 +23,8 @@ class Inquiry:
     """One `fact` being worked out: what it has looked at, and its `memoized` answers."""
 
     looked_at: list[object] = field(default_factory=list)
+    questions: set[Any] = field(default_factory=set)
+    """What it asked about eras that is not settled."""
     memo: dict[Hashable, Any] = field(default_factory=dict)
     origins: dict[Hashable, Any] = field(default_factory=dict)
     depth: int = 0
@@ -67,8 +70,9 @@ def fact(function: Callable[P, T]) -> Callable[P, T]:
                 answer = function(*args, **kwargs)
             finally:
                 done = _inquiries.pop()
-            known = facts[key] = Fact(answer, (*{*done.looked_at},))
+            known = facts[key] = Fact(answer, (*{*done.looked_at},), frozenset(done.questions))
         _inquiries[-1].looked_at.append(known)
+        _inquiries[-1].questions |= known.questions
         found: T = known.answer
         return found
 

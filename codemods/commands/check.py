@@ -36,7 +36,13 @@ def check(
     from codemods.report.paths import printable
 
     tree, settings = open_tree(paths, options)
-    if write_baseline and not settings.baseline:
+    baselines: dict[Path, set[Path]] = {}
+    if file := settings.baseline or settings.table_in(tree.root).baseline:
+        baselines[file] = set()
+    for path in sorted(tree.targets):
+        if file := settings.baseline_for(path):
+            baselines.setdefault(file, set()).add(path)
+    if write_baseline and not baselines:
         raise click.UsageError("--write-baseline needs --baseline FILE")
 
     def run() -> "Outcome":
@@ -45,12 +51,13 @@ def check(
         return check_tree(tree, settings)
 
     outcome = run() if no_cache else cache.remembered(tree, settings, run)
-    if settings.baseline:
+    for file, paths_served in baselines.items():
         if write_baseline and not outcome.crashes:
-            baseline.write_baseline(settings.baseline, outcome, tree.targets)
-        found, outcome = len(outcome.findings), baseline.without_known(outcome, settings.baseline)
-        known = text.counted(found - len(outcome.findings), "known finding")
-        click.echo(printable(f"{settings.baseline} lists {known}."), err=True)
+            baseline.write_baseline(file, outcome, paths_served)
+        found = len(outcome.diagnostics)
+        outcome = baseline.without_known(outcome, file, paths_served)
+        known = text.counted(found - len(outcome.diagnostics), "known finding")
+        click.echo(printable(f"{file} lists {known}."), err=True)
     printers = text.findings_text, as_json.findings_json, ci.github, ci.sarif, ci.gitlab
     if printed := printers[FORMATS.index(form)](outcome):
         click.echo(printed)

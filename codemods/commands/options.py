@@ -1,13 +1,12 @@
 """The options that several commands share, and how a command starts and ends."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
-from codemods.config import Settings, load_settings, release
+from codemods.config import Settings, release
 from codemods.errors import TfmodError
 
 if TYPE_CHECKING:
@@ -54,21 +53,19 @@ def project_options(command: F) -> F:
 
 
 def open_tree(paths: Sequence[Path], options: dict[str, Any]) -> "tuple[Tree, Settings]":
-    """Options replace the settings in pyproject.toml, except that --ignore adds to them."""
     from codemods.engine.set_aside import with_set_aside
     from codemods.sources.discovery import discover
     from codemods.sources.support_files import with_support_files
 
-    paths = paths or [Path()]
-    stored = load_settings(paths[0])
-    settings = replace(stored, **{name: value for name, value in options.items() if value})
-    kept = stored.ignore - options.get("select", frozenset())
-    settings = replace(settings, ignore=kept | options.get("ignore", frozenset()))
-    if named := stored.select | stored.ignore:
-        _require_rules(named, f"{stored.home}/pyproject.toml: ")
+    settings = Settings(**{name: value for name, value in options.items() if value})
     if named := settings.select | settings.ignore:
         _require_rules(named, "")
-    return with_support_files(with_set_aside(discover(paths, settings), paths)), settings
+    paths = paths or [Path()]
+    tree = with_support_files(with_set_aside(discover(paths, settings), paths))
+    for table in [settings.table_in(tree.root), *settings.tables(tree.files)]:
+        if named := table.select | table.ignore:
+            _require_rules(named, f"{table.home}/pyproject.toml: ")
+    return tree, settings
 
 
 def _require_rules(names: frozenset[str], where: str) -> None:

@@ -12,7 +12,7 @@ from codemods.analysis.era import Era
 from codemods.commands.proof_options import Request
 from codemods.commands.sides import new_side, old_side
 from codemods.config import Settings
-from codemods.engine.check import open_project
+from codemods.engine.check import original_eras
 from codemods.engine.fix import Migration
 from codemods.errors import TfmodError
 from codemods.report import text
@@ -75,7 +75,7 @@ def prove(
 
 def require_proof(request: Request, tree: Tree, settings: Settings, migration: Migration) -> None:
     """End `fix --verify` before it writes, unless the migrated program is the same."""
-    eras = list(open_project(tree, settings).eras.values())
+    eras = original_eras(tree, settings)
     if status := prove(request, tree.root, eras, migration.changed):
         click.echo("Nothing was written.")
         raise SystemExit(status)

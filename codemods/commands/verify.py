@@ -51,7 +51,7 @@ def verify(
     Exit status: 0 same, 1 differs, 2 nothing proved.
     """
     from codemods.commands.proving import prove, tell_of
-    from codemods.engine.check import open_project
+    from codemods.engine.check import original_eras
     from codemods.engine.fix import migrate
 
     request = Request(command, starts_here=not (before or after), **options)
@@ -65,7 +65,7 @@ def verify(
     tree, settings = open_tree([named or Path()], {"written_for": written_for, "unsafe": unsafe})
     if not (named or after) and tree.root != Path.cwd():
         tree, settings = open_tree([tree.root], {"written_for": written_for, "unsafe": unsafe})
-    eras = list(open_project(tree, settings).eras.values())
+    eras = original_eras(tree, settings)
     changed = {}
     # Against a recording, the tree as it stands is the one under test.
     if not (after or request.record or request.against):

@@ -32,9 +32,8 @@ def write_baseline(file: Path, outcome: Outcome, checked: set[Path]) -> None:
         for k, n in old.items()
         if (folder / k[0]).exists() and Path(os.path.abspath(folder / k[0])) not in checked
     }
-    counts = Counter(fingerprint(finding, folder) for finding in outcome.findings) + Counter(
-        elsewhere
-    )
+    found = (d for d in outcome.diagnostics if not d.is_note and d.path in checked)
+    counts = Counter(fingerprint(finding, folder) for finding in found) + Counter(elsewhere)
     entries = [dict(zip(FIELDS, key, strict=True), count=n) for key, n in sorted(counts.items())]
     staged = file.with_name(f".{file.name}.new")
     try:
@@ -46,12 +45,12 @@ def write_baseline(file: Path, outcome: Outcome, checked: set[Path]) -> None:
         raise TfmodError(f"cannot write {file}: {error.strerror}") from None
 
 
-def without_known(outcome: Outcome, file: Path) -> Outcome:
+def without_known(outcome: Outcome, file: Path, checked: set[Path]) -> Outcome:
     known, folder, new = _read(file), Path(os.path.abspath(file)).parent, []
     for diagnostic in outcome.diagnostics:
         key = fingerprint(diagnostic, folder)
         known[key] -= not diagnostic.is_note
-        if diagnostic.is_note or known[key] < 0:
+        if diagnostic.is_note or diagnostic.path not in checked or known[key] < 0:
             new.append(diagnostic)
     return replace(outcome, diagnostics=new)
 

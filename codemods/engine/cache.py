@@ -2,7 +2,7 @@
 
 Graph mode and the era are decided for whole programs, so any file's findings can rest on any other
 file. The key is therefore every file's content, the other files that lie beside them, the
-settings, and tfmod's own code.
+history, the settings, and tfmod's own code.
 """
 
 import hashlib
@@ -15,9 +15,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from codemods.cache_folder import cache_folder
-from codemods.config import Settings
+from codemods.config import Settings, Table
 from codemods.engine import plain_data
 from codemods.engine.outcome import Outcome
+from codemods.sources import history
 from codemods.sources.discovery import Tree
 from codemods.sources.saved_models import other_files, saved_files
 
@@ -64,14 +65,16 @@ def _seal(key: bytes, content: bytes) -> bytes:
 
 
 def _inputs(tree: Tree, settings: Settings) -> Iterator[bytes]:
-    rules = sorted(settings.select), sorted(settings.ignore)
+    stated: list[Settings | Table] = [settings, *settings.tables(tree.targets.union(tree.files))]
+    rules = [(s.written_for, sorted(s.select), sorted(s.ignore)) for s in stated]
     asked = sorted(map(str, tree.targets)), sorted(map(str, tree.unopened.items()))
-    yield ascii((sys.version, settings.written_for, rules, asked, _own_code())).encode()
+    yield ascii((sys.version, rules, asked, _own_code())).encode()
     aside = sorted(tree.set_aside.items()), sorted(tree.passed_over.items()), sorted(tree.outside)
     yield ascii(aside).encode()
     yield ascii([(p, sorted(staged)) for p, staged in tree.untracked_support.items()]).encode()
     for path, source in tree.files.items():
         yield from (os.fsencode(path), source.data)
+    yield from map(history.stamp, sorted({*history.checkouts_of(list(tree.sources)).values()}))
     if any(LOADING.search(source.data) for source in tree.sources.values()):
         yield ascii([_stamp(str(saved.index)) for saved in saved_files(tree.root)]).encode()
         yield ascii([_stamp(str(path)) for path in other_files(tree.root, tree.sources)]).encode()

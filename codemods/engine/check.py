@@ -1,37 +1,55 @@
 """Runs every rule over a project, and settles which findings stand."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from codemods.analysis.dating import infer_eras
+from codemods.analysis.dating import Evidence, infer_eras
+from codemods.analysis.era import ERA, LAST_KERAS2, Era
+from codemods.analysis.era_record import read_record
+from codemods.analysis.pinning import pinned_eras
 from codemods.analysis.project import Project
 from codemods.analysis.support_marks import is_support_module
 from codemods.config import Settings
 from codemods.engine import parallel
-from codemods.engine.diagnostic import Diagnostic
+from codemods.engine.diagnostic import Diagnostic, Doubt
+from codemods.engine.doubts import weighed
 from codemods.engine.outcome import Outcome
 from codemods.engine.progress import tracked
 from codemods.engine.requirements import pin_notes
 from codemods.engine.set_aside import passed_over_notes, without_outside_fix
-from codemods.engine.survey import NodeKey, Report, Survey, ToFix
+from codemods.engine.survey import Report, Survey, ToFix, uncovered
 from codemods.engine.uncommitted import uncommitted_support
+from codemods.engine.unknown_era import RULE as UNKNOWN_ERA
 from codemods.engine.unreadable import unreadable_files
 from codemods.sources.discovery import Tree
+from codemods.sources.environments import RECORD_NAME
 from codemods.support import MODULE_NAME
 
 LIBRARY_WORD = re.compile(f"tensorflow|keras|{MODULE_NAME}")
 
 
-def open_project(tree: Tree, settings: Settings) -> Project:
-    project = Project(tree.root, tree.sources, tree.manifests)
-    judge_eras(project, settings)
-    return project
+def evidence_in(tree: Tree, settings: Settings) -> Evidence:
+    beside = list(tree.beside.values())
+    records = (read_record(source) for source in beside if source.path.name == RECORD_NAME)
+    return Evidence(settings, beside, {record.folder: record for record in records}, tree.sources)
 
 
-def judge_eras(project: Project, settings: Settings) -> None:
-    paths = tracked(relevant_files(project), "Reading")
-    project.eras = infer_eras(project, paths, settings.written_for)
+def judge_eras(project: Project, evidence: Evidence) -> None:
+    project.eras = infer_eras(project, tracked(relevant_files(project), "Reading"), evidence)
+    project.forget([ERA])
+
+
+def original_eras(tree: Tree, settings: Settings) -> list[Era]:
+    """The eras that the code came from, even if its migration is finished."""
+    project, evidence = (
+        Project(tree.root, tree.sources, tree.manifests),
+        evidence_in(tree, settings),
+    )
+    records = {folder: replace(r, finish=None) for folder, r in evidence.records.items()}
+    judge_eras(project, replace(evidence, records=records))
+    return list(project.eras.values())
 
 
 def relevant_files(project: Project) -> list[Path]:
@@ -52,12 +70,15 @@ def surveys_of(
 
 
 def check_tree(tree: Tree, settings: Settings) -> Outcome:
-    project = open_project(tree, settings)
-    return outcome_of(list(surveys_of(project).values()), project, tree, settings)
+    project = Project(tree.root, tree.sources, tree.manifests)
+    judge_eras(project, evidence_in(tree, settings))
+    surveys = weighed(project, surveys_of(project))
+    return outcome_of(list(surveys.values()), project, tree, settings)
 
 
 def outcome_of(surveys: list[Survey], project: Project, tree: Tree, settings: Settings) -> Outcome:
     found = [report.diagnostic for report in standing(surveys, tree, settings)]
+    found += _doubted(surveys, project, tree, settings) if any(s.doubts for s in surveys) else []
     others = [
         *unreadable_files(project, tree),
         *passed_over_notes(tree),
@@ -65,9 +86,9 @@ def outcome_of(surveys: list[Survey], project: Project, tree: Tree, settings: Se
     ]
     others += uncommitted_support(project, tree)
     others += pin_notes(project) if surveys else []
-    found += [d for d in others if d.path in tree.targets and settings.wants(d.rule)]
+    found += [d for d in others if d.path in tree.targets and settings.wants(d.rule, d.path)]
     found = [without_outside_fix(diagnostic, tree) for diagnostic in found]
-    crashes = {c for s in surveys for c in s.crashes if settings.wants(c.rule)}
+    crashes = {c for s in surveys for c in s.crashes if settings.wants(c.rule, c.path)}
     return Outcome(
         sorted(set(found), key=lambda diagnostic: diagnostic.order),
         sorted((c for c in crashes if c.path in tree.targets), key=lambda c: (c.path, c.rule)),
@@ -77,24 +98,35 @@ def outcome_of(surveys: list[Survey], project: Project, tree: Tree, settings: Se
 
 def standing(surveys: list[Survey], tree: Tree, settings: Settings) -> list[Report]:
     """The reports that were asked for, and that neither a comment nor another report settles."""
-    reports = (report for report in _uncovered(surveys) if not report.suppressed_by)
+    reports = (report for report in uncovered(surveys) if not report.suppressed_by)
     asked = (r for r in reports if r.diagnostic.path in tree.targets)
-    wanted = {r.diagnostic: r for r in asked if settings.wants(r.diagnostic.rule)}
+    wanted = {
+        r.diagnostic: r for r in asked if settings.wants(r.diagnostic.rule, r.diagnostic.path)
+    }
     return sorted(wanted.values(), key=lambda report: report.diagnostic.order)
 
 
-def _uncovered(surveys: list[Survey]) -> list[Report]:
-    reports = [report for survey in surveys for report in survey.reports]
-    specific = _covered(report for report in reports if not report.is_generic)
-    kept = [report for report in reports if not report.is_generic or report.node not in specific]
-    handled = specific | _covered(report for report in kept if report.diagnostic.fix)
-    return [r for r in kept if not (r.unless_covered and handled.issuperset(r.unless_covered))]
-
-
-def _covered(reports: Iterable[Report]) -> set[NodeKey]:
-    return {node for report in reports for node in report.covers}
+def _doubted(
+    surveys: list[Survey], project: Project, tree: Tree, settings: Settings
+) -> Iterator[Diagnostic]:
+    """The places that make up `unknown-era`. Choosing a rule asks for its doubts too."""
+    homes = pinned_eras(project, tree.beside.values())
+    found = {report.diagnostic for report in uncovered(surveys)}
+    for report in (doubt for survey in surveys for doubt in survey.doubts):
+        path, rule = report.diagnostic.path, report.diagnostic.rule
+        is_wanted = settings.wants(rule, path) or settings.wants(UNKNOWN_ERA, path)
+        is_ignored = settings.ignores(rule, path) or settings.ignores(UNKNOWN_ERA, path)
+        is_news = report.diagnostic not in found and not report.suppressed_by
+        if is_wanted and is_news and not is_ignored and path in tree.targets:
+            pinned = next((f for f in path.parents if f in homes), tree.root)
+            table = settings.table_for(path).home
+            folder = table if table and table.is_relative_to(pinned) else pinned
+            release = min(project.eras.get(path, Era()).newest, LAST_KERAS2)
+            doubt = Doubt(rule, folder, release)
+            yield replace(report.diagnostic, rule=UNKNOWN_ERA, fix=None, assumes=None, doubt=doubt)
 
 
 def _unused_comments(surveys: list[Survey]) -> Iterator[Diagnostic]:
-    used = {comment for report in _uncovered(surveys) for comment in report.suppressed_by}
+    reports = uncovered(surveys) + [doubt for survey in surveys for doubt in survey.doubts]
+    used = {comment for report in reports for comment in report.suppressed_by}
     return (note for s in surveys for comment, note in s.comments.items() if comment not in used)

@@ -9,6 +9,17 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """A rule that would find something here, if the era were another."""
+
+    rule: str
+    folder: Path
+    """Where a setting would settle it."""
+    release: tuple[int, int]
+    """The likeliest value for that setting."""
+
+
+@dataclass(frozen=True)
 class Diagnostic:
     path: Path
     line: int
@@ -25,6 +36,7 @@ class Diagnostic:
     is_note: bool = False
     silent: bool = False
     blocks_import: bool = False
+    doubt: Doubt | None = None
 
     @property
     def order(self) -> tuple[Path, int, int, int, str, str]:

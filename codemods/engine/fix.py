@@ -2,17 +2,25 @@
 
 import ast
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from codemods.analysis.project import Module, Project
 from codemods.analysis.tree import parent
 from codemods.config import Settings
-from codemods.engine.check import judge_eras, outcome_of, relevant_files, standing, surveys_of
+from codemods.engine.check import (
+    evidence_in,
+    judge_eras,
+    outcome_of,
+    relevant_files,
+    standing,
+    surveys_of,
+)
 from codemods.engine.consent import Consent
 from codemods.engine.diagnostic import Diagnostic
-from codemods.engine.evidence import era_comments
+from codemods.engine.doubts import weighed
+from codemods.engine.evidence import kept_eras
 from codemods.engine.outcome import Crash, Outcome
 from codemods.engine.requirements import with_updated_pins
 from codemods.engine.survey import Report, Survey
@@ -61,24 +69,31 @@ class Rounds:
         self.applied: list[Diagnostic] = []
         self.once_read: dict[Path, frozenset[str]] = {}
         self.surveys: dict[Path, Survey] = {}
+        self.doubted: dict[Path, set[str]] = {}
+        """The rules that each file had doubts about before its first fix."""
         self.in_play: set[Path] | None = None
         """The files that the next round looks at, or None for all. The last round sees them all."""
 
     def run(self) -> Migration:
         project, writable = self.project, self.tree.targets - self.frozen
         self._convert_python2()
-        judge_eras(project, self.settings)
+        evidence = evidence_in(self.tree, self.settings)
+        judge_eras(project, evidence)
         rounds = 0
         while (taken := self._fix()) or self._tidy() or self._widen():
             rounds += not self.consent.is_asking
             if rounds > MAX_ROUNDS:
                 raise Failure(Crash(d.rule, d.path, "its fix keeps asking for more") for d in taken)
+        self.surveys = self._weighed(self.surveys)
         if self.settings.update_pins:
             self._finish_with(with_updated_pins(project, writable))
-        if (self.applied or self.settings.update_pins) and not self.settings.written_for:
-            own = {path: survey for path, survey in self.surveys.items() if path in writable}
-            self._finish_with(era_comments(project, own))
-        old, new = self.tree.files, project.sources | project.manifests
+        records = {}
+        has_changed = project.sources | project.manifests != self.tree.sources | self.tree.manifests
+        if has_changed or self.tree.root in evidence.records:
+            comments, record = kept_eras(project, self.tree, evidence, self.surveys, writable)
+            self._finish_with(comments)
+            records = {source.path: source for source in ([record.as_source()] if record else [])}
+        old, new = self.tree.files, project.sources | project.manifests | records
         changed = {
             p: source for p, source in new.items() if p not in old or source.data != old[p].data
         }
@@ -89,10 +104,29 @@ class Rounds:
         """Pins and comments move findings, but make no new ones."""
         self.project.update(sources)
         if any(source.path in self.surveys for source in sources):
-            self.surveys |= surveys_of(self.project, self._reporting())
+            self.surveys |= self._weighed(surveys_of(self.project, self._reporting()))
+
+    def _weighed(self, surveys: dict[Path, Survey]) -> dict[Path, Survey]:
+        """What fixes wrote is today's code, whatever it would have meant in another era."""
+        surveys = weighed(self.project, surveys)
+        for path in surveys.keys() & self.doubted.keys():
+            lines = {line.strip() for line in self.tree.sources[path].text.split("\n")}
+            doubts = [
+                doubt
+                for doubt in surveys[path].doubts
+                if (found := doubt.diagnostic).rule in self.doubted[path]
+                or found.source_line.strip() in lines
+                or found.path != path
+            ]
+            surveys[path] = replace(surveys[path], doubts=doubts)
+        return surveys
 
     def _reporting(self) -> set[Path]:
-        return {path for path, s in self.surveys.items() if s.reports or s.comments or s.crashes}
+        return {
+            path
+            for path, s in self.surveys.items()
+            if s.reports or s.comments or s.crashes or s.doubts
+        }
 
     def _widen(self) -> bool:
         """Have the next round look at all the files, unless the last one did."""
@@ -104,12 +138,14 @@ class Rounds:
         return diagnostic.fix in grades and diagnostic.path not in self.frozen
 
     def _convert_python2(self) -> None:
-        if not (self.settings.unsafe and self.settings.wants("python-2")):
+        if not self.settings.unsafe:
             return
         # Parsing the files as modules now saves parsing them a second time.
         list(map(self.project.module, relevant_files(self.project)))
         converted = []
         for diagnostic in filter(self._is_wanted, list(unreadable_files(self.project, self.tree))):
+            if not self.settings.wants("python-2", diagnostic.path):
+                continue
             new = list(filter(None, [as_python3(self.project.sources[diagnostic.path])]))
             if self.consent.allows(diagnostic, new.copy, self.project.sources):
                 converted += new
@@ -119,8 +155,15 @@ class Rounds:
     def _fix(self) -> list[Diagnostic]:
         """Apply one round. Inner fixes go first, since outer ones often carry their text along."""
         self.surveys = surveys_of(self.project, self.in_play, self._is_wanted)
+        fixing = {path: s for path, s in self.surveys.items() if self._has_fixes(s)}
+        self.surveys |= weighed(self.project, fixing)
+        for path in fixing.keys() - self.doubted.keys():
+            self.doubted[path] = {doubt.diagnostic.rule for doubt in self.surveys[path].doubts}
         crashes = [
-            c for s in self.surveys.values() for c in s.crashes if self.settings.wants(c.rule)
+            c
+            for s in self.surveys.values()
+            for c in s.crashes
+            if self.settings.wants(c.rule, c.path)
         ]
         if fresh := [c for c in crashes if c.path in self.tree.targets - self.frozen]:
             raise Failure(fresh)
@@ -143,6 +186,10 @@ class Rounds:
             self.in_play = self._reporting().union(batch.files)
         self.applied += [d for d, c in taken.items() if not any(f.makes_room for f in c.values())]
         return list(taken)
+
+    def _has_fixes(self, survey: Survey) -> bool:
+        found = (report.diagnostic for report in survey.reports)
+        return any(self._is_wanted(d) and d.path in self.tree.targets for d in found)
 
     def _fixable(self, surveys: dict[Path, Survey]) -> list[Report]:
         reports = standing(list(surveys.values()), self.tree, self.settings)

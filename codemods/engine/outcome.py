@@ -5,6 +5,7 @@ from pathlib import Path
 
 from codemods.analysis.era import Era
 from codemods.engine.diagnostic import Diagnostic
+from codemods.engine.unknown_era import gathered
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Outcome:
 
     @property
     def findings(self) -> list[Diagnostic]:
-        return [diagnostic for diagnostic in self.diagnostics if not diagnostic.is_note]
+        return gathered(diagnostic for diagnostic in self.diagnostics if not diagnostic.is_note)
 
     @property
     def notes(self) -> list[Diagnostic]:

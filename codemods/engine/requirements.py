@@ -8,7 +8,7 @@ from pathlib import Path
 
 from packaging.specifiers import SpecifierSet
 
-from codemods.analysis.dating import project_pins
+from codemods.analysis.pinning import project_pins
 from codemods.analysis.project import Project
 from codemods.api.moves import rows
 from codemods.api.snapshot import TODAYS_VERSIONS

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from codemods.analysis.calls import Argument
+from codemods.analysis.era import Question
+from codemods.analysis.facts import current_inquiry
 from codemods.analysis.project import Module
 from codemods.analysis.tree import function_of, module_of, span
 from codemods.config import suggestion
@@ -40,18 +42,38 @@ class Survey:
     crashes: list[Crash]
     comments: dict[CommentKey, Diagnostic]
     """Each suppression in the file, with the note to give if it goes unused."""
+    questions: frozenset[Question] = frozenset()
+    """What the rules asked about eras that is not settled, until that has been weighed."""
+    doubts: list[Report] = field(default_factory=list)
+    """What they would find under another era."""
 
 
 def survey(module: Module, to_fix: ToFix | None = None) -> Survey:
+    asked = current_inquiry().questions = set()
     examination = examine(module)
+    # To tell whether a fix depends on the era, its edits are compared.
+    to_fix = (lambda _: True) if asked else to_fix
     reports = [_report(rule, finding, to_fix) for rule, finding in examination.findings]
     comments = {(module.path, s.offset, s.rule): _unused(module, s) for s in suppressions(module)}
-    return Survey(reports, examination.crashes, comments)
+    return Survey(reports, examination.crashes, comments, frozenset(asked))
+
+
+def uncovered(surveys: list[Survey]) -> list[Report]:
+    """The reports that no other accounts for."""
+    reports = [report for survey in surveys for report in survey.reports]
+    specific = _covered_by(report for report in reports if not report.is_generic)
+    kept = [report for report in reports if not report.is_generic or report.node not in specific]
+    handled = specific | _covered_by(report for report in kept if report.diagnostic.fix)
+    return [r for r in kept if not (r.unless_covered and handled.issuperset(r.unless_covered))]
+
+
+def _covered_by(reports: Iterable[Report]) -> set[NodeKey]:
+    return {node for report in reports for node in report.covers}
 
 
 def _report(rule: Rule, finding: Finding, to_fix: ToFix | None) -> Report:
     node, fix = finding.node, finding.fix
-    module, (path, start, end, _) = module_of(node), _key(node)
+    module, (_, start, end, _) = module_of(node), _key(node)
     diagnostic = at_offset(
         module.source,
         start,
@@ -64,16 +86,20 @@ def _report(rule: Rule, finding: Finding, to_fix: ToFix | None) -> Report:
         silent=finding.silent,
         blocks_import=not finding.silent and function_of(node) is None,
     )
-    comments = (s for s in suppressions(module) if s.covers(rule.name, start))
     return Report(
         diagnostic,
         rule.generic,
         _key(node),
         _keys(_covered(finding)),
         _keys(finding.unless_covered),
-        tuple((path, comment.offset, comment.rule) for comment in comments),
+        comments_on(module, start, rule.name),
         _rendered(fix, diagnostic) if fix and to_fix and to_fix(diagnostic) else None,
     )
+
+
+def comments_on(module: Module, offset: int, rule: str) -> tuple[CommentKey, ...]:
+    comments = (comment for comment in suppressions(module) if comment.covers(rule, offset))
+    return tuple((module.path, comment.offset, comment.rule) for comment in comments)
 
 
 def _rendered(fix: Fix, diagnostic: Diagnostic) -> Change | Crash:

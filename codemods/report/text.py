@@ -54,17 +54,12 @@ def _excerpt(diagnostic: Diagnostic, colour: str) -> list[str]:
 def era_lines(eras: list[Era]) -> Iterator[str]:
     by_name: dict[str, list[Era]] = {}
     for era in eras:
-        by_name.setdefault(str(era), []).append(era)
+        name = f"{'Probably written' if era.bounds else 'Written'} for {era}"
+        by_name.setdefault(name, []).append(era)
     for name, group in sorted(by_name.items(), key=lambda pair: -len(pair[1])):
-        era = group[0]
         files = f" ({counted(len(group), 'file')})" if len(by_name) > 1 else ""
-        if era.evidence:
-            yield f"Written for {name}{files}, going by {printable(era.evidence)}."
-        if not era.is_legacy and not era.is_current:
-            yield (
-                f"Nothing shows whether this code{files} predates Keras 3. If it does, pass "
-                "--from VERSION to turn on the rules for changes that raise no error."
-            )
+        if evidence := group[0].evidence:
+            yield f"{name}{files}, going by {printable(evidence)}."
 
 
 def summary(outcome: Outcome) -> str:

@@ -4,12 +4,14 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
 from codemods.config import Settings
 from codemods.errors import TfmodError
-from codemods.sources.ignoring import Ignoring, Patterns, compiled, ignoring_in, matches
+from codemods.sources.environments import files_beside
+from codemods.sources.ignoring import Ignoring, compiled, ignoring_in, matches
 from codemods.sources.notebook import MAX_NOTEBOOK_BYTES, Notebook
 from codemods.sources.pins import Manifest, is_manifest
 from codemods.sources.scripts import is_script
@@ -37,24 +39,31 @@ class Tree:
     unopened: dict[Path, str] = field(default_factory=dict)
     set_aside: dict[Path, str] = field(default_factory=dict)
     """Files and folders that are left out unless something imports them, each with the reason."""
-    excluded: Patterns = field(default_factory=list)
     untracked_support: dict[Path, set[Path]] = field(default_factory=dict)
     """Support modules that git does not track, each with the staged files that name it."""
+    beside: dict[Path, Source] = field(default_factory=dict)
+    """Read only for what they show of eras: lock files, Dockerfiles, pins above the root."""
+    excluded: set[Path] = field(default_factory=set)
+    settings: Settings = field(default_factory=Settings)
 
     @property
     def files(self) -> dict[Path, Source]:
-        return self.sources | self.manifests
+        return self.beside | self.sources | self.manifests
 
     def excludes(self, path: Path, is_folder: bool) -> bool:
-        return matches(self.excluded, path, is_folder)
+        table = self.settings.table_for(path)
+        if not table.home or not table.exclude:
+            return False
+        return matches([(table.home, _patterns(table.exclude))], path, is_folder)
+
+
+_patterns = cache(compiled)
 
 
 def discover(paths: Sequence[Path], settings: Settings | None = None) -> Tree:
     asked = [Path(os.path.abspath(path)) for path in paths]
     roots = sorted({project_root(path) for path in asked})
-    tree, settings = Tree(common_root(paths)), settings or Settings()
-    if settings.home:
-        tree.excluded.append((settings.home, compiled(settings.exclude)))
+    tree = Tree(common_root(paths), settings=settings or Settings())
     walker = Walker(tree)
     tree.targets.update(file for path in asked for file in walker.files(path))
     around = (file for root in roots if root not in asked for file in walker.files(root))
@@ -67,6 +76,7 @@ def discover(paths: Sequence[Path], settings: Settings | None = None) -> Tree:
         elif file in tree.targets:
             tree.targets.add(first)
     tree.sources = dict(sorted(tree.sources.items()))
+    tree.beside = files_beside(tree.root, tree.sources)
     return tree
 
 
@@ -133,6 +143,7 @@ class Walker:
                 if is_installed(path) if is_folder else not _is_read(path):
                     continue
                 if self.tree.excludes(path, is_folder):
+                    self.tree.excluded.add(path)
                     continue
                 if reason := _reason_to_set_aside(path, is_folder, ignoring):
                     self.tree.set_aside[path] = reason

@@ -16,7 +16,9 @@ def checkout_of(path: Path) -> Path | None:
     return next((f for f in [path, *path.parents] if os.path.exists(f / ".git")), None)
 
 
-def git(checkout: Path, *words: str, index_of_hook: bool = False) -> bytes | None:
+def git(
+    checkout: Path, *words: str, index_of_hook: bool = False, typed: bytes = b""
+) -> bytes | None:
     """What a command prints, or None if git is missing, refuses or fails.
 
     Filters and diff drivers cannot be turned off by name. So use no command that hashes files in
@@ -36,7 +38,7 @@ def git(checkout: Path, *words: str, index_of_hook: bool = False) -> bytes | Non
             [program, *options, "--no-optional-locks", "--work-tree=.", *words],
             cwd=checkout,
             env=environment | NO_FETCHING | {"GIT_CEILING_DIRECTORIES": str(checkout.parent)},
-            stdin=subprocess.DEVNULL,
+            input=typed,
             capture_output=True,
             check=True,
         ).stdout

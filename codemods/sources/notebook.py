@@ -64,6 +64,16 @@ class Notebook(Source):
             raise Unreadable(cause) from None
         return cells
 
+    @cached_property
+    def python(self) -> str | None:
+        """The release of Python that it last ran on, such as 3.7."""
+        start = len(self.json) - len(self.json.lstrip("\ufeff \t\r\n"))
+        try:
+            metadata = DECODER.raw_decode(self.json, start)[0]["metadata"]
+            return ".".join(metadata["language_info"]["version"].split(".")[:2])
+        except (ValueError, LookupError, TypeError, AttributeError):
+            return None
+
     def _listed(self) -> list[tuple[Span, Span | None]]:
         text = self.json
         start = len(text) - len(text.lstrip("\ufeff \t\r\n"))

@@ -27,10 +27,6 @@ TF = "import tensorflow as tf\n"
         ({"main.py": TF, "requirements.txt": "tensorflow==2.5.0rc0"}, "TensorFlow 2.5"),
         ({"main.py": TF, "requirements.txt": "Keras==2.2.4"}, "TensorFlow 1.15 or earlier"),
         (
-            {"main.py": TF + "tf.log", "requirements.txt": "tensorflow>=2.16"},
-            "TensorFlow 1.15 or earlier",
-        ),
-        (
             {
                 "a/main.py": TF,
                 "a/requirements.txt": "tensorflow==2.8.1",
@@ -58,10 +54,9 @@ def test_code_after_a_return_for_newer_versions_is_no_evidence(workspace):
     assert "Written for" not in workspace.write(program).run("check").stdout
 
 
-def test_without_evidence_check_says_once_what_from_would_do(workspace):
+def test_a_working_fallback_is_no_evidence(workspace):
     fallback = TF + "try:\n    tf.log\nexcept AttributeError:\n    tf.math.log"
-    printed = workspace.write({"a.py": TF, "b.py": fallback}).run("check").stdout
-    assert (printed.count("--from"), "Written for" in printed) == (1, False)
+    assert workspace.write({"a.py": TF, "b.py": fallback}).run("check").stdout == "No findings.\n"
 
 
 def test_a_finding_outlives_the_idiom_that_showed_its_era(workspace):

@@ -79,15 +79,15 @@ CALLBACK = ONE + "class Log(keras.callbacks.Callback):\n    def on_epoch_end(sel
             "keras.callbacks.ModelCheckpoint('{val_acc:.2f}.keras')",
             "metrics=['acc']",
         ),
-        (
-            SUBCLASS,
-            "model.compiled_metrics.update_state(y_true=a, y_pred=b)",
-            "model.compute_metrics(None, y=a, y_pred=b)",
-        ),
     ],
 )
 def test_what_raises_or_is_deprecated_is_fixed_with_no_era(head, before, after):
     assert after in fixed(f"{head}{before}\n")
+
+
+def test_compiled_metrics_by_keyword():
+    program = f"{SUBCLASS}model.compiled_metrics.update_state(y_true=a, y_pred=b)\n"
+    assert "model.compute_metrics(None, y=a, y_pred=b)" in fixed(program, "--from", "2.15")
 
 
 @pytest.mark.parametrize(

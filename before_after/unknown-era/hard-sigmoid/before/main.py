@@ -1,0 +1,3 @@
+import tensorflow as tf
+
+gate = tf.keras.layers.Activation("hard_sigmoid")
