@@ -48,7 +48,7 @@ class Evidence:
     settings: Settings
     beside: list[Source]
     records: Mapping[Path, Record]
-    originals: Mapping[Path, Source] = field(default_factory=dict)
+    as_read: Mapping[Path, Source] = field(default_factory=dict)
     """Files as they are on disk, where the project holds them converted from Python 2."""
     pasts: dict[Path | None, Past | None] = field(default_factory=dict)
     """Each checkout's history, once it has been needed."""
@@ -80,14 +80,11 @@ class Dating:
     def __init__(self, project: Project, evidence: Evidence) -> None:
         self.project, self.evidence = project, evidence
         self.pinned = pinned_eras(project, evidence.beside)
-        finishes = ((folder, record.finish) for folder, record in evidence.records.items())
-        self.finishes = {folder: f for folder, f in finishes if f and f.stands(project.sources)}
-        self.recorded = {
-            path: era
-            for folder, record in sorted(evidence.records.items())
-            if record.finish is None or folder in self.finishes
-            for path, era in record.eras.items()
+        records = sorted(evidence.records.items())
+        self.finishes = {
+            f: end for f, record in records if (end := record.standing(project.sources))
         }
+        self.recorded = {path: era for _, record in records for path, era in record.eras.items()}
 
     def eras(self, modules: list[Module]) -> dict[Path, Era]:
         stated = {module.path: era for module in modules if (era := self._stated(module.path))}
@@ -131,6 +128,8 @@ class Dating:
     def _kept(self, module: Module) -> Era | None:
         """The era as a comment or the record has it, in place of what the code now shows."""
         commented, recorded = commented_era(module), self.recorded.get(module.path)
+        if commented and (finish := self._finish(module.path)) and module.path in finish.spent:
+            commented = None
         is_within = not commented or (recorded and commented.widened(recorded.settled) == commented)
         return recorded if is_within else commented
 
@@ -163,7 +162,7 @@ class Dating:
         is_sure = pin.is_legacy and pin.narrowed(own)
         if (is_sure and pin.oldest == pin.newest) or not (past := self._past(module.path)):
             return pin
-        source = self.evidence.originals.get(module.path, module.source)
+        source = self.evidence.as_read.get(module.path, module.source)
         traces = [] if is_sure else past.by_pins(source, ever=not pin.narrowed(own))
         if then := next((trace for trace in traces if trace.era.narrowed(own)), None):
             pin = _replacing(pin, then, own)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,21 +24,28 @@ class Finish:
     """The end of a migration, after which the code in the folder is today's."""
 
     spent: frozenset[Path]
-    """The folders and notebooks whose old pins or `from` setting the migration has dealt with."""
+    """The folders and files whose old pins, `from` setting or comment it has dealt with."""
     unread: frozenset[Path]
     """What was excluded or ignored, so took no part."""
-    originals: Mapping[Path, str]
-    """Digests of files as they were before. If one comes back, the migration has been undone."""
-
-    def stands(self, sources: Mapping[Path, Source]) -> bool:
-        return all(p not in sources or digest(sources[p]) != d for p, d in self.originals.items())
 
 
 @dataclass(frozen=True)
 class Record:
     folder: Path
     eras: Mapping[Path, Era] = field(default_factory=dict)
+    originals: Mapping[Path, str] = field(default_factory=dict)
+    """Digests of the fixed files as they were before, to tell when fixes have been undone."""
     finish: Finish | None = None
+
+    def undone(self, sources: Mapping[Path, Source]) -> set[Path]:
+        return {p for p, d in self.originals.items() if p in sources and digest(sources[p]) == d}
+
+    def standing(self, sources: Mapping[Path, Source]) -> Finish | None:
+        """The finish, but for the files that were put back. If most were, it is void."""
+        undone = self.undone(sources)
+        if self.finish is None or 2 * len(undone) > len(self.originals):
+            return None
+        return replace(self.finish, unread=self.finish.unread | undone)
 
     def as_source(self) -> Source:
         def name(path: Path) -> str:
@@ -46,11 +53,11 @@ class Record:
 
         content: dict[str, Any] = {"about": ABOUT, "format": FORMAT}
         content["files"] = {name(path): _stored(era) for path, era in sorted(self.eras.items())}
+        content["originals"] = {name(path): d for path, d in sorted(self.originals.items())}
         if self.finish:
             content["finished"] = {
                 "spent": sorted(map(name, self.finish.spent)),
                 "unread": sorted(map(name, self.finish.unread)),
-                "originals": {name(p): d for p, d in sorted(self.finish.originals.items())},
             }
         return Manifest(self.folder / RECORD_NAME, f"{json.dumps(content, indent=1)}\n".encode())
 
@@ -70,11 +77,11 @@ def read_record(source: Source) -> Record:
         if content["format"] != FORMAT:
             raise TfmodError(f"{source.path} has format {content['format']!r}; upgrade tfmod")
         eras = {path(name): _era(stored) for name, stored in content["files"].items()}
+        originals = {path(name): stored for name, stored in content.get("originals", {}).items()}
         if not (finished := content.get("finished")):
-            return Record(folder, eras)
+            return Record(folder, eras, originals)
         spent, unread = (frozenset(map(path, finished[key])) for key in ("spent", "unread"))
-        originals = {path(name): stored for name, stored in finished["originals"].items()}
-        return Record(folder, eras, Finish(spent, unread, originals))
+        return Record(folder, eras, originals, Finish(spent, unread))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise TfmodError(f"{source.path} is damaged; restore it, or delete it") from None
 

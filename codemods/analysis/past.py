@@ -51,13 +51,13 @@ class Past:
     def by_date(self, source: Source) -> Trace | None:
         """The releases that were out when the file was last changed before Keras 3."""
         written = self._history.first_commit_with(source)
-        versions = self._history.versions.get(source.path, [])
-        commits = [written] if written and _is_early(written) else [v.commit for v in versions]
+        is_edited = not (written and _is_early(written))
+        commits = self._history.commits_to(source.path) if is_edited or not written else [written]
         if not (days := [commit.day for commit in commits if _is_early(commit)]):
             return None
         newest = next(release for day, release in NEWEST_BEFORE.items() if max(days) < day)
         evidence = f"the commit of {max(days)} to {relative(source.path, self._root)}"
-        return Trace(Era(FIRST, newest, evidence=evidence), commits != [written] or not written)
+        return Trace(Era(FIRST, newest, evidence=evidence), is_edited)
 
     def by_pins(self, source: Source, ever: bool) -> Iterator[Trace]:
         """The old pins that the file lived under, latest first.
@@ -65,8 +65,7 @@ class Past:
         Pins that were given up before Keras 3 came out are not where a migration to it starts.
         """
         written = self._history.first_commit_with(source)
-        versions = self._history.versions.get(source.path, [])
-        commits = [*filter(None, [written]), *(version.commit for version in versions[:1])]
+        commits = [*filter(None, [written]), *self._history.commits_to(source.path)]
         for spell in reversed(nearest(source.path, self._spells) or []):
             end = spell.end
             if commits and (end is None or (min(commits) < end and (ever or not _is_early(end)))):

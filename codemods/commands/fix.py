@@ -29,6 +29,7 @@ def fix(paths: tuple[Path, ...], interactive: bool, verify: bool, **options: Any
     from codemods.report import text
     from codemods.report.questions import ask_about_fix
     from codemods.sources.discovery import common_root
+    from codemods.sources.environments import RECORD_NAME
 
     request = Request.taken_from(options)
     root = common_root(paths or [Path()])
@@ -45,8 +46,11 @@ def fix(paths: tuple[Path, ...], interactive: bool, verify: bool, **options: Any
     write_all(migration.changed, tree.files, tree.root)
     for line in text.assumptions(migration.applied):
         click.echo(line)
-    if migration.changed:
-        fixes, files = len(migration.applied), len(migration.changed)
+    record = tree.root / RECORD_NAME
+    if record in migration.changed:
+        click.echo(f"Wrote {RECORD_NAME}, which keeps track of the migration. Commit it too.")
+    if files := len(migration.changed.keys() - {record}):
+        fixes = len(migration.applied)
         click.echo(f"Applied {text.counted(fixes, 'fix')} in {text.counted(files, 'file')}.\n")
     click.echo(text.findings_text(migration.left))
     finish(bool(migration.left.findings), migration.left.crashes)

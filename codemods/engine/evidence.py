@@ -24,70 +24,63 @@ from codemods.sources.source import Source
 
 
 def kept_eras(
-    project: Project,
-    tree: Tree,
-    evidence: Evidence,
-    surveys: dict[Path, Survey],
-    may_edit: set[Path],
-) -> tuple[list[Source], Record | None]:
-    """The files that get a comment, and the record if one is needed."""
-    old = evidence.records.get(tree.root)
-    stated = evidence.settings.written_for
+    project: Project, tree: Tree, evidence: Evidence, surveys: dict[Path, Survey], own: Set[Path]
+) -> list[Source]:
+    """The record, if one is needed, and those of the `own` files that get a comment."""
+    is_finished = _is_finished(project, tree, surveys)
     # What --from says holds for one run, and for the files that it was about.
-    is_finished = _is_finished(project, tree, surveys) and (
-        not stated or tree.targets >= {*surveys}
-    )
-    if stated and not is_finished:
-        return [], None
-    evidence = replace(
-        evidence, settings=replace(evidence.settings, written_for=None), originals={}
-    )
-    standing = old.finish if old and old.finish and old.finish.stands(tree.sources) else None
-    record = Record(tree.root, finish=standing)
+    if evidence.settings.written_for and not (is_finished and tree.targets >= surveys.keys()):
+        return []
+    settings = replace(evidence.settings, written_for=None)
+    evidence = replace(evidence, settings=settings, as_read={})
+    old = evidence.records.get(tree.root) or Record(tree.root)
+    edited = {p: was for p, was in tree.sources.items() if project.sources[p].data != was.data}
+    originals = {**{path: digest(source) for path, source in edited.items()}, **old.originals}
+    # A file that this run did not read keeps its entry.
+    unread = {path: era for path, era in old.eras.items() if path not in surveys and path.exists()}
+    record = Record(tree.root, unread, originals, old.standing(tree.sources))
     later = _judged_later(project, evidence, record)
-    has_old_evidence = any(era.is_legacy for era in later.values())
-    edited = {path for path, source in tree.sources.items() if project.sources[path] is not source}
-    if is_finished and (old or has_old_evidence or _at_risk(project, later, surveys, edited)):
-        record = Record(tree.root, finish=_finish(project, tree, evidence, standing))
+    is_needed = tree.root in evidence.records or any(era.is_legacy for era in later.values())
+    if is_finished and (is_needed or _at_risk(project, later, surveys, edited.keys())):
+        record, is_needed = _finished(record, project, tree, evidence), True
         later = _judged_later(project, evidence, record)
     eras = {path: project.eras[path] for path in _at_risk(project, later, surveys)}
-    if record.finish:
+    if is_finished:
         # Only notes and suppressed findings are left, and what is added to these files is new.
         eras = {path: era.guessed_within(MIGRATED) for path, era in eras.items()}
-    modules = filter(None, map(project.module, sorted(may_edit & eras.keys())))
     comments = [
         module.source.edited([comment_at_top(module, marker(eras.pop(module.path)))])
-        for module in modules
+        for module in filter(None, map(project.module, sorted(own & eras.keys())))
         if _fits_a_comment(module, eras[module.path])
     ]
-    # A file that this run did not read keeps its entry.
-    unread = (
-        {p: era for p, era in old.eras.items() if p not in surveys and p.exists()} if old else {}
-    )
     record = replace(record, eras=unread | eras)
-    return comments, record if old or record.eras or record.finish else None
+    return [*comments, record.as_source()] if is_needed or record.eras else comments
 
 
 def _is_finished(project: Project, tree: Tree, surveys: Mapping[Path, Survey]) -> bool:
     """Whether no file has a finding left, whichever files and rules were asked about."""
-    doubts = [doubt for survey in surveys.values() for doubt in survey.doubts]
-    reports = [
-        report for report in uncovered(list(surveys.values())) if not report.diagnostic.is_note
-    ]
-    is_clean = all(report.suppressed_by for report in reports + doubts)
-    whole = replace(tree, targets=set(project.sources))
-    has_crashed = any(survey.crashes for survey in surveys.values())
-    return is_clean and not has_crashed and not any(unreadable_files(project, whole))
+    reports = uncovered(list(surveys.values()))
+    reports += [doubt for survey in surveys.values() for doubt in survey.doubts]
+    return (
+        all(report.suppressed_by or report.diagnostic.is_note for report in reports)
+        and not any(survey.crashes for survey in surveys.values())
+        and not any(unreadable_files(project, replace(tree, targets=set(project.sources))))
+    )
 
 
-def _finish(project: Project, tree: Tree, evidence: Evidence, earlier: Finish | None) -> Finish:
-    pinned = pinned_eras(project, evidence.beside)
-    spent = {scope for scope, era in pinned.items() if not era.is_current}
-    spent |= {t.home for t in evidence.settings.tables(tree.sources) if t.home and t.written_for}
-    changed = (old for path, old in tree.sources.items() if project.sources[path].data != old.data)
-    originals = {source.path: digest(source) for source in changed}
-    originals = {**earlier.originals, **originals} if earlier else originals
-    return Finish(frozenset(spent), frozenset({*tree.excluded, *tree.passed_over}), originals)
+def _finished(record: Record, project: Project, tree: Tree, evidence: Evidence) -> Record:
+    pinned, tables = pinned_eras(project, evidence.beside), evidence.settings.tables(tree.sources)
+    modules = filter(None, map(project.module, project.eras))
+    spent = {
+        *(scope for scope, era in pinned.items() if not era.is_current),
+        *(table.home for table in tables if table.home and table.written_for),
+        *(module.path for module in modules if commented_era(module)),
+    }
+    finish = Finish(frozenset(spent), frozenset({*tree.excluded, *tree.passed_over}))
+    # A file that needs no fix as it stands has not been put back, whatever it once was.
+    kept = tree.sources.keys() - record.undone(project.sources)
+    originals = {p: d for p, d in record.originals.items() if p in kept}
+    return replace(record, originals=originals, finish=finish)
 
 
 def _judged_later(project: Project, evidence: Evidence, record: Record) -> dict[Path, Era]:

@@ -87,13 +87,14 @@ class Rounds:
         self.surveys = self._weighed(self.surveys)
         if self.settings.update_pins:
             self._finish_with(with_updated_pins(project, writable))
-        records = {}
-        has_changed = project.sources | project.manifests != self.tree.sources | self.tree.manifests
+        old, kept = self.tree.files, []
+        has_changed = any(
+            old.get(p) is not s for p, s in (project.sources | project.manifests).items()
+        )
         if has_changed or self.tree.root in evidence.records:
-            comments, record = kept_eras(project, self.tree, evidence, self.surveys, writable)
-            self._finish_with(comments)
-            records = {source.path: source for source in ([record.as_source()] if record else [])}
-        old, new = self.tree.files, project.sources | project.manifests | records
+            kept = kept_eras(project, self.tree, evidence, self.surveys, writable)
+            self._finish_with([source for source in kept if source.path in project.sources])
+        new = project.sources | project.manifests | {source.path: source for source in kept}
         changed = {
             p: source for p, source in new.items() if p not in old or source.data != old[p].data
         }

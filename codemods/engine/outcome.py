@@ -22,8 +22,13 @@ class Outcome:
     eras: list[Era]
 
     @property
+    def entries(self) -> list[Diagnostic]:
+        """The findings and notes as they are shown."""
+        return gathered(self.diagnostics)
+
+    @property
     def findings(self) -> list[Diagnostic]:
-        return gathered(diagnostic for diagnostic in self.diagnostics if not diagnostic.is_note)
+        return [diagnostic for diagnostic in self.entries if not diagnostic.is_note]
 
     @property
     def notes(self) -> list[Diagnostic]:

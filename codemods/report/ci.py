@@ -17,7 +17,7 @@ from codemods.report.paths import printable, shown
 def github(outcome: Outcome) -> str:
     """Workflow commands, which GitHub Actions shows on the lines of a pull request."""
     lines = []
-    for diagnostic in outcome.diagnostics:
+    for diagnostic in outcome.entries:
         line, column = _in_file(diagnostic)
         where = {
             "file": shown(diagnostic.path),
@@ -67,7 +67,7 @@ def sarif(outcome: Outcome) -> str:
 
     rules = [
         {"id": rule.name, "shortDescription": {"text": rule.summary}, "help": {"text": rule.doc}}
-        for rule in rules_named(sorted({diagnostic.rule for diagnostic in outcome.diagnostics}))
+        for rule in rules_named(sorted({diagnostic.rule for diagnostic in outcome.entries}))
     ]
     run = {
         "tool": {"driver": {"name": "tfmod", "version": version("tfmod"), "rules": rules}},
@@ -109,7 +109,7 @@ def _message(diagnostic: Diagnostic) -> str:
 def _identified(outcome: Outcome) -> Iterator[tuple[Diagnostic, str]]:
     """Each entry with a unique name that survives moved lines."""
     seen: Counter[object] = Counter()
-    for diagnostic in outcome.diagnostics:
+    for diagnostic in outcome.entries:
         key = fingerprint(diagnostic, Path())
         seen[key] += 1
         yield diagnostic, hashlib.sha256(ascii((key, seen[key])).encode()).hexdigest()[:32]

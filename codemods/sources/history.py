@@ -46,27 +46,33 @@ class History:
 
     def __init__(self, checkout: Path) -> None:
         self.checkout = checkout
-        self.versions: dict[Path, list[Version]] = {}
-        """Oldest first. A deletion is a version too."""
         self._first_seen: dict[str, Commit] = {}
         by_name = defaultdict(list)
         for name, version in _changes(git(checkout, *LOG) or b""):
             by_name[name].append(version)
             self._first_seen.setdefault(version.blob, version.commit)
-        self.versions = {checkout / os.fsdecode(name): found for name, found in by_name.items()}
+        self._versions = {checkout / os.fsdecode(name): found for name, found in by_name.items()}
+        """Oldest first. A deletion is a version too."""
 
     def first_commit_with(self, source: Source) -> Commit | None:
         """The commit that wrote the file as it now stands, under any name."""
-        algorithm = "sha256" if len(next(iter(self._first_seen), "")) == 64 else "sha1"
-        forms = (source.data, source.data.replace(b"\r\n", b"\n"))
-        blobs = (hashlib.new(algorithm, b"blob %d\0%b" % (len(d), d)).hexdigest() for d in forms)
+        blobs = map(self._blob, (source.data, source.data.replace(b"\r\n", b"\n")))
         return next(filter(None, map(self._first_seen.get, blobs)), None)
+
+    def commits_to(self, path: Path) -> list[Commit]:
+        """The commits that wrote each version of a file, if under another name."""
+        blobs = {version.blob for version in self._versions.get(path, [])} - {self._blob(b"")}
+        return sorted(self._first_seen[blob] for blob in blobs if blob.strip("0"))
+
+    def _blob(self, data: bytes) -> str:
+        algorithm = "sha256" if len(next(iter(self._first_seen), "")) == 64 else "sha1"
+        return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest()
 
     def environments(self) -> list[tuple[Commit, Source]]:
         """Each version of each file that can hold pins, oldest first. A deleted one is empty."""
         wanted = sorted(
             (version.commit, path, version.blob)
-            for path, versions in self.versions.items()
+            for path, versions in self._versions.items()
             if is_environment(path)
             for version in versions[-MAX_VERSIONS:]
         )

@@ -147,6 +147,16 @@ def test_code_written_after_a_finished_migration_is_todays(workspace, stale):
     assert len(found(workspace, "--from", "2.15")) == 2
 
 
+def test_a_finish_spends_a_comment(workspace):
+    workspace.write(f"# tfmod: from 2.15\n{GATE}").fix()
+    assert found(workspace.write(workspace.read() + PENALTY)) == []
+
+
+def test_putting_one_file_back_reopens_only_that_file(workspace):
+    workspace.write({"a.py": GATE, "b.py": PENALTY, **OLD}).fix()
+    assert [path for path, _, _ in found(workspace.write({"a.py": GATE, "c.py": GATE}))] == ["a.py"]
+
+
 def test_a_migration_finished_by_hand_is_recorded_by_the_next_fix(workspace):
     workspace.write({"main.py": GATE + "tf.keras.layers.LocallyConnected1D(1, 1)\n", **OLD}).fix()
     assert found(workspace)
