@@ -1,22 +1,20 @@
 """Applies, in one pass over each file, as many fixes as do not get in each other's way."""
 
 import ast
-import re
 from bisect import bisect_left, insort
 from collections import defaultdict
 from pathlib import Path
+from typing import cast
 
 from codemods.analysis.project import Module, Project
 from codemods.analysis.tree import parent, span
-from codemods.rewrite.imports import added_imports, changed_import
+from codemods.rewrite.imports import ImportStatement, added_imports, changed_import
 from codemods.rewrite.render import Change, FileChange
-from codemods.rewrite.statements import deletion
-from codemods.rewrite.style import indentation_at, line_start
+from codemods.rewrite.statements import comments_lost, deletions
 from codemods.rewrite.support_cell import with_support_cell
 from codemods.rewrite.support_code import extended
 from codemods.sources.notebook import Notebook
 from codemods.sources.source import Source, Splice
-from codemods.sources.tokens import comments_in
 
 
 class Batch:
@@ -24,6 +22,7 @@ class Batch:
         self.project = project
         self.files: Change = defaultdict(FileChange)
         self._claims: dict[Path, list[Splice]] = defaultdict(list)
+        self._new_lines: set[tuple[Path, Splice]] = set()
         self._retargeted: dict[ast.alias, str | None] = {}
         self._relied_on: set[ast.alias] = set()
 
@@ -53,9 +52,8 @@ class Batch:
         for path, file in change.items():
             taken = self.files[path]
             taken.splices += file.splices
-            taken.new_lines += [
-                splice for splice in file.new_lines if splice not in taken.new_lines
-            ]
+            taken.new_lines += [s for s in file.new_lines if (path, s) not in self._new_lines]
+            self._new_lines.update((path, splice) for splice in file.new_lines)
             taken.calls |= file.calls
             taken.deleted |= file.deleted
             taken.targets |= file.targets
@@ -90,7 +88,6 @@ class Batch:
         return list(changed.values())
 
 
-FOR_TOOLS = re.compile(r"#\s*(noqa|pylint|type:|pyright|isort)")
 NEW_LINES = "\0"
 
 
@@ -106,38 +103,23 @@ def _overlap(a: Splice, b: Splice) -> bool:
 
 
 def _splices(module: Module, file: FileChange) -> list[Splice]:
-    by_statement: dict[ast.AST | None, dict[ast.alias, str | None]] = defaultdict(dict)
+    targets = defaultdict[ImportStatement, dict[ast.alias, str | None]](dict)
     for alias, target in file.targets.items():
-        by_statement[parent(alias)][alias] = target
+        targets[cast(ImportStatement, parent(alias))][alias] = target
     emptied = {
-        s
-        for s, names in by_statement.items()
-        if s and not any(names.values()) and len(names) == len(getattr(s, "names", ()))
+        s for s, new in targets.items() if len(new) == len(s.names) and not any(new.values())
     }
-    gone = {*file.deleted, *emptied}
-    removals = [deletion(statement, gone) for statement in file.deleted]
-    for statement, targets in by_statement.items():
-        assert isinstance(statement, ast.Import | ast.ImportFrom)
-        removals.append(changed_import(statement, targets, gone))
+    lines = list(deletions(file.deleted | emptied))
+    lines += [(s, changed_import(s, new)) for s, new in targets.items() if s not in emptied]
+    comments = [c for line, splices in lines for c in comments_lost(line, splices, is_gone=True)]
     own = {needs for needs in file.support.values() if needs}
-    imports = list(added_imports(module, file.imports, own)) if file.imports else []
-    text = module.source.text
+    imports = list(added_imports(module, file.imports, own, targets)) if file.imports else []
     opening = [s for s in file.new_lines if s.text.endswith("\n")]
     closing = [s for s in file.new_lines if not s.text.endswith("\n")]
-    others = [*opening, *dict.fromkeys(file.splices), *imports, *closing]
-    return _disjoint([_keeping_comments(text, s) for s in sorted(removals)], others)
-
-
-def _keeping_comments(text: str, removal: Splice) -> Splice:
-    """The comments of a deleted statement stay, except those that only address a tool."""
-    comments = comments_in(text[removal.start : removal.end])
-    lost = [c for c in comments if c not in removal.text and not FOR_TOOLS.match(c)]
-    if not lost:
-        return removal
-    indentation = indentation_at(text, removal.start)
-    whole_lines = removal.start == line_start(text, removal.start) and not removal.text
-    kept = "".join(f"{indentation}{c}\n" if whole_lines else f"{c}\n{indentation}" for c in lost)
-    return removal._replace(text=kept + removal.text)
+    removals = sorted(splice for _, splices in lines for splice in splices)
+    return _disjoint(
+        removals, [*opening, *dict.fromkeys(file.splices), *imports, *closing, *comments]
+    )
 
 
 def _disjoint(removals: list[Splice], others: list[Splice]) -> list[Splice]:
@@ -146,13 +128,9 @@ def _disjoint(removals: list[Splice], others: list[Splice]) -> list[Splice]:
     for index, removal in enumerate(removals):
         start, done = max(removal.start, done), max(removal.end, done)
         removals[index] = Splice(start, done, removal.text)
-    placed = []
-    for splice in others:
-        holder = next((r for r in removals if r.start < splice.start < r.end), None)
-        if holder:
-            lines = (
-                splice.text if splice.text.endswith("\n") else splice.text.removeprefix("\n") + "\n"
-            )
-            splice = Splice(holder.start, holder.start, lines)
-        placed.append(splice)
-    return placed + removals
+    for index, (start, _, text) in enumerate(others):
+        at = bisect_left(removals, (start,))
+        if at and start < (holder := removals[at - 1]).end:
+            lines = text if text.endswith("\n") else text.removeprefix("\n") + "\n"
+            others[index] = Splice(holder.start, holder.start, lines)
+    return removals + others

@@ -12,7 +12,12 @@ from codemods.analysis.scopes import bound_name
 from codemods.analysis.tree import module_of, span, text_of
 from codemods.api.snapshot import TODAY
 from codemods.rewrite.spelling import Import
-from codemods.rewrite.statements import deletion, has_own_lines, header_imports, insertion_at_top
+from codemods.rewrite.statements import (
+    changed_list,
+    has_own_lines,
+    header_imports,
+    insertion_at_top,
+)
 from codemods.rewrite.style import indent_unit, indentation_at, line_end, line_start
 from codemods.sources.source import Splice
 
@@ -20,7 +25,7 @@ ImportStatement = ast.Import | ast.ImportFrom
 
 
 def added_imports(
-    module: Module, imports: Collection[Import], own: set[Import]
+    module: Module, imports: Collection[Import], own: set[Import], busy: Collection[ast.AST]
 ) -> Iterator[Splice]:
     """Put each new import with its kind: the standard library, other libraries, or the project."""
     text, header = module.source.text, header_imports(module)
@@ -29,18 +34,16 @@ def added_imports(
             module, "\n".join(_statements([new], module) for new in sorted(imports))
         )
         return
-    extensions, blocks = [], defaultdict[int, list[str]](list)
+    blocks = defaultdict[int, list[str]](list)
+    extensible = [s for s in header if s not in busy and s.names[0].name != "*"]
     for new in _merged(sorted(imports)):
         line, package = _statements(new, module), new[0].package
-        existing = next((s for s in header if package and _package(s) == package), None)
         if new[0].either_way:
             blocks[3].append(line)
-        elif existing and existing.names[0].name != "*":
-            end = span(existing.names[-1])[1]
-            extensions.append(Splice(end, end, ", " + line.partition(" import ")[2]))
+        elif existing := next((s for s in extensible if package and _package(s) == package), None):
+            yield from changed_list(existing, added=[str(n).partition(" import ")[2] for n in new])
         else:
             blocks[2 if new[0] in own else _rank(package or new[0].name)].append(line)
-    yield from extensions
     for rank, lines in sorted(blocks.items()):
         block = "\n".join(lines)
         if earlier := [statement for statement in header if _statement_rank(statement) <= rank]:
@@ -89,26 +92,20 @@ def _statement_rank(statement: ImportStatement) -> int:
 
 
 def changed_import(
-    statement: ImportStatement, targets: dict[ast.alias, str | None], deleted: set[ast.AST]
-) -> Splice:
+    statement: ImportStatement, targets: dict[ast.alias, str | None]
+) -> list[Splice]:
     """Point some of the statement's names at new targets, and remove those whose target is None."""
-    start, end = span(statement)
+    text, (start, end) = module_of(statement).source.text, span(statement)
     moved = [_importing(new, alias, statement) for alias, new in targets.items() if new]
-    lines = []
+    lines = list(map(_line, _merged(moved)))
+    separator = f"\n{indentation_at(text, start)}" if has_own_lines(statement) else "; "
     if len(targets) < len(statement.names):
-        from codemods.rewrite.concrete import without_names
-
-        lines.append(without_names(statement, targets))
-    elif not moved:
-        return deletion(statement, deleted)
-    elif _only_the_package_changes(statement, moved):
-        at = start + text_of(statement).index(str(_package(statement)), len("from"))
-        return Splice(at, at + len(str(_package(statement))), moved[0].package)
-    lines += map(_line, _merged(moved))
-    indentation = indentation_at(module_of(statement).source.text, start)
-    return Splice(
-        start, end, (f"\n{indentation}" if has_own_lines(statement) else "; ").join(lines)
-    )
+        return [*changed_list(statement, targets), Splice(end, end, separator.join(["", *lines]))]
+    package = _package(statement) or ""
+    if _only_the_package_changes(statement, moved) and package in text_of(statement):
+        at = text.index(package, start + len("from"))
+        return [Splice(at, at + len(package), moved[0].package)]
+    return [Splice(start, end, separator.join(lines))]
 
 
 def _importing(target: str, alias: ast.alias, statement: ImportStatement) -> Import:

@@ -1,138 +1,105 @@
-"""Drops and adds items in comma-separated lists: arguments and parameters."""
+"""Edits arguments, parameters, items, imported names, managers and `a; b` as concrete syntax.
+
+LibCST is slow to import, so this module is imported only once there is a list to edit.
+"""
 
 import ast
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from itertools import pairwise
 
-from codemods.analysis.tree import module_of, span, walk
-from codemods.rewrite.style import indentation_at, line_end, line_start
+import libcst as cst
+
+from codemods.rewrite.concrete import NOTHING, Item, Owner, Space, code_of, has_bare_generator, read
 from codemods.sources.source import Splice
 
-PUNCTUATION = re.compile(r"#.*|[^\s\\]")
+Lines = cst.ParenthesizedWhitespace
 
 
-@dataclass
-class Item:
-    """An item with the parentheses round it, and the comma after it if there is one."""
+class Items:
+    def __init__(self, owner: Owner) -> None:
+        self.outline, self.items, self.closing = read(owner)
+        self.of = {item.node: item for item in self.items}
+        self._original, self._is_bare_generator = self._code(), has_bare_generator(owner)
 
-    node: ast.AST
-    start: int
-    end: int
-    comma: int | None = None
+    def name(self, argument: ast.AST, name: str) -> None:
+        self._close_generator()
+        self.of[argument].code = f"{name}={self.of[argument].code}"
 
+    def insert(self, following: Item, code: str) -> None:
+        self.items.insert(self.items.index(following), Item(following.before, code))
+        following.before = _like(following.before)
 
-def items_of(owner: ast.Call | ast.FunctionDef) -> tuple[list[Item], int]:
-    """The items in source order, and the offset of the closing parenthesis."""
-    text = module_of(owner).source.text
-    if isinstance(owner, ast.Call):
-        spans = sorted((span(node), node) for node in [*owner.args, *owner.keywords])
-        at = text.index("(", _after_closers(text, span(owner.func)[1])) + 1
-    else:
-        spans = _parameter_spans(owner)
-        at = text.index("(", span(owner)[0]) + 1
-    items: list[Item] = []
-    for (start, end), node in spans:
-        if start < at:  # A lone generator's span includes the parentheses of the call.
-            return [Item(node, start + 1, end - 1)], end - 1
-        marks = [m for m in PUNCTUATION.finditer(text, at, start) if m[0][0] != "#"]
-        commas = [m.start() for m in marks if m[0] == ","]
-        if items:
-            items[-1].comma = commas[0]
-        openers = [m for m in marks if m.start() > max(commas, default=-1)]
-        at = _after_closers(text, end, sum(m[0] == "(" for m in openers))
-        items.append(Item(node, openers[0].start() if openers else start, at))
-    for mark in PUNCTUATION.finditer(text, at):
-        if mark[0] == "," and items and items[-1].comma is None:
-            items[-1].comma = mark.start()
-        elif mark[0] == ")":
-            return items, mark.start()
-    raise AssertionError("a list that parsed has a closing parenthesis")
+    def changed(self, dropped: Collection[ast.AST], added: Sequence[str]) -> list[Splice]:
+        """New items are laid out like the last that stays, or else like those that go."""
+        gone = {item for item in self.items if item.node in dropped}
+        is_cleared = len(gone) == len(self.items)
+        self._drop(set() if is_cleared else gone)
+        for code in added:
+            self._append(code)
+        self._drop(gone if is_cleared else set())
+        old, new = self._original, self._code()
+        if not self.of:
+            old, new = f"({old})", f"({new})"
+        return list(self.outline.splices(self.outline.code.replace(old, new, 1)))
 
+    def _append(self, code: str) -> None:
+        """Add an item, on its own line if the last has one. A `**kwargs` parameter stays last."""
+        self._close_generator()
+        if not self.items:
+            self.items, self.closing = [Item(self.closing, code, "")], NOTHING
+            return
+        last = self.items[-1]
+        if last.code.startswith("**"):
+            self.insert(last, code)
+            return
+        space = _like(last.before)
+        if isinstance(space, Lines) and isinstance(self.closing, Lines):
+            space = space.with_changes(first_line=self.closing.first_line)
+            self.closing = self.closing.with_changes(first_line=cst.TrailingWhitespace())
+        self.items.append(Item(space, code, last.comma and ","))
+        last.comma = last.comma or ","
 
-def _parameter_spans(function: ast.FunctionDef) -> list[tuple[tuple[int, int], ast.AST]]:
-    listed = function.args
-    defaults = [*listed.defaults, *filter(None, listed.kw_defaults)]
-    parameters = [p for p in walk(listed, ast.arg) if p.parent is listed]  # type: ignore[attr-defined]
-    spans: list[tuple[tuple[int, int], ast.AST]] = []
-    for parameter, following in zip(parameters, [*parameters[1:], None], strict=False):
-        start, end = span(parameter)
-        limit = span(following)[0] if following else span(function.body[0])[0]
-        for first, last in (span(d) for d in defaults if start < span(d)[0] < limit):
-            opened = module_of(function).source.text.count("(", end, first)
-            end = _after_closers(module_of(function).source.text, last, opened)
-        spans.append(((start, end), parameter))
-    return spans
+    def _drop(self, gone: set[Item]) -> None:
+        if not gone:
+            return
+        # A `/` cannot be the first parameter, nor a bare `*` the last that has a name.
+        left = [item for item in self.items if item not in gone]
+        gone |= {item for item in left[:1] if item.code.startswith("/")}
+        named = [item for item in left if not item.code.startswith("**")]
+        gone |= {item for item in named[-1:] if item.code == "*"}
+        kept = [item for item in left if item not in gone]
+        is_first = True
+        for item, following in pairwise(self.items):
+            is_first = is_first and item in gone
+            if item in gone:
+                following.before = _merged(item.before, following.before, is_first)
+        if not kept:
+            self.closing = NOTHING
+        elif (last := self.items[-1]) in gone:
+            kept[-1].comma = last.comma and kept[-1].comma
+            if isinstance(last.before, Lines) and isinstance(self.closing, Lines):
+                self.closing = _merged(last.before, self.closing)
+        self.items = kept
 
+    def _code(self) -> str:
+        items = (code_of(item.before) + item.code + item.comma for item in self.items)
+        return "".join([*items, code_of(self.closing)])
 
-def _after_closers(text: str, offset: int, count: int | None = None) -> int:
-    """Pass over closing parentheses: so many, or else all that follow."""
-    for mark in PUNCTUATION.finditer(text, offset):
-        if count == 0 or mark[0][0] not in ")#":
-            break
-        if mark[0] == ")":
-            offset, count = mark.end(), count and count - 1
-    return offset
-
-
-def change_list(
-    owner: ast.Call | ast.FunctionDef, dropped: Sequence[ast.AST], added: list[str]
-) -> Iterator[Splice]:
-    text = module_of(owner).source.text
-    items, close = items_of(owner)
-    kept = [item for item in items if item.node not in dropped]
-    if items and not kept:
-        start = text.rindex("(", 0, items[0].start) + 1
-        yield (
-            Splice(items[0].start, items[-1].end, ", ".join(added))
-            if added
-            else Splice(start, close, "")
-        )
-        return
-    if isinstance(owner, ast.FunctionDef) and owner.args.kwarg and added:
-        yield Splice(kept[-1].start, kept[-1].start, "".join(f"{new}, " for new in added))
-    elif added and not items:
-        yield Splice(close, close, ", ".join(added))
-    elif added:
-        yield from _appended(text, kept[-1], added, is_last=kept[-1] is items[-1], close=close)
-    for index, item in enumerate(items):
-        if item.node in dropped:
-            yield _removal(text, items, index, kept)
+    def _close_generator(self) -> None:
+        if self._is_bare_generator and self.items:
+            self.items[0].code, self._is_bare_generator = f"({self.items[0].code})", False
 
 
-def _appended(
-    text: str, last: Item, added: list[str], is_last: bool, close: int
-) -> Iterator[Splice]:
-    if (
-        isinstance(last.node, ast.GeneratorExp)
-        and text[last.start] != "("
-        and span(last.node)[1] > close
-    ):
-        yield Splice(last.start, last.start, "(")
-        yield Splice(last.end, last.end, ")")
-    starts_line = not text[line_start(text, last.start) : last.start].strip()
-    separator = f",\n{indentation_at(text, last.start)}" if starts_line else ", "
-    end_of_line = line_end(text, last.end)
-    if starts_line and is_last and last.comma and last.comma < end_of_line < close:
-        yield Splice(end_of_line, end_of_line, "".join(f"{separator[1:]}{new}," for new in added))
-    else:
-        yield Splice(last.end, last.end, "".join(separator + new for new in added))
+def _like(space: Space) -> Space:
+    """The space for another item that is laid out like the one after this space."""
+    if isinstance(space, Lines):
+        return Lines(last_line=space.last_line)
+    return space if "\n" in code_of(space) else cst.SimpleWhitespace(" ")
 
 
-def _removal(text: str, items: list[Item], index: int, kept: list[Item]) -> Splice:
-    item, first = items[index], line_start(text, items[index].start)
-    is_trailing = item.start > kept[-1].start
-    if item.comma is not None and not text[first : item.start].strip():
-        rest = text[item.comma + 1 : line_end(text, item.comma)].strip()
-        if rest[:1] in ("", "#") and (not is_trailing or items[-1].comma):
-            return Splice(first, line_end(text, item.comma) + 1, "")
-    if is_trailing and (
-        items[-1].comma is None or "\n" not in text[items[index - 1].end : item.start]
-    ):
-        return Splice(items[index - 1].end, item.end, "")
-    if is_trailing:
-        return Splice(item.start, (item.comma or item.end) + 1, "")
-    ends_line = "\n" in text[item.end : items[index + 1].start]
-    if ends_line and index and items[index - 1] in kept and text[first : item.start].strip():
-        return Splice(items[index - 1].end, item.end, "")
-    return Splice(item.start, items[index + 1].start, "")
+def _merged(before: Space, after: Space, is_first: bool = False) -> Space:
+    """What is left of the spaces round an item that goes."""
+    if isinstance(before, Lines) and isinstance(after, Lines):
+        lines = [*before.empty_lines, *after.empty_lines]
+        return after.with_changes(first_line=before.first_line, empty_lines=lines)
+    return before if is_first or "\n" in code_of(before) or "\n" not in code_of(after) else after

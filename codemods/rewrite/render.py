@@ -32,15 +32,13 @@ from codemods.edits import (
     keyword,
 )
 from codemods.rewrite import statements
-from codemods.rewrite.lists import change_list, items_of
 from codemods.rewrite.spelling import Import, spell
-from codemods.rewrite.style import indentation_at, line_end, line_start, statement_start
+from codemods.rewrite.style import indentation_at, line_end, line_start, name_span
 from codemods.rewrite.support_cell import spell_in_cell
 from codemods.rewrite.support_home import full_support_name, spell_support
-from codemods.rewrite.templates import Piece, joined, needs_parentheses, pieces
+from codemods.rewrite.templates import Piece, joined, needs_parentheses_at, pieces
 from codemods.sources.notebook import Notebook
 from codemods.sources.source import Splice
-from codemods.sources.tokens import comments_in
 
 
 @dataclass
@@ -69,23 +67,21 @@ def render(edits: Iterable[Edit]) -> Change:
     if unpacking := next(filter(None, map(unpacking_of, _nodes_in(edits))), None):
         return _spelt_out(unpacking)
     change: Change = defaultdict(FileChange)
-    lists: dict[ast.Call | ast.FunctionDef, list[ChangeList]] = defaultdict(list)
+    lists: dict[ast.AST, list[Edit]] = defaultdict(list)
     try:
         for edit in edits:
             if call := _call_changed_by(edit):
                 calls = change[module_of(call).path].calls
                 calls[call] = calls.get(call, True) and isinstance(edit, Rename)
-            if isinstance(edit, ChangeList):
-                lists[edit.owner].append(edit)
+            if owner := _list_changed_by(edit):
+                lists[owner].append(edit)
             else:
                 _render(edit, change)
     except statements.SharedLine as crowded:
         splices = statements.unfolded(crowded.statement)
         return {module_of(crowded.statement).path: FileChange(splices, makes_room=True)}
     for owner, parts in lists.items():
-        writer = Writer(owner, change)
-        added = [writer.text([new], at=span(owner)[1]) for part in parts for new in part.added]
-        writer.add(change_list(owner, [node for part in parts for node in part.dropped], added))
+        Writer(owner, change).change_list(parts)
     return change
 
 
@@ -117,6 +113,15 @@ def _spelt_out(unpacking: ast.keyword) -> Change:
     return change
 
 
+def _list_changed_by(edit: Edit) -> ast.AST | None:
+    match edit:
+        case ChangeList(owner):
+            return owner
+        case NameArgument(item) | InsertItem(item):
+            return parent(item)
+    return None
+
+
 def _call_changed_by(edit: Edit) -> ast.AST | None:
     match edit:
         case ChangeList(ast.Call() as call) | Replace(ast.Call() as call):
@@ -142,11 +147,6 @@ def _render(edit: Edit, change: Change) -> None:
             )
             writer = Writer(statement, change)
             writer.file.new_lines.append(insertion(statement, writer.text(new, span(statement)[0])))
-        case InsertItem(anchor, new):
-            writer, start = Writer(anchor, change), span(anchor)[0]
-            lead = writer.source[line_start(writer.source, start) : start]
-            gap = " " if lead.strip() else f"\n{lead}"
-            writer.add([Splice(start, start, f"{writer.text(new, start)},{gap}")])
         case Retarget(alias, name) if name.startswith("support."):
             _import_support(alias, name.removeprefix("support."), change)
         case Provide(alias, path, name):
@@ -160,14 +160,9 @@ def _render(edit: Edit, change: Change) -> None:
             lines = line_start(text, text.rindex("@", 0, start)), line_end(text, end) + 1
             Writer(decorator, change).add([Splice(*lines, "")])
         case Leave(manager):
-            Writer(manager, change).add([statements.without_manager(manager)])
+            Writer(manager, change).add(statements.without_manager(manager))
         case Rename(node, name):
-            Writer(node, change).add([Splice(*_name_span(node), name)])
-        case NameArgument(node, name):
-            call = parent(node)
-            assert isinstance(call, ast.Call)
-            start = next(item.start for item in items_of(call)[0] if item.node is node)
-            Writer(node, change).add([Splice(start, start, f"{name}=")])
+            Writer(node, change).add([Splice(*name_span(node), name)])
 
 
 def _import_support(alias: ast.alias, name: str, change: Change) -> None:
@@ -188,15 +183,6 @@ def _import_support(alias: ast.alias, name: str, change: Change) -> None:
         file.support.setdefault((home.path, name), needs)
 
 
-def _name_span(node: ast.AST) -> tuple[int, int]:
-    start, end = span(node)
-    if isinstance(node, ast.Attribute):
-        return end - len(node.attr), end
-    found = re.compile(r"(?:(?:def|class)[\s\\]+)?(\w+)").match(module_of(node).source.text, start)
-    assert found
-    return found.span(1)
-
-
 class Writer:
     """Writes code for one place, and notes what that code needs."""
 
@@ -207,39 +193,31 @@ class Writer:
     def text(self, new: Text, at: int) -> str:
         return joined(pieces(new, self.place, self._spell), indentation_at(self.source, at))
 
-    def add(self, splices: Iterable[Splice]) -> None:
+    def add(self, splices: list[Splice]) -> None:
         """Take these splices. A comment that they would lose moves above the statement."""
-        splices = list(splices)
-        written = "\n".join(splice.text for splice in splices)
-        lost = [
-            c
-            for s in splices
-            for c in comments_in(self.source[s.start : s.end])
-            if c not in written
-        ]
         self.file.splices += splices
-        if lost:
-            start = line_start(self.source, statement_start(statement_of(self.place)))
-            lines = (f"{indentation_at(self.source, start)}{comment}\n" for comment in lost)
-            self.file.new_lines.append(Splice(start, start, "".join(lines)))
+        self.file.new_lines += statements.comments_lost(statement_of(self.place), splices)
+
+    def change_list(self, edits: list[Edit]) -> None:
+        from codemods.rewrite.lists import Items
+
+        items, changes = Items(self.place), [e for e in edits if isinstance(e, ChangeList)]
+        for edit in edits:
+            if isinstance(edit, NameArgument):
+                items.name(edit.node, edit.name)
+            elif isinstance(edit, InsertItem):
+                items.insert(items.of[edit.anchor], self.text(edit.new, span(edit.anchor)[0]))
+        added = [self.text([new], span(self.place)[1]) for c in changes for new in c.added]
+        self.add(items.changed({node for c in changes for node in c.dropped}, added))
 
     def replace(self, new: Text) -> None:
         run = pieces(new, self.place, self._spell)
         if isinstance(self.place, ast.stmt):
             if any(isinstance(piece, str) and "\n" in piece for piece in run):
                 statements.indentation_of(self.place)
-        elif self._needs_parentheses(joined(run, "")):
+        elif needs_parentheses_at(self.place, joined(run, "")):
             run = ["(", *run, ")"]
-        self.add(self._around_kept_nodes(run))
-
-    def _needs_parentheses(self, text: str) -> bool:
-        above = parent(self.place)
-        if isinstance(above, ast.comprehension):
-            above = parent(above)
-        if not isinstance(above, ast.expr) or re.fullmatch(r"[A-Za-z_][\w.]*", text):
-            return False
-        (first, last), (start, end) = span(above), span(self.place)
-        return needs_parentheses(f"({self.source[first:start]}", text, f"{self.source[end:last]})")
+        self.add(list(self._around_kept_nodes(run)))
 
     def _around_kept_nodes(self, run: list[Piece]) -> Iterator[Splice]:
         """Splice only between the parts that stay, so that other fixes can work inside those."""

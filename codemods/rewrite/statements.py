@@ -2,22 +2,37 @@
 
 import ast
 import re
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
 from codemods.analysis.project import Module
-from codemods.analysis.tree import block_of, module_of, parent, span, statement_of, text_of
+from codemods.analysis.tree import (
+    block_of,
+    module_of,
+    parent,
+    position,
+    span,
+    statement_of,
+    text_of,
+)
 from codemods.rewrite.style import (
+    INDENTATION,
     indent_unit,
     indentation_at,
     line_end,
     line_start,
+    run_end,
     shifted,
     statement_start,
 )
 from codemods.sources.source import Splice
+from codemods.sources.tokens import comments_in
 
 DEFINITION = re.compile(r"(?m)^(def |class |@)")
-COLON = re.compile(r"#.*|:")
+SEMICOLON = re.compile(r"(?:[ \t\f]|\\\n)*;(?:[ \t\f]|\\\n)*")
+NEWLINES = re.compile("\n*")
+FOR_TOOLS = re.compile(r"#\s*(noqa|pylint|type:|pyright|isort)")
 
 
 class SharedLine(Exception):
@@ -27,14 +42,33 @@ class SharedLine(Exception):
         self.statement = statement
 
 
+def changed_list(
+    owner: ast.AST | list[ast.stmt], dropped: Collection[ast.AST] = (), added: Sequence[str] = ()
+) -> list[Splice]:
+    from codemods.rewrite.lists import Items
+
+    return Items(owner).changed(dropped, added)
+
+
 def has_own_lines(statement: ast.stmt) -> bool:
-    text, start, end = (
-        module_of(statement).source.text,
-        statement_start(statement),
-        span(statement)[1],
-    )
+    text, end = module_of(statement).source.text, span(statement)[1]
     rest = text[end : line_end(text, end)].strip(" \t\f;")
-    return not text[line_start(text, start) : start].strip() and rest[:1] in ("", "#")
+    return _starts_line(statement) and rest[:1] in ("", "#")
+
+
+def _starts_line(statement: ast.stmt) -> bool:
+    text, start = module_of(statement).source.text, statement_start(statement)
+    return not text[line_start(text, start) : start].strip()
+
+
+def _lines_of(block: list[ast.stmt]) -> list[list[ast.stmt]]:
+    """The statements of a block, with those that semicolons join in one list."""
+    text, lines = module_of(block[0]).source.text, [[block[0]]]
+    for first, second in pairwise(block):
+        if not SEMICOLON.fullmatch(text, span(first)[1], span(second)[0]):
+            lines.append([])
+        lines[-1].append(second)
+    return lines
 
 
 def indentation_of(statement: ast.stmt) -> str:
@@ -49,27 +83,24 @@ def _gap(new: str, indentation: str, beside: ast.stmt) -> str:
     return "" if not is_definition else "\n" if indentation else "\n\n"
 
 
+def _top_of(statement: ast.stmt) -> int:
+    """The start of the statement's line, or of the comments right on top of it."""
+    text, block = module_of(statement).source.text, block_of(statement)
+    start = line_start(text, statement_start(statement))
+    index = bisect_left(block, position(statement), key=position)
+    if not index and isinstance(parent(statement), ast.Module):
+        return start  # The comments here are the file's.
+    floor = span(block[index - 1])[1] if index else 0
+    while (above := line_start(text, start - 1)) > floor and text[above:start].lstrip()[:1] == "#":
+        start = above
+    return start
+
+
 def insertion_before(statement: ast.stmt, new: str) -> Splice:
     text, indentation = module_of(statement).source.text, indentation_of(statement)
-    start = line_start(text, statement_start(statement))
-    block = block_of(statement)
-    index = block.index(statement)
-    floor = (
-        span(block[index - 1])[1]
-        if index
-        else start
-        if isinstance(parent(statement), ast.Module)
-        else 0
-    )
-    while start > floor + 1 and text[
-        (above := line_start(text, start - 1)) : start
-    ].lstrip().startswith("#"):
-        if above <= floor:
-            break
-        start = above
-    gap = _gap(new, indentation, statement)
-    is_crowded = DEFINITION.match(new) and index and not text.endswith(f"\n{gap}", 0, start)
-    lead = gap[text.endswith("\n\n", 0, start) :] if is_crowded else ""
+    start, gap = _top_of(statement), _gap(new, indentation, statement)
+    is_crowded = statement is not block_of(statement)[0] and not text.endswith(f"\n{gap}", 0, start)
+    lead = gap[text.endswith("\n\n", 0, start) :] if is_crowded and DEFINITION.match(new) else ""
     return Splice(start, start, f"{lead}{indentation}{new}\n{gap}")
 
 
@@ -79,47 +110,60 @@ def insertion_after(statement: ast.stmt, new: str) -> Splice:
     return Splice(end, end, f"\n{_gap(new, indentation, statement)}{indentation}{new}")
 
 
-def deletion(statement: ast.stmt, also_deleted: set[ast.AST]) -> Splice:
-    text, (start, end) = module_of(statement).source.text, span(statement)
-    block = block_of(statement)
-    empties_block = also_deleted.issuperset(block) and not isinstance(parent(statement), ast.Module)
-    if not has_own_lines(statement) or (empties_block and statement is block[-1]):
-        following = re.match(r"[ \t]*;[ \t]*(?=[^\s#])", text[end : line_end(text, end)])
-        if following:
-            return Splice(start, end + following.end(), "")
-        head = text[line_start(text, start) : start].rstrip()
-        if head.endswith(";") and not empties_block:
-            return Splice(line_start(text, start) + len(head[:-1].rstrip()), end, "")
-        return Splice(start, end, "pass")
-    start, end = line_start(text, statement_start(statement)), line_end(text, end) + 1
-    # A statement that stood alone between blank lines takes the smaller gap with it.
-    above = start - len(text[:start].rstrip("\n")) - 1 if start else len(text)
-    below = len(text[end:]) - len(text[end:].lstrip("\n"))
+def deletions(gone: set[ast.stmt]) -> Iterator[tuple[ast.stmt, list[Splice]]]:
+    """For each line that loses statements, its first statement and the splices."""
+    for block in {id(block): block for block in map(block_of, gone)}.values():
+        is_emptied = gone.issuperset(block) and not isinstance(parent(block[0]), ast.Module)
+        for line in (line for line in _lines_of(block) if not gone.isdisjoint(line)):
+            start, end = statement_start(line[0]), span(line[-1])[1]
+            if not gone.issuperset(line):
+                yield line[0], changed_list(line, gone.intersection(line))
+            elif not _starts_line(line[0]) or (is_emptied and line[-1] is block[-1]):
+                yield line[0], [Splice(start, end, "pass")]
+            else:
+                yield line[0], [_lines_removed(module_of(line[0]).source.text, start, end)]
+
+
+def _lines_removed(text: str, start: int, end: int) -> Splice:
+    """Lines that stood alone between blank lines take the smaller gap with them."""
+    start, end = line_start(text, start), line_end(text, end) + 1
+    top = start
+    while text.endswith("\n\n", 0, top):
+        top -= 1
     if end >= len(text):
-        return Splice(start - max(min(above, start), 0) * (start > 0), min(end, len(text)), "")
-    return Splice(start, end + max(min(above, below), 0), "")
+        return Splice(top, len(text), "")
+    below = run_end(NEWLINES, text, end) - end
+    return Splice(start, end + (min(start - top, below) if start else below), "")
 
 
-def without_manager(manager: ast.expr) -> Splice:
+def without_manager(manager: ast.expr) -> list[Splice]:
     block = statement_of(manager)
     assert isinstance(block, ast.With)
+    if len(block.items) > 1:
+        return changed_list(block, [manager])
     text, (start, end) = module_of(block).source.text, span(block)
-    spans = [
-        (span(i.context_expr)[0], span(i.optional_vars or i.context_expr)[1]) for i in block.items
-    ]
-    place = [item.context_expr for item in block.items].index(manager)
-    if place:
-        return Splice(spans[place - 1][1], spans[place][1], "")
-    if spans[1:]:
-        return Splice(spans[0][0], spans[1][0], "")
     first = statement_start(block.body[0])
-    if not text[line_start(text, first) : first].strip():
-        # Comments above the first statement belong to the body too.
-        colon = next(t.end() for t in COLON.finditer(text, spans[0][1]) if t[0] == ":")
-        rest = text[line_end(text, colon) :]
-        first = len(text) - len(rest.lstrip())
-    old = indentation_at(text, statement_start(block.body[0]))
-    return Splice(start, end, shifted(text[first:end], old, indentation_at(text, start)))
+    old, new = indentation_at(text, first), indentation_at(text, start)
+    if _starts_line(block.body[0]):
+        first = run_end(INDENTATION, text, _top_of(block.body[0]))
+    return [Splice(start, end, shifted(text[first:end], old, new))]
+
+
+def comments_lost(
+    statement: ast.stmt, splices: list[Splice], is_gone: bool = False
+) -> list[Splice]:
+    """Put above the statement the comments that these splices remove.
+
+    Those that only tell a tool about code that is gone go with it.
+    """
+    text = module_of(statement).source.text
+    removed = [comment for s in splices for comment in comments_in(text[s.start : s.end])]
+    written = {comment for s in splices for comment in comments_in(s.text)} if removed else set()
+    lost = [c for c in removed if c not in written and not (is_gone and FOR_TOOLS.match(c))]
+    if not lost:
+        return []
+    start = line_start(text, statement_start(statement))
+    return [Splice(start, start, "".join(f"{indentation_at(text, start)}{c}\n" for c in lost))]
 
 
 def header_imports(module: Module) -> list[ast.Import | ast.ImportFrom]:
@@ -156,14 +200,13 @@ def unfolded(statement: ast.stmt) -> list[Splice]:
     """Give a line each to the statements of `if x: a(); b()`."""
     module, block = module_of(statement), block_of(statement)
     text, start = module.source.text, span(block[0])[0]
-    indentation, splices = indentation_at(text, start), []
-    if header := text[line_start(text, start) : start].strip() and text[:start].rstrip():
+    indentation = indentation_at(text, start)
+    gaps = [(span(a)[1], span(b)[0]) for line in _lines_of(block) for a, b in pairwise(line)]
+    if not _starts_line(block[0]):
+        indentation = indentation_at(text, span(parent(statement) or statement)[0])
         indentation += indent_unit(module)
-        splices.append(Splice(len(header), start, f"\n{indentation}"))
-    for first, second in pairwise(block):
-        if first.end_lineno == second.lineno:
-            splices.append(Splice(span(first)[1], span(second)[0], f"\n{indentation}"))
-    return splices
+        gaps.append((text.rindex(":", 0, start) + 1, start))
+    return [Splice(*gap, f"\n{indentation}") for gap in gaps]
 
 
 def comment_at_top(module: Module, comment: str) -> Splice:

@@ -8,6 +8,8 @@ from codemods.analysis.project import Module
 from codemods.analysis.tree import module_of, span
 from codemods.sources.tokens import TOKEN
 
+INDENTATION = re.compile(r"[ \t]*")
+
 
 def line_start(text: str, offset: int) -> int:
     return text.rfind("\n", 0, offset) + 1
@@ -20,8 +22,13 @@ def line_end(text: str, offset: int) -> int:
 
 
 def indentation_at(text: str, offset: int) -> str:
-    line = text[line_start(text, offset) : line_end(text, offset)]
-    return line[: len(line) - len(line.lstrip(" \t"))]
+    start = line_start(text, offset)
+    return text[start : run_end(INDENTATION, text, start)]
+
+
+def run_end(pattern: re.Pattern[str], text: str, offset: int) -> int:
+    run = pattern.match(text, offset)
+    return run.end() if run else offset
 
 
 def statement_start(statement: ast.AST) -> int:
@@ -32,15 +39,21 @@ def statement_start(statement: ast.AST) -> int:
     return module_of(statement).source.text.rindex("@", 0, span(decorators[0])[0])
 
 
+def name_span(node: ast.AST) -> tuple[int, int]:
+    start, end = span(node)
+    if isinstance(node, ast.Attribute):
+        return end - len(node.attr), end
+    found = re.compile(r"(?:(?:def|class)[\s\\]+)?(\w+)").match(module_of(node).source.text, start)
+    assert found
+    return found.span(1)
+
+
 def shifted(code: str, old: str, new: str) -> str:
     """Change the indentation of every line but the first, except inside strings."""
-    strings = [match.span() for match in TOKEN.finditer(code) if match["string"]]
-
-    def shift(line: re.Match[str]) -> str:
-        in_string = any(start <= line.start() < end for start, end in strings)
-        return line[0] if in_string else f"\n{new}"
-
-    return re.sub(f"\n{re.escape(old)}(?=[^\n])", shift, code) if old != new else code
+    if old == new:
+        return code
+    lines = re.compile(f"{TOKEN.pattern}|(?P<line>\n{re.escape(old)}(?=[^\n]))")
+    return lines.sub(lambda found: f"\n{new}" if found["line"] else found[0], code)
 
 
 @lru_cache(maxsize=8)

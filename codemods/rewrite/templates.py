@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable
 from string import Formatter
 
-from codemods.analysis.tree import ancestors, module_of, span, text_of
+from codemods.analysis.tree import ancestors, module_of, parent, span, text_of
 from codemods.analysis.values import Value
 from codemods.edits import Code, Quoted, Text
 from codemods.rewrite.style import indent_unit, indentation_at, quote, shifted
@@ -15,6 +15,9 @@ from codemods.sources.tokens import TOKEN
 QUALIFIED = re.compile(r"\$(\w+(?:\.\w+)*)")
 ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.List, ast.Dict, ast.Set)
 ATOMS += (ast.ListComp, ast.DictComp, ast.SetComp, ast.keyword, ast.Starred, ast.stmt)  # type: ignore[assignment]
+DISPLAYS = (ast.List, ast.Tuple, ast.Set)
+MAX_CONTEXT = 2000
+"""More code than this round an expression is not parsed again for each fix inside it."""
 Piece = str | ast.AST
 """New text, or a node whose source text is kept."""
 
@@ -75,10 +78,26 @@ def _guarded(run: list[Piece], before: str, after: str) -> list[Piece]:
     if len(run) == 1 and isinstance(run[0], ATOMS) and "\n" not in text_of(run[0]):
         return run
     before, after = before.replace("$", ""), after.replace("$", "")
-    return ["(", *run, ")"] if needs_parentheses(before, joined(run, ""), after) else run
+    return ["(", *run, ")"] if _needs_parentheses(before, joined(run, ""), after) else run
 
 
-def needs_parentheses(before: str, inner: str, after: str) -> bool:
+def needs_parentheses_at(place: ast.AST, new: str) -> bool:
+    """Whether new code in place of an expression needs parentheses that are not there yet."""
+    above = parent(place)
+    if isinstance(above, ast.comprehension):
+        above = parent(above)
+    if not isinstance(above, ast.expr) or re.fullmatch(r"[A-Za-z_][\w.]*", new):
+        return False
+    text, (first, last), (start, end) = module_of(place).source.text, span(above), span(place)
+    if last - first - (end - start) < MAX_CONTEXT:
+        return _needs_parentheses(f"({text[first:start]}", new, f"{text[end:last]})")
+    is_item = isinstance(above, DISPLAYS) or (
+        isinstance(above, ast.Call) and place is not above.func
+    )
+    return _needs_parentheses("f(", new, ", 0)" if is_item else ".x)")
+
+
+def _needs_parentheses(before: str, inner: str, after: str) -> bool:
     """Whether the text would parse differently in this context without parentheses round it."""
     for start, end in [("", ""), ("f(", ")")]:
         if (wrapped := _parsed(f"{start}{before}({inner}){after}{end}")) is not None:
@@ -88,8 +107,9 @@ def needs_parentheses(before: str, inner: str, after: str) -> bool:
     return False
 
 
-def _parsed(text: str) -> str | None:
+def _parsed(text: str) -> list[tuple[type, int]] | None:
+    """The shape of the syntax tree. `ast.dump` would overflow the stack on a long chain."""
     try:
-        return ast.dump(ast.parse(text))
+        return [(type(n), len([*ast.iter_child_nodes(n)])) for n in ast.walk(ast.parse(text))]
     except SyntaxError:
         return None
