@@ -7,7 +7,9 @@ from codemods.sources.parsing import parse_text
 from codemods.sources.source import MAX_BYTES, Unreadable
 
 SHEBANG = re.compile(rb"(?:\xef\xbb\xbf)?#!.*\b(?:python|pypy)")
-IMPORTS_LIBRARY = re.compile(rb"\b(?:import|from)[ \t]+(?:[\w. \t]+,[ \t]*)*(?:tensorflow|keras)\b")
+IMPORTS_LIBRARY = re.compile(
+    rb"\b(?:import|from)\b(?:[\w. \t,]{0,200},)?[ \t]*+(?:tensorflow|keras)\b"
+)
 HEAD = 8192
 
 

@@ -162,3 +162,21 @@ def test_code_behind_a_link_is_checked_and_changed_only_if_named(tmp_path):
     assert (project.run("fix").exit_code, shared.read("a.py")) == (1, LEGACY)
     assert project.run("fix", ".", "lib").exit_code == 0
     assert "math.log" in shared.read("a.py")
+
+
+def test_a_long_list_of_imports_is_no_burden(workspace):
+    names = ", ".join(f"name{number}" for number in range(99))
+    workspace.write({".a/x.py": f"import {names}\n", ".b/x.py": "import os as o, keras\n"})
+    assert skipped(workspace) == [".b"]
+
+
+def test_git_fetches_nothing_for_a_partial_clone(workspace):
+    workspace.write({"a.py": LEGACY})
+    git(workspace, "init")
+    git(workspace, "update-index", "--add", "--cacheinfo", f"100644,{'1' * 40},.gitignore")
+    git(workspace, "update-index", "--skip-worktree", ".gitignore")
+    remote = {"url": ".", "promisor": "true", "uploadpack": "touch ran; false"}
+    for key, value in remote.items():
+        git(workspace, "config", f"remote.origin.{key}", value)
+    assert paths(workspace) == ["a.py"]
+    assert not (workspace.folder / "ran").exists()
