@@ -209,7 +209,9 @@ class Project:
     def update(self, changed: Iterable[Source]) -> None:
         """Take new contents for some files, and forget what rested on the old ones."""
         sources = {source.path: source for source in changed}
-        self.manifests |= {path: sources.pop(path) for path in sources.keys() & self.manifests}
+        if manifests := sources.keys() & self.manifests:
+            self.manifests |= {path: sources.pop(path) for path in manifests}
+            self.forget(manifests)
         if not sources:
             return
         if not sources.keys() <= self.sources.keys():

@@ -14,6 +14,8 @@ from codemods.analysis.scopes import bound_name
 from codemods.analysis.tree import walk
 
 LIBRARY = Path(__file__).parent.parent / "support"
+VERSION_TEST = "_OLDEST_KERAS"
+"""The definition that refuses an older Keras. Whatever uses Keras brings it along."""
 
 
 @dataclass(frozen=True)
@@ -50,14 +52,18 @@ def library() -> dict[str, Definition]:
                 for alias in statement.names:
                     line = f"{start}import {ast.unparse(alias)}"
                     definitions[bound_name(alias)] = Definition(line, frozenset(), True)
+            elif isinstance(statement, ast.If):
+                test = f"{definitions[VERSION_TEST].text}\n{own}"
+                definitions[VERSION_TEST] = Definition(test, frozenset({"keras"}), False)
             else:
                 uses = frozenset(name.id for name in walk(statement, ast.Name))
+                uses |= {VERSION_TEST} if "keras" in uses else set()
                 own = re.sub(r"  # (type: ignore|noqa).*", "", own)
                 definition = Definition(own, uses, False, uses.intersection(definitions))
                 definitions.update(dict.fromkeys(defined_by(statement), definition))
 
     loaded: set[Path] = {LIBRARY / "__init__.py"}
-    for path in sorted(LIBRARY.glob("*.py")):
+    for path in [LIBRARY / "keras_version.py", *sorted(LIBRARY.glob("*.py"))]:
         load(path, loaded)
     return definitions
 

@@ -15,6 +15,7 @@ from codemods.config import Settings
 from codemods.engine import parallel
 from codemods.engine.diagnostic import Diagnostic, Doubt
 from codemods.engine.doubts import weighed
+from codemods.engine.keras_pins import old_keras_pins
 from codemods.engine.outcome import Outcome
 from codemods.engine.progress import tracked
 from codemods.engine.requirements import pin_notes
@@ -85,7 +86,7 @@ def outcome_of(surveys: list[Survey], project: Project, tree: Tree, settings: Se
         *_unused_comments(surveys),
     ]
     others += uncommitted_support(project, tree)
-    others += pin_notes(project) if surveys else []
+    others += [*pin_notes(project), *old_keras_pins(project)] if surveys else []
     found += [d for d in others if d.path in tree.targets and settings.wants(d.rule, d.path)]
     found = [without_outside_fix(diagnostic, tree) for diagnostic in found]
     crashes = {c for s in surveys for c in s.crashes if settings.wants(c.rule, c.path)}

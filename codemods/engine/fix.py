@@ -21,6 +21,7 @@ from codemods.engine.consent import Consent
 from codemods.engine.diagnostic import Diagnostic
 from codemods.engine.doubts import weighed
 from codemods.engine.evidence import kept_eras
+from codemods.engine.keras_pins import with_proved_keras
 from codemods.engine.outcome import Crash, Outcome
 from codemods.engine.requirements import with_updated_pins
 from codemods.engine.survey import Report, Survey
@@ -87,6 +88,7 @@ class Rounds:
         self.surveys = self._weighed(self.surveys)
         if self.settings.update_pins:
             self._finish_with(with_updated_pins(project, writable))
+            self._finish_with(with_proved_keras(project, writable))
         old, kept = self.tree.files, []
         has_changed = any(
             old.get(p) is not s for p, s in (project.sources | project.manifests).items()
@@ -104,7 +106,7 @@ class Rounds:
     def _finish_with(self, sources: list[Source]) -> None:
         """Pins and comments move findings, but make no new ones."""
         self.project.update(sources)
-        if any(source.path in self.surveys for source in sources):
+        if sources:
             self.surveys |= self._weighed(surveys_of(self.project, self._reporting()))
 
     def _weighed(self, surveys: dict[Path, Survey]) -> dict[Path, Survey]:

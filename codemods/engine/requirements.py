@@ -37,13 +37,22 @@ def with_updated_pins(project: Project, targets: Collection[Path]) -> list[Sourc
     return [source.edited(found) for source, found in splices.items() if source.path in targets]
 
 
+def listed_pins(project: Project) -> list[Pin]:
+    """The pins that are surely requirements."""
+    tests = cache(requirement_test)
+    return [pin for pin in project_pins(project) if tests(pin.source)(*_span(pin))]
+
+
+def _span(pin: Pin) -> tuple[int, int]:
+    return pin.name_span[0], max(pin.name_span[1], pin.versions_span[1])
+
+
 def _stale(project: Project) -> Iterator[tuple[Pin, str, list[Splice]]]:
-    tests, listed = cache(requirement_test), []
+    listed = listed_pins(project)
+    sure = set(listed)
     for pin in project_pins(project):
-        span = pin.name_span[0], max(pin.name_span[1], pin.versions_span[1])
-        if tests(pin.source)(*span):
-            listed.append(pin)
-        elif pin.source.path.suffix == ".py" and pin.versions and is_whole_entry(pin.source, *span):
+        is_unsure = pin not in sure and pin.source.path.suffix == ".py" and pin.versions
+        if is_unsure and is_whole_entry(pin.source, *_span(pin)):
             yield from _moved(pin, "if this is a requirement")
     obstacles = cache(partial(_obstacles, listed))
     for pin in listed:
@@ -90,21 +99,21 @@ def _moved(pin: Pin, obstacle: str | None) -> Iterator[tuple[Pin, str, list[Spli
         yield pin, f"{advice} {obstacle}", []
         return
     renaming = [Splice(*pin.name_span, name)] if pin.package in RETIRED else []
-    changes = [*renaming, Splice(*pin.versions_span, _in_dialect(new, pin))]
+    changes = [*renaming, Splice(*pin.versions_span, in_dialect(new, pin))]
     yield pin, f"{advice}, as `tfmod fix --update-pins` does", changes
 
 
 def _replacement(pin: Pin) -> str | None:
     """An exact pin stays exact, and a range stays a range."""
     if pin.package == "tensorboard":
-        return None if _overlap(pin.versions, SpecifierSet(">=2.20")) else ">=2.20"
+        return None if overlap(pin.versions, SpecifierSet(">=2.20")) else ">=2.20"
     name = "tensorflow" if pin.package in TENSORFLOW_PACKAGES else pin.package
     needs, today = rows("requirements").get(name), TODAYS_VERSIONS.get(name)
     if today is None:
-        return needs if needs and not _overlap(pin.versions, SpecifierSet(needs)) else None
-    if _overlap(pin.versions, SpecifierSet(needs or f">={today}")) and pin.package not in RETIRED:
+        return needs if needs and not overlap(pin.versions, SpecifierSet(needs)) else None
+    if overlap(pin.versions, SpecifierSet(needs or f">={today}")) and pin.package not in RETIRED:
         return None
-    if not _overlap(pin.versions, SpecifierSet(f"<={today}")):
+    if not overlap(pin.versions, SpecifierSet(f"<={today}")):
         return str(pin.versions)
     is_exact = any(clause.operator in ("==", "===") for clause in pin.versions)
     return f"=={today}" if is_exact else f">={today.rpartition('.')[0]}"
@@ -112,10 +121,10 @@ def _replacement(pin: Pin) -> str | None:
 
 def _is_downgrade(old: SpecifierSet, new: SpecifierSet) -> bool:
     up_to_lowest = SpecifierSet(f"<={min(named_versions(new)).public}")
-    return not (_overlap(old, new) or _overlap(old, up_to_lowest))
+    return not (overlap(old, new) or overlap(old, up_to_lowest))
 
 
-def _overlap(first: SpecifierSet, second: SpecifierSet) -> bool:
+def overlap(first: SpecifierSet, second: SpecifierSet) -> bool:
     """Two ranges that overlap do so at 0, or at or just above a version that one of them names."""
     both = first & second
     named = named_versions(both)
@@ -123,7 +132,7 @@ def _overlap(first: SpecifierSet, second: SpecifierSet) -> bool:
     return any(both.contains(candidate, prereleases=True) for candidate in candidates)
 
 
-def _in_dialect(versions: str, pin: Pin) -> str:
+def in_dialect(versions: str, pin: Pin) -> str:
     """In a shell line `>` would redirect, and in a conda file `=` may stand for `==`."""
     if pin.source.path.suffix == ".ipynb" and not versions.startswith("=="):
         lowest = versions.removeprefix(">=").partition(",")[0]

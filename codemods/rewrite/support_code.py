@@ -7,7 +7,7 @@ from itertools import groupby, takewhile
 from pathlib import Path
 
 from codemods.analysis.project import Module, Project
-from codemods.analysis.support_library import Definition, defined_by, needed
+from codemods.analysis.support_library import VERSION_TEST, Definition, defined_by, needed
 from codemods.analysis.tree import span
 from codemods.errors import TfmodError
 from codemods.rewrite.style import line_end
@@ -56,7 +56,7 @@ def _placed(new: dict[str, Definition], copy: Module, top: int) -> Iterator[Spli
     missed = needed((name for name in new if copy.reads(name)), set(copy.scope.bindings))
     ends = {name: _end_of(s, text) for s in copy.tree.body for name in defined_by(s)}
     for name, definition in new.items():
-        if name in missed:
+        if name in missed or name == VERSION_TEST:
             at = max([top, *(ends.get(used, top) for used in definition.follows)])
         else:
             at = len(text.rstrip("\n"))

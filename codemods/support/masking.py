@@ -1,6 +1,7 @@
 """Layers that treat masks as they did in Keras 2."""
 
 import functools
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -107,8 +108,9 @@ class TimeDistributed(_PassesMask, keras.layers.TimeDistributed):
 
         if getattr(self.layer, "stateful", False):
             return super().call(inputs, training, mask)
-        options = {"training": training} if self.layer._call_has_training_arg else {}
-        if mask is not None and len(mask.shape) > 2 and self.layer._call_has_mask_arg:
+        accepted = inspect.signature(self.layer.call).parameters
+        options = {"training": training} if "training" in accepted else {}
+        if mask is not None and len(mask.shape) > 2 and "mask" in accepted:
             options["mask"] = folded(mask)
         outputs = self.layer(folded(inputs), **options)
         steps = keras.ops.shape(inputs)[1]

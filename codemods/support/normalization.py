@@ -19,7 +19,8 @@ class DebiasedBatchNormalization(keras.layers.BatchNormalization):
     def call(self, inputs: Any, training: Any = None) -> Any:
         if not training:
             return super().call(inputs, training=False)
-        mean, variance = self._moments(inputs, None)
+        axes = [axis for axis in range(len(inputs.shape)) if axis != self.axis % len(inputs.shape)]
+        mean, variance = keras.ops.moments(inputs, axes, synchronized=self.synchronized)
         if self.trainable:
             count = tf.cast(tf.size(inputs) // tf.size(mean), variance.dtype)
             unbiased = variance * count / (count - 1 - self.epsilon)

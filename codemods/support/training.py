@@ -23,7 +23,7 @@ def metrics_names(model: Any) -> list[str]:
     names = [metric.name for metric in model.metrics if metric.name != "compile_metrics"]
     compiled = [m for m in model.metrics if m.name == "compile_metrics" and m.built]
     losses = [name for name in names if name == "loss" or name.endswith("_loss")]
-    outputs = getattr(model, "_outputs_struct", model.loss)
+    outputs = model.output if isinstance(model, keras.Function) else model.loss
     if isinstance(outputs, dict):
         losses[1:] = sorted(losses[1:])  # Keras 2 took such outputs in the order of their keys.
     metrics = [name for group in compiled for name in group.result()]

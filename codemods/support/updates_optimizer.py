@@ -29,7 +29,7 @@ class UpdatesOptimizer(keras.optimizers.Optimizer):
 
     @property
     def iterations(self) -> Any:
-        return vars(self).get("_own_iterations", self._iterations)
+        return vars(self).get("_own_iterations", super().iterations)
 
     @property
     def lr(self) -> Any:

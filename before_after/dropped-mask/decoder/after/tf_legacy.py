@@ -5,6 +5,14 @@ from typing import Any
 import keras
 
 
+_OLDEST_KERAS = (3, 16)
+if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
+    raise ImportError(
+        f"tf_legacy needs Keras 3.16 or later, and this is Keras {keras.__version__}, on which"
+        ' migrated code can fail or compute other numbers; run pip install "keras>=3.16"'
+    )
+
+
 class _PassesMask:
     """Hands the mask on to the next layer. Keras 3 turns that off in these layers."""
 

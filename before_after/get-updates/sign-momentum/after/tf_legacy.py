@@ -6,6 +6,14 @@ import keras
 import tensorflow as tf
 
 
+_OLDEST_KERAS = (3, 16)
+if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
+    raise ImportError(
+        f"tf_legacy needs Keras 3.16 or later, and this is Keras {keras.__version__}, on which"
+        ' migrated code can fail or compute other numbers; run pip install "keras>=3.16"'
+    )
+
+
 class UpdatesOptimizer(keras.optimizers.Optimizer):
     """Runs a subclass whose `get_updates` lists pairs of a variable and its next value.
 
@@ -29,7 +37,7 @@ class UpdatesOptimizer(keras.optimizers.Optimizer):
 
     @property
     def iterations(self) -> Any:
-        return vars(self).get("_own_iterations", self._iterations)
+        return vars(self).get("_own_iterations", super().iterations)
 
     @property
     def lr(self) -> Any:

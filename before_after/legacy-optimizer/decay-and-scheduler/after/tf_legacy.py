@@ -6,6 +6,14 @@ import keras
 import tensorflow as tf
 
 
+_OLDEST_KERAS = (3, 16)
+if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
+    raise ImportError(
+        f"tf_legacy needs Keras 3.16 or later, and this is Keras {keras.__version__}, on which"
+        ' migrated code can fail or compute other numbers; run pip install "keras>=3.16"'
+    )
+
+
 class RateDecay(keras.optimizers.Optimizer):
     """Divides the rate by `1 + decay * steps`. Unlike with a schedule, it can still be set."""
 

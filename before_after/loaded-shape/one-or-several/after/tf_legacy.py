@@ -5,6 +5,14 @@ from typing import Any
 import keras
 
 
+_OLDEST_KERAS = (3, 16)
+if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
+    raise ImportError(
+        f"tf_legacy needs Keras 3.16 or later, and this is Keras {keras.__version__}, on which"
+        ' migrated code can fail or compute other numbers; run pip install "keras>=3.16"'
+    )
+
+
 def build_with_tuples(layer: Any, config: dict[str, Any]) -> None:
     """A layer's `build_from_config`. Each shape is a tuple again, not the list that JSON made."""
     keras.layers.Layer.build_from_config(layer, keras.tree.map_shape_structure(tuple, config))

@@ -5,6 +5,14 @@ from typing import Any
 import keras
 
 
+_OLDEST_KERAS = (3, 16)
+if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
+    raise ImportError(
+        f"tf_legacy needs Keras 3.16 or later, and this is Keras {keras.__version__}, on which"
+        ' migrated code can fail or compute other numbers; run pip install "keras>=3.16"'
+    )
+
+
 def metrics_names(model: Any) -> list[str]:
     """The losses, then the compiled metrics output by output, then the model's own metrics."""
     if not isinstance(model, keras.Model):
@@ -12,7 +20,7 @@ def metrics_names(model: Any) -> list[str]:
     names = [metric.name for metric in model.metrics if metric.name != "compile_metrics"]
     compiled = [m for m in model.metrics if m.name == "compile_metrics" and m.built]
     losses = [name for name in names if name == "loss" or name.endswith("_loss")]
-    outputs = getattr(model, "_outputs_struct", model.loss)
+    outputs = model.output if isinstance(model, keras.Function) else model.loss
     if isinstance(outputs, dict):
         losses[1:] = sorted(losses[1:])  # Keras 2 took such outputs in the order of their keys.
     metrics = [name for group in compiled for name in group.result()]

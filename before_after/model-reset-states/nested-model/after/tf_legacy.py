@@ -5,6 +5,14 @@ from typing import Any
 import keras
 
 
+_OLDEST_KERAS = (3, 16)
+if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
+    raise ImportError(
+        f"tf_legacy needs Keras 3.16 or later, and this is Keras {keras.__version__}, on which"
+        ' migrated code can fail or compute other numbers; run pip install "keras>=3.16"'
+    )
+
+
 def reset_states(model: Any) -> None:
     """Zero the states of the model's stateful layers, also inside nested models."""
     for layer in model.layers:

@@ -6,6 +6,14 @@ import keras
 import tensorflow as tf
 
 
+_OLDEST_KERAS = (3, 16)
+if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
+    raise ImportError(
+        f"tf_legacy needs Keras 3.16 or later, and this is Keras {keras.__version__}, on which"
+        ' migrated code can fail or compute other numbers; run pip install "keras>=3.16"'
+    )
+
+
 def input_shape(layer: Any) -> Any:
     """The shape of the layer's input; a list of shapes for several, and for an input layer."""
     if isinstance(layer, keras.layers.InputLayer):
@@ -28,7 +36,8 @@ class DebiasedBatchNormalization(keras.layers.BatchNormalization):
     def call(self, inputs: Any, training: Any = None) -> Any:
         if not training:
             return super().call(inputs, training=False)
-        mean, variance = self._moments(inputs, None)
+        axes = [axis for axis in range(len(inputs.shape)) if axis != self.axis % len(inputs.shape)]
+        mean, variance = keras.ops.moments(inputs, axes, synchronized=self.synchronized)
         if self.trainable:
             count = tf.cast(tf.size(inputs) // tf.size(mean), variance.dtype)
             unbiased = variance * count / (count - 1 - self.epsilon)

@@ -1,8 +1,17 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
+import inspect
 from typing import Any
 
 import keras
+
+
+_OLDEST_KERAS = (3, 16)
+if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
+    raise ImportError(
+        f"tf_legacy needs Keras 3.16 or later, and this is Keras {keras.__version__}, on which"
+        ' migrated code can fail or compute other numbers; run pip install "keras>=3.16"'
+    )
 
 
 class _PassesMask:
@@ -27,8 +36,9 @@ class TimeDistributed(_PassesMask, keras.layers.TimeDistributed):
 
         if getattr(self.layer, "stateful", False):
             return super().call(inputs, training, mask)
-        options = {"training": training} if self.layer._call_has_training_arg else {}
-        if mask is not None and len(mask.shape) > 2 and self.layer._call_has_mask_arg:
+        accepted = inspect.signature(self.layer.call).parameters
+        options = {"training": training} if "training" in accepted else {}
+        if mask is not None and len(mask.shape) > 2 and "mask" in accepted:
             options["mask"] = folded(mask)
         outputs = self.layer(folded(inputs), **options)
         steps = keras.ops.shape(inputs)[1]

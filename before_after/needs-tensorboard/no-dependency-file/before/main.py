@@ -1,0 +1,3 @@
+import keras
+
+board = keras.callbacks.TensorBoard("logs")
