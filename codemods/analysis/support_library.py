@@ -12,8 +12,8 @@ from codemods.analysis.project import Module
 from codemods.analysis.reaching import definitions as bindings_of
 from codemods.analysis.scopes import bound_name
 from codemods.analysis.tree import walk
+from codemods.api.carried import SUPPORT, support_files
 
-LIBRARY = Path(__file__).parent.parent / "support"
 VERSION_TEST = "_OLDEST_KERAS"
 """The definition that refuses an older Keras. Whatever uses Keras brings it along."""
 
@@ -46,7 +46,10 @@ def library() -> dict[str, Definition]:
             if isinstance(statement, ast.ImportFrom) and str(statement.module).startswith(
                 "codemods."
             ):
-                load(LIBRARY / f"{str(statement.module).rpartition('.')[2]}.py", loaded)
+                load(
+                    SUPPORT.joinpath(*str(statement.module).split(".")[2:]).with_suffix(".py"),
+                    loaded,
+                )
             elif isinstance(statement, ast.Import | ast.ImportFrom):
                 start = f"from {statement.module} " if isinstance(statement, ast.ImportFrom) else ""
                 for alias in statement.names:
@@ -62,8 +65,8 @@ def library() -> dict[str, Definition]:
                 definition = Definition(own, uses, False, uses.intersection(definitions))
                 definitions.update(dict.fromkeys(defined_by(statement), definition))
 
-    loaded: set[Path] = {LIBRARY / "__init__.py"}
-    for path in [LIBRARY / "keras_version.py", *sorted(LIBRARY.glob("*.py"))]:
+    loaded: set[Path] = set()
+    for path in support_files():
         load(path, loaded)
     return definitions
 

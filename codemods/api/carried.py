@@ -64,10 +64,16 @@ def definitions_in(statements: Iterable[ast.stmt]) -> Definitions:
     return found
 
 
+def support_files() -> list[Path]:
+    """The test of Keras's version comes first, since it must run before all else."""
+    parts = sorted(SUPPORT.glob("*/[!_]*.py"), key=lambda path: (path.name, path))
+    return [SUPPORT / "keras_version.py", *parts]
+
+
 @cache
 def shipped() -> Definitions:
     """The definitions in `support/`."""
-    trees = (ast.parse(path.read_bytes()) for path in sorted(SUPPORT.glob("*.py")))
+    trees = (ast.parse(path.read_bytes()) for path in support_files())
     return definitions_in(statement for tree in trees for statement in tree.body)
 
 

@@ -1,7 +1,7 @@
 """Code that `fix` copies into a project where today's API has nothing equivalent.
 
 tfmod reads these files as text and never imports them. They share one namespace in the copy, so
-each top-level name is unique, and is imported from its sibling with `from codemods.support.x`.
+each top-level name is unique, and is imported from another file by its full name.
 """
 
 import re

@@ -9,7 +9,7 @@ import re
 import tensorflow as tf
 import tensorflow.compat.v1 as tf1
 
-from codemods.support.arg_scopes import add_arg_scope
+from codemods.support.tf1.arg_scopes import add_arg_scope
 
 
 @add_arg_scope

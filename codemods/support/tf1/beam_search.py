@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
-from codemods.support.decoders import SequenceDecoder, embed_unless_done, embedding_function
+from codemods.support.tf1.decoders import SequenceDecoder, embed_unless_done, embedding_function
 
 
 def tile_batch(t, multiplier, name=None):

@@ -10,7 +10,7 @@ from typing import Any
 import tensorflow as tf
 import tensorflow.compat.v1 as tf1
 
-from codemods.support.graph_layers import (
+from codemods.support.tf1.graph_layers import (
     average_pooling_nd,
     batch_normalization,
     conv_nd,

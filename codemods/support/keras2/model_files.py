@@ -13,7 +13,7 @@ import h5py
 import keras
 import tensorflow as tf
 
-from codemods.support.checkpoints import PeriodicCheckpoint
+from codemods.support.keras2.checkpoints import PeriodicCheckpoint
 
 
 def save_weights(

@@ -9,8 +9,8 @@ import tensorflow as tf
 import tensorflow.compat.v1 as tf1
 from tensorflow.compat.v1.nn.rnn_cell import RNNCell
 
-from codemods.support.contrib_cells import drop_notebook_prefix
-from codemods.support.graph_layer_classes import ScopedDense
+from codemods.support.tf1.contrib_cells import drop_notebook_prefix
+from codemods.support.tf1.graph_layer_classes import ScopedDense
 
 
 def axis_size(tensor, axis):

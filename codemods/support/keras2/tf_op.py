@@ -7,7 +7,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from codemods.support.keras_graphs import _node_of
+from codemods.support.keras2.keras_graphs import _node_of
 
 
 @keras.saving.register_keras_serializable("tf_legacy")

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 import tensorflow as tf
 import tensorflow.compat.v1 as tf1
 
-from codemods.support.arg_scopes import add_arg_scope
-from codemods.support.contrib_variables import collect_once, model_variable
-from codemods.support.contrib_weights import xavier_initializer
-from codemods.support.graph_layers import (
+from codemods.support.tf1.arg_scopes import add_arg_scope
+from codemods.support.tf1.contrib_variables import collect_once, model_variable
+from codemods.support.tf1.contrib_weights import xavier_initializer
+from codemods.support.tf1.graph_layers import (
     batch_normalization,
     conv_nd,
     conv_nd_transpose,

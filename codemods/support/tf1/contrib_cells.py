@@ -6,7 +6,7 @@ import tensorflow as tf
 import tensorflow.compat.v1 as tf1
 from tensorflow.compat.v1.nn.rnn_cell import LSTMStateTuple, RNNCell
 
-from codemods.support.contrib_layers import layer_norm
+from codemods.support.tf1.contrib_layers import layer_norm
 
 
 def drop_notebook_prefix(cell):

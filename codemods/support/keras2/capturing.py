@@ -7,8 +7,8 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from codemods.support.extendable import ExtendableModel
-from codemods.support.keras_graphs import _nodes_behind, _work_out
+from codemods.support.keras2.extendable import ExtendableModel
+from codemods.support.keras2.keras_graphs import _nodes_behind, _work_out
 
 
 def live(captured: Any) -> Any:

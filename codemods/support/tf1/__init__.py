@@ -1,0 +1,1 @@
+"""What TensorFlow 1 had, and `compat.v1` has lost."""
