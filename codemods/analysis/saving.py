@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cache, cached_property
 
-from codemods.analysis.calls import Argument, Call, as_call
+from codemods.analysis.calls import Argument, Call, as_call, calls_making
 from codemods.analysis.classes import derives_from
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
@@ -13,7 +13,7 @@ from codemods.analysis.facts import fact, memoized
 from codemods.analysis.instances import MODEL, is_instance, is_unknown, is_within_reach
 from codemods.analysis.model_calls import FITTING, calls_on, on_model, precedes
 from codemods.analysis.names import qualified
-from codemods.analysis.origins import functions
+from codemods.analysis.origins import functions, origins
 from codemods.analysis.paths import Spelling, spellings
 from codemods.analysis.project import Module, Project
 from codemods.analysis.standalone import is_standalone
@@ -26,6 +26,7 @@ from codemods.sources.saved_models import SavedFile, saved_files
 HDF5 = (".h5", ".hdf5")
 CHECKPOINT = "keras.callbacks.ModelCheckpoint"
 SAVE_MODEL, LOAD_MODEL = "keras.models.save_model", "keras.models.load_model"
+DOWNLOAD = "keras.utils.get_file"
 SERVING = (
     *("tensorflow.saved_model.load", "tensorflow.saved_model.load_v2", "keras.layers.TFSMLayer"),
     "tensorflow.lite.TFLiteConverter.from_saved_model",
@@ -217,6 +218,14 @@ def sharing_a_name(access: Access) -> list[Access]:
 
 def writers_of(reader: Access) -> list[Access]:
     return [access for access in sharing_a_name(reader) if access.writes]
+
+
+def possible_writers(reader: Access) -> list[Access]:
+    """A name that is not known may be any that the project writes, unless it is a download's."""
+    is_download = len(calls_making(reader.path, DOWNLOAD)) == len(origins(reader.path))
+    if not reader.is_open or is_download:
+        return writers_of(reader)
+    return [access for access in accesses(module_of(reader.call.node).project) if access.writes]
 
 
 def later_calls(reader: Access, *methods: str) -> list[Call]:

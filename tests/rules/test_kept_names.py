@@ -227,3 +227,39 @@ def test_a_callback_writes_only_if_the_model_is_trained(guard, name):
         model.load_weights("best.h5")
     """
     assert fixed(program(text), "--unsafe", *OLD).count(f'("{name}"') == 2
+
+
+def test_a_download_is_not_what_the_project_wrote():
+    load = "model.load_weights(keras.utils.get_file(name, url))"
+    assert load in fixed(program(f'model.save_weights("ck/w")\n{load}'), "--unsafe", *OLD)
+
+
+def test_a_callbacks_model_may_be_an_object_of_the_projects():
+    text = """
+        class Agent:
+            def save_weights(self, path):
+                print(path)
+        class Keep(keras.callbacks.Callback):
+            def on_epoch_end(self, epoch, logs=None):
+                self.model.save_weights("w.h5")
+    """
+    assert findings(program(text), *OLD) == [("save-path", None)]
+
+
+@pytest.mark.parametrize(
+    ("load", "handler", "is_reported"),
+    [
+        ('model.load_weights("ck/w")', "except: pass", True),
+        ('keras.models.load_model("m.h5")', "except (OSError, ValueError): print()", True),
+        ("tf.train.Checkpoint(m=model).restore(path)", "except Exception: pass", True),
+        ('model.load_weights("w.h5")', "except: pass", False),
+        ('keras.models.load_model("m.keras")', "except: pass", False),
+        ('keras.models.load_model("m.h5")', "except OSError: pass", False),
+        ('keras.models.load_model("m.h5")', "except Exception: sys.exit(1)", False),
+        ('keras.models.load_model("m.h5")', "except Exception: raise", False),
+    ],
+)
+def test_a_handler_that_would_hide_an_old_file_is_reported(load, handler, is_reported, workspace):
+    workspace.write(program(f'try: {load}\n{handler}\nmodel.save_weights("ck/w")'))
+    left = workspace.fix("--unsafe", *OLD).report(*OLD)["findings"]
+    assert [finding["rule"] for finding in left] == ["silent-restore"] * is_reported

@@ -13,15 +13,14 @@ from codemods.analysis.saving import (
     HDF5,
     Access,
     Role,
-    accesses,
     models_saved_by,
+    possible_writers,
     resumes_training,
     sharing_a_name,
-    writers_of,
 )
 from codemods.analysis.support_copies import support_name
 from codemods.analysis.symbolic import is_symbolic, is_symbolic_tensor
-from codemods.analysis.tree import module_of, walk
+from codemods.analysis.tree import walk
 from codemods.analysis.values import Value
 from codemods.analysis.wiring import parts_of
 from codemods.edits import Edit, drop_argument
@@ -68,8 +67,7 @@ def is_either(writer: Access) -> bool:
 @memoized
 def misreading(reader: Access) -> str | None:
     """Why Keras 3 cannot take what the project may write under this name."""
-    everyone = accesses(module_of(reader.call.node).project)
-    writers = [a for a in everyone if a.writes] if reader.is_open else writers_of(reader)
+    writers = possible_writers(reader)
     if reader.role is Role.LOADS_MODEL:
         writers = [writer for writer in writers if writer.role is Role.SAVES_MODEL]
     if any(_needs_support(reader, writer) for writer in writers):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.instances import MODEL, is_instance
 from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins
 from codemods.analysis.saving import ANY_NAME, HDF5, Access, Role
 from codemods.analysis.scopes import inner_scope
 from codemods.analysis.support_copies import is_support, support_name
@@ -40,7 +41,9 @@ def can_hand_over(access: Access) -> bool:
     # The arguments that follow a load's path have changed places. `save-arguments` names them.
     if access.role is Role.LOADS_WEIGHTS and len(call.node.args) > 1:
         return False
-    return _is_on_a_model(access) or not _is_also_the_projects(call)
+    # The `model` of a callback is whatever was set, such as an agent that wraps several.
+    is_set_outside = any(isinstance(o.node, ast.Attribute) for o in origins(access.model or call))
+    return (_is_on_a_model(access) and not is_set_outside) or not _is_also_the_projects(call)
 
 
 def _is_method(access: Access) -> bool:
