@@ -17,6 +17,7 @@ from codemods.analysis.tree import statement_of, walk
 from codemods.support import MODULE_NAMES
 
 TEST_FILE = re.compile(r"test_.*|.*_tests?|conftest")
+MAIN_BLOCK = re.compile(r"(?m)^if\b.*__main__")
 
 
 def roots_of(module: Module) -> set[Path]:
@@ -90,6 +91,16 @@ def holds_scripts(project: Project, package: Path) -> bool:
         imports_a_sibling(module) or (is_script(module) and package not in imported_first(module))
         for module in filter(None, map(project.module, files))
     )
+
+
+@fact
+def is_only_run(project: Project, folder: Path) -> bool:
+    """Whether a folder has a script, and no file outside imports from it. It need not parse."""
+    inside = (path for path in project.sources if path.parent == folder)
+    if not any(MAIN_BLOCK.search(project.text(path)) for path in inside):
+        return False
+    outside = (path for path in project.sources if folder not in path.parents)
+    return not any(folder in file.parents for path in outside for file in project.imports[path])
 
 
 def path_edits(module: Module) -> list[ast.stmt]:

@@ -55,6 +55,8 @@ def _place(module: Module) -> Home:
     roots = roots_of(module)
     outer = roots - {folder}
     if not project.layout.is_package(folder):
+        if not roots and _is_loose_library(module):
+            return Home(folder, either_way=True)
         shared = outer & {path.parent for path in first} if folder in roots else outer
         if not outer or (len(outer) == 1 and shared):
             return Home(next(iter(shared), folder))
@@ -70,6 +72,14 @@ def _place(module: Module) -> Home:
     if may_be_script(module) or (module.path.stem != "__init__" and holds_scripts(project, folder)):
         return Home(folder, either_way=True)
     return _relative(module)
+
+
+def _is_loose_library(module: Module) -> bool:
+    """Whether a file that nothing is seen to import may be loaded as `folder.name`."""
+    if module.path.parent == module.project.root or TEST_FILE.fullmatch(module.path.stem):
+        return False
+    defines = any(isinstance(s, ast.FunctionDef | ast.ClassDef) for s in module.tree.body)
+    return defines and not may_be_script(module) and not imports_a_sibling(module)
 
 
 def _relative(module: Module) -> Home:

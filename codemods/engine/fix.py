@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from codemods.analysis.import_roots import is_only_run
 from codemods.analysis.project import Module, Project
 from codemods.analysis.tree import parent
 from codemods.config import Settings
@@ -149,7 +150,9 @@ class Rounds:
         for diagnostic in filter(self._is_wanted, list(unreadable_files(self.project, self.tree))):
             if not self.settings.wants("python-2", diagnostic.path):
                 continue
-            new = list(filter(None, [as_python3(self.project.sources[diagnostic.path])]))
+            among_scripts = is_only_run(self.project, diagnostic.path.parent)
+            source = self.project.sources[diagnostic.path]
+            new = list(filter(None, [as_python3(source, among_scripts)]))
             if self.consent.allows(diagnostic, new.copy, self.project.sources):
                 converted += new
                 self.applied.append(diagnostic)

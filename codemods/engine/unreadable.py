@@ -65,8 +65,8 @@ def _diagnosis(source: Source, fault: Unreadable, project: Project) -> Diagnosti
 
 
 @lru_cache(maxsize=1024)
-def as_python3(source: Source) -> Source | None:
-    new = python2.converted(source)
+def as_python3(source: Source, among_scripts: bool = False) -> Source | None:
+    new = python2.converted(source, among_scripts)
     if new is None:
         return None
     module = Module(new, Project(new.path.parent, {new.path: new}))

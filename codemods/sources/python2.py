@@ -33,12 +33,14 @@ def passes_for_python3(source: Source) -> bool:
     return ">>" in source.text and bool(PASSES_FOR_3.search(TOKEN.sub("", source.text)))
 
 
-def converted(source: Source) -> Source | None:
-    """The file as Python 3, if it is Python 2."""
+def converted(source: Source, among_scripts: bool = False) -> Source | None:
+    """The file as Python 3, if it is Python 2. Among scripts, its imports must stay absolute."""
+    # The fixer makes imports relative where it finds an `__init__.py` beside the file of this name.
+    name = str(source.path / "script" if among_scripts else source.path)
     try:
         if not any(LOOKS_LIKE_2.search(program) for _, program in source.programs()):
             return None
-        new = source.edited(s for piece in source.programs() for s in _changes(*piece, source))
+        new = source.edited(s for piece in source.programs() for s in _changes(*piece, name))
         parse(new)
     except Unreadable:
         return None
@@ -46,9 +48,9 @@ def converted(source: Source) -> Source | None:
     return new if new.data != source.data and mended else None
 
 
-def _changes(offset: int, program: str, source: Source) -> Iterator[Splice]:
+def _changes(offset: int, program: str, name: str) -> Iterator[Splice]:
     old = program.split("\n")
-    new = _python3(program, str(source.path)).split("\n")
+    new = _python3(program, name).split("\n")
     starts = list(itertools.accumulate((len(line) + 1 for line in old), initial=offset))
     for kind, first, last, new_first, new_last in difflib.SequenceMatcher(
         None, old, new

@@ -63,6 +63,10 @@ LAYOUTS = {
         },
         ["src/main.py"],
     ),
+    "the same with no __init__": (
+        {"main.py": "__import__('nets.' + 'a')\n", "nets/a.py": f"{LIBRARY}def build(): pass\n"},
+        ["main.py", "nets/a.py"],
+    ),
     "a package's module with a main block": (
         {"shop/__init__.py": "", "shop/net.py": USE + MAIN, "main.py": "import shop.net\n"},
         ["main.py", "shop/net.py", "-m shop.net"],
@@ -174,6 +178,14 @@ def test_lost_modules_are_reported_and_put_back(workspace, files, commands):
     assert messages(workspace)
     assert set(copies(workspace.fix(*OLD))) - files.keys() == written
     assert_runs(workspace, *commands)
+
+
+@pytest.mark.parametrize("outside", [{}, {"main.py": "import src.train\n"}])
+def test_python_2_imports_become_relative_only_in_a_package_that_is_imported(workspace, outside):
+    net, train = f"import sizes\nprint 1\n{USE}", f"import net\nprint 2\n{MAIN}"
+    files = {"src/__init__.py": "", "src/sizes.py": "", "src/net.py": net, "src/train.py": train}
+    workspace.write(files | outside).fix("--unsafe", *OLD)
+    assert_runs(workspace, "main.py" if outside else "src/train.py")
 
 
 def test_programs_that_never_meet_hold_only_their_own(workspace):
