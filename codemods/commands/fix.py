@@ -27,6 +27,7 @@ def fix(paths: tuple[Path, ...], interactive: bool, verify: bool, **options: Any
     from codemods.engine.lock import locked
     from codemods.engine.write import finish_writing, write_all
     from codemods.report import text
+    from codemods.report.paths import printable, shown
     from codemods.report.questions import ask_about_fix
     from codemods.sources.discovery import common_root
     from codemods.sources.environments import RECORD_NAME
@@ -46,10 +47,10 @@ def fix(paths: tuple[Path, ...], interactive: bool, verify: bool, **options: Any
     write_all(migration.changed, tree.files, tree.root)
     for line in text.assumptions(migration.applied):
         click.echo(line)
-    record = tree.root / RECORD_NAME
-    if record in migration.changed:
-        click.echo(f"Wrote {RECORD_NAME}, which keeps track of the migration. Commit it too.")
-    if files := len(migration.changed.keys() - {record}):
+    records = {path for path in migration.changed if path.name == RECORD_NAME}
+    for name in sorted(map(shown, records)):
+        click.echo(printable(f"Wrote {name}, which keeps track of the migration. Commit it too."))
+    if files := len(migration.changed.keys() - records):
         fixes = len(migration.applied)
         click.echo(f"Applied {text.counted(fixes, 'fix')} in {text.counted(files, 'file')}.\n")
     click.echo(text.findings_text(migration.left))

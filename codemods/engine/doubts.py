@@ -52,7 +52,10 @@ def supposing(project: Project, eras: dict[Path, Era]) -> Iterator[None]:
 
 def weighed(project: Project, surveys: Mapping[Path, Survey]) -> dict[Path, Survey]:
     """The surveys, with no safe fix that rests on a guess, and with what other eras would find."""
-    needs = {path: _readings_for(survey.questions) for path, survey in surveys.items()}
+    eras = set(project.eras.values())
+    # Support code has no era, so no reading changes an answer about it.
+    asked = {path: [q for q in s.questions if q[0] in eras] for path, s in surveys.items()}
+    needs = {path: _readings_for(questions) for path, questions in asked.items()}
     rivals: dict[Path, list[tuple[Reading, list[Report]]]] = {path: [] for path in surveys}
     for reading in READINGS:
         modules = list(filter(None, (project.module(p) for p in surveys if reading in needs[p])))
@@ -69,7 +72,7 @@ def _is_fixed(_: object) -> bool:
     return True
 
 
-def _readings_for(questions: frozenset[Question]) -> list[Reading]:
+def _readings_for(questions: list[Question]) -> list[Reading]:
     """One reading for each new set of answers."""
 
     def answers(reading: Reading) -> frozenset[tuple[Question, bool, bool]]:

@@ -5,7 +5,7 @@ its era in a comment, or else in the record. When nothing is left, the record sa
 pins and the history would otherwise date new code too.
 """
 
-from collections.abc import Mapping, Set
+from collections.abc import Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,87 +26,122 @@ from codemods.sources.source import Source
 def kept_eras(
     project: Project, tree: Tree, evidence: Evidence, surveys: dict[Path, Survey], own: Set[Path]
 ) -> list[Source]:
-    """The record, if one is needed, and those of the `own` files that get a comment."""
-    is_finished = _is_finished(project, tree, surveys)
-    # What --from says holds for one run, and for the files that it was about.
-    if evidence.settings.written_for and not (is_finished and tree.targets >= surveys.keys()):
-        return []
-    settings = replace(evidence.settings, written_for=None)
-    evidence = replace(evidence, settings=settings, as_read={})
-    old = evidence.records.get(tree.root) or Record(tree.root)
-    edited = {p: was for p, was in tree.sources.items() if project.sources[p].data != was.data}
-    originals = {**{path: digest(source) for path, source in edited.items()}, **old.originals}
-    # A file that this run did not read keeps its entry.
-    unread = {path: era for path, era in old.eras.items() if path not in surveys and path.exists()}
-    record = Record(tree.root, unread, originals, old.standing(tree.sources))
-    later = _judged_later(project, evidence, record)
-    is_needed = tree.root in evidence.records or any(era.is_legacy for era in later.values())
-    if is_finished and (is_needed or _at_risk(project, later, surveys, edited.keys())):
-        record, is_needed = _finished(record, project, tree, evidence), True
-        later = _judged_later(project, evidence, record)
-    eras = {path: project.eras[path] for path in _at_risk(project, later, surveys)}
-    if is_finished:
-        # Only notes and suppressed findings are left, and what is added to these files is new.
-        eras = {path: era.guessed_within(MIGRATED) for path, era in eras.items()}
-    comments = [
-        module.source.edited([comment_at_top(module, marker(eras.pop(module.path)))])
-        for module in filter(None, map(project.module, sorted(own & eras.keys())))
-        if _fits_a_comment(module, eras[module.path])
-    ]
-    record = replace(record, eras=unread | eras)
-    return [*comments, record.as_source()] if is_needed or record.eras else comments
+    """The records that are needed, and those of the `own` files that get a comment."""
+    tops = [root for root in tree.roots if tree.roots.isdisjoint(root.parents)]
+    inner = [f for f in evidence.records if any(f.is_relative_to(top) for top in tops)]
+    records, kept = dict(evidence.records), dict[Path, Source]()
+    later = replace(evidence, settings=replace(evidence.settings, written_for=None), as_read={})
+    for folder in sorted({*tops, *inner}, reverse=True):
+        keeper = Keeper(folder, project, tree, replace(later, records=dict(records)), surveys)
+        # What --from says holds for one run, and for the files that it was about.
+        is_whole = keeper.is_finished and tree.targets >= keeper.surveys.keys()
+        if keeper.has_work and (is_whole or not evidence.settings.written_for):
+            comments, record = keeper.kept(own)
+            records |= {folder: record} if record else {}
+            kept |= {source.path: source for source in comments}
+    new = [record for folder, record in records.items() if record != evidence.records.get(folder)]
+    return [*kept.values(), *(record.as_source() for record in new)]
 
 
-def _is_finished(project: Project, tree: Tree, surveys: Mapping[Path, Survey]) -> bool:
-    """Whether no file has a finding left, whichever files and rules were asked about."""
-    reports = uncovered(list(surveys.values()))
-    reports += [doubt for survey in surveys.values() for doubt in survey.doubts]
-    return (
-        all(report.suppressed_by or report.diagnostic.is_note for report in reports)
-        and not any(survey.crashes for survey in surveys.values())
-        and not any(unreadable_files(project, replace(tree, targets=set(project.sources))))
-    )
+class Keeper:
+    """Of the eras under one folder."""
 
+    def __init__(
+        self,
+        folder: Path,
+        project: Project,
+        tree: Tree,
+        evidence: Evidence,
+        surveys: dict[Path, Survey],
+    ) -> None:
+        self.folder, self.project, self.tree, self.evidence = folder, project, tree, evidence
+        self.files = set(filter(self._holds, tree.sources))
+        self.surveys = {path: survey for path, survey in surveys.items() if self._holds(path)}
+        now, was = project.sources | project.manifests, tree.sources | tree.manifests
+        self.edited = {p: was[p] for p in filter(self._holds, was) if now[p].data != was[p].data}
+        self.has_work = bool(self.edited) or folder in evidence.records
+        self.is_finished = self.has_work and self._is_clean()
 
-def _finished(record: Record, project: Project, tree: Tree, evidence: Evidence) -> Record:
-    pinned, tables = pinned_eras(project, evidence.beside), evidence.settings.tables(tree.sources)
-    modules = filter(None, map(project.module, project.eras))
-    spent = {
-        *(scope for scope, era in pinned.items() if not era.is_current),
-        *(table.home for table in tables if table.home and table.written_for),
-        *(module.path for module in modules if commented_era(module)),
-    }
-    finish = Finish(frozenset(spent), frozenset({*tree.excluded, *tree.passed_over}))
-    # A file that needs no fix as it stands has not been put back, whatever it once was.
-    kept = tree.sources.keys() - record.undone(project.sources)
-    originals = {p: d for p, d in record.originals.items() if p in kept}
-    return replace(record, originals=originals, finish=finish)
+    def _holds(self, path: Path) -> bool:
+        return path.is_relative_to(self.folder)
 
+    def _is_clean(self) -> bool:
+        """Whether no file has a finding left, whichever files and rules were asked about."""
+        surveys = list(self.surveys.values())
+        reports = uncovered(surveys) + [doubt for survey in surveys for doubt in survey.doubts]
+        return (
+            all(report.suppressed_by or report.diagnostic.is_note for report in reports)
+            and not any(survey.crashes for survey in surveys)
+            and not any(unreadable_files(self.project, replace(self.tree, targets=self.files)))
+        )
 
-def _judged_later(project: Project, evidence: Evidence, record: Record) -> dict[Path, Era]:
-    records = {**evidence.records, record.folder: record}
-    with supposing(project, {}):
-        return infer_eras(project, relevant_files(project), replace(evidence, records=records))
+    def kept(self, own: Set[Path]) -> tuple[list[Source], Record | None]:
+        record = self._carried_over()
+        later = self._judged_later(record)
+        is_needed = self.folder in self.evidence.records or any(
+            e.is_legacy for e in self._own(later)
+        )
+        if self.is_finished and (is_needed or self._at_risk(later, self.edited.keys())):
+            record, is_needed = self._finished(record), True
+            later = self._judged_later(record)
+        eras = {path: self.project.eras[path] for path in self._at_risk(later)}
+        if self.is_finished:
+            # Only notes and suppressed findings are left, and what is added to these files is new.
+            eras = {path: era.guessed_within(MIGRATED) for path, era in eras.items()}
+        comments = [
+            module.source.edited([comment_at_top(module, marker(eras.pop(module.path)))])
+            for module in filter(None, map(self.project.module, sorted(own & eras.keys())))
+            if _fits_a_comment(module, eras[module.path])
+        ]
+        record = replace(record, eras={**record.eras, **eras})
+        return comments, record if is_needed or record.eras else None
 
+    def _own(self, eras: dict[Path, Era]) -> list[Era]:
+        return [era for path, era in eras.items() if path in self.files]
 
-def _at_risk(
-    project: Project,
-    later: dict[Path, Era],
-    surveys: dict[Path, Survey],
-    also: Set[Path] = frozenset(),
-) -> list[Path]:
-    """The files in which a later run would find something else: of those redated, and `also`."""
-    judged = project.eras
-    known = (path for path in surveys if path in judged and path in later)
-    blurred = {
-        p for p in known if replace(later[p], evidence="") != replace(judged[p], evidence="")
-    }
-    blurred |= also & surveys.keys()
-    if not blurred:
-        return []
-    with supposing(project, later):
-        would_find = weighed(project, surveys_of(project, blurred))
-    return [path for path in would_find if _places(would_find[path]) != _places(surveys[path])]
+    def _carried_over(self) -> Record:
+        """The old record, but for the eras that this run can judge afresh."""
+        old = self.evidence.records.get(self.folder) or Record(self.folder)
+        unread = {p: era for p, era in old.eras.items() if p not in self.surveys and p.exists()}
+        originals = {path: digest(self.edited[path]) for path in self.files & self.edited.keys()}
+        finish = old.finish if old.standing(self.tree.sources) else None
+        return Record(self.folder, unread, {**originals, **old.originals}, finish)
+
+    def _finished(self, record: Record) -> Record:
+        project, tree = self.project, self.tree
+        pinned = pinned_eras(project, self.evidence.beside)
+        tables = self.evidence.settings.tables(self.files)
+        scopes = {scope for scope, era in pinned.items() if not era.is_current}
+        spent = {
+            *(scope for scope in scopes if self._holds(scope) or scope in self.folder.parents),
+            *(table.home for table in tables if table.home and table.written_for),
+            *(m.path for m in filter(None, map(project.module, self.surveys)) if commented_era(m)),
+        }
+        unread = filter(self._holds, [*tree.excluded, *tree.passed_over])
+        # A file that needs no fix as it stands has not been put back, whatever it once was.
+        fixed = self.files - record.undone(project.sources)
+        originals = {path: was for path, was in record.originals.items() if path in fixed}
+        return replace(
+            record, originals=originals, finish=Finish(frozenset(spent), frozenset(unread))
+        )
+
+    def _judged_later(self, record: Record) -> dict[Path, Era]:
+        evidence = replace(self.evidence, records={**self.evidence.records, self.folder: record})
+        with supposing(self.project, {}):
+            return infer_eras(self.project, relevant_files(self.project), evidence)
+
+    def _at_risk(self, later: dict[Path, Era], also: Set[Path] = frozenset()) -> list[Path]:
+        """The files in which a later run would find something else: of those redated, or `also`."""
+        judged = self.project.eras
+        known = self.surveys.keys() & judged.keys() & later.keys()
+        redated = {p for p in known if replace(later[p], evidence=judged[p].evidence) != judged[p]}
+        if not (paths := redated | (known & also)):
+            return []
+        with supposing(self.project, later):
+            would_find = weighed(self.project, surveys_of(self.project, paths))
+        return [
+            p for p, survey in would_find.items() if _places(survey) != _places(self.surveys[p])
+        ]
 
 
 def _places(survey: Survey) -> set[object]:
@@ -117,5 +152,4 @@ def _places(survey: Survey) -> set[object]:
 
 def _fits_a_comment(module: Module, era: Era) -> bool:
     """A comment states a range of TensorFlow, so it can hold no guess and no version of Keras."""
-    is_plain = not era.bounds and not era.keras and era.is_legacy
-    return is_plain and not commented_era(module)
+    return era.is_legacy and not era.bounds and not era.keras and not commented_era(module)

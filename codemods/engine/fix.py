@@ -90,13 +90,9 @@ class Rounds:
         if self.settings.update_pins:
             self._finish_with(with_updated_pins(project, writable))
             self._finish_with(with_proved_keras(project, writable))
-        old, kept = self.tree.files, []
-        has_changed = any(
-            old.get(p) is not s for p, s in (project.sources | project.manifests).items()
-        )
-        if has_changed or self.tree.root in evidence.records:
-            kept = kept_eras(project, self.tree, evidence, self.surveys, writable)
-            self._finish_with([source for source in kept if source.path in project.sources])
+        kept = kept_eras(project, self.tree, evidence, self.surveys, writable)
+        self._finish_with([source for source in kept if source.path in project.sources])
+        old = self.tree.files
         new = project.sources | project.manifests | {source.path: source for source in kept}
         changed = {
             p: source for p, source in new.items() if p not in old or source.data != old[p].data

@@ -43,6 +43,8 @@ class Tree:
     """Support modules that git does not track, each with the staged files that name it."""
     beside: dict[Path, Source] = field(default_factory=dict)
     """Read only for what they show of eras: lock files, Dockerfiles, pins above the root."""
+    roots: set[Path] = field(default_factory=set)
+    """The tops of the projects that were read. With several, `root` holds them all."""
     excluded: set[Path] = field(default_factory=set)
     settings: Settings = field(default_factory=Settings)
 
@@ -63,7 +65,7 @@ _patterns = cache(compiled)
 def discover(paths: Sequence[Path], settings: Settings | None = None) -> Tree:
     asked = [Path(os.path.abspath(path)) for path in paths]
     roots = sorted({project_root(path) for path in asked})
-    tree = Tree(common_root(paths), settings=settings or Settings())
+    tree = Tree(common_root(paths), settings=settings or Settings(), roots=set(roots))
     walker = Walker(tree)
     tree.targets.update(file for path in asked for file in walker.files(path))
     around = (file for root in roots if root not in asked for file in walker.files(root))
@@ -76,7 +78,7 @@ def discover(paths: Sequence[Path], settings: Settings | None = None) -> Tree:
         elif file in tree.targets:
             tree.targets.add(first)
     tree.sources = dict(sorted(tree.sources.items()))
-    tree.beside = files_beside(tree.root, tree.sources)
+    tree.beside = files_beside(tree.roots, tree.sources)
     return tree
 
 

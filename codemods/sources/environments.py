@@ -9,6 +9,7 @@ from pathlib import Path
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
+from codemods.errors import TfmodError
 from codemods.sources.git import checkout_of
 from codemods.sources.pins import Manifest, Pin, is_manifest, pins_in
 from codemods.sources.source import MAX_BYTES, Source
@@ -44,16 +45,22 @@ def scope_of(path: Path) -> Path:
     return path.parent.parent if path.parent.name in SIDE_FOLDERS else path.parent
 
 
-def files_beside(root: Path, sources: Iterable[Path]) -> dict[Path, Source]:
-    """The environments and era records that bear on these files, up to the repository's top."""
-    top = checkout_of(root) or root
-    parents = {folder for source in {path.parent for path in sources} for folder in source.parents}
-    folders = parents.union(path.parent for path in sources) | {root}
-    within = [folder for folder in folders if folder.is_relative_to(root)]
-    above = [f for f in root.parents if f.is_relative_to(top) and f != Path.home()]
+def files_beside(roots: set[Path], sources: Iterable[Path]) -> dict[Path, Source]:
+    """The environments and era records that bear on these files, up to the repository's top.
+
+    Dependency files below the roots are left out, since they are part of the project.
+    """
+    folders = roots.union(path.parent for path in sources)
+    within = {f for start in folders for f in [start, *start.parents] if _is_below(f, roots)}
+    checkouts = set(filter(None, map(checkout_of, roots)))
+    above = {f for root in roots for f in root.parents if _is_below(f, checkouts)}
     found = [path for folder in within for path in _listed(folder) if not _is_declaration(path)]
-    found += [path for folder in above for path in _listed(folder)]
+    found += [path for folder in above - within - {Path.home()} for path in _listed(folder)]
     return {source.path: source for source in filter(None, map(_read, sorted(found)))}
+
+
+def _is_below(folder: Path, tops: set[Path]) -> bool:
+    return folder in tops or not tops.isdisjoint(folder.parents)
 
 
 def _listed(folder: Path, is_side: bool = False) -> Iterator[Path]:
@@ -68,6 +75,8 @@ def _listed(folder: Path, is_side: bool = False) -> Iterator[Path]:
 
 
 def _read(path: Path) -> Source | None:
+    if path.name == RECORD_NAME and path.is_symlink():
+        raise TfmodError(f"{path} is a link, and `fix` would write through it; delete it")
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:

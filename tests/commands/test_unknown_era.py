@@ -1,6 +1,7 @@
 """An era that is not settled is never acted on, and never passed over."""
 
 import json
+import os
 
 import pytest
 from hypothesis import given, settings
@@ -180,6 +181,32 @@ def test_a_finish_covers_neither_what_was_excluded_nor_old_code_that_comes_later
     workspace.write({"main.py": GATE, "vendor/v.py": GATE, **excluding, **OLD}).fix()
     later = {"got/g.py": GATE, "got/requirements.txt": "tensorflow==2.4.0", "pyproject.toml": ""}
     assert [path for path, _, _ in found(workspace.write(later))] == ["got/g.py", "vendor/v.py"]
+
+
+def test_a_finish_covers_only_the_projects_that_were_read(workspace):
+    packages = {f"{name}/{file}": GATE for name in "abc" for file in ("m.py", "setup.cfg")}
+    workspace.write({".git/HEAD": "", **packages, **OLD}).fix("a", "b")
+    workspace.write({"a/new.py": GATE})
+    assert found(workspace) == [("c/m.py", "hard-sigmoid", "safe")]
+
+
+def test_a_finish_at_the_top_ends_a_migration_begun_in_a_package(workspace):
+    files = {f"a/{name}": text for name, text in PROJECTS[0].items()}
+    workspace.write({**files, "a/setup.cfg": ""}).fix("a/a.py").fix()
+    workspace.write({"a/b.py": workspace.read("a/b.py") + PENALTY})
+    assert found(workspace) == found(workspace, "a") == []
+
+
+@pytest.mark.parametrize("words", [[], ["--stat"], ["--format", "html"]])
+def test_diff_shows_the_record(workspace, words):
+    assert RECORD in workspace.write({"main.py": GATE, **OLD}).run("diff", *words).stdout
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need privileges")
+def test_the_record_is_never_written_through_a_link(workspace, tmp_path):
+    (workspace.folder / RECORD).symlink_to(tmp_path / "elsewhere")
+    result = workspace.write({"main.py": GATE, **OLD}).run("fix")
+    assert (result.exit_code, (tmp_path / "elsewhere").exists()) == (2, False)
 
 
 def test_no_record_is_written_where_none_is_needed(workspace):
