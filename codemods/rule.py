@@ -44,6 +44,14 @@ class Note(Finding):
     """Advice on code that works. It never changes the exit status."""
 
 
+class Undecided(Finding):
+    """A value that a rule depends on and the code does not show. The message is the reason.
+
+    These are counted, and listed on request. The engine makes one for each argument that a check
+    asks about in vain, so a rule needs its own only for other kinds of value.
+    """
+
+
 Check = Callable[[T], Iterable[Finding]]
 Register = Callable[[Check[T]], Check[T]]
 NameTest = Callable[[str], object]

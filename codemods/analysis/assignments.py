@@ -2,8 +2,10 @@
 
 import ast
 import copy
+from typing import cast
 
 from codemods.analysis.facts import memoized
+from codemods.analysis.implied import SLICE, each, item, member
 from codemods.analysis.tree import (
     call_of,
     dotted,
@@ -13,32 +15,6 @@ from codemods.analysis.tree import (
     parent,
     scope_of,
 )
-
-
-class Each(ast.expr):
-    """Any one of the things that iterating over `value` yields."""
-
-    _fields = ("value",)
-    __match_args__ = ("value",)
-    value: ast.expr
-
-
-def each(container: ast.expr) -> Each:
-    if "each" not in vars(container):
-        node = Each()
-        node.value = container
-        vars(container)["each"] = implied(node, container)
-    found: Each = vars(container)["each"]
-    return found
-
-
-def item(container: ast.expr, key: int | str) -> ast.Subscript:
-    """The expression `container[key]`, which is the same node each time."""
-    known: dict[int | str, ast.Subscript] = vars(container).setdefault("subscripts", {})
-    if key not in known:
-        index = implied(ast.Constant(key), container)
-        known[key] = implied(ast.Subscript(container, index, ast.Load()), container)
-    return known[key]
 
 
 def entries(mapping: ast.AST) -> list[tuple[ast.expr | None, ast.expr]] | None:
@@ -53,6 +29,8 @@ def entries(mapping: ast.AST) -> list[tuple[ast.expr | None, ast.expr]] | None:
 
 def assigned(target: ast.AST) -> ast.expr | None:
     """For `b` in `a, b = f()` this is `f()[1]`; for `x` in `for x in xs` it is `Each(xs)`."""
+    if isinstance(target, ast.MatchAs):
+        return matched(target)
     match parent(target):
         case ast.Assign(value=value) | ast.AnnAssign(value=value) | ast.NamedExpr(value=value):
             return value
@@ -62,11 +40,33 @@ def assigned(target: ast.AST) -> ast.expr | None:
             return manager
         case ast.AugAssign() as statement:
             return _augmented(statement)
+        case ast.Starred() as rest:
+            whole = assigned(parent(rest) or rest)
+            return item(whole, SLICE) if whole else None
         case ast.Tuple(elts=targets) | ast.List(elts=targets) as group:
             whole, place = assigned(group), targets.index(target)  # type: ignore[arg-type]
             after_star = any(isinstance(other, ast.Starred) for other in targets[:place])
             return item(whole, place - len(targets) if after_star else place) if whole else None
     return None
+
+
+def matched(pattern: ast.AST) -> ast.expr | None:
+    """The part of a `match` statement's subject that a pattern is tried on."""
+    above = parent(pattern)
+    if isinstance(above, ast.match_case):
+        return cast(ast.Match, parent(above)).subject
+    whole = matched(above) if isinstance(above, ast.pattern) else None
+    match above:
+        case _ if whole is None:
+            return None
+        case ast.MatchSequence(patterns):
+            has_star = any(isinstance(other, ast.MatchStar) for other in patterns)
+            return each(whole) if has_star else item(whole, patterns.index(pattern))  # type: ignore[arg-type]
+        case ast.MatchMapping(keys, patterns):
+            return item(whole, getattr(keys[patterns.index(pattern)], "value", None))  # type: ignore[arg-type]
+        case ast.MatchClass(kwd_attrs=names, kwd_patterns=patterns):
+            return member(whole, names[patterns.index(pattern)]) if pattern in patterns else None
+    return whole
 
 
 def _augmented(statement: ast.AugAssign) -> ast.expr:

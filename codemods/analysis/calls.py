@@ -1,16 +1,18 @@
 """A call, with its arguments bound to the parameters that the function had in the code's era."""
 
 import ast
+from copy import copy
 from functools import cached_property
 
 from codemods.analysis.classes import find_method, library_bases, self_parameter
 from codemods.analysis.era import era_of
+from codemods.analysis.facts import current_inquiry
 from codemods.analysis.instances import classes_of
 from codemods.analysis.names import externals, qualified
-from codemods.analysis.options import keywords_of
+from codemods.analysis.options import keywords_of, possible_options, possible_positions
 from codemods.analysis.origins import functions, origins, project_class
 from codemods.analysis.tree import enclosing
-from codemods.analysis.values import Frame, Value, unpacks
+from codemods.analysis.values import Frame, Value
 from codemods.api.aliases import canonical, is_class, symbols
 from codemods.api.signature import Signature
 
@@ -76,11 +78,34 @@ class Call(Value):
     @property
     def unpacks(self) -> bool:
         """Whether `*args` or `**kwargs` hides some of the arguments."""
-        return unpacks(ast.Call(self.node.func, self.node.args, self.keywords))
+        return bool(self.hiding)
 
-    @property
+    @cached_property
+    def hiding(self) -> list[ast.expr]:
+        starred = [given.value for given in self.node.args if isinstance(given, ast.Starred)]
+        return starred + [keyword.value for keyword in self.keywords if keyword.arg is None]
+
+    @cached_property
     def keywords(self) -> list[ast.keyword]:
         return keywords_of(self.node)
+
+    @cached_property
+    def positional(self) -> list[ast.expr]:
+        return self.node.args
+
+    def unpacked(self) -> "Call | None":
+        """The call with the arguments that `*args` and `**kwargs` give only at times, if any."""
+        old = self.signature
+        options = (o for k in self.keywords if k.arg is None for o in possible_options(k))
+        # A keyword that was always refused cannot have been there when this call ran.
+        more = [o for o in options if not old or old.takes_kwargs or old.names(o.arg or "")]
+        positional = possible_positions(self.node)
+        if not more and len(positional) <= len(self.positional):
+            return None
+        other = copy(self)
+        vars(other).pop("arguments", None)
+        other.keywords, other.positional = self.keywords + more, positional
+        return other
 
     @cached_property
     def signature(self) -> Signature | None:
@@ -94,7 +119,7 @@ class Call(Value):
     @cached_property
     def arguments(self) -> dict[str, Argument]:
         """The arguments by parameter name. Without a signature, only those given by keyword."""
-        return self.bind(self.node.args)
+        return self.bind(self.positional)
 
     def bind(self, positional: list[ast.expr], skip: int = 0) -> dict[str, Argument]:
         signature = self.signature
@@ -112,9 +137,11 @@ class Call(Value):
     def argument(self, *names: str, position: int | None = None) -> Argument | None:
         """The argument for a parameter, which may have had several names."""
         found = next((self.arguments[name] for name in names if name in self.arguments), None)
-        if found is None and position is not None and position < len(self.node.args):
-            if not any(isinstance(a, ast.Starred) for a in self.node.args[: position + 1]):
-                return Argument(self, self.node.args[position])
+        if found is None and position is not None and position < len(self.positional):
+            if not any(isinstance(a, ast.Starred) for a in self.positional[: position + 1]):
+                return Argument(self, self.positional[position])
+        if found is None and self.unpacks:
+            current_inquiry().asked += self.hiding
         return found
 
     @property

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from codemods.analysis.calls import Argument, Call, as_call
 from codemods.analysis.classes import self_parameter
+from codemods.analysis.infer.parameters import passed
 from codemods.analysis.instances import MODEL, is_instance, is_unknown
 from codemods.analysis.model_calls import is_untraced
 from codemods.analysis.names import qualified
@@ -15,7 +16,7 @@ from codemods.analysis.reaching import definitions
 from codemods.analysis.support_copies import support_name
 from codemods.analysis.symbolic import WIRING_METHODS, is_symbolic
 from codemods.analysis.tree import Function, call_of, contains, last_name, parent
-from codemods.analysis.values import Frame, Value, passed
+from codemods.analysis.values import Frame, Value
 from codemods.api.signature import Signature
 
 ENTRY_METHODS = ("call", "update_state", "result")

@@ -1,16 +1,25 @@
 """The ancestry of the project's classes."""
 
 import ast
+import re
 from pathlib import Path
 
 from codemods.analysis.facts import current_inquiry, fact, memoized
-from codemods.analysis.names import External, meanings
+from codemods.analysis.names import External, meanings, qualified
 from codemods.analysis.project import Module, Project
 from codemods.analysis.scopes import inner_scope
-from codemods.analysis.tree import last_name, module_of, parent, scope_of
-from codemods.api.aliases import canonical, lineage
+from codemods.analysis.tree import dotted, last_name, module_of, parent, scope_of
+from codemods.api.aliases import canonical, is_tensorflow, lineage, symbols
 
 Ancestor = ast.ClassDef | str
+NAMING = (
+    *("setattr", "__setattr__", "__dict__", "__getattr__", "vars", "add_argument", "set_defaults"),
+    *("SimpleNamespace", "Namespace", "namedtuple", "NamedTuple", "make_dataclass"),
+    *("EasyDict", "edict", "Munch", "AttrDict", "ConfigDict"),
+)
+"""What gives an object attributes that no class spells out."""
+MAX_LABEL = 200
+MAPPINGS = ("collections.OrderedDict", "collections.UserDict", "typing.TypedDict")
 
 
 def ancestry(cls: ast.ClassDef) -> list[Ancestor]:
@@ -32,6 +41,10 @@ def ancestry(cls: ast.ClassDef) -> list[Ancestor]:
 
 def own_ancestry(cls: ast.ClassDef) -> list[ast.ClassDef]:
     return [ancestor for ancestor in ancestry(cls) if isinstance(ancestor, ast.ClassDef)]
+
+
+def are_related(first: ast.ClassDef, second: ast.ClassDef) -> bool:
+    return first in ancestry(second) or second in ancestry(first)
 
 
 def library_bases(cls: Ancestor) -> list[str]:
@@ -69,7 +82,51 @@ def is_member(near: Module, name: str) -> bool:
 
 @fact
 def _is_member(project: Project, group: frozenset[Path], name: str) -> bool:
-    return any(name in module.members for module in project.mentioning(name, group))
+    if any(name in module.members for module in project.mentioning(name, group)):
+        return True
+    if name in ("name", "value"):
+        if _spells(project, group, "Enum", "IntEnum", "StrEnum", "DEFINE_string"):
+            return True
+    return _spells(project, group, *NAMING) and name in _labels_in(project, group)
+
+
+@fact
+def _spells(project: Project, group: frozenset[Path], *words: str) -> bool:
+    modules = ((word, module) for word in words for module in project.mentioning(word, group))
+    return any(
+        module.reads(word) or module.attributes(word) or word in module.members
+        for word, module in modules
+    )
+
+
+@fact
+def _labels_in(project: Project, group: frozenset[Path]) -> set[str]:
+    return set().union(*map(_labels, filter(None, map(project.module, sorted(group)))))
+
+
+@fact
+def _labels(module: Module) -> set[str]:
+    """The keywords and the words in short strings, any of which may come to name an attribute."""
+    calls = (
+        c
+        for c in module.nodes(ast.Call)
+        if c.keywords and not is_tensorflow(qualified(c.func) or "")
+    )
+    words = " ".join(text for text in module.strings if len(text) < MAX_LABEL)
+    labels = re.findall(r"\w+", re.sub(r"(?<=\w)-", "_", words))
+    return {*labels, *(keyword.arg for call in calls for keyword in call.keywords if keyword.arg)}
+
+
+def outside_stores(near: Module, name: str) -> list[ast.Attribute]:
+    """The targets like `owner.name`, where the owner is not `self`."""
+    return _outside_stores(near.project, near.group, name)
+
+
+@fact
+def _outside_stores(project: Project, group: frozenset[Path], name: str) -> list[ast.Attribute]:
+    modules = (module for module in project.mentioning(name, group) if name in module.data_members)
+    named = (node for module in modules for node in module.attributes(name))
+    return [node for node in named if type(node.ctx) is ast.Store and dotted(node.value) != "self"]
 
 
 def can_only_be_method(node: ast.AST) -> bool:
@@ -83,6 +140,30 @@ def can_only_be_method(node: ast.AST) -> bool:
 @fact
 def _is_data_member(project: Project, group: frozenset[Path], name: str) -> bool:
     return any(name in module.data_members for module in project.mentioning(name, group))
+
+
+def is_mapping_class(cls: ast.ClassDef) -> bool:
+    bases = (qualified(base) or dotted(base) for owner in own_ancestry(cls) for base in owner.bases)
+    return any(base in ("dict", *MAPPINGS) for base in bases)
+
+
+def enum_members(cls: ast.ClassDef) -> list[ast.Name]:
+    if not cls.bases or not any(base.startswith("enum.") for base in library_bases(cls)):
+        return []
+    targets = (s.targets[0] for s in cls.body if isinstance(s, ast.Assign))
+    return [target for target in targets if isinstance(target, ast.Name)]
+
+
+def is_enum_member(target: ast.Name) -> bool:
+    owner = scope_of(target).node
+    return isinstance(owner, ast.ClassDef) and target in enum_members(owner)
+
+
+def is_overriding_library(function: ast.AST) -> bool:
+    """Whether this is a method, such as a layer's `build`, that TensorFlow calls itself."""
+    cls, name = class_of_method(function), getattr(function, "name", "__init__")
+    bases = library_bases(cls) if cls and name != "__init__" else []
+    return any(any(symbols(f"{base}.{name}")) for base in bases)
 
 
 def own_method(cls: ast.ClassDef, name: str) -> ast.FunctionDef | None:

@@ -2,20 +2,20 @@
 
 import ast
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import Enum
-from itertools import pairwise
-from typing import Any
+from itertools import islice, pairwise, product
+from typing import Any, NoReturn
 
-from codemods.analysis.assignments import later_additions
 from codemods.analysis.facts import memoized
-from codemods.analysis.origins import origins
+from codemods.analysis.infer.containers import contents
+from codemods.analysis.infer.python_models import builtin
+from codemods.analysis.infer.solver import infer
 from codemods.analysis.tree import ancestors
-from codemods.analysis.values import Value
+from codemods.analysis.values import Unknown, Value
 
-MAX_DEPTH = 12
-EVALUATED = (ast.Constant, ast.Tuple, ast.List, ast.BinOp, ast.UnaryOp)
-ARITHMETIC: dict[type, Callable[..., Any]] = {
+MAX_DEPTH, MAX_CONSTANTS, MAX_SIZE = 12, 16, 1000
+OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
@@ -24,21 +24,57 @@ ARITHMETIC: dict[type, Callable[..., Any]] = {
     ast.USub: operator.neg,
     ast.Not: operator.not_,
 }
+CONVERSIONS: dict[str | None, Callable[..., Any]] = {
+    "int": int,
+    "float": float,
+    "str": str,
+    "bool": bool,
+}
+TEXT_METHODS = (
+    "lower",
+    "upper",
+    "casefold",
+    "strip",
+    "lstrip",
+    "rstrip",
+    "removeprefix",
+    "removesuffix",
+)
 
 
-class Unknown(Enum):
+class Undetermined(Enum):
     UNKNOWN = "unknown"
 
+    def __bool__(self) -> NoReturn:
+        raise TypeError("an unknown value is neither true nor false")
 
-UNKNOWN = Unknown.UNKNOWN
+
+UNKNOWN = Undetermined.UNKNOWN
 
 
 def constant(value: Value | ast.AST | None) -> Any:
-    """The one value that an expression always has, or UNKNOWN.
+    """The one value that an expression always has, or UNKNOWN: what a safe fix can rest on.
 
     Lists come back as tuples, and their items may be UNKNOWN each.
     """
-    return UNKNOWN if value is None else _constant(value, 0)
+    found = _asked(value)
+    return found[0] if len(found) == 1 else UNKNOWN
+
+
+def constants(value: Value | ast.AST | None) -> list[Any]:
+    """The values that an expression is seen to have at times: what a finding can rest on."""
+    return [found for found in _asked(value) if found is not UNKNOWN]
+
+
+def may_be_true(value: Value | ast.AST | None) -> bool:
+    """Whether a switch is seen to be on at times, or nothing of it is seen at all."""
+    seen = constants(value)
+    return value is not None and (any(seen) or not seen)
+
+
+def is_whole(known: Any) -> bool:
+    """Whether no part of a constant is UNKNOWN."""
+    return all(map(is_whole, known)) if isinstance(known, tuple) else known is not UNKNOWN
 
 
 def is_skipped(value: Value) -> bool:
@@ -56,44 +92,79 @@ def _outcome(test: Value) -> bool | None:
     match test.node:
         case ast.Compare(left, [ast.Is() | ast.IsNot() | ast.Eq() | ast.NotEq() as op], [right]):
             sides = constant(test.at(left)), constant(test.at(right))
-            is_known = "UNKNOWN" not in repr(sides)
-            return (sides[0] == sides[1]) == isinstance(op, ast.Is | ast.Eq) if is_known else None
+            is_equal = sides[0] == sides[1]
+            return is_equal == isinstance(op, ast.Is | ast.Eq) if is_whole(sides) else None
     return None if (known := constant(test)) is UNKNOWN else bool(known)
 
 
+def _asked(value: Value | ast.AST | None) -> list[Any]:
+    return [UNKNOWN] if value is None else _of_origins(infer(value), 0)
+
+
+def _of_origins(origins: Iterable[Value], depth: int) -> list[Any]:
+    found = (
+        known
+        for o in origins
+        for known in ([UNKNOWN] if isinstance(o, Unknown) else _evaluated(o, depth))
+    )
+    distinct = list({repr(known): known for known in found}.values())  # True is not 1 here.
+    return distinct if len(distinct) <= MAX_CONSTANTS else [*distinct[:MAX_CONSTANTS], UNKNOWN]
+
+
 @memoized
-def _constant(value: Value | ast.AST, depth: int) -> Any:
-    found = origins(value)
-    if depth > MAX_DEPTH or not all(isinstance(one.node, EVALUATED) for one in found):
+def _evaluated(origin: Value, depth: int) -> list[Any]:
+    def applied(function: Callable[..., Any], *parts: ast.AST) -> list[Any]:
+        operands = []
+        for part in parts:
+            operands.append(_of_origins(infer(origin.at(part)), depth + 1))
+            if operands[-1] == [UNKNOWN]:
+                return [UNKNOWN]
+        return [_apply(function, *given) for given in islice(product(*operands), MAX_SIZE)]
+
+    match origin.node:
+        case ast.Constant(literal):
+            return [literal]
+        case _ if depth > MAX_DEPTH:
+            return [UNKNOWN]
+        case ast.UnaryOp(op, operand) if type(op) in OPERATORS:
+            return applied(OPERATORS[type(op)], operand)
+        case ast.BinOp(left, op, right) if type(op) in OPERATORS:
+            return applied(OPERATORS[type(op)], left, right)
+        case ast.Call(func, [given], []) if builtin(func) in CONVERSIONS:
+            return applied(CONVERSIONS[builtin(func)], given)
+        case ast.Call(ast.Attribute(text, method), given, []) if method in TEXT_METHODS:
+            return applied(getattr(str, method), text, *given)
+        case ast.JoinedStr(pieces):
+            return applied(lambda *texts: "".join(texts), *pieces)
+        case ast.FormattedValue(inner, -1, None):
+            return applied(lambda known: UNKNOWN if isinstance(known, tuple) else str(known), inner)
+        case ast.List() | ast.Tuple() | ast.Subscript(slice=ast.Slice()) | ast.Call(ast.Name()):
+            return [_items(origin, depth)]
+    return [UNKNOWN]
+
+
+def _items(origin: Value, depth: int) -> Any:
+    held = contents(origin)
+    if held is None or held.kind not in (list, tuple) or held.length is None:
         return UNKNOWN
-    results = (_evaluate(one, depth + 1) for one in found)
-    first = next(results)
-    return first if first is UNKNOWN or all(repr(r) == repr(first) for r in results) else UNKNOWN
+    places: list[list[Value]] = [[] for _ in range(held.length)]
+    for entry in held.entries:
+        for place in places if entry.key is None else [places[int(entry.key)]]:
+            place += infer(entry.value)
+    options = (_of_origins(place, depth + 1) for place in places)
+    return tuple(found[0] if len(found) == 1 else UNKNOWN for found in options)
 
 
-def _evaluate(value: Value, depth: int) -> Any:
-    def part(node: ast.AST) -> Any:
-        return _constant(value.at(node), depth)
-
-    match value.node:
-        case ast.Constant(value=literal):
-            return literal
-        case ast.Tuple(elts=items) | ast.List(elts=items) if not later_additions(value.node):
-            groups = [part(i.value) if isinstance(i, ast.Starred) else (part(i),) for i in items]
-            return sum(groups, ()) if all(isinstance(g, tuple) for g in groups) else UNKNOWN
-        case ast.BinOp(left=left, op=op, right=right):
-            return UNKNOWN if part(left) is UNKNOWN else _apply(op, part(left), part(right))
-        case ast.UnaryOp(op=op, operand=operand):
-            return _apply(op, part(operand))
-    return UNKNOWN
-
-
-def _apply(op: ast.AST, *operands: Any) -> Any:
-    is_huge = isinstance(op, ast.Mult) and any(isinstance(o, str | bytes | tuple) for o in operands)
-    is_huge = is_huge and any(isinstance(o, int) and o > 1000 for o in operands)
-    if UNKNOWN in operands or type(op) not in ARITHMETIC or is_huge:
+def _apply(function: Callable[..., Any], *operands: Any) -> Any:
+    if UNKNOWN in operands or (function is str and isinstance(operands[0], tuple)):
+        return UNKNOWN
+    sizes = [len(o) if isinstance(o, str | bytes | tuple) else None for o in operands]
+    repeats = function is operator.mul and any(size is not None for size in sizes)
+    if any(size and size > MAX_SIZE for size in sizes) or (
+        repeats and any(type(o) is int and o > MAX_SIZE for o in operands)
+    ):
         return UNKNOWN
     try:
-        return ARITHMETIC[type(op)](*operands)
-    except (TypeError, ArithmeticError):
+        return function(*operands)
+    except (TypeError, ValueError, ArithmeticError):
         return UNKNOWN

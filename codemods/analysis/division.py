@@ -3,7 +3,7 @@
 import ast
 import re
 
-from codemods.analysis.assignments import Each
+from codemods.analysis.implied import Each
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins, search
 from codemods.analysis.project import Module

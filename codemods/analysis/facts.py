@@ -27,6 +27,8 @@ class Inquiry:
     """What it asked about eras that is not settled."""
     memo: dict[Hashable, Any] = field(default_factory=dict)
     origins: dict[Hashable, Any] = field(default_factory=dict)
+    asked: list[Any] = field(default_factory=list)
+    """The expressions that `infer` was asked about."""
     depth: int = 0
     steps_left: int = 0
     hops: int = 0

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from codemods.analysis.assignments import Each, assigned
+from codemods.analysis.assignments import assigned
 from codemods.analysis.calls import as_call
 from codemods.analysis.constants import UNKNOWN, constant
 from codemods.analysis.facts import memoized
+from codemods.analysis.implied import Each
 from codemods.analysis.instances import MODEL, is_instance, is_unknown
 from codemods.analysis.model_calls import FITTING
 from codemods.analysis.names import qualified

@@ -4,12 +4,12 @@ import ast
 import re
 from typing import NamedTuple
 
-from codemods.analysis.assignments import Each
 from codemods.analysis.captures import captures_of, compile_calls, objectives
 from codemods.analysis.classes import is_property
 from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.era import era_of
 from codemods.analysis.graph_mode import programs_of
+from codemods.analysis.implied import Each
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins, search
 from codemods.analysis.project import Module

@@ -31,7 +31,7 @@ class IndirectCall(Call):
         if self.partial is None:
             return super().arguments
         ahead = Call(self.partial, name=self.name).bind(self.partial.args[1:])
-        return ahead | self.bind(self.node.args, skip=len(self.partial.args) - 1)
+        return ahead | self.bind(self.positional, skip=len(self.partial.args) - 1)
 
     @property
     def written(self) -> list[Argument]:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from codemods.analysis.assignments import Each
 from codemods.analysis.classes import Ancestor, can_only_be_method, derives_from
 from codemods.analysis.facts import fact
+from codemods.analysis.implied import Each
 from codemods.analysis.names import External, externals, meanings, qualified
 from codemods.analysis.origins import origins, project_class, search
 from codemods.analysis.project import Module, Project

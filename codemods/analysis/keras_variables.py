@@ -2,8 +2,8 @@
 
 import ast
 
-from codemods.analysis.assignments import Each
 from codemods.analysis.classes import class_of_method, derives_from
+from codemods.analysis.implied import Each
 from codemods.analysis.instances import LAYER, OPTIMIZER, is_instance
 from codemods.analysis.names import qualified, refers_to
 from codemods.analysis.origins import origins

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from codemods.analysis.calls import Call, as_call, calls_making
 from codemods.analysis.classes import class_of_method, derives_from, find_method
-from codemods.analysis.constants import constant
+from codemods.analysis.constants import may_be_true
 from codemods.analysis.facts import current_inquiry, fact
 from codemods.analysis.instances import LAYER
 from codemods.analysis.mentions import mentions
@@ -195,4 +195,4 @@ def returns_sequences(layer: Call) -> bool:
 
 def _may_be_on(call: Call, option: str) -> bool:
     argument = call.argument(option)
-    return call.unpacks if argument is None else bool(constant(argument))
+    return call.unpacks if argument is None else may_be_true(argument)

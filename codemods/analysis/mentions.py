@@ -1,20 +1,24 @@
 """The places that may refer to a definition, found by spelling alone."""
 
 import ast
-from collections.abc import Iterator
 
+from codemods.analysis.assignments import assigned
 from codemods.analysis.classes import (
     class_of_method,
+    is_decorated,
+    self_parameter,
     subclasses,
 )
-from codemods.analysis.names import refers_to
+from codemods.analysis.names import meanings
+from codemods.analysis.project import Module
+from codemods.analysis.reaching import definitions_at, reads_of
 from codemods.analysis.tree import (
-    Function,
     call_of,
     function_of,
     last_name,
     module_of,
     parent,
+    scope_of,
 )
 
 
@@ -28,7 +32,11 @@ def mentions(definition: ast.AST) -> list[ast.expr]:
         return []
     if name == "__init__" and (cls := class_of_method(definition)):
         family = [cls, *subclasses(cls)]
-        chained = [a for m in dict.fromkeys(map(module_of, family)) for a in m.attributes(name)]
+        chained: list[ast.expr] = [
+            a for m in dict.fromkeys(map(module_of, family)) for a in m.attributes(name)
+        ]
+        classes = (m for member in family for m in member.body if is_decorated(m, "classmethod"))
+        chained += [read for m in classes if (this := self_parameter(m)) for read in reads_of(this)]
         return [*chained, *(node for member in family for node in mentions(member))]
     is_local = function_of(definition) and not isinstance(definition, ast.Attribute)
     is_local = is_local and not class_of_method(definition)
@@ -40,18 +48,45 @@ def mentions(definition: ast.AST) -> list[ast.expr]:
     return found
 
 
-def handles(function: Function) -> Iterator[ast.AST]:
-    """The mentions of a function, of its object if that is callable, and of wrappers round it."""
-    cls = class_of_method(function) if getattr(function, "name", "") == "__call__" else None
-    for member in [cls, *subclasses(cls)] if cls else []:
-        for made in filter(None, map(call_of, mentions(member))):
-            yield made
-            yield from (m for t in getattr(parent(made), "targets", []) for m in mentions(t))
-    for mention in mentions(function):
-        yield mention
-        wrapper = parent(mention)
-        if isinstance(wrapper, ast.Call) and wrapper.args[:1] == [mention]:
-            if refers_to(wrapper.func, "tensorflow.function", "functools.partial"):
-                yield wrapper
-                for target in getattr(parent(wrapper), "targets", []):
-                    yield from mentions(target)
+def instantiations(cls: ast.ClassDef) -> list[ast.Call]:
+    """The calls that name the class or one derived from it."""
+    family = [cls, *subclasses(cls)]
+    return [call for member in family for call in map(call_of, mentions(member)) if call]
+
+
+def variable_reads(binding: ast.AST) -> list[ast.expr]:
+    """What reads a variable, a parameter, a function or a class, in any file."""
+    found: list[ast.expr] = [*reads_of(binding)]
+    scope = scope_of(binding)
+    name = getattr(binding, "id", None) or getattr(binding, "arg", "")
+    for other in scope.declared.get(name, scope).bindings.get(name, []):
+        if isinstance(parent(other), ast.AugAssign) and isinstance(
+            before := assigned(other), ast.BinOp
+        ):
+            found += [before.left] if binding in definitions_at(other, name) else []
+    if scope.outer is None:
+        home = module_of(binding)
+        named = (node for node in mentions(binding) if module_of(node) is not home)
+        found += [node for node in named if binding in meanings(node)]
+    return found
+
+
+def attribute_reads(near: Module, name: str) -> list[ast.expr]:
+    """Each `owner.name`, and each call or subscript that is given the name as a string."""
+    found: list[ast.expr] = []
+    for module in near.project.mentioning(name, near):
+        found += [node for node in module.attributes(name) if type(node.ctx) is ast.Load]
+        for text in module.strings.get(name, []):
+            match parent(text):
+                case ast.Call(func) as lookup if last_name(func) in (
+                    "getattr",
+                    "attrgetter",
+                    "methodcaller",
+                    "get",
+                ):
+                    found.append(lookup)
+                case ast.Subscript(
+                    ast.Call(ast.Name("vars")) | ast.Attribute(attr="__dict__"), ctx=ast.Load()
+                ) as lookup:
+                    found.append(lookup)
+    return found

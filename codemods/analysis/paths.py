@@ -7,10 +7,10 @@ from functools import cache
 from itertools import islice, product
 from typing import NamedTuple
 
-from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.facts import memoized
+from codemods.analysis.implied import Each
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins
 from codemods.analysis.project import Module
@@ -99,7 +99,7 @@ def spellings(path: Value, depth: int = 0) -> list[Spelling]:
 
 @memoized
 def _spellings(path: Value, depth: int) -> list[Spelling]:
-    made = (found for found in origins(path) if getattr(found.node, "value", 0) is not None)
+    made = (found for found in origins(path) if repr(constant(found)) not in ("None", "False"))
     found = (s for value in made for s in (_spelt(value, depth + 1) if depth < MAX_DEPTH else []))
     return list(islice(dict.fromkeys(found), MAX_SPELLINGS)) or [_unknown(path.node)]
 

@@ -2,7 +2,7 @@
 
 import ast
 
-from codemods.analysis.constants import UNKNOWN, constant
+from codemods.analysis.constants import constant, is_whole
 from codemods.analysis.reaching import definitions, definitions_at
 from codemods.analysis.scopes import COMPREHENSIONS
 from codemods.analysis.tree import ancestors, contains, module_of, statement_of, text_of, walk
@@ -36,7 +36,7 @@ def portable(value: Value, place: ast.AST) -> ast.AST | str | None:
     if is_pure(value) and means_the_same_at(value.node, place):
         return value.node
     known = constant(value)
-    return None if known is UNKNOWN or "UNKNOWN" in repr(known) else repr(known)
+    return repr(known) if is_whole(known) else None
 
 
 def runs_once_per_statement(node: ast.AST) -> bool:

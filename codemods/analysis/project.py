@@ -28,6 +28,8 @@ class Module:
         self.tree = parse(source)
         self._index = Index(self.tree, self)
         self.scope: Scope = scope_of(self.tree)
+        self.readers: dict[str, dict[ast.AST, list[ast.Name]]] = {}
+        """What `reaching` has worked out about who reads each binding of a name."""
         self._by_scope: dict[type, dict[Scope, list[Any]]] = {}
 
     def nodes(self, kind: type[N]) -> list[N]:
@@ -102,12 +104,21 @@ class Module:
         )
         return {*stored, *fields, *bound}
 
+    @cached_property
+    def strings(self) -> dict[str, list[ast.Constant]]:
+        """The string literals, by their text."""
+        found = defaultdict(list)
+        for node in self.nodes(ast.Constant):
+            if type(node.value) is str:
+                found[node.value].append(node)
+        return dict(found)
+
     def release(self) -> None:
         """Free an outdated tree. It is full of cycles, and the garbage collector is off."""
         node: object
         for node in chain(*self._index.by_type.values()):
             vars(node).clear()
-        del self._index, self._by_scope, self.scope
+        del self._index, self._by_scope, self.scope, self.readers
 
     @property
     def group(self) -> frozenset[Path]:

@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from codemods.analysis.scopes import COMPREHENSIONS, Scope
+from codemods.analysis.scopes import COMPREHENSIONS, Scope, bound_name
 from codemods.analysis.tree import (
     ancestors,
     block_of,
     contains,
+    module_of,
     parent,
     position,
     scope_of,
@@ -28,6 +29,21 @@ def definitions(read: ast.Name) -> list[ast.AST]:
         known["definitions"] = definitions_at(read, read.id)
     found: list[ast.AST] = known["definitions"]
     return found
+
+
+def reads_of(binding: ast.AST) -> list[ast.Name]:
+    """The names in the same file that may read this binding."""
+    name = getattr(binding, "id", None) or getattr(binding, "arg", None)
+    if isinstance(binding, ast.alias):
+        name = bound_name(binding)
+    name = name or getattr(binding, "name", None) or ""
+    module = module_of(binding)
+    if name not in module.readers:
+        readers = module.readers[name] = defaultdict(list)
+        for read in module.reads(name):
+            for definition in definitions(read):
+                readers[definition].append(read)
+    return module.readers[name].get(binding, [])[:]
 
 
 def definitions_at(place: ast.AST, name: str) -> list[ast.AST]:

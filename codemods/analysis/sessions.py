@@ -153,7 +153,7 @@ def _is_in_own_graph(node: ast.AST, if_uncalled: bool, path: tuple[ast.AST, ...]
         return function is not None
     if is_decorated(function, "function") or any(map(_is_traced, uses(function))):
         return True
-    calls = [frame.calls[-1].node for frame in callers(function)] if len(path) < MAX_CALLS else []
+    calls = [frame.site.node for frame in callers(function)] if len(path) < MAX_CALLS else []
     if not calls:
         # `tf.app.run()` calls `main` without naming it.
         return if_uncalled and getattr(function, "name", None) != "main"

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from math import prod
 
-from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant
+from codemods.analysis.implied import Each
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origin, origins
 from codemods.analysis.tree import implied, last_name

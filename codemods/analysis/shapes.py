@@ -8,7 +8,6 @@ import ast
 from collections.abc import Sequence
 
 from codemods.analysis import shape_rules
-from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant, is_skipped
 from codemods.analysis.datasets import (
@@ -20,6 +19,7 @@ from codemods.analysis.datasets import (
     stands_for,
 )
 from codemods.analysis.facts import current_inquiry
+from codemods.analysis.implied import Each
 from codemods.analysis.origins import functions, origin, origins, sources
 from codemods.analysis.reaching import definitions
 from codemods.analysis.shape_rules import UNKNOWN_SIZE, Shape, broadcast, common, sizes

@@ -2,9 +2,9 @@
 
 import ast
 
-from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.facts import current_inquiry
+from codemods.analysis.implied import Each
 from codemods.analysis.instances import LAYER, is_instance, is_unknown
 from codemods.analysis.names import qualified, refers_to
 from codemods.analysis.origins import origins, project_class, search
@@ -116,7 +116,7 @@ def operands(value: Value) -> list[Value]:
 
 def _any_item(mapping: Value) -> Value:
     """The value of `mapping[key]` for a key that is not known."""
-    return mapping.item(None)  # type: ignore[arg-type]
+    return mapping.item(None)
 
 
 def _computes_tensors(call: Call) -> bool:

@@ -15,6 +15,7 @@ from codemods.analysis.calls import Call
 from codemods.analysis.captures import captures_in, captures_of, compile_calls, objectives
 from codemods.analysis.classes import class_of_method, derives_from, own_method
 from codemods.analysis.facts import fact
+from codemods.analysis.infer.flows import flows_to
 from codemods.analysis.instances import LAYER
 from codemods.analysis.mentions import mentions
 from codemods.analysis.origins import callers, origins
@@ -32,14 +33,13 @@ from codemods.analysis.symbolic import (
 from codemods.analysis.tree import (
     call_given,
     call_of,
-    dotted,
     function_of,
+    is_implied,
     module_of,
     parent,
     position,
-    scope_of,
+    walk,
 )
-from codemods.analysis.uses import onward
 from codemods.analysis.values import Frame, Value
 
 
@@ -90,18 +90,20 @@ def _wiring(project: Project, group: frozenset[Path]) -> dict[Path, Wiring]:
         return {}
     in_losses = set(_captured_by_losses(project, group))
     in_layers = set(_captured_by_layers(project, group))
-    seen = set(queue)
     found: dict[Path, list[ast.expr]] = defaultdict(list)
-    for node in queue:
+    tensors: set[ast.expr] = set()
+
+    def visit(node: ast.expr, path: tuple[object, ...]) -> list[ast.expr] | None:
         if node in in_losses or is_support(node):
-            continue
-        if isinstance(node, ast.expr) and not isinstance(getattr(node, "ctx", 0), ast.Store):
-            if not is_symbolic(node):
-                continue
+            return None
+        if not is_symbolic(node):
+            return [] if path else None
+        if node not in tensors and not is_implied(node):
+            tensors.add(node)
             found[module_of(node).path].append(node)
-        fresh = [] if node in in_layers else [n for n in _later(node) if n not in seen]
-        seen.update(fresh)
-        queue += fresh
+        return None if node in in_layers else _derived(node)
+
+    flows_to(*queue, visit=visit)
     for nodes in found.values():
         nodes.sort(key=position)
     return {
@@ -112,21 +114,15 @@ def _wiring(project: Project, group: frozenset[Path]) -> dict[Path, Wiring]:
     }
 
 
-def _later(node: ast.AST) -> Iterator[ast.AST]:
-    """Where the node's value goes, and the expressions that are worked out from it."""
-    yield from onward(node)
-    if isinstance(getattr(node, "ctx", None), ast.Store):
-        yield from _augmented(node)
+def _derived(node: ast.AST) -> list[ast.expr]:
+    """The expressions that may be worked out from a tensor."""
     above = parent(node)
+    if isinstance(above, ast.AugAssign | ast.Assign | ast.For | ast.comprehension):
+        # A layer's several outputs, or a tensor's rows, are taken apart.
+        return [*walk(getattr(above, "targets", None) or [above.target], ast.Name, ast.Attribute)]  # type: ignore[union-attr]
     if isinstance(above, ast.Attribute):
         above = call_of(above)
-    yield from filter(None, [_taker(node), above if isinstance(above, ast.expr) else None])
-
-
-def _augmented(target: ast.AST) -> list[ast.AST]:
-    """The targets of `x += ...`, which reads the variable without naming it twice."""
-    bindings = scope_of(target).bindings.get(dotted(target) or "", [])
-    return [binding for binding in bindings if isinstance(parent(binding), ast.AugAssign)]
+    return [*filter(None, [_taker(node), above if isinstance(above, ast.expr) else None])]
 
 
 def _sources(project: Project, group: frozenset[Path]) -> Iterator[ast.expr]:

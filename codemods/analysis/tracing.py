@@ -3,11 +3,11 @@
 import ast
 from typing import Literal, NamedTuple
 
-from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.classes import class_of_method, derives_from
 from codemods.analysis.constants import constant
 from codemods.analysis.facts import memoized
+from codemods.analysis.implied import Each
 from codemods.analysis.instances import DATASET, LAYER, METRIC, MODEL, is_instance, is_unknown
 from codemods.analysis.mentions import mentions
 from codemods.analysis.names import qualified, refers_to
@@ -72,7 +72,7 @@ def _entries(function: Function) -> list[Entry]:
 def places_that_run(function: Function) -> list[ast.AST]:
     """Its calls, and the places that hand it to `tf.cond`, `strategy.run` and the like."""
     handed = (use for use in _as_value(function) if last_name(_taker(use).func) in CALLS_BACK)
-    return [*(frame.calls[-1].node for frame in callers(function)), *handed]
+    return [*(frame.site.node for frame in callers(function)), *handed]
 
 
 @memoized

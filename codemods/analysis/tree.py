@@ -149,5 +149,9 @@ def text_of(node: ast.AST) -> str:
 
 def implied(node: N, at: ast.AST) -> N:
     """Place in the tree a node that the source only implies, like `pair[0]` in an unpacking."""
-    vars(node).update(parent=parent(at), scope=scope_of(at))
+    vars(node).update(parent=parent(at), scope=scope_of(at), is_implied=True)
     return ast.copy_location(node, at)
+
+
+def is_implied(node: ast.AST) -> bool:
+    return "is_implied" in vars(node)

@@ -6,24 +6,25 @@ from collections.abc import Callable, Iterator
 from codemods.analysis.assignments import assigned
 from codemods.analysis.classes import is_property
 from codemods.analysis.facts import memoized
+from codemods.analysis.infer.flows import flows_to
+from codemods.analysis.infer.parameters import passed
+from codemods.analysis.infer.solver import infer
 from codemods.analysis.mentions import mentions
 from codemods.analysis.origins import callees, callers, constructors, origins, project_class
-from codemods.analysis.reaching import definitions
+from codemods.analysis.reaching import reads_of as reads_of
 from codemods.analysis.records import field_arguments, fields_of
 from codemods.analysis.tree import (
     call_given,
     call_of,
     function_of,
+    is_implied,
     module_of,
     parent,
     position,
     walk,
 )
-from codemods.analysis.values import Value, passed
+from codemods.analysis.values import Value
 from codemods.api.signature import Signature
-
-MAX_FOLLOWED = 2000
-SAME_VALUE = (ast.Name, ast.Attribute, ast.arg, ast.IfExp, ast.BoolOp)
 
 
 @memoized
@@ -33,22 +34,10 @@ def uses(source: ast.AST) -> list[ast.expr]:
 
 
 def _nearest_first(source: ast.AST) -> Iterator[ast.expr]:
-    seen, queue, in_container = {source}, [source], set[ast.AST]()
-    for node in queue:
-        if isinstance(node, ast.expr) and not _is_target(node):
-            if any(value.node is source for value in origins(node)):
-                yield node
-            elif node not in in_container and node is not source:
-                continue  # It is only spelt alike, such as another class's attribute.
-        fresh = [later for later in dict.fromkeys(onward(node)) if later not in seen]
-        seen.update(fresh)
-        is_returned = isinstance(parent(node), ast.Return | ast.Lambda)
-        in_container.update(
-            later
-            for later in fresh
-            if node in in_container or not (is_returned or isinstance(later, SAME_VALUE))
-        )
-        queue += fresh if len(seen) < MAX_FOLLOWED else []
+    places = (
+        place for place in flows_to(source).places if not is_implied(place) or place is source
+    )
+    return (place for place in places if infer(place).may(lambda found: found.node is source))
 
 
 def final_uses(source: ast.AST) -> list[ast.expr]:
@@ -59,15 +48,6 @@ def final_uses(source: ast.AST) -> list[ast.expr]:
 def is_only_used(source: ast.AST, allowed: Callable[[ast.expr], bool]) -> bool:
     """Whether all the final uses pass a test. The search stops at the first that does not."""
     return all(allowed(use) or _is_handed_on(use) for use in _nearest_first(source))
-
-
-def reads_of(binding: ast.AST) -> list[ast.Name]:
-    """The names in the same file that may read this binding."""
-    name = getattr(binding, "id", None) or getattr(binding, "arg", None)
-    if isinstance(binding, ast.alias):
-        name = binding.asname or binding.name.partition(".")[0]
-    reads = module_of(binding).reads(name or getattr(binding, "name", ""))
-    return [read for read in reads if binding in definitions(read)]
 
 
 def _is_target(node: ast.AST) -> bool:
@@ -101,7 +81,7 @@ def onward(node: ast.AST) -> Iterator[ast.AST]:
             yield from _stores([target])
         case ast.Return() | ast.Lambda() | ast.Yield():
             function = function_of(node)
-            yield from (frame.calls[-1].node for frame in (callers(function) if function else []))
+            yield from (frame.site.node for frame in (callers(function) if function else []))
             yield from mentions(function) if function and is_property(function) else []
         case ast.Call() | ast.keyword() | ast.Starred() if not call_of(node):
             yield from _parameters_given(node)

@@ -1,11 +1,12 @@
-"""An expression as seen through calls, and what those calls pass in and get back."""
+"""An expression as seen through calls, and the answer to what it may be."""
 
 import ast
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from enum import Enum
+from typing import NamedTuple, NoReturn
 
-from codemods.analysis.assignments import each, item
 from codemods.analysis.facts import memoized
-from codemods.analysis.names import qualified
+from codemods.analysis.implied import each, item, member
 from codemods.analysis.scopes import inner_scope
 from codemods.analysis.tree import (
     Function,
@@ -25,6 +26,13 @@ class Frame(NamedTuple):
     receiver: "Value | None" = None
     outer: "Frame | None" = None
     depth: int = 0
+    decorated_call: "Value | None" = None
+    """Where a decorator's wrapper makes the call, the call to that wrapper."""
+
+    @property
+    def site(self) -> "Value":
+        """The call that the source spells as one to this function."""
+        return self.decorated_call or self.calls[-1]
 
 
 class Value:
@@ -61,13 +69,69 @@ class Value:
                 frame = frame.outer
         return Value(node, frame)
 
-    def item(self, key: int | str) -> "Value":
-        """The value of `self[key]`."""
+    def item(self, key: int | str | None) -> "Value":
+        """The value of `self[key]`. None stands for any key."""
         return Value(item(self.node, key), self.frame)  # type: ignore[arg-type]
 
     def each(self) -> "Value":
         """The value of `x` in `for x in self`."""
         return Value(each(self.node), self.frame)  # type: ignore[arg-type]
+
+    def member(self, name: str) -> "Value":
+        """The value of `self.name`."""
+        return Value(member(self.node, name), self.frame)  # type: ignore[arg-type]
+
+
+class Reason(Enum):
+    """Why the code does not show all that a value may be."""
+
+    EXTERNAL = "it comes from outside the project"
+    ESCAPED = "what holds it is handed to code that may change it"
+    BUDGET = "it is too far away to follow"
+    UNMODELLED = "it comes from code that tfmod does not know"
+
+
+class Unknown(Value):
+    """Stands for whatever else the expression may be."""
+
+    __slots__ = ("reason",)
+
+    def __init__(self, value: Value, reason: Reason) -> None:
+        super().__init__(value.node, value.frame)
+        self.reason = reason
+
+
+Test = Callable[[Value], object]
+
+
+class Values(tuple[Value, ...]):
+    """The origins of an expression: at least one, and an `Unknown` wherever the trail ends."""
+
+    __slots__ = ()
+
+    @property
+    def known(self) -> Iterator[Value]:
+        return (origin for origin in self if not isinstance(origin, Unknown))
+
+    @property
+    def unknown(self) -> set[Reason]:
+        return {origin.reason for origin in self if isinstance(origin, Unknown)}
+
+    @property
+    def only(self) -> Value | None:
+        """The one thing that the expression can be."""
+        return self[0] if len(self) == 1 else None
+
+    def may(self, test: Test) -> bool:
+        """Enough for a finding."""
+        return any(map(test, self))
+
+    def must(self, test: Test) -> bool:
+        """What a safe fix needs. It is false if anything is unknown."""
+        return not self.unknown and all(map(test, self))
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("ask whether a value may or must be something")
 
 
 @memoized
@@ -87,30 +151,9 @@ def _in_body(function: Function, kind: type[N]) -> list[N]:
     return module_of(function).nodes_by_scope(kind).get(inner_scope(function), [])
 
 
-def _signature(function: Function) -> Signature:
+def signature_of(function: Function) -> Signature:
     known: dict[str, Signature] = vars(function.args)
     return known.get("signature") or known.setdefault("signature", Signature.of(function.args))
-
-
-def passed(frame: Frame, name: str) -> list[Value]:
-    """The argument that the frame's calls give for a parameter."""
-    signature, skip = _signature(frame.function), int(frame.receiver is not None)
-    found: list[Value] = []
-    for call in frame.calls:
-        assert isinstance(call.node, ast.Call)
-        args = call.node.args[qualified(call.node.func) == "functools.partial" :]
-        is_whole = len(args) == len(call.node.args)
-        written = call.node if is_whole else ast.Call(call.node.func, args, call.node.keywords)
-        if given := signature.bind(written, skip).get(name):
-            found = [call.at(given.value if isinstance(given, ast.keyword) else given)]
-        skip += len(args)
-    return found
-
-
-def default_of(frame: Frame, name: str) -> list[Value]:
-    default = _signature(frame.function).defaults.get(name)
-    hidden = any(isinstance(call.node, ast.Call) and unpacks(call.node) for call in frame.calls)
-    return [Value(default, frame.outer)] if default and not hidden else []
 
 
 def unpacks(call: ast.Call) -> bool:

@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.classes import derives_from, own_ancestry, own_method
 from codemods.analysis.facts import memoized
+from codemods.analysis.implied import Each
 from codemods.analysis.instances import LAYER
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins, project_class, search

@@ -23,9 +23,15 @@ FORMATS = ("text", "json", "github", "sarif", "gitlab")
     help="Leave out the findings listed in this file.",
 )
 @click.option("--write-baseline", is_flag=True, help="List the findings in the --baseline file.")
+@click.option("--undecided", is_flag=True, help="List as notes the values that the code hides.")
 @click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
 def check(
-    paths: tuple[Path, ...], form: str, write_baseline: bool, no_cache: bool, **options: Any
+    paths: tuple[Path, ...],
+    form: str,
+    write_baseline: bool,
+    undecided: bool,
+    no_cache: bool,
+    **options: Any,
 ) -> None:
     """List what fails or computes other numbers on today's TensorFlow.
 
@@ -58,6 +64,8 @@ def check(
         outcome = baseline.without_known(outcome, file, paths_served)
         known = text.counted(found - len(outcome.diagnostics), "known finding")
         click.echo(printable(f"{file} lists {known}."), err=True)
+    if undecided:
+        outcome.diagnostics += outcome.undecided
     printers = text.findings_text, as_json.findings_json, ci.github, ci.sarif, ci.gitlab
     if printed := printers[FORMATS.index(form)](outcome):
         click.echo(printed)

@@ -20,7 +20,7 @@ from codemods.engine.outcome import Outcome
 from codemods.engine.progress import tracked
 from codemods.engine.requirements import pin_notes
 from codemods.engine.set_aside import passed_over_notes, without_outside_fix
-from codemods.engine.survey import Report, Survey, ToFix, uncovered
+from codemods.engine.survey import NodeKey, Report, Survey, ToFix, uncovered
 from codemods.engine.uncommitted import uncommitted_support
 from codemods.engine.unknown_era import RULE as UNKNOWN_ERA
 from codemods.engine.unreadable import unreadable_files
@@ -94,7 +94,22 @@ def outcome_of(surveys: list[Survey], project: Project, tree: Tree, settings: Se
         sorted(set(found), key=lambda diagnostic: diagnostic.order),
         sorted((c for c in crashes if c.path in tree.targets), key=lambda c: (c.path, c.rule)),
         [era for path, era in project.eras.items() if path in tree.targets],
+        _undecided(surveys, project, tree, settings),
     )
+
+
+def _undecided(
+    surveys: list[Survey], project: Project, tree: Tree, settings: Settings
+) -> list[Diagnostic]:
+    """One for each place that has no finding, in the files that may be old."""
+    settled = {node for report in uncovered(surveys) for node in report.covers}
+    places: dict[NodeKey, Diagnostic] = {}
+    for report in (report for survey in surveys for report in survey.undecided):
+        path, rule = report.diagnostic.path, report.diagnostic.rule
+        is_wanted = path in tree.targets and settings.wants(rule, path) and not report.suppressed_by
+        if is_wanted and report.node not in settled and project.eras[path].oldest <= LAST_KERAS2:
+            places.setdefault(report.node, report.diagnostic)
+    return sorted(places.values(), key=lambda diagnostic: diagnostic.order)
 
 
 def standing(surveys: list[Survey], tree: Tree, settings: Settings) -> list[Report]:

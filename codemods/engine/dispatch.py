@@ -2,8 +2,8 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
 from typing import Any
@@ -12,22 +12,21 @@ from codemods.analysis.calls import Call
 from codemods.analysis.classes import derives_from
 from codemods.analysis.facts import fact
 from codemods.analysis.guards import is_bypassed
-from codemods.analysis.indirect import IndirectCall, indirect_calls
+from codemods.analysis.indirect import indirect_calls
 from codemods.analysis.instances import DATASET, METRIC, MODEL, OPTIMIZER
 from codemods.analysis.names import meanings, qualified
 from codemods.analysis.options import spread
 from codemods.analysis.project import Module
 from codemods.analysis.references import references
 from codemods.analysis.support_copies import is_in_support_cell
-from codemods.analysis.tree import call_of, contains, dotted, last_name, parent
-from codemods.analysis.uses import uses
+from codemods.analysis.tree import call_of, dotted, last_name
 from codemods.api.aliases import canonical, is_class, lineage
 from codemods.api.moves import members_of
 from codemods.api.snapshot import LEGACY
-from codemods.edits import ChangeList, Edit, Rename, Replace, code
 from codemods.engine.catalogue import all_rules
+from codemods.engine.checks import findings_of
 from codemods.engine.outcome import Crash
-from codemods.rule import Finding, Fix, Rule, Trigger
+from codemods.rule import Finding, Rule, Trigger, Undecided
 
 ANY = None
 """The key of triggers that name nothing in particular."""
@@ -36,6 +35,7 @@ ANY = None
 @dataclass
 class Examination:
     findings: list[tuple[Rule, Finding]] = field(default_factory=list)
+    undecided: list[tuple[Rule, Finding]] = field(default_factory=list)
     crashes: list[Crash] = field(default_factory=list)
 
 
@@ -67,9 +67,10 @@ def examine(module: Module) -> Examination:
     result = Examination()
     for trigger, subject in _subjects(module):
         try:
-            for finding in trigger.check(subject):
+            for finding in findings_of(trigger, subject):
                 if not is_bypassed(finding.node) and not is_in_support_cell(finding.node):
-                    result.findings.append((trigger.rule, _suited(finding, subject)))
+                    kept = result.undecided if isinstance(finding, Undecided) else result.findings
+                    kept.append((trigger.rule, finding))
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
             result.crashes.append(Crash(trigger.rule.name, module.path, cause))
@@ -152,39 +153,3 @@ def _is_method_of(call: Call, methods: tuple[str, ...]) -> bool:
         return False
     wanted = (key.rpartition(".")[0] for key in methods if key.endswith(f".{method}"))
     return not methods or any(canonical(cls) in lineage(owner) for cls in wanted)
-
-
-def _suited(finding: Finding, subject: object) -> Finding:
-    """Withdraw a fix that was written for `Class(...)` where the call only leads to that class."""
-    if not isinstance(subject, Call) or finding.fix is None or qualified(subject.node.func):
-        return finding
-    if not is_class(subject.name or "") and not isinstance(subject, IndirectCall):
-        return finding
-    edits, callee = finding.fix.edits, subject.node.func
-    if any(isinstance(e, Replace) and e.node in (subject.node, callee) for e in edits):
-        return replace(finding, fix=None)
-    if not isinstance(subject, IndirectCall):
-        return finding
-    if subject.partial and _moves_presets(edits, subject.partial):
-        return replace(finding, fix=None)
-    adds = any(not isinstance(e, Rename | ChangeList) or getattr(e, "added", ()) for e in edits)
-    if adds and subject.has_other_callees:
-        return replace(finding, fix=_as_presets(finding.fix, subject))
-    return finding
-
-
-def _moves_presets(edits: Sequence[Edit], partial: ast.Call) -> bool:
-    """What a `partial` holds also serves its other calls, so it cannot move to this one."""
-    places = (e.owner if isinstance(e, ChangeList) else getattr(e, "node", None) for e in edits)
-    return len({place is not None and contains(partial, place) for place in places}) > 1
-
-
-def _as_presets(fix: Fix, call: IndirectCall) -> Fix | None:
-    """Where a call serves several classes, the one that needs more keywords gets a `partial`."""
-    lists = [e for e in fix.edits if isinstance(e, ChangeList) and not e.dropped]
-    is_examined = any(isinstance(parent(u), ast.Attribute | ast.Compare) for u in uses(call.source))
-    if len(lists) < len(fix.edits) or isinstance(call.source, ast.Call) or is_examined:
-        return None
-    given = [call.source, *(new for edit in lists for new in edit.added)]
-    preset = code("$functools.partial({given})", given=given)
-    return Fix(Replace(call.source, preset), assumes=fix.assumes)

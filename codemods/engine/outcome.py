@@ -1,6 +1,6 @@
 """The result of a check."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from codemods.analysis.era import Era
@@ -20,6 +20,7 @@ class Outcome:
     diagnostics: list[Diagnostic]
     crashes: list[Crash]
     eras: list[Era]
+    undecided: list[Diagnostic] = field(default_factory=list)
 
     @property
     def entries(self) -> list[Diagnostic]:

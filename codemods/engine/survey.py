@@ -46,6 +46,7 @@ class Survey:
     """What the rules asked about eras that is not settled, until that has been weighed."""
     doubts: list[Report] = field(default_factory=list)
     """What they would find under another era."""
+    undecided: list[Report] = field(default_factory=list)
 
 
 def survey(module: Module, to_fix: ToFix | None = None) -> Survey:
@@ -54,8 +55,14 @@ def survey(module: Module, to_fix: ToFix | None = None) -> Survey:
     # To tell whether a fix depends on the era, its edits are compared.
     to_fix = (lambda _: True) if asked else to_fix
     reports = [_report(rule, finding, to_fix) for rule, finding in examination.findings]
+    undecided = [_report(rule, _as_note(rule, f), None) for rule, f in examination.undecided]
     comments = {(module.path, s.offset, s.rule): _unused(module, s) for s in suppressions(module)}
-    return Survey(reports, examination.crashes, comments, frozenset(asked))
+    return Survey(reports, examination.crashes, comments, frozenset(asked), undecided=undecided)
+
+
+def _as_note(rule: Rule, undecided: Finding) -> Note:
+    cause = f"undecided, since {undecided.message}"
+    return Note(undecided.at, f"{cause}; check this value against `tfmod explain {rule.name}`")
 
 
 def uncovered(surveys: list[Survey]) -> list[Report]:

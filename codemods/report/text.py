@@ -19,7 +19,14 @@ def counted(number: int, noun: str) -> str:
 
 def findings_text(outcome: Outcome) -> str:
     blocks = [described(diagnostic) for diagnostic in outcome.findings + outcome.notes]
-    return "\n\n".join([*blocks, "\n".join([*era_lines(outcome.eras), summary(outcome)])])
+    lines = [*era_lines(outcome.eras), *undecided_lines(outcome), summary(outcome)]
+    return "\n\n".join([*blocks, "\n".join(lines)])
+
+
+def undecided_lines(outcome: Outcome) -> Iterator[str]:
+    if outcome.undecided:
+        places = counted(len(outcome.undecided), "place")
+        yield f"{places} stayed undecided; `tfmod check --undecided` lists them."
 
 
 def described(diagnostic: Diagnostic) -> str:

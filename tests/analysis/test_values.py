@@ -53,7 +53,7 @@ BOX = "class Box:\n  def __init__(self, v):\n    self.v = v\n  def get(self):\n 
         (BOX + "probe([Box, lambda v: v][i](1))", "1 [Box, lambda v: v][i](1)"),
         (RECORD + "probe(Job(1).b)", "2"),
         (RECORD + "  def f(self):\n    probe(self.a)\nJob(4), Job(a=5)", "4 5"),
-        (RECORD + "probe(Job(**c).b)", "Job(**c).b"),
+        (RECORD + "probe(Job(**c).b)", "2 c['b']"),
         (BOX + "Box(1)\nprobe(Box(2).get())", "2"),
         (BOX + "class Sub(Box):\n  def __init__(s):\n    super().__init__(4)\nprobe(Sub().v)", "4"),
         ("class A:\n  def f(self):\n    self.v = 1\n    self.v = 2\n    probe(self.v)", "2"),

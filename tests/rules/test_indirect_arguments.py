@@ -38,8 +38,8 @@ def test_fixed(before, after):
     ("text", "rule"),
     [
         ("def f(**rest):\n    optimizers.SGD(**rest)\nf(decay=0.1)", "optimizer-decay"),
-        ("def f(**rest):\n    optimizers.SGD(**rest)\nf(lr=0.1)", "missing-keyword"),
-        ("c = {'momentum': 0.9}\nc['lr'] = 0.1\noptimizers.SGD(**c)", "missing-keyword"),
+        ("def f(**rest):\n    optimizers.SGD(**rest)\nf(lr=0.1)", "optimizer-arguments"),
+        ("c = {'momentum': 0.9}\nc['lr'] = 0.1\noptimizers.SGD(**c)", "optimizer-arguments"),
         (
             "sgd = optimizers.SGD()\ndef step(m):\n    sgd.apply_gradients(zip([], m.weights))\n"
             "step(Model())\nstep(Model())",

@@ -6,9 +6,9 @@ Old code changes the size that a model takes by editing this entry, and rebuildi
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.assignments import Each
 from codemods.analysis.calls import as_call
 from codemods.analysis.constants import constant
+from codemods.analysis.implied import Each
 from codemods.analysis.origins import search
 from codemods.analysis.project import Module
 from codemods.analysis.tree import function_of, parent

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant
 from codemods.analysis.custom_layers import layer_method
+from codemods.analysis.infer.openness import why_open
 from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins
@@ -33,12 +34,12 @@ COUNTS = {
 @rule.on_method("keras.layers.Layer.add_weight")
 def lone_number(call: Call) -> Iterator[Finding]:
     shape = call.argument("shape", "input_shape")
-    others = [found.node for found in origins(shape) if not is_number(found)] if shape else []
+    others = [found for found in origins(shape) if not is_number(found)] if shape else []
     if shape and len(others) < len(origins(shape)):
         has_parentheses = span(shape.written)[1] > span(shape.node)[1]
         new = code("{size}," if has_parentheses else "({size},)", size=shape)
         assumes = "the callers that cannot be traced pass a number too" if others else None
-        is_likely = all(isinstance(other, ast.arg) for other in others)
+        is_likely = all(map(why_open, others))
         fix = Fix(replace(shape, new), assumes=assumes) if is_likely else None
         yield Finding(shape, "a shape can no longer be a lone number; write it as a tuple", fix)
 

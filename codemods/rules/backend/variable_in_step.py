@@ -89,7 +89,7 @@ def runs_at_each_step(function: Function, depth: int = 0) -> bool:
         return True
     if function in compiled_functions(module_of(function)):
         return True
-    places = (frame.calls[-1].node for frame in callers(function)) if depth < MAX_DEPTH else ()
+    places = (frame.site.node for frame in callers(function)) if depth < MAX_DEPTH else ()
     return any(runs_at_each_step(f, depth + 1) for f in filter(None, map(function_of, places)))
 
 

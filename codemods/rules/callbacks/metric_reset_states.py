@@ -6,8 +6,8 @@ A call raises. An override is silently never called, and the metric's variables 
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.assignments import Each
 from codemods.analysis.classes import Ancestor, derives_from, own_ancestry, own_method
+from codemods.analysis.implied import Each
 from codemods.analysis.instances import LAYER, METRIC, classes_of, is_instance
 from codemods.analysis.origins import origins
 from codemods.analysis.outputs import leaves

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
 from codemods.analysis.classes import own_ancestry
-from codemods.analysis.constants import constant
+from codemods.analysis.constants import may_be_true
 from codemods.analysis.era import era_of
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import project_class
@@ -21,7 +21,7 @@ rule = Rule("restore-best-weights", __doc__)
 @rule.on_call("keras.callbacks.EarlyStopping")
 def restores(call: Call) -> Iterator[Finding]:
     given, cls = call.argument("restore_best_weights"), project_class(call)
-    if given is None or not constant(given) or not era_of(call.node).is_legacy:
+    if given is None or not may_be_true(given) or not era_of(call.node).is_legacy:
         return
     if cls and any(map(is_support, own_ancestry(cls))):
         return

@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call, calls_making
 from codemods.analysis.classes import Ancestor, derives_from
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
+from codemods.analysis.implied import Each
 from codemods.analysis.instances import LAYER, MODEL, classes_of
 from codemods.analysis.origins import origins
 from codemods.analysis.project import Module

@@ -7,11 +7,12 @@ tensors inside `call` have not changed.
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.assignments import Each
 from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.era import era_of
+from codemods.analysis.implied import Each
+from codemods.analysis.infer.solver import MAX_STEPS
 from codemods.analysis.names import refers_to
-from codemods.analysis.origins import MAX_STEPS, sources
+from codemods.analysis.origins import sources
 from codemods.analysis.tree import call_of, enclosing, parent, walk
 from codemods.analysis.values import Value
 from codemods.edits import code, replace

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from codemods.analysis.calls import Call
 from codemods.analysis.constants import UNKNOWN, constant
 from codemods.analysis.datasets import BATCHING, NESTING, SAME_ELEMENTS
+from codemods.analysis.infer.parameters import passed
 from codemods.analysis.instances import LAYER, MODEL, is_instance
 from codemods.analysis.mentions import mentions
 from codemods.analysis.names import meanings, qualified
@@ -32,7 +33,7 @@ from codemods.analysis.tree import (
     walk,
 )
 from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value, passed
+from codemods.analysis.values import Value
 
 GIVE_A_SHAPE = ("reshape", "ensure_shape", "shape", "size", "rank", "print", "serialize_tensor")
 NEED_THE_RANK = ("resize", "central_crop")
@@ -160,7 +161,7 @@ class _Follower:
         mappings = mappings_of(function)
         is_seen = mappings or callers(function) or (entry_at(function) and not held.in_dataset)
         self.journey.is_lost |= not is_seen and not held.is_concrete
-        for call in (frame.calls[-1].node for frame in callers(function)):
+        for call in (frame.site.node for frame in callers(function)):
             leaves_graph = not held.in_dataset and not is_traced(call)
             yield call, held._replace(is_concrete=held.is_concrete or leaves_graph)
         for mapping in mappings:

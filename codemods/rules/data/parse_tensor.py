@@ -101,7 +101,7 @@ def sites(call: Call) -> list[tuple[ast.AST, Call]]:
     frames = callers(function) if function and is_result and not entry_at(function) else []
     if len(frames) < 2:
         return [(call.node, call)]
-    return [(frame.calls[-1].node, Call(call.node, frame)) for frame in frames]
+    return [(frame.site.node, Call(call.node, frame)) for frame in frames]
 
 
 def needed_by(node: ast.AST) -> str:

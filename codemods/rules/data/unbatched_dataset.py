@@ -19,13 +19,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
-from codemods.analysis.calls import Argument, Call
+from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.datasets import Grouping, groupings, may_stack_in_map
+from codemods.analysis.infer.parameters import passed
 from codemods.analysis.instances import MODEL, is_instance, is_unknown
 from codemods.analysis.model_calls import calls_on, is_untraced
 from codemods.analysis.model_inputs import fixed_batch_size, input_shapes
-from codemods.analysis.options import possible_keys
+from codemods.analysis.options import possible_options
 from codemods.analysis.origins import callers, functions
 from codemods.analysis.placement import portable
 from codemods.analysis.reaching import definitions
@@ -33,7 +34,7 @@ from codemods.analysis.shape_rules import Shape, are_compatible, numbers
 from codemods.analysis.shapes import element_shape
 from codemods.analysis.tree import enclosing, function_of, last_name, module_of
 from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value, passed
+from codemods.analysis.values import Value
 from codemods.edits import Text, code, replace
 from codemods.rule import Finding, Fix, Note, Rule
 
@@ -115,7 +116,7 @@ def in_callers(feed: Feed) -> Iterator[Finding]:
                     continue
         if verdict in (Verdict.ROWS, Verdict.LIKELY_ROWS):
             step = f"batch it before it reaches {feed.call.method}"
-            yield Finding(frame.calls[-1], f"in this call, {CAUSE.removeprefix('this ')}; {step}")
+            yield Finding(frame.site, f"in this call, {CAUSE.removeprefix('this ')}; {step}")
 
 
 def judge(data: Value, call: Call) -> Verdict | None:
@@ -173,8 +174,7 @@ def finding(feed: Feed, data: Value, verdict: Verdict) -> Iterator[Finding]:
 
 
 def may_hide_sizes(call: Call) -> bool:
-    hidden = [Argument(call, keyword) for keyword in call.keywords if not keyword.arg]
-    keys = {key for options in hidden for key in possible_keys(options)}
+    keys = {str(o.arg) for k in call.keywords if not k.arg for o in possible_options(k)}
     return call.unpacks and (not keys or any("steps" in key or "size" in key for key in keys))
 
 

@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call, as_call, calls_making
 from codemods.analysis.constants import UNKNOWN, constant
 from codemods.analysis.datasets import dataset_step, results_of_mapped, steps_of
+from codemods.analysis.implied import Each
 from codemods.analysis.names import refers_to
 from codemods.analysis.origins import origins, search
 from codemods.analysis.project import Module, Project

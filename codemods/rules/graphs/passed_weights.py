@@ -45,7 +45,7 @@ def differentiated(call: Call) -> Iterator[Finding]:
 
 def passed_in(use: Call, assumes: str | None) -> Iterator[Finding]:
     compiled = (entry.function for entry in entries_to(use.node) if entry.by == "tf.function")
-    calls = (as_call(frame.calls[-1]) for function in compiled for frame in callers(function))
+    calls = (as_call(frame.site) for function in compiled for frame in callers(function))
     for given in (argument for call in calls if call for argument in call.written):
         are_weights = list(map(is_weight_list, joined(given)))
         if is_keras_variable(given):

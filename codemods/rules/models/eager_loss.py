@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Argument, Call, as_call
 from codemods.analysis.captures import Captures, captures_of, compile_calls, is_live, objectives
 from codemods.analysis.classes import find_method
-from codemods.analysis.constants import constant
+from codemods.analysis.constants import may_be_true
 from codemods.analysis.frozen import WEIGHT_LISTS, frozen_in
 from codemods.analysis.graph_mode import needs_graph, programs_of, trains_with_keras
 from codemods.analysis.instances import MODEL, is_instance
@@ -87,7 +87,7 @@ def obstacle(compile_call: Call, model: Value, captures: Captures) -> str | None
     takes_gradients = any(
         last_name(c.func) == "gradients" for c in walk(captures.functions, ast.Call)
     )
-    if takes_gradients and (eagerly := compile_call.argument("run_eagerly")) and constant(eagerly):
+    if takes_gradients and may_be_true(compile_call.argument("run_eagerly")):
         return "remove run_eagerly, which rules out gradients(), and run tfmod again"
     return None
 

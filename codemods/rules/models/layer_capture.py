@@ -90,7 +90,7 @@ def as_arguments(read: ast.expr) -> Fix | None:
     if not all(is_symbolic_tensor(name) and means_the_same_at(name, site) for name in needed):
         return None
     chain = [f for f in dict.fromkeys(captures.functions) if isinstance(f, ast.FunctionDef)]
-    calls = [frame.calls[-1].node for function in chain for frame in callers(function)]
+    calls = [frame.site.node for function in chain for frame in callers(function)]
     is_private = all(any(contains(function, call) for function in chain) for call in calls)
     is_plain = all(contains(cls, f) and not f.args.defaults and not f.args.vararg for f in chain)
     is_free = not any(name in inner_scope(f).bindings for f in chain for name in names)

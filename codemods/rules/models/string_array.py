@@ -57,7 +57,8 @@ def arrays_in(data: Value) -> Iterator[Value]:
     found = origins(data)[0]
     match found.node:
         case ast.Dict(values=parts) | ast.List(elts=parts) | ast.Tuple(elts=parts):
-            if len(origins(data)) == 1 and not may_be_text(found.each()):
+            is_text = not isinstance(found.node, ast.Dict) and may_be_text(found.each())
+            if len(origins(data)) == 1 and not is_text:
                 yield from (found.at(part) for part in parts if not isinstance(part, ast.Starred))
                 return
     yield data

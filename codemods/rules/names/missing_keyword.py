@@ -11,7 +11,6 @@ from codemods.analysis.calls import Argument, Call
 from codemods.analysis.indirect import IndirectCall
 from codemods.analysis.instances import LAYER
 from codemods.analysis.keywords import keyword_today, received
-from codemods.analysis.options import possible_keys
 from codemods.analysis.origins import origins
 from codemods.api.aliases import is_tensorflow
 from codemods.api.moves import current_name, keyword_advice, keyword_changes, rejects_keyword
@@ -27,10 +26,10 @@ def missing(call: Call) -> Iterator[Finding]:
         return
     today = current_name(call.name)
     for argument in call.written:
-        for keyword in keywords_in(argument):
-            if rejects_keyword(today, keyword) and keyword_today(argument) is None:
-                if not is_for_another_callee(call, keyword):
-                    yield refused(argument, keyword, today)
+        keyword = argument.keyword
+        if keyword and rejects_keyword(today, keyword) and keyword_today(argument) is None:
+            if not is_for_another_callee(call, keyword):
+                yield refused(argument, keyword, today)
 
 
 def is_for_another_callee(call: Call, keyword: str) -> bool:
@@ -55,13 +54,3 @@ def refused(argument: Argument, keyword: str, callee: str) -> Finding:
     step = f"pass {new}" if new else keyword_advice(callee).get(keyword, fallback)
     function = callee.rpartition(".")[2]
     return Finding(argument.written, f"{function} does not take {keyword} today; {step}")
-
-
-def keywords_in(argument: Argument) -> Iterator[str]:
-    if argument.keyword:
-        yield argument.keyword
-    elif isinstance(argument.written, ast.keyword):
-        # A key that was always refused cannot have been there when this call ran.
-        old = argument.call.signature
-        keys = sorted(possible_keys(argument))
-        yield from (key for key in keys if not old or old.takes_kwargs or old.names(key))

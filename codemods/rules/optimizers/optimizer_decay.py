@@ -4,12 +4,10 @@ It divided the rate by `1 + decay * steps`, which is what `InverseTimeDecay` doe
 cannot be set, so where callbacks or other code touch the rate, `legacy-optimizer` applies instead.
 """
 
-import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
 from codemods.analysis.optimizers import BUILT_IN, Optimizer
-from codemods.analysis.options import possible_keys
 from codemods.edits import Edit, add_argument, code, drop_argument, name_argument, replace
 from codemods.rule import Finding, Fix, Rule
 
@@ -22,11 +20,6 @@ SCHEDULE = "$keras.optimizers.schedules.InverseTimeDecay({rate}, 1, {decay})"
 @rule.on_call(*BUILT_IN)
 def decay(call: Call) -> Iterator[Finding]:
     optimizer, given = Optimizer.made_by(call), call.argument("decay")
-    hidden = (a for a in call.written if isinstance(a.written, ast.keyword) and not a.keyword)
-    for options in (a for a in hidden if "decay" in possible_keys(a)):
-        yield Finding(
-            options, f"these options may hold decay, which is now ignored; {STEP}", silent=True
-        )
     if given is None or not optimizer.is_set("decay") or optimizer.needs_old_class:
         return
     rate = call.argument("lr", "learning_rate")

@@ -94,7 +94,7 @@ def is_reused(call: Call, model: Value, optimizer: Value) -> bool:
 
 
 def is_called_again(function: ast.FunctionDef, optimizer: Value) -> bool:
-    sites = [frame.calls[-1].node for frame in callers(function)]
+    sites = [frame.site.node for frame in callers(function)]
     loops = filter(None, (enclosing(site, ast.For, ast.While) for site in sites))
     in_loop = any(not is_made_in(optimizer, loop) for loop in loops)
     return in_loop or any(precedes(one, other) for one in sites for other in sites)

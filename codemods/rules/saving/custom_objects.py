@@ -15,7 +15,7 @@ import builtins
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call
-from codemods.analysis.classes import derives_from, find_method, own_method
+from codemods.analysis.classes import derives_from, find_method, own_ancestry, own_method
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, MODEL, is_instance
@@ -168,8 +168,17 @@ def with_named(call: Call, needed: list[Named]) -> Iterator[Finding]:
 
 
 def is_registered(definition: Named) -> bool:
+    if isinstance(definition, ast.ClassDef) and any(map(has_class_hook, own_ancestry(definition))):
+        return True
     names = walk(definition.decorator_list, ast.Name, ast.Attribute)
     return any(refers_to(name, REGISTER) for name in names)
+
+
+def has_class_hook(cls: ast.ClassDef) -> bool:
+    """A metaclass or `__init_subclass__` is how a library registers all its layers."""
+    metaclasses = (k.value for k in cls.keywords if k.arg == "metaclass")
+    is_own = any(not qualified(metaclass) for metaclass in metaclasses)
+    return is_own or own_method(cls, "__init_subclass__") is not None
 
 
 def has_a_registry(near: Module) -> bool:

@@ -17,7 +17,7 @@ from codemods.analysis.classes import (
     own_method,
     subclasses,
 )
-from codemods.analysis.constants import constant
+from codemods.analysis.constants import constant, may_be_true
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER, MODEL, classes_of, is_instance, is_unknown
 from codemods.analysis.mentions import mentions
@@ -120,7 +120,7 @@ def _is_modal(layer: Value) -> bool:
         return False
     if (cls := project_class(call)) and (method := find_method(cls, "call")):
         return any(name.id == "training" for name in walk(method, ast.Name))
-    drops = any(constant(call.arguments[n]) for n in call.arguments if n.endswith("dropout"))
+    drops = any(may_be_true(call.arguments[n]) for n in call.arguments if n.endswith("dropout"))
     return drops or _is_named(call, MODAL) or "KerasLayer" in str(call.name)
 
 

@@ -7,10 +7,11 @@ stay frozen, and fine-tuning leaves them as they are. The fix sets the opposite 
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.assignments import Each, assigned
+from codemods.analysis.assignments import assigned
 from codemods.analysis.constants import UNKNOWN, constant
 from codemods.analysis.era import era_of
 from codemods.analysis.freezing import Event, histories, is_part_of, is_same
+from codemods.analysis.implied import Each
 from codemods.analysis.instances import LAYER, is_instance
 from codemods.analysis.placement import is_pure
 from codemods.analysis.standalone import is_standalone

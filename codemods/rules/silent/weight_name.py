@@ -7,9 +7,9 @@ last kernel. The fix uses `path`. Tests for `"bias"` or `"kernel"` still work, a
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.assignments import Each
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
+from codemods.analysis.implied import Each
 from codemods.analysis.instances import LAYER, is_instance, is_unknown
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins, search

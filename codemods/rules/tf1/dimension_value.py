@@ -7,9 +7,9 @@ layers reject such an object as a size.
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.assignments import Each
 from codemods.analysis.calls import Call
 from codemods.analysis.graph_mode import has_v1_behavior, is_tf1_graph, programs_of
+from codemods.analysis.implied import Each
 from codemods.analysis.names import refers_to
 from codemods.analysis.origins import origins
 from codemods.analysis.tree import module_of

@@ -8,10 +8,10 @@ one that goes by identity. Session code keeps the old behaviour, and is left alo
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.assignments import Each
 from codemods.analysis.calls import as_call
 from codemods.analysis.era import era_of
 from codemods.analysis.graph_mode import programs_of
+from codemods.analysis.implied import Each
 from codemods.analysis.keras_variables import is_keras_variable, is_weight_list
 from codemods.analysis.origins import origins, search
 from codemods.analysis.project import Module

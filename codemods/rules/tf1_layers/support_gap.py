@@ -129,7 +129,7 @@ def passed_as_kwargs(parameter: ast.arg) -> Iterator[tuple[str, ast.AST]]:
         return
     # A key that the function spells out is one that it may take out again.
     own, spelt = Signature.of(function.args), {c.value for c in walk(function, ast.Constant)}
-    calls = (frame.calls[-1].node for frame in callers(function))
+    calls = (frame.site.node for frame in callers(function))
     for keyword in (k for call in calls if isinstance(call, ast.Call) for k in call.keywords):
         if keyword.arg and not own.names(keyword.arg) and keyword.arg not in spelt:
             yield keyword.arg, keyword

@@ -3,17 +3,13 @@
 Keras 2 accepted `metrics="accuracy"`, a bare function or a bare `Metric`. Keras 3 raises.
 """
 
-import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
 from codemods.analysis.model_calls import doubt_about, on_model
 from codemods.analysis.origins import origins
 from codemods.analysis.outputs import is_metric
-from codemods.analysis.reaching import definitions
-from codemods.analysis.tree import enclosing
 from codemods.analysis.uses import final_uses
-from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 
@@ -26,7 +22,7 @@ def bare_metrics(written: Call) -> Iterator[Finding]:
     for argument in call.written if call else []:
         if argument.keyword not in ("metrics", "weighted_metrics"):
             continue
-        bare = [o for o in origins(argument) if is_metric(o) and not is_replaced(o, argument.node)]
+        bare = [o for o in origins(argument) if is_metric(o)]
         if not bare:
             continue
         # Where it is only sometimes bare, the list goes round origins that serve nothing else.
@@ -35,11 +31,3 @@ def bare_metrics(written: Call) -> Iterator[Finding]:
         edits = [replace(place, code("[{metric}]", metric=place)) for place in places]
         fix = Fix(*edits, assumes=doubt_about(written)) if can_fix else None
         yield Finding(argument, f"{argument.keyword} must be a list today; put it in one", fix)
-
-
-def is_replaced(found: Value, read: ast.AST) -> bool:
-    """Whether a string only stands for a default, as in `if metrics == "auto": metrics = [...]`."""
-    if not isinstance(read, ast.Name) or not isinstance(found.node, ast.Constant):
-        return False
-    branches = filter(None, (enclosing(binding, ast.If) for binding in definitions(read)))
-    return f"{read.id} == {found.node.value!r}" in (ast.unparse(b.test) for b in branches)

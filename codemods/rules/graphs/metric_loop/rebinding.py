@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.assignments import Each, assigned
+from codemods.analysis.assignments import assigned
 from codemods.analysis.facts import memoized
+from codemods.analysis.implied import Each
 from codemods.analysis.instances import METRIC, is_instance, is_unknown, is_within_reach
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins, project_class, sources

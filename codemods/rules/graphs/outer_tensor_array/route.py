@@ -4,15 +4,14 @@ import ast
 from dataclasses import dataclass, field
 
 from codemods.analysis.calls import Argument, Call, calls_making
+from codemods.analysis.infer.callers import all_callers
 from codemods.analysis.instances import is_unknown
-from codemods.analysis.mentions import handles, mentions
-from codemods.analysis.names import qualified, refers_to
-from codemods.analysis.origins import callers, origins, sources
+from codemods.analysis.mentions import mentions
+from codemods.analysis.names import qualified
+from codemods.analysis.origins import origins, sources
 from codemods.analysis.tensor_arrays import constructors_of, uses_across_writes
-from codemods.analysis.tracing import COMPILE, entries_to, entry_at, is_traced
+from codemods.analysis.tracing import entries_to, entry_at, is_traced
 from codemods.analysis.tree import (
-    call_given,
-    call_of,
     function_of,
     parent,
     scope_of,
@@ -173,10 +172,8 @@ def _arguments_for(parameter: ast.arg) -> list[Argument]:
         raise Immovable(UNKNOWN_CALLERS)
     if any(k.arg == "input_signature" for k in walk(function.decorator_list, ast.keyword)):
         raise Immovable("the function has an input_signature")
-    frames = callers(function)
-    nodes = {call.node for frame in frames for call in frame.calls}
-    others = (handle for handle in handles(function) if call_of(handle) not in nodes)
-    if not frames or not all(_is_harmless(handle, function) for handle in others):
+    frames, gap = all_callers(function)
+    if gap:
         raise Immovable(UNKNOWN_CALLERS)
     found = []
     for frame in frames:
@@ -187,17 +184,6 @@ def _arguments_for(parameter: ast.arg) -> list[Argument]:
             raise Immovable(UNKNOWN_CALLERS)
         found.append(argument)
     return found
-
-
-def _is_harmless(handle: ast.AST, function: ast.FunctionDef) -> bool:
-    """Whether this only compiles the function, or is something else of the same name."""
-    wrapper = handle if isinstance(handle, ast.Call) else call_given(handle)
-    if wrapper and refers_to(wrapper.func, COMPILE):
-        is_plain = all(keyword.arg != "input_signature" for keyword in wrapper.keywords)
-        return is_plain and (isinstance(parent(wrapper), ast.Assign) or bool(call_of(wrapper)))
-    if any(found.node is function for found in origins(handle)):
-        return False
-    return not (isinstance(handle, ast.Attribute) and _may_be_anything(handle))
 
 
 def _may_be_anything(member: ast.Attribute) -> bool:

@@ -2,13 +2,13 @@
 
 import ast
 
-from codemods.analysis.assignments import Each
-from codemods.analysis.calls import Call, as_call
-from codemods.analysis.mentions import handles
-from codemods.analysis.origins import callers, origins, sources
+from codemods.analysis.calls import Call
+from codemods.analysis.implied import Each
+from codemods.analysis.infer.callers import all_callers
+from codemods.analysis.origins import origins, sources
 from codemods.analysis.scopes import COMPREHENSIONS
 from codemods.analysis.tensor_arrays import write_to
-from codemods.analysis.tree import ancestors, call_given, contains, function_of
+from codemods.analysis.tree import ancestors, contains, function_of
 from codemods.analysis.values import Value
 from codemods.rules.graphs.obstacles import Immovable
 from codemods.rules.graphs.outer_tensor_array.route import Route
@@ -44,16 +44,10 @@ def _runs_once(place: ast.AST, binding: ast.AST, seen: set[ast.AST]) -> bool:
             return False
     if function is None or function is function_of(binding):
         return True
-    frames = callers(function)
-    is_handed_on = any(_is_callback(handle) for handle in handles(function))
-    if len(frames) != 1 or is_handed_on or function in seen:
+    frames, gap = all_callers(function)
+    if len(frames) != 1 or gap or function in seen:
         return False
     return _runs_once(frames[0].calls[-1].node, binding, {*seen, function})
-
-
-def _is_callback(handle: ast.AST) -> bool:
-    taker = as_call(call_given(handle))
-    return taker is not None and not taker.calls("tensorflow.function")
 
 
 def _counts_from_zero(write: Call) -> bool:

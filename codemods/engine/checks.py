@@ -1,0 +1,112 @@
+"""Runs one check on one subject, and sees to what every rule would otherwise have to."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from codemods.analysis.calls import Call
+from codemods.analysis.facts import current_inquiry
+from codemods.analysis.indirect import IndirectCall
+from codemods.analysis.infer.containers import held_by
+from codemods.analysis.infer.openness import why_open, why_open_keys
+from codemods.analysis.names import qualified
+from codemods.analysis.options import unpacking_of
+from codemods.analysis.tree import call_given, contains, is_implied, parent
+from codemods.analysis.uses import uses
+from codemods.analysis.values import Value
+from codemods.api.aliases import is_class
+from codemods.edits import ChangeList, Edit, Rename, Replace, code
+from codemods.rule import Finding, Fix, Trigger, Undecided
+
+
+def findings_of(trigger: Trigger, subject: Any) -> list[Finding]:
+    asked = current_inquiry().asked = []
+    found = [_with_valid_fix(finding, subject) for finding in trigger.check(subject)]
+    if not found and isinstance(subject, Call) and subject.unpacks:
+        found = list(_in_unpacked(trigger, subject))
+    if found or not asked or not isinstance(subject, Call | ast.keyword):
+        return found
+    call = subject.node if isinstance(subject, Call) else parent(subject)
+    return list(_undecided([node for node in dict.fromkeys(asked) if _is_given(node, call)]))
+
+
+def _in_unpacked(trigger: Trigger, call: Call) -> Iterator[Finding]:
+    """Findings on what `*args` or `**kwargs` gives at times. They lie where that is written."""
+    unpacked = call.unpacked()
+    for finding in trigger.check(unpacked) if unpacked else ():
+        for key, value in _written_as(finding.node):
+            yield replace(finding, at=key, fix=None, unless_covered=value)
+
+
+def _written_as(node: ast.AST) -> Iterator[tuple[ast.AST, list[ast.AST]]]:
+    """For an option that `**` implies, each keyword or key that gives it, with its value."""
+    unpacking = unpacking_of(node)
+    held = held_by(Value(unpacking.value)) if unpacking else None
+    if held is None:
+        yield node, []
+        return
+    name = getattr(node, "arg", None) or getattr(parent(node), "arg", None)
+    for entry in (entry for entry in held.entries if entry.key == name):
+        value, above = entry.value.node, parent(entry.value.node)
+        key = entry.written_key.node if entry.written_key else node
+        yield above if isinstance(above, ast.keyword) else key, [value]
+
+
+def _is_given(node: ast.AST, call: ast.AST | None) -> bool:
+    above = parent(node)
+    return call_given(above if isinstance(above, ast.Starred) else node) is call
+
+
+def _undecided(arguments: list[ast.AST]) -> Iterator[Finding]:
+    """A check that asks about an argument, cannot learn it, and says nothing, has not said no."""
+    for node in arguments:
+        above = parent(node)
+        is_unpacked = isinstance(above, ast.Starred) or getattr(above, "arg", "") is None
+        if reason := why_open_keys(node) if is_unpacked else why_open(node):
+            yield Undecided(node, reason.value)
+
+
+def _with_valid_fix(finding: Finding, subject: object) -> Finding:
+    fix = finding.fix
+    if fix and any(map(_edits_implied_code, fix.edits)):
+        return replace(finding, fix=None)
+    if fix and isinstance(subject, Call) and not qualified(subject.node.func):
+        return replace(finding, fix=_for_indirect_call(fix, subject))
+    return finding
+
+
+def _edits_implied_code(edit: Edit) -> bool:
+    """An origin such as the False of `action="store_true"` has no text to replace."""
+    return isinstance(edit, Replace) and is_implied(edit.node) and not unpacking_of(edit.node)
+
+
+def _for_indirect_call(fix: Fix, call: Call) -> Fix | None:
+    """Withdraw a fix that was written for `Class(...)` where the call only leads to that class."""
+    if not is_class(call.name or "") and not isinstance(call, IndirectCall):
+        return fix
+    if any(isinstance(e, Replace) and e.node in (call.node, call.node.func) for e in fix.edits):
+        return None
+    if not isinstance(call, IndirectCall):
+        return fix
+    if call.partial and _moves_presets(fix.edits, call.partial):
+        return None
+    adds = any(not isinstance(e, Rename | ChangeList) or getattr(e, "added", ()) for e in fix.edits)
+    return _as_presets(fix, call) if adds and call.has_other_callees else fix
+
+
+def _moves_presets(edits: Sequence[Edit], partial: ast.Call) -> bool:
+    """What a `partial` holds also serves its other calls, so it cannot move to this one."""
+    places = (e.owner if isinstance(e, ChangeList) else getattr(e, "node", None) for e in edits)
+    return len({place is not None and contains(partial, place) for place in places}) > 1
+
+
+def _as_presets(fix: Fix, call: IndirectCall) -> Fix | None:
+    """Where a call serves several classes, the one that needs more keywords gets a `partial`."""
+    lists = [e for e in fix.edits if isinstance(e, ChangeList) and not e.dropped]
+    is_examined = any(isinstance(parent(u), ast.Attribute | ast.Compare) for u in uses(call.source))
+    if len(lists) < len(fix.edits) or isinstance(call.source, ast.Call) or is_examined:
+        return None
+    given = [call.source, *(new for edit in lists for new in edit.added)]
+    preset = code("$functools.partial({given})", given=given)
+    return Fix(Replace(call.source, preset), assumes=fix.assumes)
