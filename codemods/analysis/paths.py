@@ -39,18 +39,12 @@ class Spelling(NamedTuple):
     """One thing that a path may be."""
 
     text: str
-    ending: ast.Constant | None = None
-    """The literal that the path ends with."""
     last_hole: str = ""
     """The name of what the path ends with, where that is not known."""
 
     @property
     def name(self) -> str:
         return self.text.rstrip("/").rpartition("/")[2]
-
-    @property
-    def folder(self) -> str:
-        return self.text.rstrip("/").rpartition("/")[0]
 
     @property
     def is_open(self) -> bool:
@@ -114,8 +108,8 @@ def _spelt(value: Value, depth: int) -> Iterable[Spelling]:
         return [spellings(value.at(node), depth) for node in nodes]
 
     match value.node:
-        case ast.Constant(value=str() as text) as literal:
-            return [Spelling(FIELD.sub(_hole, text.replace("\\", "/")), literal)]
+        case ast.Constant(value=str() as text):
+            return [Spelling(FIELD.sub(_hole, text.replace("\\", "/")))]
         case ast.Constant(value=int() as number):
             return [Spelling(str(number))]
         case ast.JoinedStr(values=pieces):

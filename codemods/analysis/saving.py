@@ -3,7 +3,7 @@
 import ast
 from dataclasses import dataclass
 from enum import Enum
-from functools import cache, cached_property
+from functools import cache
 
 from codemods.analysis.calls import Argument, Call, as_call, calls_making
 from codemods.analysis.classes import derives_from
@@ -104,12 +104,7 @@ class Access:
         return is_folder or any(name.text.endswith(".keras") for name in self.names)
 
     def meets(self, other: "Access") -> bool:
-        return _any_alike(self._patterns, other._patterns)
-
-    @cached_property
-    def _patterns(self) -> frozenset[Spelling]:
-        """Without their literals, the names of many calls are equal and are compared only once."""
-        return frozenset(name._replace(ending=None) for name in self.names)
+        return _any_alike(frozenset(self.names), frozenset(other.names))
 
 
 @cache

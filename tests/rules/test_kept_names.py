@@ -263,3 +263,15 @@ def test_a_handler_that_would_hide_an_old_file_is_reported(load, handler, is_rep
     workspace.write(program(f'try: {load}\n{handler}\nmodel.save_weights("ck/w")'))
     left = workspace.fix("--unsafe", *OLD).report(*OLD)["findings"]
     assert [finding["rule"] for finding in left] == ["silent-restore"] * is_reported
+
+
+@pytest.mark.parametrize(
+    "writer",
+    [
+        'for path in ("m.h5", "m.keras"):\n    model.save(path)',
+        'path = "m"\nmodel.save(path, save_format=sys.argv[1])',
+    ],
+)
+def test_a_load_is_ready_for_any_format_that_may_be_written(writer):
+    text = program(f"{writer}\nupload(path)\nkeras.models.load_model(path).fit(x)")
+    assert "tf_legacy.load_model(path).fit(x)" in fixed(text, "--unsafe", *OLD)

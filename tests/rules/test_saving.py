@@ -141,8 +141,9 @@ OLD_INDEX = b"\0_CHECKPOINTABLE_OBJECT_GRAPH\0layer_with_weights-0/bias"
     ],
 )
 def test_an_old_checkpoint_in_the_project_is_still_reported_after_fixing(text, workspace):
-    workspace.write({"main.py": program(text), "runs/ckpt-2.index": OLD_INDEX}).fix("--unsafe")
-    assert [finding["rule"] for finding in workspace.report()["findings"]] == ["old-model-file"]
+    workspace.write({"main.py": program(text), "runs/ckpt-2.index": OLD_INDEX})
+    left = workspace.fix("--unsafe", *OLD).report(*OLD)["findings"]
+    assert [finding["rule"] for finding in left] == ["old-model-file"]
 
 
 def test_an_old_model_that_is_trained_on_is_reported_though_the_project_writes_it(workspace):

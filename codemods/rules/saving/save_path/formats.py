@@ -72,14 +72,20 @@ def misreading(reader: Access) -> str | None:
         writers = [writer for writer in writers if writer.role is Role.SAVES_MODEL]
     if any(_needs_support(reader, writer) for writer in writers):
         return "Keras 3 tells the format by the name, which may not say what this file holds"
-    is_hdf5 = reader.role is Role.LOADS_MODEL and not all(w.has_keras_format for w in writers)
+    is_hdf5 = reader.role is Role.LOADS_MODEL and any(map(_may_write_hdf5, writers))
     return UNTRAINABLE if is_hdf5 and resumes_training(reader) else None
 
 
 def _needs_support(reader: Access, writer: Access) -> bool:
     if writer.ends_in(*HDF5) or not (writer.takes_any_name or refusal(writer)):
         return False
-    return reader.role is Role.LOADS_WEIGHTS or writer.is_always_hdf5
+    stated = writer.call.argument("save_format")
+    may_be_hdf5 = stated is not None and constant(stated) is UNKNOWN
+    return reader.role is Role.LOADS_WEIGHTS or writer.is_always_hdf5 or may_be_hdf5
+
+
+def _may_write_hdf5(writer: Access) -> bool:
+    return not writer.has_keras_format or any(name.text.endswith(HDF5) for name in writer.names)
 
 
 def _loads_from_hdf5(writer: Access) -> list[Access]:
