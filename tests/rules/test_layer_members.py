@@ -62,7 +62,9 @@ def test_rewrites(setup, before, after):
     ],
 )
 def test_reports(text, rule):
-    assert findings(HEAD + text, *OLD) == [(rule, None)]
+    assert findings({"main.py": HEAD + text, "requirements.txt": "tensorboard"}, *OLD) == [
+        (rule, None)
+    ]
 
 
 def test_a_record_takes_its_shape_from_a_model_that_is_mapped():

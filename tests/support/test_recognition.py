@@ -28,7 +28,7 @@ EDITS = {
     "wrapped docstring": lambda text: text.replace("relies on, ", "relies on,\n"),
     "other docstring": lambda text: text.replace(HEADER, '"""Shims."""'),
     "no docstrings": without_docstrings,
-    "other quotes": lambda text: text.replace('"', "'"),
+    "other quotes": lambda text: text.replace('"""', "'''").replace('"tf_legacy"', "'tf_legacy'"),
     "reformatted": lambda text: ast.unparse(ast.parse(text)),
     "Windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
 }
@@ -52,9 +52,10 @@ def test_an_edited_module_is_never_rewritten_and_is_still_extended(workspace, ed
 
 @pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
 def test_an_edited_module_is_no_evidence_of_an_era(workspace, edit):
-    workspace.write({"main.py": GATE, "requirements.txt": "tensorflow==2.15.1"}).fix()
+    files = {"main.py": GATE, "more.py": f"import main\n{GATE}"}
+    workspace.write(files | {"requirements.txt": "tensorflow==2.15.1"}).fix("main.py")
     edited = edit(workspace.read("tf_legacy.py")).encode()
-    workspace.write({"tf_legacy.py": edited, "main.py": workspace.read() + GATE})
+    workspace.write({"tf_legacy.py": edited})
     assert [found["rule"] for found in workspace.report()["findings"]] == ["hard-sigmoid"]
 
 

@@ -17,7 +17,7 @@ assert tf_legacy.keras2_hard_sigmoid
 model = keras.models.load_model("model.keras")
 print("RESULT", model.predict(np.ones((1, 3, 2)), verbose=0).item())
 """
-MORE = "from keras.layers.merge import _Merge\n"
+MORE = "from keras.layers.merge import _Merge\n\nBase = _Merge\n"
 
 
 def test_it_needs_no_change(workspace):
