@@ -4,16 +4,10 @@ import ast
 import copy
 from typing import cast
 
-from codemods.analysis.facts import memoized
 from codemods.analysis.implied import SLICE, each, item, member
 from codemods.analysis.tree import (
-    call_of,
-    dotted,
-    enclosing,
     implied,
-    module_of,
     parent,
-    scope_of,
 )
 
 
@@ -78,32 +72,3 @@ def _augmented(statement: ast.AugAssign) -> ast.expr:
         vars(statement)["result"] = implied(result, target)
     found: ast.expr = vars(statement)["result"]
     return found
-
-
-@memoized
-def later_additions(container: ast.expr) -> list[tuple[ast.expr | None, ast.expr]]:
-    """The keys and values put into a list or dict after it was given a name."""
-    statement = parent(container)
-    if not isinstance(statement, ast.Assign) or not (name := dotted(statement.targets[0])):
-        return []
-    module, last = module_of(container), name.rpartition(".")[2]
-    mentions: list[ast.expr] = [*(module.attributes(last) if "." in name else module.reads(last))]
-    home = enclosing(container, ast.ClassDef) if "." in name else scope_of(container).node
-    added: list[tuple[ast.expr | None, ast.expr]] = []
-    for mention in mentions:
-        scopes = [scope.node for scope in scope_of(mention).outwards()]
-        if dotted(mention) == name and (home is None or home in scopes):
-            added += _addition(mention)
-    return added
-
-
-def _addition(mention: ast.expr) -> list[tuple[ast.expr | None, ast.expr]]:
-    match parent(mention):
-        case ast.Attribute(attr="append" | "insert" | "extend") as method:
-            call = call_of(method)
-            values = call.args[-1:] if call else []
-            return [(None, each(v) if method.attr == "extend" else v) for v in values]
-        case ast.Subscript(ctx=ast.Store()) as target if target.value is mention:
-            value = assigned(target)
-            return [(target.slice, value)] if value else []
-    return []

@@ -2,14 +2,13 @@
 
 import ast
 import re
-from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant
+from codemods.analysis.infer.flows import flows_to
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins, search
-from codemods.analysis.tree import call_given, last_name, parent
-from codemods.analysis.uses import onward
+from codemods.analysis.tree import call_given, last_name, parent, walk
 from codemods.analysis.values import Value
 from codemods.api.aliases import is_tensorflow
 
@@ -40,23 +39,25 @@ GIVE_NO_FLOATS = (
 DTYPE = re.compile(r"(u?int|float|bool|double|string)(\d*|_)")
 
 
-def carriers(parameter: ast.arg) -> Iterator[ast.expr]:
+def carriers(parameter: ast.arg) -> list[ast.expr]:
     """The expressions that have the parameter's dtype, also in the helpers that it is passed to."""
-    seen: set[ast.AST] = {parameter}
-    queue: list[ast.AST] = [parameter]
-    for node in queue:
+
+    def same_dtype(node: ast.expr, path: tuple[object, ...]) -> list[ast.expr] | None:
         call, above = as_call(call_given(node)), parent(node)
-        if isinstance(node, ast.expr) and not isinstance(getattr(node, "ctx", None), ast.Store):
-            yield node
-        later: list[ast.AST]
-        if call and (name := _op(call)):
-            later = [call.node] if name in KEEP_DTYPE and call.written[0].node is node else []
-        elif isinstance(above, ast.BinOp) and not isinstance(above.op, ast.Div):
-            later = [above]
-        else:
-            later = [] if isinstance(above, ast.Return | ast.Lambda) else list(onward(node))
-        queue += [one for one in later if one not in seen]
-        seen.update(later)
+        found.append(node)
+        match above:
+            case ast.Return() | ast.Lambda():
+                return None
+            case ast.Assign(targets):
+                return [*walk(targets, ast.Name)]
+            case ast.Subscript() | ast.BinOp() if not isinstance(getattr(above, "op", 0), ast.Div):
+                return [above]
+        keeps = call and _op(call) in KEEP_DTYPE and call.written[0].node is node
+        return [call.node] if call and keeps else []
+
+    found: list[ast.expr] = []
+    flows_to(parameter, visit=same_dtype)
+    return found
 
 
 def refuses_floats(use: ast.expr) -> bool:

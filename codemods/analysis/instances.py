@@ -17,6 +17,7 @@ from codemods.analysis.values import Value
 from codemods.api.aliases import canonical, is_class, is_tensorflow, lineage, plain
 
 MODEL, LAYER, DATASET = "keras.Model", "keras.layers.Layer", "tensorflow.data.Dataset"
+LOSS, SCHEDULE = "keras.losses.Loss", "keras.optimizers.schedules.LearningRateSchedule"
 METRIC, OPTIMIZER = "keras.metrics.Metric", "keras.optimizers.Optimizer"
 
 # Snapshots hold no return types, so what functions and attributes give is listed here.

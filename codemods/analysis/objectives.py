@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 
 from codemods.analysis.classes import derives_from, find_method
-from codemods.analysis.instances import METRIC
+from codemods.analysis.instances import LOSS, METRIC
 from codemods.analysis.origins import functions, project_class
 from codemods.analysis.outputs import leaves
 from codemods.analysis.tree import Function
 from codemods.analysis.values import Value
-
-LOSS = "keras.losses.Loss"
 
 
 def custom_objectives(given: Value) -> Iterator[tuple[Function, str]]:

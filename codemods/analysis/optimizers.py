@@ -10,7 +10,7 @@ from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import Era, era_of
 from codemods.analysis.facts import memoized
-from codemods.analysis.instances import OPTIMIZER, is_instance
+from codemods.analysis.instances import OPTIMIZER, SCHEDULE, is_instance
 from codemods.analysis.model_calls import is_untraced
 from codemods.analysis.origins import origins
 from codemods.analysis.project import Module
@@ -24,7 +24,6 @@ KINDS = ("SGD", "RMSprop", "Adagrad", "Adadelta", "Adam", "Adamax", "Nadam")
 BY_NAME = {kind.lower(): kind for kind in KINDS}
 LATER_KINDS = ("Ftrl", "AdamW", "Adafactor", "Lion")
 BUILT_IN = tuple(f"keras.optimizers.{kind}" for kind in KINDS + LATER_KINDS)
-SCHEDULE = "keras.optimizers.schedules.LearningRateSchedule"
 SPELT_AS_SECOND = re.compile(r"\.(legacy|optimizer_v2|python|compat\.v1)\.")
 NADAM_DIFFERS = "Nadam takes other first steps than on TensorFlow 2.11 to 2.15; compare a short run"
 FIRST_GENERATION = "the code was written for Keras 2.3 or earlier"

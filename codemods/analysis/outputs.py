@@ -3,11 +3,12 @@
 import ast
 from dataclasses import dataclass
 
-from codemods.analysis.assignments import entries, later_additions
+from codemods.analysis.assignments import entries
 from codemods.analysis.calls import Call, as_call, calls_making
 from codemods.analysis.classes import find_method
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
+from codemods.analysis.infer.containers import contents, held_by
 from codemods.analysis.instances import METRIC, MODEL, is_instance
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origin, origins, project_class
@@ -74,33 +75,19 @@ def _layer_name(tensor: Value) -> str | None:
 
 
 def size(container: Value | None) -> int | None:
-    """The length of a list, tuple or dict that is written out in full."""
-    held = origin(container) if container else None
-    if held is None or not isinstance(held.node, ast.List | ast.Tuple | ast.Dict):
-        return None
-    parts = held.node.keys if isinstance(held.node, ast.Dict) else held.node.elts
-    is_open = any(part is None or isinstance(part, ast.Starred) for part in parts)
-    return None if is_open or later_additions(held.node) else len(parts)
+    """The length of a list, tuple or dict, if that is always the same."""
+    held = held_by(container) if container else None
+    return held.length if held else None
 
 
 def items(container: Value) -> list[Value]:
     """What this origin holds, if it is a list, tuple or dict."""
-    match container.node:
-        case ast.List(elts=held) | ast.Tuple(elts=held) | ast.Dict(values=held):
-            added = [value for _, value in later_additions(container.node)]
-            return [container.at(node) for node in [*held, *added]]
-        case ast.ListComp(elt=one) | ast.DictComp(value=one):
-            return [container.at(one)]
-        case ast.Call():
-            return [container.at(value) for _, value in entries(container.node) or []]
-        case ast.BinOp(left, ast.Add(), right):
-            sides = (found for side in (left, right) for found in origins(container.at(side)))
-            return [item for side in sides if side != container for item in _listed(side)]
-    return []
-
-
-def _listed(value: Value) -> list[Value]:
-    return items(value) if isinstance(value.node, SEQUENCES) else []
+    held = contents(container)
+    return (
+        [entry.value for entry in held.entries if not entry.is_merged]
+        if held and held.kind in (list, tuple, dict)
+        else []
+    )
 
 
 def leaves(nested: Value, depth: int = 4) -> list[Value]:

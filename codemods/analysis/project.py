@@ -19,6 +19,7 @@ from codemods.sources.source import Source, Unreadable
 if TYPE_CHECKING:
     from codemods.analysis.era import Era
 
+MARKER = "# tfmod: converted from Python 2, where / rounded integers down"
 TO_WORDS = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
 
 
@@ -112,6 +113,10 @@ class Module:
             if type(node.value) is str:
                 found[node.value].append(node)
         return dict(found)
+
+    @cached_property
+    def was_python_2(self) -> bool:
+        return MARKER in self.source.text
 
     def release(self) -> None:
         """Free an outdated tree. It is full of cycles, and the garbage collector is off."""

@@ -9,6 +9,10 @@ from codemods.analysis.constants import constant
 from codemods.analysis.facts import memoized
 from codemods.analysis.implied import Each
 from codemods.analysis.instances import DATASET, LAYER, METRIC, MODEL, is_instance, is_unknown
+from codemods.analysis.kinds import (
+    Kind,
+    may_be,
+)
 from codemods.analysis.mentions import mentions
 from codemods.analysis.names import qualified, refers_to
 from codemods.analysis.origins import callers, origins, search
@@ -28,7 +32,6 @@ from codemods.analysis.tree import (
 )
 from codemods.analysis.uses import uses
 from codemods.analysis.values import Value
-from codemods.api.aliases import is_class, is_tensorflow
 
 COMPILE = "tensorflow.function"
 KERAS_STEPS = {
@@ -182,7 +185,9 @@ def graph_control_flow(node: ast.AST) -> ast.For | ast.While | ast.If | None:
         if isinstance(above, ast.For) and not contains(above.iter, node):
             if _iterates_in_graph(Value(above.iter)):
                 return above
-        elif isinstance(above, ast.While | ast.If) and may_be_tensor(Value(above.test)):
+        elif isinstance(above, ast.While | ast.If) and may_be(
+            Value(above.test), Kind.TENSOR | Kind.VARIABLE
+        ):
             return above
     return None
 
@@ -197,7 +202,9 @@ def _iterates_in_graph(items: Value) -> bool:
     for found in search(items, wrapped):
         match found.node:
             case ast.Call(func=ast.Name("range"), args=args):
-                if any(may_be_tensor(found.at(argument)) for argument in args):
+                if any(
+                    may_be(found.at(argument), Kind.TENSOR | Kind.VARIABLE) for argument in args
+                ):
                     return True
             case ast.Call(func=ast.Name() | ast.Attribute(attr="items" | "values" | "keys")) if (
                 not qualified(found.node.func)
@@ -206,42 +213,3 @@ def _iterates_in_graph(items: Value) -> bool:
             case ast.Call() | ast.arg() | ast.Attribute() | ast.Subscript() | Each():
                 return True
     return False
-
-
-def may_be_tensor(value: Value) -> bool:
-    """Whether anything shows that the value is computed from a tensor."""
-    return any(_is_tensor(found) for found in search(value, _operands))
-
-
-def _is_tensor(value: Value) -> bool:
-    if call := as_call(value):
-        name = call.name or ""
-        is_function = is_tensorflow(name) and not is_class(name) and "executing" not in name
-        return is_function or call.calls("tensorflow.Variable") or _is_layer_call(call)
-    return isinstance(value.node, ast.arg) and _has_tensor_spec(value.node)
-
-
-def _is_layer_call(call: Call) -> bool:
-    return is_instance(call.at(call.node.func), LAYER, METRIC, "keras.losses.Loss")
-
-
-def _has_tensor_spec(parameter: ast.arg) -> bool:
-    decorators = getattr(function_of(parameter), "decorator_list", [])
-    return any(keyword.arg == "input_signature" for keyword in walk(decorators, ast.keyword))
-
-
-def _operands(value: Value) -> list[Value]:
-    match value.node:
-        case ast.Compare(ops=[ast.Is() | ast.IsNot() | ast.In() | ast.NotIn()]):
-            parts = []
-        case ast.Compare(left=left, comparators=others):
-            parts = [left, *others]
-        case ast.BinOp(left=left, right=right):
-            parts = [left, right]
-        case ast.UnaryOp(operand=inner) | ast.Subscript(value=inner) | Each(value=inner):
-            parts = [inner]
-        case ast.Call(func=ast.Name("range" | "enumerate" | "zip" | "abs"), args=args):
-            parts = args
-        case _:
-            parts = []
-    return [value.at(part) for part in parts]

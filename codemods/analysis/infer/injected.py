@@ -1,6 +1,7 @@
 """Values that a library hands to the program: command line options, and pytest's parameters."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator
 
 from codemods.analysis.facts import fact
@@ -13,15 +14,17 @@ from codemods.analysis.tree import (
     Function,
     call_given,
     call_of,
+    dotted,
     function_of,
     last_name,
     module_of,
     parent,
 )
-from codemods.analysis.values import Value, returned, yielded
+from codemods.analysis.values import Unknown, Value, returned, yielded
 
 FLAG_KINDS = ("string", "integer", "float", "bool", "boolean", "enum", "list", "multi_string")
 DEFINE = tuple(f"DEFINE_{kind}" for kind in FLAG_KINDS)
+FLAG_TYPES: dict[str | None, str] = {"DEFINE_integer": "int", "DEFINE_float": "float"}
 ADD = ("add_argument", "add_option")
 SWITCHES = {"store_true": (False, True), "store_false": (True, False)}
 PARSE = ("parse_args", "parse_known_args", "parse_intermixed_args")
@@ -34,16 +37,40 @@ def is_parsed_options(node: ast.AST) -> bool:
 
 
 def option_values(near: Module, name: str, definers: tuple[str, ...] = ADD) -> list[Value]:
-    """What the code shows of an option: its default and its choices. Users may give anything.
+    """What the code shows of an option: its default and its choices. Users may give anything."""
+    options = _options_named(near, name, definers)
+    return [Value(node) for option in options for node in _shown_values(option, name)]
 
-    Scripts often each have their own `--output`, so a file's own definition outranks the others.
-    """
-    found = _options(near, definers).get(name)
-    if found is None:
-        modules = dict.fromkeys(m for word in definers for m in near.project.mentioning(word, near))
-        related = [m for m in modules if definers != ADD or _are_linked(near, m)]
-        found = [node for module in related for node in _options(module, definers).get(name, [])]
-    return [Value(node) for node in found]
+
+def _options_named(near: Module, name: str, definers: tuple[str, ...]) -> list[ast.Call]:
+    """Scripts often each have their own `--output`, so a file's own outranks the others."""
+    if own := _options(near, definers).get(name):
+        return own
+    modules = dict.fromkeys(m for word in definers for m in near.project.mentioning(word, near))
+    defining = (module for module in modules if name in _options(module, definers))
+    related = (m for m in defining if definers != ADD or _are_linked(near, m))
+    return [option for module in related for option in _options(module, definers)[name]]
+
+
+def option_type(origin: Value) -> str | None:
+    """The builtin, such as `float`, that the text given for this option is converted with."""
+    node = origin.node
+    if not isinstance(origin, Unknown) or not isinstance(node, ast.Attribute):
+        return None
+    definers = DEFINE if qualified(node) else ADD
+    types = {
+        _declared_type(option) for option in _options_named(module_of(node), node.attr, definers)
+    }
+    return types.pop() if len(types) == 1 else None
+
+
+def _declared_type(option: ast.Call) -> str | None:
+    given = {keyword.arg: keyword.value for keyword in option.keywords}
+    if "nargs" in given or "action" in given:
+        return None
+    return FLAG_TYPES.get(last_name(option.func)) or (
+        dotted(given["type"]) if "type" in given else None
+    )
 
 
 def _are_linked(first: Module, second: Module) -> bool:
@@ -52,15 +79,15 @@ def _are_linked(first: Module, second: Module) -> bool:
 
 
 @fact
-def _options(module: Module, definers: tuple[str, ...]) -> dict[str, list[ast.expr]]:
-    found: dict[str, list[ast.expr]] = {}
+def _options(module: Module, definers: tuple[str, ...]) -> dict[str, list[ast.Call]]:
+    found = defaultdict(list)
     for word in definers:
         for call in filter(None, map(call_of, [*module.attributes(word), *module.reads(word)])):
-            found.setdefault(_destination(call), []).extend(_shown_values(call))
+            found[_destination(call)].append(call)
     for call in filter(None, map(call_of, module.attributes("set_defaults"))):
         for keyword in call.keywords:
-            found.setdefault(keyword.arg or "", []).append(keyword.value)
-    return found
+            found[keyword.arg or ""].append(call)
+    return dict(found)
 
 
 def _destination(option: ast.Call) -> str:
@@ -75,8 +102,10 @@ def _destination(option: ast.Call) -> str:
     return long.lstrip("-").replace("-", "_")
 
 
-def _shown_values(option: ast.Call) -> Iterator[ast.expr]:
+def _shown_values(option: ast.Call, name: str) -> Iterator[ast.expr]:
     given = {keyword.arg: keyword.value for keyword in option.keywords}
+    if last_name(option.func) == "set_defaults":
+        given = {"default": given[name]}
     if last_name(option.func) in DEFINE:
         roles = ["name", "default", "choices"][
             : 3 if last_name(option.func) == "DEFINE_enum" else 2
@@ -96,7 +125,7 @@ def injected(function: Function, name: str) -> list[Value]:
     found: list[Value] = []
     for call in _decorator_calls(function, "click.option", "click.argument"):
         if _destination(call) == name:
-            found += [*map(Value, _shown_values(call)), Value(once(call, Outside, Outside))]
+            found += [*map(Value, _shown_values(call, name)), Value(once(call, Outside, Outside))]
     for call in _decorator_calls(function, "pytest.mark.parametrize"):
         if name in (names := _parametrized(call)):
             case = Value(call.args[1]).each()

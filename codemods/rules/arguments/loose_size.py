@@ -12,9 +12,12 @@ from codemods.analysis.constants import constant
 from codemods.analysis.custom_layers import layer_method
 from codemods.analysis.infer.openness import why_open
 from codemods.analysis.instances import LAYER, is_instance
+from codemods.analysis.kinds import (
+    Kind,
+    may_be,
+)
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins
-from codemods.analysis.scalars import may_be_float
 from codemods.analysis.tree import last_name, span
 from codemods.analysis.values import Value
 from codemods.edits import add_argument, code, replace
@@ -48,7 +51,7 @@ def lone_number(call: Call) -> Iterator[Finding]:
 def float_count(call: Call) -> Iterator[Finding]:
     name = next(name for layer, name in COUNTS.items() if call.calls(layer))
     count = call.argument(name)
-    if count and may_be_float(count):
+    if count and may_be(count, Kind.FLOAT):
         fix = Fix(replace(count, code("int({count})", count=count)))
         layer = str(call.name).rpartition(".")[2]
         yield Finding(count, f"{layer} no longer rounds its {name} down; pass an int", fix)

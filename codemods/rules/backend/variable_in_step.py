@@ -14,8 +14,8 @@ from codemods.analysis.classes import class_of_method, derives_from
 from codemods.analysis.era import era_of
 from codemods.analysis.facts import fact
 from codemods.analysis.graph_mode import programs_of
-from codemods.analysis.instances import LAYER
-from codemods.analysis.objectives import LOSS, custom_objectives
+from codemods.analysis.instances import LAYER, LOSS
+from codemods.analysis.objectives import custom_objectives
 from codemods.analysis.origins import callers
 from codemods.analysis.project import Module
 from codemods.analysis.tree import Function, call_given, function_of, last_name, module_of, parent

@@ -7,7 +7,10 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call
-from codemods.analysis.keras_variables import may_be_keras_variable
+from codemods.analysis.kinds import (
+    Kind,
+    may_be,
+)
 from codemods.analysis.origins import origins
 from codemods.analysis.placement import unused_name
 from codemods.analysis.tree import parent
@@ -38,7 +41,7 @@ def update(call: Call) -> Iterator[Finding]:
     function = next(name for name in METHODS if call.calls(name))
     if variable is None or is_plain_variable(variable):
         return
-    if function.startswith("keras") or may_be_keras_variable(variable):
+    if function.startswith("keras") or may_be(variable, Kind.WEIGHT):
         value = value or call.argument("increment", "decrement")
         method, short = METHODS[function], function.rpartition(".")[2]
         new = code(f"{{variable}}.{method}({{value}})", variable=variable, value=value or "")

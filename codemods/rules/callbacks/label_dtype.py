@@ -12,10 +12,10 @@ from codemods.analysis.calls import Call, as_call
 from codemods.analysis.classes import library_bases, own_method, self_parameter
 from codemods.analysis.dtypes import carriers, refuses_floats, shown_dtypes
 from codemods.analysis.era import era_of
-from codemods.analysis.instances import is_instance, is_within_reach
+from codemods.analysis.instances import LOSS, is_instance, is_within_reach
 from codemods.analysis.model_calls import calls_on, on_model
 from codemods.analysis.names import qualified
-from codemods.analysis.objectives import LOSS, custom_objectives
+from codemods.analysis.objectives import custom_objectives
 from codemods.analysis.origins import origins, project_class
 from codemods.analysis.tree import Function, call_given, last_name, module_of, parent, text_of, walk
 from codemods.analysis.uses import reads_of

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
-from codemods.analysis.instances import METRIC
+from codemods.analysis.instances import LOSS, METRIC
 from codemods.analysis.positions import hides_positions
 from codemods.analysis.tree import text_of
 from codemods.edits import name_argument
@@ -17,7 +17,6 @@ from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("loss-positions", __doc__)
 
-LOSS = "keras.losses.Loss"
 REDUCTIONS = ("auto", "none", "sum", "sum_over_batch_size")
 
 

@@ -8,9 +8,12 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Argument, Call
 from codemods.analysis.era import era_of
+from codemods.analysis.kinds import (
+    Kind,
+    may_be,
+)
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins
-from codemods.analysis.scalars import may_be_text
 from codemods.edits import Quoted, name_argument, replace
 from codemods.rule import Finding, Fix, Rule
 
@@ -51,4 +54,4 @@ def starts_with_name(call: Call, given: list[Argument]) -> bool:
         isinstance(o.node, ast.Tuple | ast.List) for o in origins(given[0])
     ):
         return False
-    return "shape" in keywords or may_be_text(given[0]) or era_of(call.node).is_legacy
+    return "shape" in keywords or may_be(given[0], Kind.TEXT) or era_of(call.node).is_legacy

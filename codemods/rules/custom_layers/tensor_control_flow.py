@@ -13,11 +13,10 @@ from codemods.analysis.classes import own_method
 from codemods.analysis.control_flow import needs_autograph
 from codemods.analysis.custom_layers import is_dynamic
 from codemods.analysis.era import era_of
-from codemods.analysis.instances import LAYER, METRIC
+from codemods.analysis.instances import LAYER, LOSS, METRIC
 from codemods.analysis.mentions import mentions
 from codemods.analysis.model_calls import FITTING, on_model
 from codemods.analysis.names import qualified
-from codemods.analysis.objectives import LOSS
 from codemods.analysis.origins import functions
 from codemods.analysis.outputs import leaves
 from codemods.analysis.support_copies import is_support, support_name

@@ -12,11 +12,7 @@ from codemods.analysis.classes import own_method
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.instances import LAYER
-from codemods.analysis.keras_variables import (
-    is_keras_variable,
-    is_weight_list,
-    may_be_keras_variable,
-)
+from codemods.analysis.kinds import Kind, is_weight, is_weight_list, may_be
 from codemods.analysis.origins import origins
 from codemods.analysis.placement import unused_name
 from codemods.analysis.tree import call_of, parent, walk
@@ -49,9 +45,7 @@ OF_TF_VARIABLE = (
 def dtype_member(node: ast.Attribute) -> Iterator[Finding]:
     for found in origins(node.value):
         match found.node:
-            case ast.Attribute(value=weight, attr="dtype") if may_be_keras_variable(
-                found.at(weight)
-            ):
+            case ast.Attribute(value=weight, attr="dtype") if may_be(found.at(weight), Kind.WEIGHT):
                 fix = Fix(
                     replace(node.value, code("$tensorflow.as_dtype({dtype})", dtype=node.value))
                 )
@@ -71,7 +65,7 @@ def initializer_dtype(cls: ast.ClassDef) -> Iterator[Finding]:
 
 @rule.on_call("keras.backend.dtype")
 def backend_dtype(call: Call) -> Iterator[Finding]:
-    if (weight := call.argument("x")) and may_be_keras_variable(weight):
+    if (weight := call.argument("x")) and may_be(weight, Kind.WEIGHT):
         fix = Fix(replace(call, code("$tensorflow.as_dtype({weight}.dtype).name", weight=weight)))
         yield Finding(call, f"{CAUSE}, so K.dtype fails on it; read its .dtype", fix)
 
@@ -96,7 +90,7 @@ def packed(call: Call) -> Iterator[Finding]:
         listed = call.written[0]
         if isinstance(listed.node, ast.List | ast.Tuple):
             yield from as_tensors(call, [listed.at(item) for item in listed.node.elts])
-        elif str(call.name).endswith("stack") and may_be_keras_variable(listed.each()):
+        elif str(call.name).endswith("stack") and may_be(listed.each(), Kind.WEIGHT):
             each = unused_name("weight", call.node)
             form = f"[$tensorflow.convert_to_tensor({each}) for {each} in {{weights}}]"
             fix = Fix(replace(listed, code(form, weights=listed)))
@@ -107,7 +101,9 @@ def as_tensors(call: Call, operands: Sequence[Value]) -> Iterator[Finding]:
     spelt = (
         one for one in operands if isinstance(one.node, ast.Name | ast.Attribute | ast.Subscript)
     )
-    for weight in [] if era_of(call.node).is_current else filter(may_be_keras_variable, spelt):
+    for weight in (
+        [] if era_of(call.node).is_current else (one for one in spelt if may_be(one, Kind.WEIGHT))
+    ):
         fix = Fix(replace(weight, code("$tensorflow.convert_to_tensor({weight})", weight=weight)))
         name = str(call.name).rpartition(".")[2]
         yield Finding(weight, f"{CAUSE}, so {name} refuses it; convert it to a tensor", fix)
@@ -116,7 +112,7 @@ def as_tensors(call: Call, operands: Sequence[Value]) -> Iterator[Finding]:
 @rule.on_attribute("get_shape", "value", *OF_TF_VARIABLE)
 def member(node: ast.Attribute) -> Iterator[Finding]:
     call, weight = call_of(node), node.value
-    if (node.attr == "value" and not call) or not may_be_keras_variable(weight):
+    if (node.attr == "value" and not call) or not may_be(weight, Kind.WEIGHT):
         return
     if node.attr == "get_shape" and call:
         fix = Fix(replace(call, code("{weight}.shape", weight=weight)))
@@ -126,14 +122,14 @@ def member(node: ast.Attribute) -> Iterator[Finding]:
     else:
         inner = Fix(replace(weight, code("{weight}.value", weight=weight)))
         message = f"{CAUSE}; use .value.{node.attr}"
-        yield Finding(node, message, inner if is_keras_variable(weight) else None)
+        yield Finding(node, message, inner if is_weight(weight) else None)
 
 
 @rule.on_keyword("read_value", "use_locking")
 def assign_option(node: ast.keyword) -> Iterator[Finding]:
     call = as_call(parent(node))
     if call and call.receiver and str(call.method).startswith("assign"):
-        if may_be_keras_variable(call.receiver):
+        if may_be(call.receiver, Kind.WEIGHT):
             fix = Fix(drop_argument(Argument(call, node)))
             yield Finding(node, f"{CAUSE}, and {call.method} takes no {node.arg}; remove it", fix)
 
@@ -143,7 +139,7 @@ def truth(cls: ast.ClassDef) -> Iterator[Finding]:
     """A variable of TensorFlow 1 was always true, so `if self.bias` asked whether there is one."""
     if not era_of(cls).since("2.0"):
         tested = filter(is_tested, walk(cls, ast.Attribute))
-        yield from map(as_condition, filter(is_keras_variable, tested))
+        yield from map(as_condition, filter(is_weight, tested))
 
 
 def as_condition(node: ast.Attribute) -> Finding:
@@ -169,7 +165,7 @@ def is_tested(node: ast.AST) -> bool:
 @rule.on_method("tensorflow.GradientTape.watch", f"{AVERAGES}.apply", f"{AVERAGES}.average")
 def watched(call: Call) -> Iterator[Finding]:
     watched = call.argument("tensor", "var_list", "var")
-    if watched and is_keras_variable(watched):
+    if watched and is_weight(watched):
         new = code("{weight}.value", weight=watched)
     elif watched and is_weight_list(watched):
         each = unused_name("weight", call.node)

@@ -7,14 +7,15 @@ network, or take a gradient for. The fix passes the `tf.Variable` that each weig
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call
-from codemods.analysis.keras_variables import (
-    is_keras_variable,
+from codemods.analysis.kinds import (
+    Kind,
+    is_weight,
     is_weight_list,
-    may_be_keras_variable,
+    may_be,
+    operands,
 )
 from codemods.analysis.origins import callers, search
 from codemods.analysis.placement import unused_name
-from codemods.analysis.scalars import operands
 from codemods.analysis.tracing import entries_to
 from codemods.analysis.tree import module_of
 from codemods.analysis.values import Value
@@ -29,14 +30,14 @@ MESSAGE = "a Keras weight now enters a tf.function as a plain tensor; pass its .
 
 @rule.on_method(".assign", ".assign_add", ".assign_sub")
 def assigned(call: Call) -> Iterator[Finding]:
-    if call.receiver and may_be_keras_variable(call.receiver):
+    if call.receiver and may_be(call.receiver, Kind.WEIGHT):
         yield from passed_in(call, assumes=None)
 
 
 @rule.on_method(".gradient")
 def differentiated(call: Call) -> Iterator[Finding]:
     wanted, home = call.argument("sources", position=1), module_of(call.node)
-    if wanted and (may_be_keras_variable(wanted) or any(map(is_weight_list, joined(wanted)))):
+    if wanted and (may_be(wanted, Kind.WEIGHT) or any(map(is_weight_list, joined(wanted)))):
         # An optimizer finds a weight's constraint on Keras's wrapper alone.
         is_constrained = any(home.project.mentioning(word, home) for word in CONSTRAINTS)
         assumes = "none of these weights has a constraint" if is_constrained else None
@@ -48,7 +49,7 @@ def passed_in(use: Call, assumes: str | None) -> Iterator[Finding]:
     calls = (as_call(frame.site) for function in compiled for frame in callers(function))
     for given in (argument for call in calls if call for argument in call.written):
         are_weights = list(map(is_weight_list, joined(given)))
-        if is_keras_variable(given):
+        if is_weight(given):
             new = code("{weight}.value", weight=given)
         elif any(are_weights):
             each = unused_name("weight", given.node)

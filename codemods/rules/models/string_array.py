@@ -9,10 +9,13 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.constants import constant
+from codemods.analysis.kinds import (
+    Kind,
+    may_be,
+)
 from codemods.analysis.model_classes import class_names
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins, search
-from codemods.analysis.scalars import may_be_text
 from codemods.analysis.tree import last_name
 from codemods.analysis.values import Value
 from codemods.edits import code, replace
@@ -57,7 +60,7 @@ def arrays_in(data: Value) -> Iterator[Value]:
     found = origins(data)[0]
     match found.node:
         case ast.Dict(values=parts) | ast.List(elts=parts) | ast.Tuple(elts=parts):
-            is_text = not isinstance(found.node, ast.Dict) and may_be_text(found.each())
+            is_text = not isinstance(found.node, ast.Dict) and may_be(found.each(), Kind.TEXT)
             if len(origins(data)) == 1 and not is_text:
                 yield from (found.at(part) for part in parts if not isinstance(part, ast.Starred))
                 return
@@ -66,7 +69,7 @@ def arrays_in(data: Value) -> Iterator[Value]:
 
 def holds_strings(value: Value) -> bool:
     if isinstance(value.node, ast.List | ast.ListComp):
-        return may_be_text(value.each())
+        return may_be(value.each(), Kind.TEXT)
     return any(map(makes_strings, search(value, same_type)))
 
 
@@ -92,7 +95,7 @@ def makes_strings(value: Value) -> bool:
     dtype = call.argument("dtype", position=1)
     if dtype:
         return is_string_type(dtype)
-    return may_be_text(call.written[0]) or holds_text(call.written[0])
+    return may_be(call.written[0], Kind.TEXT) or holds_text(call.written[0])
 
 
 def holds_text(value: Value) -> bool:
@@ -105,7 +108,7 @@ def holds_text(value: Value) -> bool:
             return [found.at(found.node.left), found.at(found.node.right)]
         return [found.each()] if isinstance(found.node, ast.List | ast.Tuple | ast.ListComp) else []
 
-    return any(may_be_text(found) or makes_strings(found) for found in search(value, items))
+    return any(may_be(found, Kind.TEXT) or makes_strings(found) for found in search(value, items))
 
 
 def is_string_type(dtype: Value) -> bool:

@@ -11,7 +11,9 @@ from collections.abc import Iterator
 from codemods.analysis.calls import Call, as_call
 from codemods.analysis.graph_mode import programs_of
 from codemods.analysis.instances import is_instance
-from codemods.analysis.keras_variables import is_weight_list
+from codemods.analysis.kinds import (
+    is_weight_list,
+)
 from codemods.analysis.model_calls import on_model
 from codemods.analysis.origins import origins, search
 from codemods.analysis.tree import module_of, walk

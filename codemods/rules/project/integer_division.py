@@ -8,7 +8,8 @@ While that comment stands, each is fixed if both sides are known integers or the
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.division import divisions_that_may_change, is_a_count, is_integer, is_marked
+from codemods.analysis.division import divisions_that_may_change, is_a_count
+from codemods.analysis.kinds import Kind, must_be
 from codemods.analysis.project import Module
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
@@ -18,10 +19,14 @@ rule = Rule("integer-division", __doc__)
 
 @rule.on_module
 def divisions(module: Module) -> Iterator[Finding]:
-    for node in divisions_that_may_change(module) if is_marked(module) else []:
+    if not module.was_python_2:
+        return
+    for node in divisions_that_may_change(module):
         is_augmented = isinstance(node, ast.AugAssign)
         left, right = (node.target, node.value) if is_augmented else (node.left, node.right)  # type: ignore[union-attr]
-        if not is_augmented and (is_a_count(node) or (is_integer(left) and is_integer(right))):
+        if not is_augmented and (
+            is_a_count(node) or all(must_be(side, Kind.INT) for side in (left, right))
+        ):
             fix = Fix(replace(node, code("{left} // {right}", left=left, right=right)))
             yield Finding(node, "Python 2 rounded this division down; write //", fix, silent=True)
         else:

@@ -19,10 +19,13 @@ from codemods.analysis.compat_v1 import (
 from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.graph_mode import is_tf1_graph, programs_of
+from codemods.analysis.kinds import (
+    Kind,
+    may_be,
+)
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import functions, origins
 from codemods.analysis.references import Reference
-from codemods.analysis.scalars import may_be_none, may_be_text
 from codemods.analysis.tree import call_of, module_of, parent, text_of
 from codemods.analysis.values import Value, returned
 from codemods.api.aliases import is_module, plain
@@ -136,7 +139,9 @@ def matters_to_graph(reference: Reference) -> bool:
 def means_the_same(name: str, call: ast.Call) -> bool:
     if name == "tensorflow.device":
         devices = origins(call.args[0]) if call.args else ()
-        return bool(devices) and all(may_be_text(one) or may_be_none(one) for one in devices)
+        return bool(devices) and all(
+            may_be(one, Kind.TEXT) or may_be(one, Kind.NONE) for one in devices
+        )
     return name == "tensorflow.where" and selects_elements(call)
 
 

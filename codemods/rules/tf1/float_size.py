@@ -4,8 +4,12 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
+from codemods.analysis.kinds import (
+    Kind,
+    may_be,
+    operands,
+)
 from codemods.analysis.origins import search
-from codemods.analysis.scalars import may_be_float, may_be_none, operands
 from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
@@ -21,8 +25,12 @@ rule = Rule("float-size", __doc__)
 def static_shape(call: Call) -> Iterator[Finding]:
     shape = call.argument("shape", "dims", position=0 if call.method == "set_shape" else None)
     for size in dict.fromkeys(sizes_in(shape)) if shape else ():
-        if may_be_float(Value(size)):
-            fix = None if may_be_none(size) else Fix(replace(size, code("int({size})", size=size)))
+        if may_be(Value(size), Kind.FLOAT):
+            fix = (
+                None
+                if may_be(size, Kind.NONE)
+                else Fix(replace(size, code("int({size})", size=size)))
+            )
             yield Finding(size, "a shape no longer takes a float as a size; pass an int", fix)
 
 

@@ -16,7 +16,9 @@ from codemods.analysis.constants import constant
 from codemods.analysis.era import era_of
 from codemods.analysis.graph_mode import programs_of
 from codemods.analysis.instances import LAYER, METRIC, OPTIMIZER, classes_of, is_instance
-from codemods.analysis.keras_variables import LAYER_WEIGHTS, ONLY_KERAS_LISTS, WEIGHT_LISTS
+from codemods.analysis.kinds import (
+    listed,
+)
 from codemods.analysis.names import qualified, refers_to
 from codemods.analysis.origins import origins
 from codemods.analysis.placement import unused_name
@@ -49,7 +51,7 @@ def is_keras(value: Value | ast.AST) -> bool:
     return any(derives_from(c, LAYER) and not derives_from(c, V1_LAYER, V1_CELL) for c in classes)
 
 
-@rule.on_attribute(*WEIGHT_LISTS, *ONLY_KERAS_LISTS)
+@rule.on_attribute(*listed("weight_lists"), *listed("keras_weight_lists"))
 def list_of_variables(node: ast.Attribute) -> Iterator[Finding]:
     if type(node.ctx) is not ast.Load or not is_beside_session(node) or not is_keras(node.value):
         return
@@ -67,7 +69,7 @@ def takes_wrappers(use: ast.expr) -> bool:
     return False
 
 
-@rule.on_attribute(*LAYER_WEIGHTS)
+@rule.on_attribute(*listed("layer_weights"))
 def one_variable(node: ast.Attribute) -> Iterator[Finding]:
     if type(node.ctx) is not ast.Load or not is_beside_session(node):
         return

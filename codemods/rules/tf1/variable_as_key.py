@@ -12,7 +12,10 @@ from codemods.analysis.calls import as_call
 from codemods.analysis.era import era_of
 from codemods.analysis.graph_mode import programs_of
 from codemods.analysis.implied import Each
-from codemods.analysis.keras_variables import is_keras_variable, is_weight_list
+from codemods.analysis.kinds import (
+    is_weight,
+    is_weight_list,
+)
 from codemods.analysis.origins import origins, search
 from codemods.analysis.project import Module
 from codemods.analysis.reaching import definitions
@@ -123,7 +126,7 @@ def is_variable(value: Value | ast.AST) -> bool:
     node = value.node if isinstance(value, Value) else value
     if not isinstance(node, ast.Name | ast.Attribute | ast.Subscript | Each):
         return False
-    return is_keras_variable(value) or all(map(is_made_variable, origins(value)))
+    return is_weight(value) or all(map(is_made_variable, origins(value)))
 
 
 def is_made_variable(found: Value) -> bool:

@@ -7,15 +7,20 @@ import ast
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call
+from codemods.analysis.kinds import (
+    Kind,
+    may_be,
+)
 from codemods.analysis.model_calls import doubt_about, on_model
 from codemods.analysis.names import refers_to
 from codemods.analysis.origins import origins
-from codemods.analysis.scalars import ROUNDING, may_be_float, may_be_none
 from codemods.analysis.values import Value
 from codemods.edits import code, replace
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("fractional-steps", __doc__)
+
+ROUNDING = ("numpy.ceil", "numpy.floor", "numpy.round", "numpy.around", "numpy.rint")
 
 
 @rule.on_method(".fit", ".evaluate", ".predict")
@@ -23,11 +28,15 @@ def steps(written: Call) -> Iterator[Finding]:
     call = on_model(written) if written.node.keywords else None
     for name in ("steps_per_epoch", "validation_steps", "steps"):
         given = call.argument(name) if call else None
-        if given is None or not may_be_float(given):
+        if given is None or not may_be(given, Kind.FLOAT):
             continue
         is_whole = all(map(is_rounded, origins(given)))
         new = code("int({n})" if is_whole else "$math.ceil({n})", n=given)
-        fix = None if may_be_none(given) else Fix(replace(given, new), assumes=doubt_about(written))
+        fix = (
+            None
+            if may_be(given, Kind.NONE)
+            else Fix(replace(given, new), assumes=doubt_about(written))
+        )
         yield Finding(given, f"{name} must be an integer today; round it up", fix)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call, calls_making
 from codemods.analysis.era import era_of
-from codemods.analysis.instances import is_instance, is_within_reach
+from codemods.analysis.instances import LOSS, is_instance, is_within_reach
 from codemods.analysis.model_calls import on_model
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins, search
@@ -20,7 +20,6 @@ from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("number-list", __doc__)
 
-LOSS = "keras.losses.Loss"
 METHODS = ("fit", "evaluate", "predict", "train_on_batch", "test_on_batch", "predict_on_batch")
 OF_ANY_TYPE = ("tolist", "to_list")
 GIVE_LISTS = (*OF_ANY_TYPE, "texts_to_sequences")

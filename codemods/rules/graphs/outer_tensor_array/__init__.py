@@ -15,9 +15,10 @@ results of several calls, and a function whose callers are not all known.
 from collections.abc import Iterator
 
 from codemods.analysis.calls import Call, as_call
+from codemods.analysis.kinds import Kind, may_be
 from codemods.analysis.origins import origins
 from codemods.analysis.tensor_arrays import constructors_of
-from codemods.analysis.tracing import is_traced, may_be_tensor
+from codemods.analysis.tracing import is_traced
 from codemods.analysis.tree import function_of
 from codemods.rule import Finding, Rule
 from codemods.rules.graphs.obstacles import Immovable
@@ -54,6 +55,6 @@ def needs_graph_array(access: Call) -> bool:
     if index is None:
         return False
     is_size = any(call and call.method == "size" for call in map(as_call, origins(index)))
-    if is_size or may_be_tensor(index):
+    if is_size or may_be(index, Kind.TENSOR | Kind.VARIABLE):
         return True
     return access.method != "read" and is_in_graph_block(access.node)
