@@ -57,7 +57,7 @@ def spliced(raw: str, splices: Iterable[Splice]) -> str:
 
     def in_raw(splice: Splice) -> Splice:
         start, end = (offset + bisect_left(pairs, offset) for offset in splice[:2])
-        nearest = LINE_END.search(raw, start) or LINE_END.search(raw)
+        nearest = "\n" in splice.text and (LINE_END.search(raw, start) or LINE_END.search(raw))
         return Splice(start, end, splice.text.replace("\n", nearest[0] if nearest else "\n"))
 
     return apply_splices(raw, map(in_raw, splices))
@@ -101,10 +101,20 @@ class Source:
 
     def offset(self, line: int, byte_column: int) -> int:
         """Where an `ast` position is in `text`."""
-        column = byte_column
-        if not self.text.isascii():
-            column = len(self.line(line).encode()[:byte_column].decode())
-        return self.line_starts[line - 1] + column
+        extra_bytes = bisect_left(self._continuation_bytes.get(line, ()), byte_column)
+        return self.line_starts[line - 1] + byte_column - extra_bytes
+
+    @cached_property
+    def _continuation_bytes(self) -> dict[int, list[int]]:
+        """For each line that is not ASCII, the UTF-8 columns at which no character starts."""
+        if self.text.isascii():
+            return {}
+        lines = enumerate(self.text.encode(errors="surrogatepass").split(b"\n"), 1)
+        return {
+            number: [found.start() for found in re.finditer(b"[\x80-\xbf]", line)]
+            for number, line in lines
+            if not line.isascii()
+        }
 
     def place(self, offset: int) -> Place:
         line = bisect_right(self.line_starts, offset)
