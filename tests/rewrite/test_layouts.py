@@ -12,7 +12,8 @@ from codemods import edits
 from codemods.analysis.calls import Call
 from codemods.edits import code
 from codemods.rewrite.batch import Batch
-from codemods.rewrite.render import render
+from codemods.rewrite.render import FileChange, render
+from codemods.rewrite.spelling import Import
 
 seeded = settings(
     derandomize=True, deadline=None, max_examples=120, database=None, phases=["generate"]
@@ -197,3 +198,32 @@ def test_a_stray_byte_in_a_comment_stays(workspace):
     head = b"import keras\nkeras.optimizers.SGD(\n    0.1,  # caf\xe9\n"
     workspace.write(head + b"    decay=0\n)\n").fix("--from", "2.4")
     assert b"0.1  # caf\xe9\n)" in (workspace.folder / "main.py").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("frame", "expected"),
+    [("[{}f(é)]", "1 - é"), ("g({}f(é))", "1 - é"), ("[{}0] * f(é)", "(1 - é)")],
+)
+def test_parentheses_are_right_in_a_statement_too_long_to_parse_for_each_fix(frame, expected):
+    before = frame.format("'é', " * 1000)
+    module = module_from(before)
+    call = Call(call_to("f", module))
+    after = applied(module, [edits.replace(call, code("1 - {x}", x=call.written[0]))])
+    assert after == before.replace("f(é)", expected)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "from math import (\n    pi,  # why\n)\n",
+            "from math import (\n    pi,  # why\n    e,\n)\n",
+        ),
+        ("from math import pi  # why\n", "from math import pi, e  # why\n"),
+    ],
+)
+def test_an_added_import_follows_the_layout_of_its_statement(before, after):
+    module = module_from(before)
+    batch = Batch(module.project)
+    batch.add({module.path: FileChange(imports={Import("math", "e", "e")})})
+    assert batch.sources()[0].text == after
