@@ -196,6 +196,20 @@ REPORTED = {
     "a default": APPEND.replace("out):", f"out={GROWING}):") + "fill(2)\n",
     "assigned by a helper in the loop": METHOD.replace("self.out = self.out.write", "self.note")
     + "    def note(self, i, x):\n        self.out = self.out.write(i, x)\nSquares(3).fill(2)\n",
+    "a global that the function hides": f"""
+        out = {GROWING}
+        def collect():
+            result = out
+            for i in tf.range(3):
+                result = result.write(result.size(), i)
+            return result.stack()
+        @tf.function
+        def fill():
+            out = 1
+            out = out + collect()
+            return out
+        fill()
+        """,
     "read at a tensor": """
         @tf.function
         def total(values):

@@ -7,14 +7,12 @@ from codemods.analysis.calls import Argument, Call, calls_making
 from codemods.analysis.classes import class_of_method, self_parameter
 from codemods.analysis.names import qualified
 from codemods.analysis.placement import free_names, is_pure, means_the_same_at
-from codemods.analysis.reaching import definitions
+from codemods.analysis.reaching import definitions, definitions_at
 from codemods.analysis.tree import (
     contains,
-    dotted,
     function_of,
     last_name,
     module_of,
-    parent,
     scope_of,
     statement_of,
     walk,
@@ -63,19 +61,16 @@ def _first_statement(function: ast.FunctionDef) -> ast.stmt:
 
 def _holder_inside(route: Route) -> str:
     """How the function spells the variable or attribute that it reads."""
-    holder, this = route.holders[0], self_parameter(route.function)
-    if isinstance(holder, ast.Name) and module_of(holder) is module_of(route.function):
-        scope = scope_of(route.function.body[0])
-        is_shadowed = holder.id in scope.bindings and holder.id not in scope.declared
-        if scope_of(holder) is scope_of(route.function) and not is_shadowed:
-            if not isinstance(parent(route.function), ast.ClassDef):
-                return holder.id
-        elif scope_of(holder).node is module_of(holder).tree and not is_shadowed:
-            return holder.id
-    method = function_of(holder)
-    if isinstance(holder, ast.Attribute) and this and method and dotted(holder.value) == this.arg:
-        if class_of_method(method) is class_of_method(route.function):
-            return f"{this.arg}.{holder.attr}"
+    holder, function = route.holders[0], route.function
+    this, method = self_parameter(function), function_of(holder)
+    match holder:
+        case ast.Name(name) if holder in definitions_at(function.body[0], name):
+            scope = scope_of(function.body[0])
+            if name in scope.declared or name not in scope.bindings:
+                return name
+        case ast.Attribute(ast.Name(owner), name) if this and method and owner == this.arg:
+            if class_of_method(method) is class_of_method(function):
+                return f"{owner}.{name}"
     raise Immovable("the traced function cannot assign to what holds it")
 
 
