@@ -8,7 +8,7 @@ from pathlib import Path
 
 from codemods.analysis.project import Module, Project
 from codemods.analysis.support_library import VERSION_TEST, Definition, defined_by, needed
-from codemods.analysis.tree import span
+from codemods.analysis.tree import span, statement_of
 from codemods.errors import TfmodError
 from codemods.rewrite.style import line_end
 from codemods.sources.source import Source, Splice, Unreadable
@@ -55,6 +55,8 @@ def _placed(new: dict[str, Definition], copy: Module, top: int) -> Iterator[Spli
     text = copy.source.text
     missed = needed((name for name in new if copy.reads(name)), set(copy.scope.bindings))
     ends = {name: _end_of(s, text) for s in copy.tree.body for name in defined_by(s)}
+    for read in copy.reads(VERSION_TEST):
+        ends[VERSION_TEST] = _end_of(statement_of(read), text)
     for name, definition in new.items():
         if name in missed or name == VERSION_TEST:
             at = max([top, *(ends.get(used, top) for used in definition.follows)])
