@@ -2,7 +2,7 @@
 
 import ast
 
-from codemods.analysis.infer.solver import infer
+from codemods.analysis.infer.solver import glance
 from codemods.analysis.values import Value
 
 Key = int | str | None
@@ -11,7 +11,7 @@ ANY = None
 
 
 def keys_of(key: Value) -> list[Key]:
-    found = [_key(origin.node) for origin in infer(key)]
+    found = [_key(origin.node) for origin in glance(key)]
     return [ANY] if ANY in found else list(dict.fromkeys(found))
 
 

@@ -14,7 +14,7 @@ from codemods.analysis.facts import current_inquiry
 from codemods.analysis.values import Reason, Unknown, Value, Values
 
 # Past these limits a value counts as unknown, which keeps the analysis linear in practice.
-MAX_NESTING, MAX_STEPS = 48, 500
+MAX_NESTING, MAX_STEPS, MAX_SIDE_STEPS = 48, 500, 60
 MAX_FRAMES = 32
 """Nested helpers multiply the ways to reach a node. Past this many, `search` merges the rest."""
 
@@ -73,6 +73,17 @@ def bounded(key: Hashable, work: Callable[[], T], given_up: T) -> T:
     if inquiry.depth and inquiry.steps_left <= 0:
         del known[key]  # Asked on its own, it may well be followed to the end.
     return found
+
+
+def glance(expression: Value) -> Values:
+    """Like `infer`, for a side question that must leave steps for the main one."""
+    inquiry = current_inquiry()
+    spared = max(inquiry.steps_left - MAX_SIDE_STEPS, 0) if inquiry.depth else 0
+    inquiry.steps_left -= spared
+    try:
+        return infer(expression)
+    finally:
+        inquiry.steps_left += spared
 
 
 def take_step() -> bool:

@@ -14,7 +14,7 @@ from codemods.analysis.era import era_of
 from codemods.analysis.model_calls import on_model
 from codemods.analysis.names import qualified
 from codemods.analysis.origins import origins, project_class
-from codemods.analysis.outputs import is_a, size
+from codemods.analysis.outputs import is_a, items
 from codemods.analysis.placement import is_pure, unused_name
 from codemods.analysis.reaching import definitions
 from codemods.analysis.tree import text_of
@@ -95,7 +95,7 @@ def lists_in(batch: Value) -> Iterator[Finding]:
             found = [held for held in origins(part) if isinstance(held.node, LISTS)]
             if is_a(part, LISTS):
                 yield Finding(part, MESSAGE, Fix(as_tuple(part)))
-            elif any(map(size, found)) and "isinstance(" not in text_of(part.node):
+            elif any(map(items, found)) and "isinstance(" not in text_of(part.node):
                 either = code("tuple({x}) if isinstance({x}, list) else {x}", x=part)
                 yield Finding(part, MESSAGE, Fix(replace(part, either)) if is_pure(part) else None)
 
