@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from codemods.analysis.calls import Argument, Call
-from codemods.analysis.tree import function_of
-from codemods.analysis.values import Value
+from codemods.infer.calls import Argument, Call
+from codemods.infer.values import Value
+from codemods.syntax.tree import function_of
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
-from codemods.analysis.calls import Call
-from codemods.analysis.project import Module
-from codemods.analysis.references import Reference
-from codemods.analysis.values import Value
 from codemods.edits import Edit
+from codemods.infer.calls import Call
+from codemods.infer.values import Value
+from codemods.project.project import Module
+from codemods.project.references import Reference
 
 T = TypeVar("T")
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from workspace import source
 
-from codemods.analysis.project import Project
-from codemods.analysis.tree import dotted, walk
+from codemods.project.project import Project
 from codemods.sources.source import Source
+from codemods.syntax.tree import dotted, walk
 
 ROOT = Path("/project").absolute()
 

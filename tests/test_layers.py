@@ -14,7 +14,11 @@ LAYERS = [
     {"rules", "rewrite"},
     {"rule"},
     {"edits"},
-    {"analysis"},
+    {"eras"},
+    {"domain"},
+    {"infer"},
+    {"project"},
+    {"syntax"},
     {"examples"},
     {"sources", "api"},
     {"config", "support"},
@@ -25,7 +29,12 @@ FILES = sorted(p for p in PACKAGE.rglob("*.py") if "before_after" not in p.parts
 
 
 def imported_by(path):
-    for node in ast.walk(ast.parse(path.read_bytes())):
+    """Without what only annotations need: a node's type names the module that holds it."""
+    tree = ast.parse(path.read_bytes())
+    tree.body = [
+        s for s in tree.body if getattr(getattr(s, "test", s), "id", "") != "TYPE_CHECKING"
+    ]
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import click
 
-from codemods.analysis.era import Era
 from codemods.commands.proof_options import Request
 from codemods.commands.sides import new_side, old_side
 from codemods.config import Settings
 from codemods.engine.check import original_eras
 from codemods.engine.fix import Migration
 from codemods.errors import TfmodError
+from codemods.project.era import Era
 from codemods.report import text
 from codemods.report.verdict_html import verdict_html
 from codemods.report.verdict_json import verdict_json

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from codemods.analysis.era import Era
 from codemods.commands.proof_options import Request
+from codemods.project.era import Era
 from codemods.sources.source import Source
 from codemods.verify.dependencies import new_dependencies, old_dependencies
 from codemods.verify.recipes import release_for

@@ -5,12 +5,6 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from codemods.analysis.dating import Evidence, infer_eras
-from codemods.analysis.era import ERA, LAST_KERAS2, Era
-from codemods.analysis.era_record import read_record
-from codemods.analysis.pinning import pinned_eras
-from codemods.analysis.project import Project
-from codemods.analysis.support_marks import is_support_module
 from codemods.config import Settings
 from codemods.engine import parallel
 from codemods.engine.diagnostic import Diagnostic, Doubt
@@ -24,6 +18,12 @@ from codemods.engine.survey import NodeKey, Report, Survey, ToFix, uncovered
 from codemods.engine.uncommitted import uncommitted_support
 from codemods.engine.unknown_era import RULE as UNKNOWN_ERA
 from codemods.engine.unreadable import unreadable_files
+from codemods.eras.dating import Evidence, infer_eras
+from codemods.eras.pinning import pinned_eras
+from codemods.eras.record import read_record
+from codemods.project.era import ERA, LAST_KERAS2, Era
+from codemods.project.project import Project
+from codemods.project.support_code.marks import is_support_module
 from codemods.sources.discovery import Tree
 from codemods.sources.environments import RECORD_NAME
 from codemods.support import MODULE_NAME

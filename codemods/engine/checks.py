@@ -5,23 +5,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from codemods.analysis.calls import Call
-from codemods.analysis.facts import current_inquiry
-from codemods.analysis.indirect import IndirectCall
-from codemods.analysis.infer.containers import held_by
-from codemods.analysis.infer.openness import why_open, why_open_keys
-from codemods.analysis.names import qualified
-from codemods.analysis.options import unpacking_of
-from codemods.analysis.tree import call_given, contains, is_implied, parent
-from codemods.analysis.uses import uses
-from codemods.analysis.values import Value
 from codemods.api.aliases import is_class
 from codemods.edits import ChangeList, Edit, Rename, Replace, code
+from codemods.infer.calls import Call
+from codemods.infer.containers import held_by
+from codemods.infer.indirect import IndirectCall
+from codemods.infer.openness import why_open, why_open_keys
+from codemods.infer.options import unpacking_of
+from codemods.infer.uses import uses
+from codemods.infer.values import Value
+from codemods.project.names import qualified
+from codemods.project.queries import current_query
 from codemods.rule import Finding, Fix, Trigger, Undecided
+from codemods.syntax.tree import call_given, contains, is_implied, parent
 
 
 def findings_of(trigger: Trigger, subject: Any) -> list[Finding]:
-    asked = current_inquiry().asked = []
+    asked = current_query().asked = []
     found = [_with_valid_fix(finding, subject) for finding in trigger.check(subject)]
     if not found and isinstance(subject, Call) and subject.unpacks:
         found = list(_in_unpacked(trigger, subject))

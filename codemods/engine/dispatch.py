@@ -8,25 +8,25 @@ from functools import cache
 from itertools import product
 from typing import Any
 
-from codemods.analysis.calls import Call
-from codemods.analysis.classes import derives_from
-from codemods.analysis.facts import fact
-from codemods.analysis.guards import is_bypassed
-from codemods.analysis.indirect import indirect_calls
-from codemods.analysis.instances import DATASET, METRIC, MODEL, OPTIMIZER
-from codemods.analysis.names import meanings, qualified
-from codemods.analysis.options import spread
-from codemods.analysis.project import Module
-from codemods.analysis.references import references
-from codemods.analysis.support_copies import is_in_support_cell
-from codemods.analysis.tree import call_of, dotted, last_name
 from codemods.api.aliases import canonical, is_class, lineage
 from codemods.api.moves import members_of
 from codemods.api.snapshot import LEGACY
 from codemods.engine.catalogue import all_rules
 from codemods.engine.checks import findings_of
 from codemods.engine.outcome import Crash
+from codemods.infer.calls import Call
+from codemods.infer.indirect import indirect_calls
+from codemods.infer.models.instances import DATASET, METRIC, MODEL, OPTIMIZER
+from codemods.infer.options import spread
+from codemods.project.classes import derives_from
+from codemods.project.guards import is_bypassed
+from codemods.project.names import meanings, qualified
+from codemods.project.project import Module
+from codemods.project.queries import query
+from codemods.project.references import references
+from codemods.project.support_code.copies import is_in_support_cell
 from codemods.rule import Finding, Rule, Trigger, Undecided
+from codemods.syntax.tree import call_of, dotted, last_name
 
 ANY = None
 """The key of triggers that name nothing in particular."""
@@ -61,7 +61,7 @@ def _for(kind: str, name: str) -> list[Trigger]:
     return triggers(kind).get(key, []) + [t for t in unnamed if t.when is None or t.when(name)]
 
 
-@fact
+@query
 def examine(module: Module) -> Examination:
     """What all the rules find, starting from this file. A finding may lie in another."""
     result = Examination()

@@ -10,11 +10,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from codemods.analysis.era import ERA, LAST_KERAS2, LATEST, Era, Question, Version
-from codemods.analysis.project import Project
 from codemods.engine import parallel
 from codemods.engine.survey import Report, Survey, comments_on, uncovered
 from codemods.engine.unknown_era import RULE
+from codemods.project.era import ERA, LAST_KERAS2, LATEST, Era, Question, Version
+from codemods.project.project import Project
 
 Reading = Callable[[Era], Era]
 """Another way to take every file's era."""
@@ -40,14 +40,14 @@ READINGS: list[Reading] = [*(partial(_nearest_to, r) for r in RELEASES), _withou
 
 @contextmanager
 def supposing(project: Project, eras: dict[Path, Era]) -> Iterator[None]:
-    before = project.facts, project.eras
+    before = project.answers, project.eras
     project.eras = eras
     project.forget([ERA])
     try:
         yield
     finally:
         project.forget([ERA])
-        project.facts, project.eras = project.facts | before[0], before[1]
+        project.answers, project.eras = project.answers | before[0], before[1]
 
 
 def weighed(project: Project, surveys: Mapping[Path, Survey]) -> dict[Path, Survey]:

@@ -9,15 +9,15 @@ from collections.abc import Set
 from dataclasses import replace
 from pathlib import Path
 
-from codemods.analysis.dating import MIGRATED, Evidence, commented_era, infer_eras, marker
-from codemods.analysis.era import Era
-from codemods.analysis.era_record import Finish, Record, digest
-from codemods.analysis.pinning import pinned_eras
-from codemods.analysis.project import Module, Project
 from codemods.engine.check import relevant_files, surveys_of
 from codemods.engine.doubts import supposing, weighed
 from codemods.engine.survey import Survey, uncovered
 from codemods.engine.unreadable import unreadable_files
+from codemods.eras.dating import MIGRATED, Evidence, commented_era, infer_eras, marker
+from codemods.eras.pinning import pinned_eras
+from codemods.eras.record import Finish, Record, digest
+from codemods.project.era import Era
+from codemods.project.project import Module, Project
 from codemods.rewrite.statements import comment_at_top
 from codemods.sources.discovery import Tree
 from codemods.sources.source import Source

@@ -6,9 +6,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from codemods.analysis.import_roots import is_only_run
-from codemods.analysis.project import Module, Project
-from codemods.analysis.tree import parent
 from codemods.config import Settings
 from codemods.engine.check import (
     evidence_in,
@@ -28,10 +25,13 @@ from codemods.engine.requirements import with_updated_pins
 from codemods.engine.survey import Report, Survey
 from codemods.engine.tidy import leftovers
 from codemods.engine.unreadable import as_python3, unreadable_files
+from codemods.project.import_roots import is_only_run
+from codemods.project.project import Module, Project
 from codemods.rewrite.batch import Batch
 from codemods.rewrite.render import Change, render
 from codemods.sources.discovery import Tree
 from codemods.sources.source import Source
+from codemods.syntax.tree import parent
 
 MAX_ROUNDS = 50
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from packaging.specifiers import SpecifierSet
 
-from codemods.analysis.project import Project
-from codemods.analysis.support_marks import has_support_header, is_support_module
 from codemods.api.moves import rows
 from codemods.engine.diagnostic import Diagnostic, at_offset
 from codemods.engine.requirements import HASHES, in_dialect, listed_pins, overlap
+from codemods.project.project import Project
+from codemods.project.support_code.marks import has_support_header, is_support_module
 from codemods.sources.notebook import Notebook
 from codemods.sources.pins import Pin
 from codemods.sources.source import Source, Splice

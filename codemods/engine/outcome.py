@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from codemods.analysis.era import Era
 from codemods.engine.diagnostic import Diagnostic
 from codemods.engine.unknown_era import gathered
+from codemods.project.era import Era
 
 
 @dataclass(frozen=True)

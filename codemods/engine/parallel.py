@@ -11,10 +11,10 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from codemods.analysis.project import Module
-from codemods.analysis.tree import module_of
 from codemods.engine.progress import tracked
 from codemods.engine.survey import Survey, ToFix, survey
+from codemods.project.project import Module
+from codemods.syntax.tree import module_of
 
 FILES_FOR_A_WORKER = 100
 SHARES_FOR_A_WORKER = 4

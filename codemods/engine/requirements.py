@@ -8,11 +8,11 @@ from pathlib import Path
 
 from packaging.specifiers import SpecifierSet
 
-from codemods.analysis.pinning import project_pins
-from codemods.analysis.project import Project
 from codemods.api.moves import rows
 from codemods.api.snapshot import TODAYS_VERSIONS
 from codemods.engine.diagnostic import Diagnostic, at_offset
+from codemods.eras.pinning import project_pins
+from codemods.project.project import Project
 from codemods.sources.pins import TENSORFLOW_PACKAGES, Pin, named_versions
 from codemods.sources.requirement_places import is_whole_entry, requirement_test
 from codemods.sources.source import Source, Splice

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from codemods.analysis.layout import Layout
 from codemods.engine.diagnostic import Diagnostic
+from codemods.project.layout import Layout
 from codemods.sources.discovery import Tree, programs_in, read_into
 from codemods.sources.scripts import imports_library
 from codemods.sources.source import Unreadable

@@ -6,11 +6,11 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from codemods.analysis.facts import fact
-from codemods.analysis.project import Module
-from codemods.analysis.tree import span, walk
+from codemods.project.project import Module
+from codemods.project.queries import query
 from codemods.rewrite.style import line_start, statement_start
 from codemods.sources.tokens import TOKEN
+from codemods.syntax.tree import span, walk
 
 COMMENT = re.compile(r"#\s*tfmod\s*:\s*ignore\b\s*(?:\[([^\]]*)\]?)?")
 ALL = "*"
@@ -27,7 +27,7 @@ class Suppression:
         return self.rule in (rule, ALL) and self.start <= offset < self.end
 
 
-@fact
+@query
 def suppressions(module: Module) -> list[Suppression]:
     text = module.source.text
     if not COMMENT.search(text):

@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from codemods.analysis.calls import Argument
-from codemods.analysis.era import Question
-from codemods.analysis.facts import current_inquiry
-from codemods.analysis.project import Module
-from codemods.analysis.tree import function_of, module_of, span
 from codemods.config import suggestion
 from codemods.engine.catalogue import all_rules
 from codemods.engine.diagnostic import Diagnostic, at_offset
 from codemods.engine.dispatch import examine
 from codemods.engine.outcome import Crash
 from codemods.engine.suppressions import ALL, Suppression, suppressions
+from codemods.infer.calls import Argument
+from codemods.project.era import Question
+from codemods.project.project import Module
+from codemods.project.queries import current_query
 from codemods.rewrite.render import Change, render
 from codemods.rule import Finding, Fix, Note, Rule
+from codemods.syntax.tree import function_of, module_of, span
 
 NodeKey = tuple[Path, int, int, str]
 CommentKey = tuple[Path, int, str]
@@ -50,7 +50,7 @@ class Survey:
 
 
 def survey(module: Module, to_fix: ToFix | None = None) -> Survey:
-    asked = current_inquiry().questions = set()
+    asked = current_query().questions = set()
     examination = examine(module)
     # To tell whether a fix depends on the era, its edits are compared.
     to_fix = (lambda _: True) if asked else to_fix

@@ -3,16 +3,16 @@
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.facts import fact
-from codemods.analysis.names import aliased, externals
-from codemods.analysis.project import Module
-from codemods.analysis.relocation import is_exported
-from codemods.analysis.scopes import bound_name
-from codemods.analysis.tree import parent, scope_of
+from codemods.domain.graphs.relocation import is_exported
 from codemods.edits import Edit, delete
+from codemods.project.names import aliased, externals
+from codemods.project.project import Module
+from codemods.project.queries import query
+from codemods.syntax.scopes import bound_name
+from codemods.syntax.tree import parent, scope_of
 
 
-@fact
+@query
 def leftovers(module: Module, once_read: frozenset[str]) -> list[Edit]:
     """Only what was in use before counts: imports that the author left unused are not ours."""
     unused = {name for name in once_read if not module.reads(name)}

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from codemods.analysis.project import Project
-from codemods.analysis.support_imports import support_imports
-from codemods.analysis.tree import span
 from codemods.engine.diagnostic import Diagnostic, at_offset
+from codemods.project.project import Project
+from codemods.project.support_code.imports import support_imports
 from codemods.sources.discovery import Tree
+from codemods.syntax.tree import span
 
 
 def uncommitted_support(project: Project, tree: Tree) -> Iterator[Diagnostic]:

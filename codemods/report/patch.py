@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from codemods.analysis.support_marks import has_support_header
+from codemods.project.support_code.marks import has_support_header
 from codemods.report.paths import printable, shown
 from codemods.sources.notebook import Notebook
 from codemods.sources.source import Source

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from codemods.analysis.support_marks import is_support_module
 from codemods.engine.consent import Answer
 from codemods.engine.diagnostic import Diagnostic
+from codemods.project.support_code.marks import is_support_module
 from codemods.report.patch import coloured_patch
 from codemods.report.paths import printable, shown
 from codemods.report.text import described

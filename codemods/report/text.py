@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import click
 
-from codemods.analysis.era import Era
 from codemods.engine.diagnostic import Diagnostic
 from codemods.engine.outcome import Outcome
+from codemods.project.era import Era
 from codemods.report.paths import location, printable
 
 WIDEST_EXCERPT = 160

@@ -6,8 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import cast
 
-from codemods.analysis.project import Module, Project
-from codemods.analysis.tree import parent, span
+from codemods.project.project import Module, Project
 from codemods.rewrite.imports import ImportStatement, added_imports, changed_import
 from codemods.rewrite.render import Change, FileChange
 from codemods.rewrite.statements import comments_lost, deletions
@@ -15,6 +14,7 @@ from codemods.rewrite.support_cell import with_support_cell
 from codemods.rewrite.support_code import extended
 from codemods.sources.notebook import Notebook
 from codemods.sources.source import Source, Splice
+from codemods.syntax.tree import parent, span
 
 
 class Batch:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import libcst as cst
 
-from codemods.analysis.tree import module_of, span
 from codemods.rewrite.outline import Outline, Span
 from codemods.rewrite.style import name_span
+from codemods.syntax.tree import module_of, span
 
 Owner = ast.AST | list[ast.stmt]
 """A call, list, dict, function, `with` or import, or the statements of one line."""

@@ -6,11 +6,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from codemods.analysis.names import externals
-from codemods.analysis.project import Module
-from codemods.analysis.scopes import bound_name
-from codemods.analysis.tree import module_of, span, text_of
 from codemods.api.snapshot import TODAY
+from codemods.project.names import externals
+from codemods.project.project import Module
 from codemods.rewrite.spelling import Import
 from codemods.rewrite.statements import (
     changed_list,
@@ -20,6 +18,8 @@ from codemods.rewrite.statements import (
 )
 from codemods.rewrite.style import indent_unit, indentation_at, line_end, line_start
 from codemods.sources.source import Splice
+from codemods.syntax.scopes import bound_name
+from codemods.syntax.tree import module_of, span, text_of
 
 ImportStatement = ast.Import | ast.ImportFrom
 

@@ -7,11 +7,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, is_dataclass
 from pathlib import Path
 
-from codemods.analysis.options import spread, unpacking_of
-from codemods.analysis.scopes import bound_name
-from codemods.analysis.support_imports import home_of
-from codemods.analysis.tree import contains, module_of, parent, span, statement_of
-from codemods.analysis.values import Value
 from codemods.edits import (
     ChangeList,
     Code,
@@ -31,6 +26,9 @@ from codemods.edits import (
     insert_after,
     keyword,
 )
+from codemods.infer.options import spread, unpacking_of
+from codemods.infer.values import Value
+from codemods.project.support_code.imports import home_of
 from codemods.rewrite import statements
 from codemods.rewrite.spelling import Import, spell
 from codemods.rewrite.style import indentation_at, line_end, line_start, name_span
@@ -39,6 +37,8 @@ from codemods.rewrite.support_home import full_support_name, spell_support
 from codemods.rewrite.templates import Piece, joined, needs_parentheses_at, pieces
 from codemods.sources.notebook import Notebook
 from codemods.sources.source import Splice
+from codemods.syntax.scopes import bound_name
+from codemods.syntax.tree import contains, module_of, parent, span, statement_of
 
 
 @dataclass

@@ -4,15 +4,15 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from codemods.analysis.guards import is_bypassed
-from codemods.analysis.names import External, externals
-from codemods.analysis.project import Module
-from codemods.analysis.reaching import definitions_at
-from codemods.analysis.scopes import bound_name
-from codemods.analysis.support_copies import is_in_support_cell
-from codemods.analysis.tree import dotted, function_of, implied, module_of, position
 from codemods.api.aliases import KERAS, is_module, is_tensorflow
 from codemods.api.snapshot import PRIVATE, TODAY
+from codemods.project.guards import is_bypassed
+from codemods.project.names import External, externals
+from codemods.project.project import Module
+from codemods.project.support_code.copies import is_in_support_cell
+from codemods.syntax.reaching import definitions_at
+from codemods.syntax.scopes import bound_name
+from codemods.syntax.tree import dotted, function_of, implied, module_of, position
 
 USUAL_NAMES = {"tensorflow": "tf", "numpy": "np"}
 

@@ -6,16 +6,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
-from codemods.analysis.project import Module
-from codemods.analysis.tree import (
-    block_of,
-    module_of,
-    parent,
-    position,
-    span,
-    statement_of,
-    text_of,
-)
+from codemods.project.project import Module
 from codemods.rewrite.style import (
     INDENTATION,
     indent_unit,
@@ -28,6 +19,15 @@ from codemods.rewrite.style import (
 )
 from codemods.sources.source import Splice
 from codemods.sources.tokens import comments_in
+from codemods.syntax.tree import (
+    block_of,
+    module_of,
+    parent,
+    position,
+    span,
+    statement_of,
+    text_of,
+)
 
 DEFINITION = re.compile(r"(?m)^(def |class |@)")
 SEMICOLON = re.compile(r"(?:[ \t\f]|\\\n)*;(?:[ \t\f]|\\\n)*")

@@ -4,9 +4,9 @@ import ast
 import re
 from functools import lru_cache
 
-from codemods.analysis.project import Module
-from codemods.analysis.tree import module_of, span
+from codemods.project.project import Module
 from codemods.sources.tokens import TOKEN
+from codemods.syntax.tree import module_of, span
 
 INDENTATION = re.compile(r"[ \t]*")
 

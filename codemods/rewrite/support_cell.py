@@ -8,15 +8,15 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from codemods.analysis.project import Module, Project
-from codemods.analysis.reaching import definitions
-from codemods.analysis.support_library import defined_by, library, needed
-from codemods.analysis.support_marks import has_support_header
-from codemods.analysis.tree import parent, scope_of, span
+from codemods.project.project import Module, Project
+from codemods.project.support_code.library import defined_by, library, needed
+from codemods.project.support_code.marks import has_support_header
 from codemods.rewrite.spelling import Spelling
 from codemods.sources.notebook import Notebook
 from codemods.sources.source import Source, Splice
 from codemods.support import HEADER, MODULE_NAME
+from codemods.syntax.reaching import definitions
+from codemods.syntax.tree import parent, scope_of, span
 
 
 def name_in_cell(name: str) -> str:

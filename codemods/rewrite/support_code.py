@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, takewhile
 from pathlib import Path
 
-from codemods.analysis.project import Module, Project
-from codemods.analysis.support_library import VERSION_TEST, Definition, defined_by, needed
-from codemods.analysis.tree import span, statement_of
 from codemods.errors import TfmodError
+from codemods.project.project import Module, Project
+from codemods.project.support_code.library import VERSION_TEST, Definition, defined_by, needed
 from codemods.rewrite.style import line_end
 from codemods.sources.source import Source, Splice, Unreadable
 from codemods.support import HEADER
+from codemods.syntax.tree import span, statement_of
 
 
 def extended(path: Path, existing: Source | None, names: Iterable[str]) -> Source:

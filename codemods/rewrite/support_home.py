@@ -4,12 +4,12 @@ import ast
 from dataclasses import replace
 from pathlib import Path
 
-from codemods.analysis.project import Module
-from codemods.analysis.scopes import bound_name
-from codemods.analysis.support_imports import home_of, is_either_way
-from codemods.analysis.support_library import library
-from codemods.analysis.tree import parent
+from codemods.project.project import Module
+from codemods.project.support_code.imports import home_of, is_either_way
+from codemods.project.support_code.library import library
 from codemods.rewrite.spelling import Spelling, new_import
+from codemods.syntax.scopes import bound_name
+from codemods.syntax.tree import parent
 
 
 def spell_support(name: str, module: Module) -> tuple[Spelling, Path]:

@@ -6,11 +6,11 @@ import textwrap
 from collections.abc import Callable
 from string import Formatter
 
-from codemods.analysis.tree import ancestors, module_of, parent, span, text_of
-from codemods.analysis.values import Value
 from codemods.edits import Code, Quoted, Text
+from codemods.infer.values import Value
 from codemods.rewrite.style import indent_unit, indentation_at, quote, shifted
 from codemods.sources.tokens import TOKEN
+from codemods.syntax.tree import ancestors, module_of, parent, span, text_of
 
 QUALIFIED = re.compile(r"\$(\w+(?:\.\w+)*)")
 ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.List, ast.Dict, ast.Set)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from packaging.requirements import Requirement
 
-from codemods.analysis.era import LAST_KERAS2, Era
+from codemods.project.era import LAST_KERAS2, Era
 
 HAS_CPU_BUILD = platform.machine().lower() in ("x86_64", "amd64")
 TENSORFLOW = "tensorflow-cpu" if HAS_CPU_BUILD else "tensorflow"

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from workspace import findings
 
-from codemods.analysis.references import Reference
 from codemods.edits import code, replace
 from codemods.engine import dispatch
+from codemods.project.references import Reference
 from codemods.rule import Finding, Fix, Rule
 
 LEGACY = "import tensorflow as tf\ny = tf.log(x)\n"

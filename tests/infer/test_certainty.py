@@ -5,9 +5,9 @@ import ast
 import pytest
 from snippets import probed
 
-from codemods.analysis.constants import UNKNOWN, constant, constants
-from codemods.analysis.infer.solver import infer
-from codemods.analysis.values import Reason
+from codemods.infer import infer
+from codemods.infer.constants import UNKNOWN, constant, constants
+from codemods.infer.values import Reason
 
 HEAD = "import argparse, copy, json, logging, stranger, types\nimport tensorflow as tf\n"
 CONFIG = "c = {'k': 1}\n"

@@ -1,7 +1,7 @@
 import pytest
 from snippets import probed
 
-from codemods.analysis.kinds import Kind, kind_of
+from codemods.infer.models.kinds import Kind, kind_of
 
 HEAD = """
 import argparse, math

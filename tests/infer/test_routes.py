@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from snippets import probed
 
-from codemods.analysis.infer.solver import infer
-from codemods.analysis.tree import module_of
-from codemods.analysis.uses import uses
+from codemods.infer import infer
+from codemods.infer.uses import uses
+from codemods.syntax.tree import module_of
 
 ROUTES = tomllib.loads(Path(__file__).with_name("routes.toml").read_text())
 IMPORTS = (

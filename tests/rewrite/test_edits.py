@@ -2,8 +2,8 @@ import pytest
 from snippets import call_to, module_from
 
 from codemods import edits
-from codemods.analysis.calls import Call
 from codemods.edits import Quoted, code
+from codemods.infer.calls import Call
 from codemods.rewrite.batch import Batch
 from codemods.rewrite.render import render
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from snippets import call_to, module_from
 
 from codemods import edits
-from codemods.analysis.calls import Call
 from codemods.edits import code
+from codemods.infer.calls import Call
 from codemods.rewrite.batch import Batch
 from codemods.rewrite.render import FileChange, render
 from codemods.rewrite.spelling import Import

@@ -5,9 +5,9 @@ import ast
 import pytest
 from workspace import findings, fixed
 
-from codemods.analysis.compat_v1 import in_v1
 from codemods.api.moves import keyword_changes, rows
 from codemods.api.snapshot import TF1_15, TODAY
+from codemods.domain.graphs.compat_v1 import in_v1
 from codemods.rules.tf1.reordered_arguments import signatures
 
 TF = "import tensorflow as tf\n"

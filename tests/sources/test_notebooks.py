@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from workspace import Workspace
 
+from codemods.project.support_code.library import library
 from codemods.rewrite.support_cell import name_in_cell, with_support_cell
-from codemods.rewrite.support_code import library
 from codemods.sources.notebook import Notebook
 
 

@@ -10,8 +10,8 @@ import pytest
 from uv import find_uv_bin
 from workspace import findings
 
-from codemods.analysis.support_library import VERSION_TEST, library
 from codemods.api.snapshot import TODAYS_VERSIONS
+from codemods.project.support_code.library import VERSION_TEST, library
 from codemods.support import OLDEST_KERAS
 
 GATE = 'import keras\n\ngate = keras.layers.Activation("hard_sigmoid")\n'

@@ -2,7 +2,7 @@
 
 import pytest
 
-from codemods.analysis.era import Era
+from codemods.project.era import Era
 from codemods.verify.dependencies import new_dependencies, old_dependencies
 from codemods.verify.recipes import recipe, release_for
 

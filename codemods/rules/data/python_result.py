@@ -8,16 +8,17 @@ it is reported where a graph hands it to a layer. Plain `fit` and `predict` run 
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
-from codemods.analysis.instances import LAYER, is_instance
-from codemods.analysis.origins import origins, search
-from codemods.analysis.tracing import KERAS_STEPS, Entry, entries_to
-from codemods.analysis.tree import call_of, module_of, parent, text_of
-from codemods.analysis.uses import uses
-from codemods.analysis.values import Value, returned
+from codemods.domain.data.rank_needs import ANY, Carried, journey_of
+from codemods.domain.graphs.tracing import KERAS_STEPS, Entry, entries_to
 from codemods.edits import code, replace
+from codemods.infer import infer
+from codemods.infer.calls import Call
+from codemods.infer.models.instances import LAYER, is_instance
+from codemods.infer.solver import search
+from codemods.infer.uses import uses
+from codemods.infer.values import Value, returned
 from codemods.rule import Finding, Fix, Rule
-from codemods.rules.data.onward import ANY, Carried, journey_of
+from codemods.syntax.tree import call_of, module_of, parent, text_of
 
 rule = Rule("python-result", __doc__)
 
@@ -43,7 +44,7 @@ def of_a_generator(call: Call) -> Iterator[Finding]:
 
 
 def held_as(types: Value | None) -> Carried:
-    nodes = (found.node for found in origins(types)) if types else ()
+    nodes = (found.node for found in infer(types)) if types else ()
     is_nested = any(isinstance(node, ast.Tuple | ast.List | ast.Dict) for node in nodes)
     return Carried((ANY,) * is_nested)
 

@@ -9,13 +9,13 @@ import ast
 import re
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call, as_call
-from codemods.analysis.era import era_of
-from codemods.analysis.origins import search
-from codemods.analysis.tree import text_of
-from codemods.analysis.values import Value
 from codemods.edits import replace
+from codemods.infer.calls import Call, as_call
+from codemods.infer.solver import search
+from codemods.infer.values import Value
+from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import text_of
 
 rule = Rule("standardized-image", __doc__)
 

@@ -19,24 +19,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
-from codemods.analysis.calls import Call
-from codemods.analysis.constants import constant
-from codemods.analysis.datasets import Grouping, groupings, may_stack_in_map
-from codemods.analysis.infer.parameters import passed
-from codemods.analysis.instances import MODEL, is_instance, is_unknown
-from codemods.analysis.model_calls import calls_on, is_untraced
-from codemods.analysis.model_inputs import fixed_batch_size, input_shapes
-from codemods.analysis.options import possible_options
-from codemods.analysis.origins import callers, functions
-from codemods.analysis.placement import portable
-from codemods.analysis.reaching import definitions
-from codemods.analysis.shape_rules import Shape, are_compatible, numbers
-from codemods.analysis.shapes import element_shape
-from codemods.analysis.tree import enclosing, function_of, last_name, module_of
-from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value
+from codemods.domain.data.datasets import Grouping, groupings, may_stack_in_map
+from codemods.domain.data.model_inputs import fixed_batch_size, input_shapes
+from codemods.domain.data.shape_rules import Shape, are_compatible, numbers
+from codemods.domain.data.shapes import element_shape
+from codemods.domain.keras.model_calls import calls_on, is_untraced
 from codemods.edits import Text, code, replace
+from codemods.infer.callees import functions
+from codemods.infer.callers import callers
+from codemods.infer.calls import Call
+from codemods.infer.constants import constant
+from codemods.infer.models.instances import MODEL, is_instance, is_unknown
+from codemods.infer.options import possible_options
+from codemods.infer.parameters import passed
+from codemods.infer.placement import portable
+from codemods.infer.values import Value
 from codemods.rule import Finding, Fix, Note, Rule
+from codemods.syntax.reaching import definitions, reads_of
+from codemods.syntax.tree import enclosing, function_of, last_name, module_of
 
 rule = Rule("unbatched-dataset", __doc__)
 

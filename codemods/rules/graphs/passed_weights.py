@@ -6,21 +6,22 @@ network, or take a gradient for. The fix passes the `tf.Variable` that each weig
 
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call, as_call
-from codemods.analysis.kinds import (
+from codemods.domain.graphs.tracing import entries_to
+from codemods.edits import code, replace
+from codemods.infer.callers import callers
+from codemods.infer.calls import Call, as_call
+from codemods.infer.models.kinds import (
     Kind,
     is_weight,
     is_weight_list,
     may_be,
     operands,
 )
-from codemods.analysis.origins import callers, search
-from codemods.analysis.placement import unused_name
-from codemods.analysis.tracing import entries_to
-from codemods.analysis.tree import module_of
-from codemods.analysis.values import Value
-from codemods.edits import code, replace
+from codemods.infer.placement import unused_name
+from codemods.infer.solver import search
+from codemods.infer.values import Value
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import module_of
 
 rule = Rule("passed-weights", __doc__)
 

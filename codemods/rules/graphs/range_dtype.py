@@ -6,14 +6,14 @@ The range is made in a type that has one. Unless its values go unused, they are 
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
-from codemods.analysis.constants import constant
-from codemods.analysis.names import qualified
-from codemods.analysis.origins import origin
-from codemods.analysis.tree import parent, text_of
-from codemods.analysis.uses import reads_of
 from codemods.edits import code, replace
+from codemods.infer import infer
+from codemods.infer.calls import Call
+from codemods.infer.constants import constant
+from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.reaching import reads_of
+from codemods.syntax.tree import parent, text_of
 
 rule = Rule("range-dtype", __doc__)
 
@@ -24,7 +24,7 @@ WIDER |= dict.fromkeys(["uint32", "uint64"], "int64")
 @rule.on_call("tensorflow.range")
 def narrow_range(call: Call) -> Iterator[Finding]:
     dtype = call.argument("dtype")
-    found = origin(dtype) if dtype else None
+    found = infer(dtype).only if dtype else None
     if dtype is None or found is None:
         return
     name = str(qualified(found.node) or constant(found)).rpartition(".")[2]

@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.references import Reference
-from codemods.analysis.tree import parent
 from codemods.edits import delete
+from codemods.project.references import Reference
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import parent
 
 rule = Rule("legacy-interface", __doc__)
 

@@ -7,13 +7,13 @@ also where the keywords come from a dict that can be traced.
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Argument, Call
-from codemods.analysis.indirect import IndirectCall
-from codemods.analysis.instances import LAYER
-from codemods.analysis.keywords import keyword_today, received
-from codemods.analysis.origins import origins
 from codemods.api.aliases import is_tensorflow
 from codemods.api.moves import current_name, keyword_advice, keyword_changes, rejects_keyword
+from codemods.infer import infer
+from codemods.infer.calls import Argument, Call
+from codemods.infer.indirect import IndirectCall
+from codemods.infer.keywords import keyword_today, received
+from codemods.infer.models.instances import LAYER
 from codemods.rule import Finding, Rule
 
 rule = Rule("missing-keyword", __doc__, generic=True)
@@ -36,7 +36,7 @@ def is_for_another_callee(call: Call, keyword: str) -> bool:
     """Of the classes that a table offers, each is given only the options that it always took."""
     was_taken = call.signature is None or call.signature.names(keyword)
     is_option = all(written.arg != keyword for written in call.node.keywords)
-    return is_option and not was_taken and len(origins(call.at(call.node.func))) > 1
+    return is_option and not was_taken and len(infer(call.at(call.node.func))) > 1
 
 
 @rule.on_keyword(when=lambda name: name in keyword_advice(LAYER))

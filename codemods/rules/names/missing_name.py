@@ -8,34 +8,34 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-from codemods.analysis.classes import library_bases
-from codemods.analysis.facts import memoized
-from codemods.analysis.instances import (
-    DATASET,
-    MODEL,
-    OPTIMIZER,
-    classes_of,
-    is_within_reach,
-)
-from codemods.analysis.names import qualified
-from codemods.analysis.origins import origins
-from codemods.analysis.project import Module
-from codemods.analysis.references import Reference
-from codemods.analysis.relocation import (
+from codemods.api.aliases import is_class, is_module, is_tensorflow, lineage, plain, symbols
+from codemods.api.moves import advice, lost_members, rows, successor
+from codemods.api.snapshot import LEGACY, TODAY
+from codemods.domain.graphs.relocation import (
     import_target,
     is_caused_elsewhere,
     is_exported,
     is_lost,
     mentions_of,
 )
-from codemods.analysis.tree import module_of, parent, scope_of
-from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value
-from codemods.api.aliases import is_class, is_module, is_tensorflow, lineage, plain, symbols
-from codemods.api.moves import advice, lost_members, rows, successor
-from codemods.api.snapshot import LEGACY, TODAY
 from codemods.edits import delete
+from codemods.infer import infer
+from codemods.infer.models.instances import (
+    DATASET,
+    MODEL,
+    OPTIMIZER,
+    classes_of,
+    is_within_reach,
+)
+from codemods.infer.values import Value
+from codemods.project.classes import library_bases
+from codemods.project.names import qualified
+from codemods.project.project import Module
+from codemods.project.queries import memoized
+from codemods.project.references import Reference
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.reaching import reads_of
+from codemods.syntax.tree import module_of, parent, scope_of
 
 rule = Rule("missing-name", __doc__, generic=True)
 
@@ -103,7 +103,7 @@ def missing_member(node: ast.Attribute) -> Iterator[Finding]:
     is_set_by_hand = any(
         isinstance(a.ctx, ast.Store) for a in module_of(node).attributes(node.attr)
     )
-    if is_set_by_hand or origins(node) != (Value(node),):
+    if is_set_by_hand or infer(node) != (Value(node),):
         return
     classes = [base for cls in classes_of(node.value) if cls for base in library_bases(cls)]
     classes = [cls for cls in classes if is_tensorflow(cls) and is_class(cls)]

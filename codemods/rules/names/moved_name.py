@@ -8,17 +8,17 @@ still import, but it is a copy of Keras 2, whose layers and models do not mix wi
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.guards import is_bypassed
-from codemods.analysis.references import Reference
-from codemods.analysis.relocation import (
+from codemods.api.moves import successor
+from codemods.domain.graphs.relocation import (
     import_target,
     is_caused_elsewhere,
     is_lost,
     mentions_of,
     references_through,
 )
-from codemods.api.moves import successor
 from codemods.edits import Edit, code, insert_after, replace, retarget_import
+from codemods.project.guards import is_bypassed
+from codemods.project.references import Reference
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("moved-name", __doc__, generic=True)

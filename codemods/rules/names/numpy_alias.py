@@ -6,17 +6,17 @@ One of them in a default value stops a whole package at import.
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
-from codemods.analysis.constants import constant
-from codemods.analysis.era import era_of
-from codemods.analysis.origins import functions
-from codemods.analysis.reaching import definitions_at
-from codemods.analysis.references import Reference
-from codemods.analysis.tree import call_of, parent
-from codemods.analysis.values import Value, unpacks
 from codemods.api.moves import rows
 from codemods.edits import Edit, code, name_argument, rename, replace, retarget_import
+from codemods.infer.callees import functions
+from codemods.infer.calls import Call
+from codemods.infer.constants import constant
+from codemods.infer.values import Value, unpacks
+from codemods.project.era import era_of
+from codemods.project.references import Reference
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.reaching import definitions_at
+from codemods.syntax.tree import call_of, parent
 
 rule = Rule("numpy-alias", __doc__)
 

@@ -7,10 +7,10 @@ place, so the fix puts an equivalent into the project's support module.
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.references import Reference
-from codemods.analysis.relocation import is_lost
 from codemods.api.moves import stand_in
+from codemods.domain.graphs.relocation import is_lost
 from codemods.edits import code, replace
+from codemods.project.references import Reference
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("removed-helper", __doc__)

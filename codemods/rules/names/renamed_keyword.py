@@ -6,12 +6,12 @@ removed option that the call only switches off, such as `time_major=False`.
 
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
-from codemods.analysis.keywords import keyword_today
-from codemods.analysis.placement import is_pure
 from codemods.api.aliases import is_tensorflow
 from codemods.api.moves import current_name, rejects_keyword
 from codemods.edits import drop_argument, name_argument
+from codemods.infer.calls import Call
+from codemods.infer.keywords import keyword_today
+from codemods.infer.placement import is_pure
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("renamed-keyword", __doc__, generic=True)

@@ -9,20 +9,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from codemods.analysis.calls import Call
-from codemods.analysis.classes import find_method
-from codemods.analysis.constants import constant
-from codemods.analysis.era import Version, era_of, version
-from codemods.analysis.instances import classes_of, is_instance
-from codemods.analysis.names import qualified
-from codemods.analysis.standalone import is_standalone
-from codemods.analysis.tree import dotted
 from codemods.api.aliases import canonical, symbols
 from codemods.api.moves import current_name, keyword_changes, rows
 from codemods.api.signature import Signature
 from codemods.api.snapshot import TODAY
+from codemods.domain.keras.standalone import is_standalone
 from codemods.edits import drop_argument, name_argument
+from codemods.infer.calls import Call
+from codemods.infer.constants import constant
+from codemods.infer.models.instances import classes_of, is_instance
+from codemods.project.classes import find_method
+from codemods.project.era import Version, era_of, version
+from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import dotted
 
 rule = Rule("shifted-argument", __doc__, generic=True)
 

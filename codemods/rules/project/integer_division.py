@@ -8,10 +8,10 @@ While that comment stands, each is fixed if both sides are known integers or the
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.division import divisions_that_may_change, is_a_count
-from codemods.analysis.kinds import Kind, must_be
-from codemods.analysis.project import Module
+from codemods.domain.division import divisions_that_may_change, is_a_count
 from codemods.edits import code, replace
+from codemods.infer.models.kinds import Kind, must_be
+from codemods.project.project import Module
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("integer-division", __doc__)

@@ -11,14 +11,14 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
-from codemods.analysis.compat_v1 import is_bare
-from codemods.analysis.era import era_of
-from codemods.analysis.facts import current_inquiry, fact
-from codemods.analysis.guards import is_bypassed
-from codemods.analysis.project import Module, Project
-from codemods.analysis.references import Reference, references
 from codemods.api.aliases import V1, canonical, plain
 from codemods.api.snapshot import TODAYS_VERSIONS
+from codemods.domain.graphs.compat_v1 import is_bare
+from codemods.project.era import era_of
+from codemods.project.guards import is_bypassed
+from codemods.project.project import Module, Project
+from codemods.project.queries import current_query, query
+from codemods.project.references import Reference, references
 from codemods.rule import Finding, Rule
 from codemods.sources.notebook import Notebook
 from codemods.sources.pins import TENSORFLOW_PACKAGES, Pin, named_versions, pins_in
@@ -57,14 +57,14 @@ def loads_it(module: Module) -> bool:
     return "tensorboard" in imports or any(IN_A_MAGIC.search(cell.code) for cell in cells)
 
 
-@fact
+@query
 def is_asked_for(project: Project) -> bool:
     """Whether a dependency file lists it, or pins a TensorFlow that brings it along."""
     setups = (
         s for path, s in project.sources.items() if path.name == "setup.py" and project.text(path)
     )
     files = [*project.manifests.values(), *setups]
-    current_inquiry().looked_at += (file.path for file in files)
+    current_query().looked_at += (file.path for file in files)
     pins = (pin for file in files for pin in pins_in(file) if pin.package in TENSORFLOW_PACKAGES)
     return any(LISTED.search(file.text) for file in files) or any(map(is_old, pins))
 

@@ -11,12 +11,12 @@ import ast
 import re
 from collections.abc import Iterator
 
-from codemods.analysis.guards import LONGEST_PROBE
-from codemods.analysis.names import meanings, qualified
-from codemods.analysis.project import Module
-from codemods.analysis.tree import ancestors, call_of, last_name, module_of, parent, scope_of, walk
 from codemods.edits import code, delete, replace
+from codemods.project.guards import LONGEST_PROBE
+from codemods.project.names import meanings, qualified
+from codemods.project.project import Module
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import ancestors, call_of, last_name, module_of, parent, scope_of, walk
 
 rule = Rule("python-2", __doc__)
 

@@ -8,16 +8,16 @@ and corrects the import. A staged file whose support module git does not track i
 from collections.abc import Iterator
 from pathlib import Path
 
-from codemods.analysis.project import Module
-from codemods.analysis.support_homes import namesakes
-from codemods.analysis.support_imports import (
+from codemods.edits import provide_support, retarget_import
+from codemods.project.project import Module
+from codemods.project.support_code.homes import namesakes
+from codemods.project.support_code.imports import (
     SupportImport,
     asked_by_strangers,
     home_of,
     support_imports,
 )
-from codemods.analysis.support_library import library, undefined_in
-from codemods.edits import provide_support, retarget_import
+from codemods.project.support_code.library import library, undefined_in
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("support-import", __doc__)

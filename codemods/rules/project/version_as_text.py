@@ -7,11 +7,11 @@ import ast
 import re
 from collections.abc import Iterator
 
-from codemods.analysis.era import era_of
-from codemods.analysis.tree import parent, text_of, walk
-from codemods.analysis.version_tests import COMPARISONS, outcome_today, version_today
 from codemods.edits import code, replace
+from codemods.project.era import era_of
+from codemods.project.version_tests import COMPARISONS, outcome_today, version_today
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import parent, text_of, walk
 
 rule = Rule("version-as-text", __doc__)
 

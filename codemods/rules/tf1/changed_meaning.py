@@ -7,8 +7,10 @@ at once, and `tf.losses` is now Keras's. The old function is under `compat.v1`.
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
-from codemods.analysis.compat_v1 import (
+from codemods.api.aliases import is_module, plain
+from codemods.api.moves import current_name
+from codemods.api.snapshot import TF1_15, TF2_15, TODAY
+from codemods.domain.graphs.compat_v1 import (
     in_v1,
     is_searched_for_v1,
     is_upgraded,
@@ -16,23 +18,22 @@ from codemods.analysis.compat_v1 import (
     other_meaning,
     other_meaning_in_graph,
 )
-from codemods.analysis.constants import constant
-from codemods.analysis.era import era_of
-from codemods.analysis.graph_mode import is_tf1_graph, programs_of
-from codemods.analysis.kinds import (
+from codemods.domain.graphs.graph_mode import is_tf1_graph, programs_of
+from codemods.edits import code, replace
+from codemods.infer import infer
+from codemods.infer.callees import functions
+from codemods.infer.calls import Call
+from codemods.infer.constants import constant
+from codemods.infer.models.kinds import (
     Kind,
     may_be,
 )
-from codemods.analysis.names import qualified
-from codemods.analysis.origins import functions, origins
-from codemods.analysis.references import Reference
-from codemods.analysis.tree import call_of, module_of, parent, text_of
-from codemods.analysis.values import Value, returned
-from codemods.api.aliases import is_module, plain
-from codemods.api.moves import current_name
-from codemods.api.snapshot import TF1_15, TF2_15, TODAY
-from codemods.edits import code, replace
+from codemods.infer.values import Value, returned
+from codemods.project.era import era_of
+from codemods.project.names import qualified
+from codemods.project.references import Reference
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import call_of, module_of, parent, text_of
 
 rule = Rule("changed-meaning", __doc__)
 
@@ -109,12 +110,12 @@ def differs_eagerly(call: Call) -> bool:
                 may_be_list_of_one(Value(r, f)) for f in frames for r in returned(f.function)
             )
         case "tensorflow.nn.embedding_lookup" if params := call.argument("params"):
-            return any(isinstance(found.node, ast.List | ast.ListComp) for found in origins(params))
+            return any(isinstance(found.node, ast.List | ast.ListComp) for found in infer(params))
     return False
 
 
 def may_be_list_of_one(value: Value | None) -> bool:
-    nodes = (found.node for found in origins(value)) if value else ()
+    nodes = (found.node for found in infer(value)) if value else ()
     return any(isinstance(node, ast.List | ast.Tuple) and len(node.elts) == 1 for node in nodes)
 
 
@@ -138,7 +139,7 @@ def matters_to_graph(reference: Reference) -> bool:
 
 def means_the_same(name: str, call: ast.Call) -> bool:
     if name == "tensorflow.device":
-        devices = origins(call.args[0]) if call.args else ()
+        devices = infer(call.args[0]) if call.args else ()
         return bool(devices) and all(
             may_be(one, Kind.TEXT) or may_be(one, Kind.NONE) for one in devices
         )

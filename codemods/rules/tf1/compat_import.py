@@ -7,15 +7,15 @@ That also keeps the old meaning of the names that survive, such as `tf.nn.dropou
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.compat_v1 import in_v1, is_bare, moves_to_v1
-from codemods.analysis.references import Reference, references
-from codemods.analysis.relocation import references_through
-from codemods.analysis.tree import call_of, module_of
 from codemods.api.aliases import V1
 from codemods.api.moves import rejects_keyword, successor
 from codemods.api.snapshot import TODAY
+from codemods.domain.graphs.compat_v1 import in_v1, is_bare, moves_to_v1
+from codemods.domain.graphs.relocation import references_through
 from codemods.edits import retarget_import
+from codemods.project.references import Reference, references
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import call_of, module_of
 
 rule = Rule("compat-import", __doc__)
 

@@ -7,13 +7,13 @@ import ast
 from collections.abc import Iterator
 from functools import cache
 
-from codemods.analysis.compat_v1 import in_v1, other_meaning
-from codemods.analysis.facts import fact
-from codemods.analysis.project import Module, Project
-from codemods.analysis.references import Reference, references
-from codemods.analysis.support_marks import is_support_module
 from codemods.api.aliases import KERAS, V1, is_tensorflow, plain
 from codemods.api.snapshot import TODAY
+from codemods.domain.graphs.compat_v1 import in_v1, other_meaning
+from codemods.project.project import Module, Project
+from codemods.project.queries import query
+from codemods.project.references import Reference, references
+from codemods.project.support_code.marks import is_support_module
 from codemods.rule import Finding, Note, Rule
 
 rule = Rule("compat-share", __doc__)
@@ -32,25 +32,25 @@ def share(module: Module) -> Iterator[Finding]:
         yield Note(old[0].node, message)
 
 
-@fact
+@query
 def resting_on_v1(project: Project) -> list[Module]:
     return list(filter(old_uses, users_of_tensorflow(project)))
 
 
-@fact
+@query
 def users_of_tensorflow(project: Project) -> list[Module]:
     modules = {m for word in ("tensorflow", "tf", "keras") for m in project.mentioning(word)}
     users = (m for m in modules if all_uses(m) and not is_support_module(m.source))
     return sorted(users, key=lambda module: module.path)
 
 
-@fact
+@query
 def all_uses(module: Module) -> list[Reference]:
     found = references(module)
     return [r for r in found if is_tensorflow(r.name) and not isinstance(r.node, ast.alias)]
 
 
-@fact
+@query
 def old_uses(module: Module) -> list[Reference]:
     return [use for use in all_uses(module) if not use.missing and is_only_in_v1(use.name)]
 

@@ -7,19 +7,20 @@ iterator, and gets a generator over it instead.
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
-from codemods.analysis.compat_v1 import is_bare, is_upgraded
-from codemods.analysis.datasets import steps_of
-from codemods.analysis.graph_mode import is_tf1_graph
-from codemods.analysis.instances import DATASET, is_instance
-from codemods.analysis.model_calls import on_model
-from codemods.analysis.names import qualified
-from codemods.analysis.origins import origins, search
-from codemods.analysis.placement import unused_name
-from codemods.analysis.tree import call_of, module_of
-from codemods.analysis.values import Value
+from codemods.domain.data.datasets import steps_of
+from codemods.domain.graphs.compat_v1 import is_bare, is_upgraded
+from codemods.domain.graphs.graph_mode import is_tf1_graph
+from codemods.domain.keras.model_calls import on_model
 from codemods.edits import code, replace
+from codemods.infer import infer
+from codemods.infer.calls import Call
+from codemods.infer.models.instances import DATASET, is_instance
+from codemods.infer.placement import unused_name
+from codemods.infer.solver import search
+from codemods.infer.values import Value
+from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import call_of, module_of
 
 rule = Rule("dataset-iterator", __doc__)
 
@@ -42,7 +43,7 @@ def lost_member(node: ast.Attribute) -> Iterator[Finding]:
 @rule.on_method(".fit", ".evaluate", ".predict")
 def given_to_keras(call: Call) -> Iterator[Finding]:
     for given in filter(None, [call.argument("x", position=0), call.argument("validation_data")]):
-        if all(map(is_iterator, origins(given))) and on_model(call):
+        if infer(given).must(is_iterator) and on_model(call):
             name = unused_name("batch", given.node)
             fix = Fix(replace(given, code("({x} for {x} in {given})", x=name, given=given)))
             yield Finding(given, "Keras 3 takes no iterator of a dataset; pass a generator", fix)

@@ -7,16 +7,16 @@ layers reject such an object as a size.
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
-from codemods.analysis.graph_mode import has_v1_behavior, is_tf1_graph, programs_of
-from codemods.analysis.implied import Each
-from codemods.analysis.names import refers_to
-from codemods.analysis.origins import origins
-from codemods.analysis.tree import module_of
-from codemods.analysis.values import Value
 from codemods.api.aliases import KERAS
+from codemods.domain.graphs.graph_mode import has_v1_behavior, is_tf1_graph, programs_of
 from codemods.edits import code, replace
+from codemods.infer import infer
+from codemods.infer.calls import Call
+from codemods.infer.values import Value
+from codemods.project.names import refers_to
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.implied import Each
+from codemods.syntax.tree import module_of
 
 rule = Rule("dimension-value", __doc__)
 
@@ -26,7 +26,7 @@ SIZES = ("units", "filters", "input_dim", "output_dim")
 
 @rule.on_attribute("value")
 def value_of_dimension(node: ast.Attribute) -> Iterator[Finding]:
-    if not isinstance(node.ctx, ast.Load) or not all(map(is_dimension, origins(node.value))):
+    if not isinstance(node.ctx, ast.Load) or not infer(node.value).must(is_dimension):
         return
     programs = programs_of(module_of(node))
     if all(program.has_v1_behavior for program in programs):
@@ -43,7 +43,7 @@ def given_to_keras(call: Call) -> Iterator[Finding]:
     if not is_tf1_graph(call.node):
         return
     for size in filter(None, map(call.argument, SIZES)):
-        if all(map(is_dimension, origins(size))) and has_v1_behavior(call.node):
+        if infer(size).must(is_dimension) and has_v1_behavior(call.node):
             fix = Fix(replace(size, code("int({size})", size=size)))
             yield Finding(size, "Keras 3 takes no Dimension as a size; wrap it in int()", fix)
 
@@ -53,7 +53,7 @@ def is_dimension(value: Value) -> bool:
         case ast.Subscript(slice=ast.Slice()):
             return False
         case ast.Subscript(value=shape) | Each(value=shape):
-            return all(map(is_shape, origins(value.at(shape))))
+            return infer(value.at(shape)).must(is_shape)
     return False
 
 
@@ -66,5 +66,5 @@ def is_shape(value: Value) -> bool:
         case ast.Call(func=func):
             return refers_to(func, "tensorflow.TensorShape")
         case ast.Subscript(value=whole, slice=ast.Slice()):
-            return all(is_shape(part) for part in origins(value.at(whole)) if part != value)
+            return all(is_shape(part) for part in infer(value.at(whole)) if part != value)
     return False

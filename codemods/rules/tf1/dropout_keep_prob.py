@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Argument, Call
-from codemods.analysis.compat_v1 import is_tf1_call, is_upgraded
-from codemods.analysis.tree import module_of, text_of
+from codemods.domain.graphs.compat_v1 import is_tf1_call, is_upgraded
 from codemods.edits import Text, code, name_argument, replace
+from codemods.infer.calls import Argument, Call
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import module_of, text_of
 
 rule = Rule("dropout-keep-prob", __doc__)
 

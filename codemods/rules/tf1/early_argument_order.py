@@ -6,11 +6,11 @@ The cross entropies took the logits first. Today that order runs, and gives anot
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
-from codemods.analysis.constants import constant
-from codemods.analysis.era import era_of
-from codemods.analysis.values import Value
 from codemods.edits import name_argument, replace
+from codemods.infer.calls import Call
+from codemods.infer.constants import constant
+from codemods.infer.values import Value
+from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("early-argument-order", __doc__)

@@ -3,15 +3,15 @@
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
-from codemods.analysis.kinds import (
+from codemods.edits import code, replace
+from codemods.infer.calls import Call
+from codemods.infer.models.kinds import (
     Kind,
     may_be,
     operands,
 )
-from codemods.analysis.origins import search
-from codemods.analysis.values import Value
-from codemods.edits import code, replace
+from codemods.infer.solver import search
+from codemods.infer.values import Value
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("float-size", __doc__)

@@ -10,19 +10,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from codemods.analysis.calls import Call
-from codemods.analysis.compat_v1 import moves_to_v1
-from codemods.analysis.era import era_of
-from codemods.analysis.facts import fact
-from codemods.analysis.graph_mode import Program, programs_in, programs_of, signs_in
-from codemods.analysis.names import qualified
-from codemods.analysis.project import Module, Project
-from codemods.analysis.references import Reference, references
-from codemods.analysis.relocation import root_of
-from codemods.analysis.tree import block_of, call_of, function_of, module_of, statement_of, text_of
 from codemods.api.aliases import V1, plain
+from codemods.domain.graphs.compat_v1 import moves_to_v1
+from codemods.domain.graphs.graph_mode import Program, programs_in, programs_of, signs_in
+from codemods.domain.graphs.relocation import root_of
 from codemods.edits import Edit, code, insert_after, insert_after_imports, replace
+from codemods.infer.calls import Call
+from codemods.project.era import era_of
+from codemods.project.names import qualified
+from codemods.project.project import Module, Project
+from codemods.project.queries import query
+from codemods.project.references import Reference, references
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import block_of, call_of, function_of, module_of, statement_of, text_of
 
 rule = Rule("graph-mode", __doc__)
 
@@ -65,7 +65,7 @@ def half_a_switch(call: Call) -> Iterator[Finding]:
         yield Finding(call, message, fix, silent=True)
 
 
-@fact
+@query
 def switch_homes(project: Project, group: frozenset[Path]) -> dict[Path, Program]:
     """The files that should get a switch, each with a program that needs it."""
     programs = programs_in(project, group)
@@ -83,7 +83,7 @@ def switch_homes(project: Project, group: frozenset[Path]) -> dict[Path, Program
     return homes
 
 
-@fact
+@query
 def builds_on_import(module: Module) -> bool:
     called = (r for r in references(module) if call_of(r.node) and not function_of(r.node))
     harmless = tuple(f"tensorflow.{name}" for name in BUILD_NOTHING)

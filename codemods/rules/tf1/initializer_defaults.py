@@ -5,10 +5,10 @@ With a seed they also draw other numbers, so a seeded one goes to `compat.v1`.
 
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
-from codemods.analysis.compat_v1 import in_v1, is_tf1_call
-from codemods.analysis.graph_mode import is_tf1_graph
+from codemods.domain.graphs.compat_v1 import in_v1, is_tf1_call
+from codemods.domain.graphs.graph_mode import is_tf1_graph
 from codemods.edits import add_argument, code, replace
+from codemods.infer.calls import Call
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("initializer-defaults", __doc__)

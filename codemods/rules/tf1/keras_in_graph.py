@@ -9,20 +9,25 @@ import ast
 import re
 from collections.abc import Iterator
 
-from codemods.analysis.calls import as_call
-from codemods.analysis.graph_mode import programs_of, signs_in
-from codemods.analysis.instances import is_unknown
-from codemods.analysis.names import qualified
-from codemods.analysis.origins import origins
-from codemods.analysis.relocation import is_exported
-from codemods.analysis.sessions import (
+from codemods.api.aliases import KERAS
+from codemods.domain.graphs.graph_mode import programs_of, signs_in
+from codemods.domain.graphs.relocation import is_exported
+from codemods.domain.graphs.sessions import (
     SESSIONS,
     calls_under,
     entered_by,
     hands_to_keras,
     runs_tensors,
 )
-from codemods.analysis.tree import (
+from codemods.edits import Edit, delete, drop_manager
+from codemods.infer import infer
+from codemods.infer.calls import as_call
+from codemods.infer.models.instances import is_unknown
+from codemods.infer.uses import uses
+from codemods.project.names import qualified
+from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.reaching import reads_of
+from codemods.syntax.tree import (
     dotted,
     last_name,
     module_of,
@@ -31,10 +36,6 @@ from codemods.analysis.tree import (
     statement_of,
     walk,
 )
-from codemods.analysis.uses import reads_of, uses
-from codemods.api.aliases import KERAS
-from codemods.edits import Edit, delete, drop_manager
-from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("keras-in-graph", __doc__)
 
@@ -48,7 +49,7 @@ def block(item: ast.withitem) -> Iterator[Finding]:
     owner = owner_of(manager)
     if owner is None or not any(p.keras_loop for p in programs_of(module_of(manager))):
         return
-    makers = [found.node for found in origins(owner) if is_maker(found.node)]
+    makers = [found.node for found in infer(owner) if is_maker(found.node)]
     is_named = is_unknown(owner) and re.search("(?i)graph|sess", dotted(owner) or "")
     if not (makers or is_named):
         return
@@ -73,7 +74,7 @@ def owner_of(manager: ast.expr) -> ast.expr | None:
     """The graph or Session that a `with` enters, if the spelling allows one."""
     match manager:
         case ast.Call(ast.Attribute(ast.Attribute(session, "graph") as graph, "as_default")):
-            return session if any(is_maker(found.node) for found in origins(session)) else graph
+            return session if any(is_maker(found.node) for found in infer(session)) else graph
         case ast.Call(ast.Attribute(owner, "as_default")):
             return owner
         case ast.Call(func) if last_name(func) == "Session":

@@ -9,26 +9,26 @@ import ast
 import re
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
-from codemods.analysis.cells import V1_CELL, V1_RUNNERS
-from codemods.analysis.classes import derives_from
-from codemods.analysis.constants import constant
-from codemods.analysis.era import era_of
-from codemods.analysis.graph_mode import programs_of
-from codemods.analysis.instances import LAYER, METRIC, OPTIMIZER, classes_of, is_instance
-from codemods.analysis.kinds import (
+from codemods.domain.graphs.cells import V1_CELL, V1_RUNNERS
+from codemods.domain.graphs.graph_mode import programs_of
+from codemods.domain.graphs.support_uses import V1_LAYER, receivers
+from codemods.edits import code, replace
+from codemods.infer import infer
+from codemods.infer.calls import Call
+from codemods.infer.constants import constant
+from codemods.infer.models.instances import LAYER, METRIC, OPTIMIZER, classes_of, is_instance
+from codemods.infer.models.kinds import (
     listed,
 )
-from codemods.analysis.names import qualified, refers_to
-from codemods.analysis.origins import origins
-from codemods.analysis.placement import unused_name
-from codemods.analysis.project import Module
-from codemods.analysis.support_uses import V1_LAYER, receivers
-from codemods.analysis.tree import call_of, enclosing, last_name, module_of, parent
-from codemods.analysis.uses import final_uses
-from codemods.analysis.values import Value
-from codemods.edits import code, replace
+from codemods.infer.placement import unused_name
+from codemods.infer.uses import final_uses
+from codemods.infer.values import Value
+from codemods.project.classes import derives_from
+from codemods.project.era import era_of
+from codemods.project.names import qualified, refers_to
+from codemods.project.project import Module
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import call_of, enclosing, last_name, module_of, parent
 
 rule = Rule("keras-in-session", __doc__)
 
@@ -55,7 +55,7 @@ def is_keras(value: Value | ast.AST) -> bool:
 def list_of_variables(node: ast.Attribute) -> Iterator[Finding]:
     if type(node.ctx) is not ast.Load or not is_beside_session(node) or not is_keras(node.value):
         return
-    if origins(node) == (Value(node),) and not all(map(takes_wrappers, final_uses(node))):
+    if infer(node) == (Value(node),) and not all(map(takes_wrappers, final_uses(node))):
         new = code("[{v}.value for {v} in {all}]", v=unused_name("v", node), all=node)
         yield Finding(node, f"{WRAPPED}; take the value of each", Fix(replace(node, new)))
 
@@ -74,7 +74,7 @@ def one_variable(node: ast.Attribute) -> Iterator[Finding]:
     if type(node.ctx) is not ast.Load or not is_beside_session(node):
         return
     is_needed = any(last_name(call.node.func) in NEED_TF_VARIABLES for call in receivers(node))
-    if is_needed and origins(node) == (Value(node),) and is_keras(node.value):
+    if is_needed and infer(node) == (Value(node),) and is_keras(node.value):
         fix = Fix(replace(node, code("{variable}.value", variable=node)))
         yield Finding(node, f"{WRAPPED}; take its value", fix)
 
@@ -82,7 +82,7 @@ def one_variable(node: ast.Attribute) -> Iterator[Finding]:
 @rule.on_method(".get_weights", ".set_weights", ".save_weights", ".load_weights")
 def eager_method(call: Call) -> Iterator[Finding]:
     if call.receiver and is_beside_session(call.node) and is_keras(call.receiver):
-        if origins(call.node.func) == (Value(call.node.func),):
+        if infer(call.node.func) == (Value(call.node.func),):
             step = "run or load [v.value for v in weights] in the Session, or use a Saver"
             yield Finding(call, f"Keras 3's {call.method} needs eager execution; {step}")
 
@@ -131,7 +131,7 @@ def heeds_training(layer: ast.AST) -> bool:
 
 def scoped_dropout(layer: ast.expr) -> Fix | None:
     """`tf.layers.Dropout` was the same layer, so it can stand in where no model holds it."""
-    made, *others = (found.node for found in origins(layer))
+    made, *others = (found.node for found in infer(layer))
     if others or not isinstance(made, ast.Call) or not refers_to(made.func, "keras.layers.Dropout"):
         return None
     is_only_called = all(map(call_of, final_uses(made)))

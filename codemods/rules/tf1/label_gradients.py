@@ -6,11 +6,11 @@ That changes training wherever a model computes the labels, as in distillation.
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call, as_call
-from codemods.analysis.compat_v1 import is_tf1_call
-from codemods.analysis.origins import origins
-from codemods.analysis.values import Value
+from codemods.domain.graphs.compat_v1 import is_tf1_call
 from codemods.edits import code, replace
+from codemods.infer import infer
+from codemods.infer.calls import Call, as_call
+from codemods.infer.values import Value
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("label-gradients", __doc__)
@@ -24,7 +24,7 @@ FIXED = (
 @rule.on_call("tensorflow.nn.softmax_cross_entropy_with_logits")
 def labels(call: Call) -> Iterator[Finding]:
     given = call.argument("labels") if is_tf1_call(call) and not call.node.args else None
-    if given is None or all(map(has_no_gradient, origins(given))):
+    if given is None or infer(given).must(has_no_gradient):
         return
     fix = Fix(replace(given, code("$tensorflow.stop_gradient({labels})", labels=given)))
     message = "gradients now flow into the labels too; wrap them in tf.stop_gradient"

@@ -9,16 +9,18 @@ import ast
 import re
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
-from codemods.analysis.classes import subclasses
-from codemods.analysis.era import era_of
-from codemods.analysis.graph_mode import Program, borrows_a_graph, programs_of, signs_in
-from codemods.analysis.mentions import mentions
-from codemods.analysis.names import qualified, refers_to
-from codemods.analysis.project import Module, Project
-from codemods.analysis.sessions import is_in_own_graph
-from codemods.analysis.support_uses import receivers
-from codemods.analysis.tree import (
+from codemods.domain.graphs.graph_mode import Program, borrows_a_graph, programs_of, signs_in
+from codemods.domain.graphs.sessions import is_in_own_graph
+from codemods.domain.graphs.support_uses import receivers
+from codemods.edits import replace
+from codemods.infer.calls import Call
+from codemods.project.classes import subclasses
+from codemods.project.era import era_of
+from codemods.project.mentions import mentions
+from codemods.project.names import qualified, refers_to
+from codemods.project.project import Module, Project
+from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import (
     call_of,
     last_name,
     module_of,
@@ -27,8 +29,6 @@ from codemods.analysis.tree import (
     statement_of,
     text_of,
 )
-from codemods.edits import replace
-from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("mixed-execution", __doc__)
 

@@ -8,13 +8,13 @@ import ast
 import re
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
-from codemods.analysis.compat_v1 import is_tf1_call
-from codemods.analysis.graph_mode import programs_of, signs_in
-from codemods.analysis.tree import module_of, parent
 from codemods.api.moves import rows
+from codemods.domain.graphs.compat_v1 import is_tf1_call
+from codemods.domain.graphs.graph_mode import programs_of, signs_in
 from codemods.edits import code, delete, replace
+from codemods.infer.calls import Call
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import module_of, parent
 
 rule = Rule("native-call", __doc__)
 

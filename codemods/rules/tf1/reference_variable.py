@@ -7,16 +7,16 @@
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.assignments import assigned
-from codemods.analysis.calls import Call, calls_making
-from codemods.analysis.era import era_of
-from codemods.analysis.graph_mode import has_v1_behavior, programs_of
-from codemods.analysis.placement import is_pure
-from codemods.analysis.reaching import definitions
-from codemods.analysis.sessions import is_in_own_graph
-from codemods.analysis.tree import module_of, text_of
+from codemods.domain.graphs.graph_mode import has_v1_behavior, programs_of
+from codemods.domain.graphs.sessions import is_in_own_graph
 from codemods.edits import code, replace
+from codemods.infer.calls import Call, calls_making
+from codemods.infer.placement import is_pure
+from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.assignments import assigned
+from codemods.syntax.reaching import definitions
+from codemods.syntax.tree import module_of, text_of
 
 rule = Rule("reference-variable", __doc__)
 

@@ -9,13 +9,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-from codemods.analysis.guards import is_bypassed
-from codemods.analysis.project import Module
-from codemods.analysis.references import Reference, references
-from codemods.analysis.relocation import is_exported, references_through
 from codemods.api.aliases import plain
 from codemods.api.carried import carried
 from codemods.api.moves import longest_match, rows, stand_in, successor
+from codemods.domain.graphs.relocation import is_exported, references_through
+from codemods.project.guards import is_bypassed
+from codemods.project.project import Module
+from codemods.project.references import Reference, references
 from codemods.rule import Finding, Rule
 
 rule = Rule("removed-library", __doc__)

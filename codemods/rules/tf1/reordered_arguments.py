@@ -7,12 +7,12 @@ named, and a call that today's function cannot take goes to `compat.v1`.
 from collections.abc import Iterator
 from functools import cache
 
-from codemods.analysis.calls import Call
-from codemods.analysis.compat_v1 import in_v1, is_tf1_call, other_meaning
 from codemods.api.moves import keyword_changes
 from codemods.api.signature import Signature
 from codemods.api.snapshot import TF1_15, TODAY
+from codemods.domain.graphs.compat_v1 import in_v1, is_tf1_call, other_meaning
 from codemods.edits import code, drop_argument, name_argument, replace
+from codemods.infer.calls import Call
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("reordered-arguments", __doc__)

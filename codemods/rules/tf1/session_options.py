@@ -8,16 +8,20 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from codemods.analysis.calls import Call, as_call
-from codemods.analysis.constants import constant
-from codemods.analysis.graph_mode import needs_graph, trains_with_keras
-from codemods.analysis.names import qualified
-from codemods.analysis.origins import origin
-from codemods.analysis.placement import means_the_same_at, unused_name
-from codemods.analysis.references import references
-from codemods.analysis.relocation import is_exported
-from codemods.analysis.sessions import SESSIONS, hands_to_keras, is_idle
-from codemods.analysis.tree import (
+from codemods.api.aliases import is_tensorflow
+from codemods.domain.graphs.graph_mode import needs_graph, trains_with_keras
+from codemods.domain.graphs.relocation import is_exported
+from codemods.domain.graphs.sessions import SESSIONS, hands_to_keras, is_idle
+from codemods.edits import Code, code, delete, replace
+from codemods.infer import infer
+from codemods.infer.calls import Call, as_call
+from codemods.infer.constants import constant
+from codemods.infer.placement import means_the_same_at, unused_name
+from codemods.infer.uses import uses
+from codemods.project.names import qualified
+from codemods.project.references import references
+from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import (
     call_of,
     function_of,
     module_of,
@@ -25,10 +29,6 @@ from codemods.analysis.tree import (
     position,
     statement_of,
 )
-from codemods.analysis.uses import uses
-from codemods.api.aliases import is_tensorflow
-from codemods.edits import Code, code, delete, replace
-from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("session-options", __doc__)
 
@@ -64,7 +64,7 @@ class Setup:
 
     def read(self, given: ast.AST) -> None:
         """Add a `ConfigProto` or `GPUOptions`, with the fields that are set on it later."""
-        message = as_call(origin(given))
+        message = as_call(infer(given).only)
         if message is None or not message.calls(*MESSAGES) or message.unpacks:
             self.is_plain = False
             return

@@ -7,17 +7,17 @@ finds None, and `tf.reshape(y, y.get_shape())` raises. A reshape to `output_shap
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call, calls_making
-from codemods.analysis.constants import constant
-from codemods.analysis.graph_mode import is_tf1_graph
-from codemods.analysis.names import qualified, refers_to
-from codemods.analysis.origins import origins
-from codemods.analysis.placement import is_pure
-from codemods.analysis.tree import call_of, parent
-from codemods.analysis.uses import uses
-from codemods.analysis.values import Value
+from codemods.domain.graphs.graph_mode import is_tf1_graph
 from codemods.edits import code, replace
+from codemods.infer import infer
+from codemods.infer.calls import Call, calls_making
+from codemods.infer.constants import constant
+from codemods.infer.placement import is_pure
+from codemods.infer.uses import uses
+from codemods.infer.values import Value
+from codemods.project.names import qualified, refers_to
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import call_of, parent
 
 rule = Rule("transposed-shape", __doc__)
 
@@ -29,7 +29,7 @@ NO_EFFECT = "working out output_shape twice has no side effect"
 @rule.on_call(*(f"tensorflow.nn.{name}" for name in TRANSPOSES))
 def lost_batch_size(call: Call) -> Iterator[Finding]:
     shape = call.argument("output_shape")
-    if shape is None or not is_tf1_graph(call.node) or all(map(is_dynamic, origins(shape))):
+    if shape is None or not is_tf1_graph(call.node) or infer(shape).must(is_dynamic):
         return
     if any(map(reads_batch_size, same_batch(call.node))):
         new = code("$tensorflow.reshape({call}, {shape})", call=call, shape=shape)
@@ -42,9 +42,9 @@ def is_dynamic(shape: Value) -> bool:
     """Whether the batch size comes from `tf.shape`, so that it was not known before either."""
     match shape.node:
         case ast.Call(func=func, args=[sizes]) if refers_to(func, "tensorflow.stack"):
-            return all(map(is_dynamic, origins(shape.at(sizes))))
+            return infer(shape.at(sizes)).must(is_dynamic)
         case ast.List(elts=[first, *_]) | ast.Tuple(elts=[first, *_]):
-            return all(map(is_dynamic, origins(shape.at(first))))
+            return infer(shape.at(first)).must(is_dynamic)
         case ast.Subscript(value=whole):
             return bool(calls_making(shape.at(whole), "tensorflow.shape"))
     return bool(calls_making(shape, "tensorflow.shape"))

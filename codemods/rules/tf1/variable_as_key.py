@@ -8,22 +8,23 @@ one that goes by identity. Session code keeps the old behaviour, and is left alo
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import as_call
-from codemods.analysis.era import era_of
-from codemods.analysis.graph_mode import programs_of
-from codemods.analysis.implied import Each
-from codemods.analysis.kinds import (
+from codemods.domain.graphs.graph_mode import programs_of
+from codemods.edits import Code, code, replace
+from codemods.infer import infer
+from codemods.infer.calls import as_call
+from codemods.infer.models.kinds import (
     is_weight,
     is_weight_list,
 )
-from codemods.analysis.origins import origins, search
-from codemods.analysis.project import Module
-from codemods.analysis.reaching import definitions
-from codemods.analysis.support_copies import support_name
-from codemods.analysis.tree import call_of, last_name
-from codemods.analysis.values import Value
-from codemods.edits import Code, code, replace
+from codemods.infer.solver import search
+from codemods.infer.values import Value
+from codemods.project.era import era_of
+from codemods.project.project import Module
+from codemods.project.support_code.copies import support_name
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.implied import Each
+from codemods.syntax.reaching import definitions
+from codemods.syntax.tree import call_of, last_name
 
 rule = Rule("variable-as-key", __doc__)
 
@@ -77,7 +78,7 @@ def containers(holder: ast.expr) -> list[ast.AST]:
     names = ("dict", "set", "OrderedDict", "defaultdict")
     return [
         node
-        for node in (found.node for found in origins(holder))
+        for node in (found.node for found in infer(holder))
         if isinstance(node, ast.Dict | ast.DictComp | ast.SetComp)
         or (isinstance(node, ast.Call) and last_name(node.func) in names)
     ]
@@ -112,7 +113,7 @@ def searched(module: Module) -> Iterator[Finding]:
     for test in module.nodes(ast.Compare):
         match test:
             case ast.Compare(member, [ast.In() | ast.NotIn()], [items]) if is_variable(member):
-                if all(is_list(found) for found in origins(items)):
+                if all(is_list(found) for found in infer(items)):
                     fix = Fix(replace(items, code("$support.VariableSet({items})", items=items)))
                     cause = "`in` now compares the values of variables"
                     yield Finding(test, f"{cause}; look for the variable itself", fix, silent=True)
@@ -126,7 +127,7 @@ def is_variable(value: Value | ast.AST) -> bool:
     node = value.node if isinstance(value, Value) else value
     if not isinstance(node, ast.Name | ast.Attribute | ast.Subscript | Each):
         return False
-    return is_weight(value) or all(map(is_made_variable, origins(value)))
+    return is_weight(value) or infer(value).must(is_made_variable)
 
 
 def is_made_variable(found: Value) -> bool:

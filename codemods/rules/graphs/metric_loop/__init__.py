@@ -16,21 +16,21 @@ call or that outlives it, and a metric returned by the compiled function.
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call
-from codemods.analysis.classes import derives_from
-from codemods.analysis.instances import METRIC
-from codemods.analysis.mentions import mentions
-from codemods.analysis.origins import project_class
-from codemods.analysis.project import Module
-from codemods.analysis.tensor_arrays import WRITES, constructors_of
-from codemods.analysis.tracing import entry_at, graph_control_flow, is_traced
-from codemods.analysis.tree import call_of, function_of, text_of
-from codemods.analysis.values import Value
+from codemods.domain.graphs.obstacles import Immovable
+from codemods.domain.graphs.tensor_arrays import WRITES, constructors_of
+from codemods.domain.graphs.tracing import entry_at, graph_control_flow, is_traced
 from codemods.edits import code, replace
+from codemods.infer.callees import project_class
+from codemods.infer.calls import Call
+from codemods.infer.models.instances import METRIC
+from codemods.infer.values import Value
+from codemods.project.classes import derives_from
+from codemods.project.mentions import mentions
+from codemods.project.project import Module
 from codemods.rule import Finding, Fix, Rule
 from codemods.rules.graphs.metric_loop import hoisting, rebinding, repeats, writes
 from codemods.rules.graphs.metric_loop.targets import parts_of
-from codemods.rules.graphs.obstacles import Immovable
+from codemods.syntax.tree import call_of, function_of, text_of
 
 rule = Rule("metric-loop", __doc__)
 

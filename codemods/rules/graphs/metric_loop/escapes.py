@@ -2,9 +2,11 @@
 
 import ast
 
-from codemods.analysis.origins import callers
-from codemods.analysis.tracing import entry_at
-from codemods.analysis.tree import (
+from codemods.domain.graphs.tracing import entry_at
+from codemods.infer.callers import callers
+from codemods.infer.uses import uses
+from codemods.rules.graphs.metric_loop.targets import is_local
+from codemods.syntax.tree import (
     call_of,
     contains,
     dotted,
@@ -15,8 +17,6 @@ from codemods.analysis.tree import (
     position,
     statement_of,
 )
-from codemods.analysis.uses import uses
-from codemods.rules.graphs.metric_loop.targets import is_local
 
 
 def escapes(made: ast.expr, constructor: ast.Call) -> bool:

@@ -2,18 +2,34 @@
 
 import ast
 
-from codemods.analysis.calls import Call
-from codemods.analysis.classes import (
+from codemods.domain.graphs.obstacles import Immovable
+from codemods.domain.graphs.tracing import entries_to, graph_control_flow
+from codemods.domain.keras.outputs import items
+from codemods.edits import Edit, Text, code, insert_before, replace
+from codemods.infer import infer
+from codemods.infer.callees import project_class
+from codemods.infer.calls import Call
+from codemods.infer.constants import constant
+from codemods.infer.models.instances import LAYER, METRIC, is_instance
+from codemods.infer.placement import runs_once_per_statement
+from codemods.infer.values import Value
+from codemods.project.classes import (
     derives_from,
     find_method,
 )
-from codemods.analysis.constants import constant
-from codemods.analysis.instances import LAYER, METRIC, is_instance
-from codemods.analysis.origins import origins, project_class
-from codemods.analysis.outputs import items
-from codemods.analysis.placement import runs_once_per_statement
-from codemods.analysis.tracing import entries_to, graph_control_flow
-from codemods.analysis.tree import (
+from codemods.rule import Fix
+from codemods.rules.graphs.metric_loop.escapes import escapes
+from codemods.rules.graphs.metric_loop.home import Home, home_of
+from codemods.rules.graphs.metric_loop.naming import new_name, numbered
+from codemods.rules.graphs.metric_loop.targets import (
+    is_local,
+    is_made_again,
+    is_unpacked,
+    stores_of,
+    value_of,
+)
+from codemods.syntax.reaching import reads_of
+from codemods.syntax.tree import (
     contains,
     dotted,
     enclosing,
@@ -26,21 +42,6 @@ from codemods.analysis.tree import (
     text_of,
     walk,
 )
-from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value
-from codemods.edits import Edit, Text, code, insert_before, replace
-from codemods.rule import Fix
-from codemods.rules.graphs.metric_loop.escapes import escapes
-from codemods.rules.graphs.metric_loop.home import Home, home_of
-from codemods.rules.graphs.metric_loop.naming import new_name, numbered
-from codemods.rules.graphs.metric_loop.targets import (
-    is_local,
-    is_made_again,
-    is_unpacked,
-    stores_of,
-    value_of,
-)
-from codemods.rules.graphs.obstacles import Immovable
 
 START_UP = ("distribute", "set_memory_growth", "set_visible_devices")
 OUTLIVES = "it is kept beyond the call"
@@ -101,10 +102,10 @@ def _moved(made: ast.expr, target: ast.expr | None, home: Home) -> list[Edit]:
 
 
 def _reset(name: str, made: ast.expr) -> Text:
-    kinds = {type(found.node) for found in origins(made)}
+    kinds = {type(found.node) for found in infer(made)}
     if kinds == {ast.Call}:
         return f"{name}.reset_state()"
-    held = (item for found in origins(made) for item in items(found))
+    held = (item for found in infer(made) for item in items(found))
     if len(kinds) > 1 or not all(is_instance(item, METRIC) for item in held):
         raise Immovable("it is kept among other things")
     metrics = f"{name}.values()" if kinds <= {ast.Dict, ast.DictComp} else name

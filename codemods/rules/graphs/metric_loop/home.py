@@ -3,7 +3,12 @@
 import ast
 from dataclasses import dataclass
 
-from codemods.analysis.classes import (
+from codemods.domain.graphs.obstacles import Immovable
+from codemods.domain.graphs.tracing import entries_to
+from codemods.edits import Edit, Text, code, insert_after, insert_before
+from codemods.infer.models.instances import LAYER
+from codemods.infer.placement import free_names
+from codemods.project.classes import (
     class_of_method,
     derives_from,
     find_method,
@@ -11,11 +16,8 @@ from codemods.analysis.classes import (
     own_method,
     self_parameter,
 )
-from codemods.analysis.instances import LAYER
-from codemods.analysis.placement import free_names
-from codemods.analysis.reaching import definitions
-from codemods.analysis.tracing import entries_to
-from codemods.analysis.tree import (
+from codemods.syntax.reaching import definitions
+from codemods.syntax.tree import (
     Function,
     block_of,
     call_of,
@@ -30,8 +32,6 @@ from codemods.analysis.tree import (
     statement_of,
     walk,
 )
-from codemods.edits import Edit, Text, code, insert_after, insert_before
-from codemods.rules.graphs.obstacles import Immovable
 
 UNSTEADY = "its arguments change while the program runs"
 

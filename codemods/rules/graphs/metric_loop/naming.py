@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import count, islice
 
-from codemods.analysis.tree import enclosing, last_name, module_of, position, scope_of
-from codemods.analysis.uses import reads_of
 from codemods.rules.graphs.metric_loop.home import Home
+from codemods.syntax.reaching import reads_of
+from codemods.syntax.tree import enclosing, last_name, module_of, position, scope_of
 
 
 def new_name(made: ast.expr, target: ast.expr | None, home: Home) -> str:

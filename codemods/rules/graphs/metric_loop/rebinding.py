@@ -3,17 +3,21 @@
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.assignments import assigned
-from codemods.analysis.facts import memoized
-from codemods.analysis.implied import Each
-from codemods.analysis.instances import METRIC, is_instance, is_unknown, is_within_reach
-from codemods.analysis.names import qualified
-from codemods.analysis.origins import origins, project_class, sources
-from codemods.analysis.placement import is_pure, unused_name
-from codemods.analysis.project import Module
-from codemods.analysis.reaching import definitions
-from codemods.analysis.records import fields_of
-from codemods.analysis.tree import (
+from codemods.edits import Edit, code, delete, replace
+from codemods.infer import infer
+from codemods.infer.callees import project_class
+from codemods.infer.models.instances import METRIC, is_instance, is_unknown, is_within_reach
+from codemods.infer.placement import is_pure, unused_name
+from codemods.infer.solver import sources
+from codemods.infer.values import Value
+from codemods.project.names import qualified
+from codemods.project.project import Module
+from codemods.project.queries import memoized
+from codemods.project.records import fields_of
+from codemods.syntax.assignments import assigned
+from codemods.syntax.implied import Each
+from codemods.syntax.reaching import definitions, reads_of
+from codemods.syntax.tree import (
     contains,
     dotted,
     enclosing,
@@ -23,9 +27,6 @@ from codemods.analysis.tree import (
     position,
     scope_of,
 )
-from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value
-from codemods.edits import Edit, code, delete, replace
 
 METRIC_METHODS = ("update_state", "reset_state", "reset_states", "result")
 MAX_STEPS = 200
@@ -59,7 +60,7 @@ def _earlier(target: ast.expr, statement: ast.Assign) -> ast.AST | None:
 
 def _is_made_in(statement: ast.Assign, target: ast.expr) -> bool:
     places = (
-        [found, *(found.frame.calls if found.frame else ())] for found in origins(Value(target))
+        [found, *(found.frame.calls if found.frame else ())] for found in infer(Value(target))
     )
     return all(
         isinstance(way[0].node, ast.Call | ast.List | ast.Dict)
@@ -93,12 +94,12 @@ def is_metric(value: Value) -> bool:
     """Whether the value is a metric, or a list, dict or named tuple of them."""
     if is_instance(value, METRIC):
         return True
-    for found in origins(value):
+    for found in infer(value):
         if any(is_instance(found.at(field), METRIC) for field in _fields(found)):
             return True
         if isinstance(found.node, ast.List | ast.Tuple | ast.ListComp):
             return is_instance(found.each(), METRIC)
-    unknown = [found.node for found in origins(value) if is_unknown(found)]
+    unknown = [found.node for found in infer(value) if is_unknown(found)]
     names = {node.arg for node in unknown if isinstance(node, ast.arg)}
     return any(
         dotted(use.value) in names for use in module_of(value.node).attributes("update_state")
@@ -118,7 +119,7 @@ def _fields(made: Value) -> list[ast.expr]:
 def _is_record(made: Value, maker: ast.expr) -> bool:
     if cls := project_class(made):
         return bool(fields_of(cls))
-    factories = (getattr(f.node, "func", f.node) for f in origins(made.at(maker)))
+    factories = (getattr(f.node, "func", f.node) for f in infer(made.at(maker)))
     return any(last_name(factory) in ("dict", "namedtuple") for factory in factories)
 
 

@@ -2,11 +2,13 @@
 
 import ast
 
-from codemods.analysis.instances import METRIC, is_instance
-from codemods.analysis.origins import callers, origins
-from codemods.analysis.reaching import definitions
-from codemods.analysis.tracing import entry_at, places_that_run
-from codemods.analysis.tree import (
+from codemods.domain.graphs.tracing import entry_at, places_that_run
+from codemods.infer import infer
+from codemods.infer.callers import callers
+from codemods.infer.models.instances import METRIC, is_instance
+from codemods.rules.graphs.metric_loop.targets import is_local, is_unpacked, parts_of
+from codemods.syntax.reaching import definitions
+from codemods.syntax.tree import (
     Function,
     ancestors,
     contains,
@@ -17,7 +19,6 @@ from codemods.analysis.tree import (
     statement_of,
     walk,
 )
-from codemods.rules.graphs.metric_loop.targets import is_local, is_unpacked, parts_of
 
 CONTAINERS = (ast.List, ast.Tuple, ast.Dict, ast.ListComp, ast.DictComp)
 Guard = ast.If | ast.IfExp | ast.BoolOp
@@ -85,7 +86,7 @@ def _is_cached(function: Function) -> bool:
 def _skips_later_calls(guard: Guard) -> bool:
     test = guard.values[0] if isinstance(guard, ast.BoolOp) else guard.test
     if parameter := _parameter_tested_for_none(test):
-        return not any(isinstance(found.node, ast.Constant) for found in origins(parameter))
+        return not any(isinstance(found.node, ast.Constant) for found in infer(parameter))
     tested = set(map(dotted, walk(test, ast.Name, ast.Attribute)))
     tested |= {f"self.{name.value!s}" for name in walk(test, ast.Constant)}  # As in `hasattr`.
     return not tested.isdisjoint(_kept_by(statement_of(guard)))

@@ -2,9 +2,9 @@
 
 import ast
 
-from codemods.analysis.constants import UNKNOWN, constant
-from codemods.analysis.names import External, Package, meanings
-from codemods.analysis.tree import (
+from codemods.infer.constants import UNKNOWN, constant
+from codemods.project.names import External, Package, meanings
+from codemods.syntax.tree import (
     block_of,
     contains,
     dotted,

@@ -2,12 +2,13 @@
 
 import ast
 
-from codemods.analysis.assignments import assigned
-from codemods.analysis.origins import callers
-from codemods.analysis.reaching import definitions
-from codemods.analysis.tensor_arrays import WRITES
-from codemods.analysis.tracing import entry_at, graph_control_flow
-from codemods.analysis.tree import (
+from codemods.domain.graphs.tensor_arrays import WRITES
+from codemods.domain.graphs.tracing import entry_at, graph_control_flow
+from codemods.infer.callers import callers
+from codemods.infer.values import returned
+from codemods.syntax.assignments import assigned
+from codemods.syntax.reaching import definitions, reads_of
+from codemods.syntax.tree import (
     call_of,
     dotted,
     function_of,
@@ -15,8 +16,6 @@ from codemods.analysis.tree import (
     scope_of,
     walk,
 )
-from codemods.analysis.uses import reads_of
-from codemods.analysis.values import returned
 
 
 def array_of(write: ast.expr) -> ast.expr:

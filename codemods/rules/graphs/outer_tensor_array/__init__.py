@@ -14,17 +14,17 @@ results of several calls, and a function whose callers are not all known.
 
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Call, as_call
-from codemods.analysis.kinds import Kind, may_be
-from codemods.analysis.origins import origins
-from codemods.analysis.tensor_arrays import constructors_of
-from codemods.analysis.tracing import is_traced
-from codemods.analysis.tree import function_of
+from codemods.domain.graphs.obstacles import Immovable
+from codemods.domain.graphs.tensor_arrays import constructors_of
+from codemods.domain.graphs.tracing import is_traced
+from codemods.infer import infer
+from codemods.infer.calls import Call, as_call
+from codemods.infer.models.kinds import Kind, may_be
 from codemods.rule import Finding, Rule
-from codemods.rules.graphs.obstacles import Immovable
 from codemods.rules.graphs.outer_tensor_array.blocks import is_in_graph_block
 from codemods.rules.graphs.outer_tensor_array.moving import moved_inside
 from codemods.rules.graphs.outer_tensor_array.route import maker_of, route_to
+from codemods.syntax.tree import function_of
 
 rule = Rule("outer-tensor-array", __doc__)
 
@@ -54,7 +54,7 @@ def needs_graph_array(access: Call) -> bool:
     index = access.argument("index", "indices", position=0)
     if index is None:
         return False
-    is_size = any(call and call.method == "size" for call in map(as_call, origins(index)))
+    is_size = any(call and call.method == "size" for call in map(as_call, infer(index)))
     if is_size or may_be(index, Kind.TENSOR | Kind.VARIABLE):
         return True
     return access.method != "read" and is_in_graph_block(access.node)

@@ -2,8 +2,8 @@
 
 import ast
 
-from codemods.analysis.tracing import graph_control_flow, is_traced, places_that_run
-from codemods.analysis.tree import call_given, function_of, last_name
+from codemods.domain.graphs.tracing import graph_control_flow, is_traced, places_that_run
+from codemods.syntax.tree import call_given, function_of, last_name
 
 
 def is_in_graph_block(node: ast.AST) -> bool:

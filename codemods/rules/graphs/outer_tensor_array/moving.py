@@ -3,20 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from codemods.analysis.calls import Argument, Call, calls_making
-from codemods.analysis.classes import class_of_method, self_parameter
-from codemods.analysis.names import qualified
-from codemods.analysis.placement import free_names, is_pure, means_the_same_at
-from codemods.analysis.reaching import definitions, definitions_at
-from codemods.analysis.tree import (
-    contains,
-    function_of,
-    last_name,
-    module_of,
-    scope_of,
-    statement_of,
-    walk,
-)
+from codemods.domain.graphs.obstacles import Immovable
 from codemods.edits import (
     Edit,
     Text,
@@ -29,10 +16,23 @@ from codemods.edits import (
     rename,
     replace,
 )
+from codemods.infer.calls import Argument, Call, calls_making
+from codemods.infer.placement import free_names, is_pure, means_the_same_at
+from codemods.project.classes import class_of_method, self_parameter
+from codemods.project.names import qualified
 from codemods.rule import Fix
-from codemods.rules.graphs.obstacles import Immovable
 from codemods.rules.graphs.outer_tensor_array.route import Holder, Route
 from codemods.rules.graphs.outer_tensor_array.sharing import assumption
+from codemods.syntax.reaching import definitions, definitions_at
+from codemods.syntax.tree import (
+    contains,
+    function_of,
+    last_name,
+    module_of,
+    scope_of,
+    statement_of,
+    walk,
+)
 
 UNSTEADY = "the function cannot make it with the same arguments"
 

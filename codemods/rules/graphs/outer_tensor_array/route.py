@@ -3,24 +3,25 @@
 import ast
 from dataclasses import dataclass, field
 
-from codemods.analysis.calls import Argument, Call, calls_making
-from codemods.analysis.infer.callers import all_callers
-from codemods.analysis.instances import is_unknown
-from codemods.analysis.mentions import mentions
-from codemods.analysis.names import qualified
-from codemods.analysis.origins import origins, sources
-from codemods.analysis.tensor_arrays import constructors_of, uses_across_writes
-from codemods.analysis.tracing import entries_to, entry_at, is_traced
-from codemods.analysis.tree import (
+from codemods.domain.graphs.obstacles import Immovable
+from codemods.domain.graphs.tensor_arrays import constructors_of, uses_across_writes
+from codemods.domain.graphs.tracing import entries_to, entry_at, is_traced
+from codemods.infer import infer
+from codemods.infer.callers import all_callers
+from codemods.infer.calls import Argument, Call, calls_making
+from codemods.infer.models.instances import is_unknown
+from codemods.infer.solver import sources
+from codemods.infer.values import Value
+from codemods.project.mentions import mentions
+from codemods.project.names import qualified
+from codemods.rules.graphs.outer_tensor_array.blocks import is_called_in_graph_block
+from codemods.syntax.reaching import reads_of
+from codemods.syntax.tree import (
     function_of,
     parent,
     scope_of,
     walk,
 )
-from codemods.analysis.uses import reads_of
-from codemods.analysis.values import Value
-from codemods.rules.graphs.obstacles import Immovable
-from codemods.rules.graphs.outer_tensor_array.blocks import is_called_in_graph_block
 
 Holder = ast.Name | ast.Attribute
 USED_OUTSIDE = "it is also used outside the traced function"
@@ -179,7 +180,7 @@ def _arguments_for(parameter: ast.arg) -> list[Argument]:
     for frame in frames:
         call = Call(frame.calls[-1].node)  # type: ignore[arg-type]
         argument = call.argument(parameter.arg)
-        is_sure = len(frame.calls) == 1 and len(origins(call.node.func)) == 1
+        is_sure = len(frame.calls) == 1 and len(infer(call.node.func)) == 1
         if argument is None or call.unpacks or not is_sure:
             raise Immovable(UNKNOWN_CALLERS)
         found.append(argument)
@@ -187,4 +188,4 @@ def _arguments_for(parameter: ast.arg) -> list[Argument]:
 
 
 def _may_be_anything(member: ast.Attribute) -> bool:
-    return not qualified(member) and any(map(is_unknown, origins(member.value)))
+    return not qualified(member) and infer(member.value).may(is_unknown)

@@ -2,16 +2,17 @@
 
 import ast
 
-from codemods.analysis.calls import Call
-from codemods.analysis.implied import Each
-from codemods.analysis.infer.callers import all_callers
-from codemods.analysis.origins import origins, sources
-from codemods.analysis.scopes import COMPREHENSIONS
-from codemods.analysis.tensor_arrays import write_to
-from codemods.analysis.tree import ancestors, contains, function_of
-from codemods.analysis.values import Value
-from codemods.rules.graphs.obstacles import Immovable
+from codemods.domain.graphs.obstacles import Immovable
+from codemods.domain.graphs.tensor_arrays import write_to
+from codemods.infer import infer
+from codemods.infer.callers import all_callers
+from codemods.infer.calls import Call
+from codemods.infer.solver import sources
+from codemods.infer.values import Value
 from codemods.rules.graphs.outer_tensor_array.route import Route
+from codemods.syntax.implied import Each
+from codemods.syntax.scopes import COMPREHENSIONS
+from codemods.syntax.tree import ancestors, contains, function_of
 
 
 def assumption(route: Route) -> str | None:
@@ -55,8 +56,8 @@ def _counts_from_zero(write: Call) -> bool:
     index = write.argument("index", position=0)
     if index is None:
         return False
-    loops = [found.node.value for found in origins(index) if isinstance(found.node, Each)]
-    return len(loops) == len(origins(index)) and all(map(_is_count, loops))
+    loops = [found.node.value for found in infer(index) if isinstance(found.node, Each)]
+    return len(loops) == len(infer(index)) and all(map(_is_count, loops))
 
 
 def _is_count(items: ast.expr) -> bool:

@@ -1,0 +1,1 @@
+"""Questions about TensorFlow programs that several rules share."""

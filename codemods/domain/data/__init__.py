@@ -1,0 +1,1 @@
+"""The shapes and dtypes of data, and the pipelines that carry it."""

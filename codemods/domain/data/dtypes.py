@@ -1,0 +1,131 @@
+"""Where code depends on a value's dtype, and the dtypes that the source shows."""
+
+import ast
+import re
+
+from codemods.api.aliases import is_tensorflow
+from codemods.infer import infer
+from codemods.infer.calls import Call, as_call
+from codemods.infer.constants import constant
+from codemods.infer.flows import flows_to
+from codemods.infer.solver import search
+from codemods.infer.values import Value
+from codemods.project.names import qualified
+from codemods.syntax.tree import call_given, last_name, parent, walk
+
+REFUSE_FLOATS = {
+    **dict.fromkeys(("one_hot", "gather", "gather_nd", "scatter_nd"), "indices"),
+    **dict.fromkeys(("tensor_scatter_nd_update", "tensor_scatter_nd_add"), "indices"),
+    **dict.fromkeys(("segment_sum", "segment_mean", "unsorted_segment_sum"), "segment_ids"),
+    **dict.fromkeys(("logical_and", "logical_or", "logical_not"), "x"),
+    "sparse_softmax_cross_entropy_with_logits": "labels",
+    "embedding_lookup": "ids",
+    "in_top_k": "targets",
+    "bincount": "arr",
+    "reverse_sequence": "seq_lengths",
+    "reduce_any": "input_tensor",
+    "reduce_all": "input_tensor",
+    "where": "condition",
+}
+KEEP_DTYPE = (
+    *("reshape", "squeeze", "expand_dims", "flatten", "transpose", "permute_dimensions", "tile"),
+    *("stack", "concat", "concatenate", "identity", "stop_gradient", "boolean_mask", "gather"),
+    *("reduce_sum", "reduce_max", "maximum", "minimum", "clip_by_value", "split", "unstack"),
+)
+GIVE_NO_FLOATS = (
+    *("argmax", "argmin", "argsort", "equal", "not_equal", "greater", "greater_equal", "less"),
+    *("less_equal", "logical_and", "logical_or", "logical_not", "sequence_mask", "any", "all"),
+    *("reduce_any", "reduce_all", "randint", "integers", "pad_sequences", "count_nonzero"),
+)
+DTYPE = re.compile(r"(u?int|float|bool|double|string)(\d*|_)")
+
+
+def carriers(parameter: ast.arg) -> list[ast.expr]:
+    """The expressions that have the parameter's dtype, also in the helpers that it is passed to."""
+
+    def same_dtype(node: ast.expr, path: tuple[object, ...]) -> list[ast.expr] | None:
+        call, above = as_call(call_given(node)), parent(node)
+        found.append(node)
+        match above:
+            case ast.Return() | ast.Lambda():
+                return None
+            case ast.Assign(targets):
+                return [*walk(targets, ast.Name)]
+            case ast.Subscript() | ast.BinOp() if not isinstance(getattr(above, "op", 0), ast.Div):
+                return [above]
+        keeps = call and _op(call) in KEEP_DTYPE and call.written[0].node is node
+        return [call.node] if call and keeps else []
+
+    found: list[ast.expr] = []
+    flows_to(parameter, visit=same_dtype)
+    return found
+
+
+def refuses_floats(use: ast.expr) -> bool:
+    """Whether the op that is given this takes only integers, booleans or strings there."""
+    call = as_call(call_given(use))
+    if call is None or not (name := _op(call)):
+        return False
+    if ".strings." in str(call.name):
+        return call.written[0].node is use and name not in ("as_string", "format")
+    strict = call.argument(REFUSE_FLOATS[name]) if name in REFUSE_FLOATS else None
+    return strict is not None and strict.node is use and (name != "where" or bool(call.written[1:]))
+
+
+def _op(call: Call) -> str | None:
+    name = qualified(call.node.func) or ""
+    return name.rpartition(".")[2] if is_tensorflow(name) else None
+
+
+def shown_dtypes(value: Value) -> set[str | None]:
+    """What an array may be: "float", "float64", "other", or None where nothing shows it."""
+    found = (one for one in search(value, _same_dtype) if not _same_dtype(one))
+    return set(map(_shown, found)) or {None}
+
+
+def _same_dtype(value: Value) -> list[Value]:
+    match value.node:
+        case ast.Subscript(value=whole):
+            return [value.at(whole)]
+        case ast.List() | ast.Tuple() | ast.ListComp():
+            return [value.each()]
+        case ast.Call(func=func) if (call := as_call(value)) and not _spelt(call):
+            if last_name(func) in (
+                *KEEP_DTYPE,
+                "array",
+                "asarray",
+                "ravel",
+                "constant",
+                "Variable",
+            ):
+                return list(filter(None, call.written[:1] if qualified(func) else [call.receiver]))
+    return []
+
+
+def _shown(value: Value) -> str | None:
+    match value.node:
+        case ast.Constant(value=int()) | ast.Compare():
+            return "other"
+        case ast.Constant(value=float()) | ast.BinOp(op=ast.Div()):
+            return "float"
+        case ast.Call(func=func) if call := as_call(value):
+            if name := _spelt(call):
+                is_float = name.startswith(("float", "double"))
+                return (
+                    "float64" if name in ("float64", "double") else "float" if is_float else "other"
+                )
+            if last_name(func) in ("to_categorical", "one_hot", "eye", "zeros", "ones", "rand"):
+                return "float"
+            return "other" if last_name(func) in GIVE_NO_FLOATS else None
+    return None
+
+
+def _spelt(call: Call) -> str | None:
+    """The dtype that a call asks for."""
+    is_cast = last_name(call.node.func) in ("astype", "cast")
+    last = call.written[-1:] if is_cast or len(call.written) > 1 else []
+    for given in [*(one for one in call.written if one.keyword == "dtype"), *last]:
+        names = {str(last_name(found.node) or constant(found)) for found in infer(given)}
+        if len(names) == 1 and DTYPE.fullmatch(name := names.pop()):
+            return name
+    return None

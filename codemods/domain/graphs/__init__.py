@@ -1,0 +1,1 @@
+"""Code that builds or is traced into a TensorFlow graph."""

@@ -1,0 +1,1 @@
+"""Keras models: how they are wired, compiled, trained and saved."""

@@ -1,0 +1,43 @@
+"""The project's own layers and models: their methods and their sublayers."""
+
+import ast
+
+from codemods.api.aliases import plain
+from codemods.api.moves import rows
+from codemods.infer import infer
+from codemods.infer.calls import Call
+from codemods.infer.models.instances import LAYER, is_instance
+from codemods.project.classes import class_of_method, derives_from, own_ancestry
+from codemods.syntax.tree import ancestors, call_of, walk
+
+
+def layer_method(node: ast.AST, *names: str) -> ast.FunctionDef | None:
+    """The method of a layer or model that holds this node, if it has one of these names."""
+    for above in ancestors(node):
+        if isinstance(above, ast.FunctionDef) and (cls := class_of_method(above)):
+            return above if above.name in names and derives_from(cls, LAYER) else None
+    return None
+
+
+def is_dynamic(cls: ast.ClassDef) -> bool:
+    """Whether the class passes `dynamic`, with which Keras 2 ran it eagerly and never traced it."""
+    return any(keyword.arg == "dynamic" for keyword in walk(cls, ast.keyword))
+
+
+def sublayers(cls: ast.ClassDef) -> list[ast.Call]:
+    """The calls with which a class, or a base of it, makes layers ahead of its `call`."""
+    methods = [m for owner in own_ancestry(cls) for m in owner.body]
+    setup = [m for m in methods if isinstance(m, ast.FunctionDef) and m.name != "call"]
+    calls = (node for node in walk(setup, ast.Call) if not call_of(node))
+    return [node for node in calls if is_instance(Call(node), LAYER)]
+
+
+def leaves_weights_unbuilt(cls: ast.ClassDef) -> bool:
+    builds = (a.value for a in walk(own_ancestry(cls), ast.Attribute) if a.attr == "build")
+    built = {found.node for receiver in builds for found in infer(receiver)}
+    return any(made not in built and _has_weights(made) for made in sublayers(cls))
+
+
+def _has_weights(made: ast.Call) -> bool:
+    kind = plain(Call(made).name or "").rpartition(".")[2]
+    return kind == "AdditiveAttention" or not kind.startswith((*rows("layers")["without_weights"],))

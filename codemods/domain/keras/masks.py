@@ -1,0 +1,200 @@
+"""Where masks went under Keras 2, from `Masking` and `Embedding(mask_zero=True)` onwards."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from pathlib import Path
+
+from codemods.domain.keras.wiring import stacked
+from codemods.infer import infer
+from codemods.infer.callees import project_class
+from codemods.infer.calls import Call, as_call, calls_making
+from codemods.infer.constants import may_be_true
+from codemods.infer.models.instances import LAYER
+from codemods.infer.solver import search
+from codemods.infer.uses import uses
+from codemods.infer.values import Value, returned
+from codemods.project.classes import class_of_method, derives_from, find_method
+from codemods.project.mentions import mentions
+from codemods.project.project import Module, Project
+from codemods.project.queries import current_query, query
+from codemods.project.references import calls_to
+from codemods.syntax.tree import call_of, enclosing, function_of, module_of, walk
+
+
+def _layers(names: str) -> list[str]:
+    return [f"keras.layers.{name}" for name in names.split()]
+
+
+RECURRENT = _layers("RNN SimpleRNN LSTM GRU ConvLSTM2D")
+MERGES = _layers("Add Subtract Multiply Average Maximum Minimum Concatenate")
+MERGE_FUNCTIONS = [name.lower() for name in MERGES]
+KEEPING = _layers("""
+    Activation ActivityRegularization AdditiveAttention AlphaDropout Attention BatchNormalization
+    Dense Dropout ELU GaussianDropout GaussianNoise LayerNormalization LeakyReLU MultiHeadAttention
+    PReLU ReLU SpatialDropout1D TimeDistributed
+""")
+Mask = frozenset[ast.AST]
+"""The inputs that a tensor's mask was worked out from. It is empty where there is no mask."""
+
+
+def has_masks(module: Module) -> bool:
+    """The cheap test: whether any file near this one could make a mask."""
+    words = ("mask_zero", "Masking", "compute_mask")
+    return any(module.project.mentioning(word, near=module) for word in words)
+
+
+def mask_of(tensor: Value) -> Mask:
+    """The mask of a tensor, or of any tensor in a list."""
+    found = list(search(tensor, _masked_like))
+    calls = (call for call in map(as_call, found) if call and call.written)
+    starts: list[Value] = [
+        call.written[0] for call in calls if any(map(_gives_mask, _applied(call)))
+    ]
+    starts += [one for one in found if any(map(receives_mask, _entered_through(one)))]
+    return frozenset(one.node for start in starts for one in infer(start))
+
+
+def receives_mask(layer: Call) -> bool:
+    """Whether the layer or model made here is applied to a masked tensor."""
+
+    def is_masked() -> bool:
+        for call in applications(layer):
+            if call.argument("mask") or (call.written and mask_of(call.written[0])):
+                return True
+        module = module_of(layer.node)
+        stacks = _stacks(module.project, module.group).get(layer.node, [])
+        return any(layer.node in _masked_in(Call(stack)) for stack in stacks)
+
+    return has_masks(module_of(layer.node)) and _settled(("receives", layer.node), is_masked)
+
+
+def has_masked_output(model: Value) -> bool:
+    return infer(model).may(_gives_mask)
+
+
+def applications(layer: Call) -> Iterator[Call]:
+    return (Call(call) for use in uses(layer.node) if (call := call_of(use)))
+
+
+def _settled(question: Hashable, work_out: Callable[[], bool]) -> bool:
+    """A question that leads back to itself, as in a loop over layers, adds no mask."""
+    memo = current_query().memo
+    if question not in memo:
+        memo[question] = False
+        memo[question] = work_out()
+    return bool(memo[question])
+
+
+def _entered_through(tensor: Value) -> list[Call]:
+    """The models or custom layers whose input this is."""
+    node = tensor.node
+    if isinstance(node, ast.arg) and (method := function_of(node)):
+        cls = class_of_method(method) if getattr(method, "name", "") == "call" else None
+        is_first = cls and node in method.args.args[1:2]
+        return [Call(c) for m in mentions(cls) if (c := call_of(m))] if cls and is_first else []
+    if not calls_making(tensor, "keras.Input"):
+        return []
+    holders = (enclosing(use, ast.Call) for use in uses(node))
+    return [call for call in map(as_call, holders) if call and call.calls("keras.Model")]
+
+
+@query
+def _stacks(project: Project, group: frozenset[Path]) -> dict[ast.AST, list[ast.Call]]:
+    """The Sequentials that hold each layer."""
+    found = defaultdict(list)
+    for stack in calls_to(project, "keras.Sequential", near=group):
+        for layer in stacked(Call(stack)):
+            found[layer.node].append(stack)
+    return found
+
+
+def _masked_in(sequential: Call) -> list[ast.AST | None]:
+    """The layers of a Sequential that get a mask, and None for its output if that has one."""
+    found: list[ast.AST | None] = []
+    is_masked = receives_mask(sequential)
+    for layer in stacked(sequential):
+        found += [layer.node] if is_masked else []
+        is_masked = _gives_mask(layer) or (is_masked and _keeps(layer))
+    return [*found, None] if is_masked else found
+
+
+def _applied(call: Call) -> tuple[Value, ...]:
+    return infer(call.at(call.node.func))
+
+
+def _masked_like(tensor: Value) -> list[Value]:
+    """The tensors whose masks this one takes over."""
+    match tensor.node:
+        case ast.List() | ast.Tuple() | ast.ListComp():
+            return [tensor.each()]
+        case ast.Subscript(value=ast.Call() as results, slice=ast.Constant(value=0)):
+            return [tensor.at(results)]
+        case ast.Call() if call := as_call(tensor):
+            keeps = call.calls(*MERGE_FUNCTIONS) or any(map(_keeps, _applied(call)))
+            return [*call.written[:1]] if keeps else []
+    return []
+
+
+def _gives_mask(layer: Value) -> bool:
+    """Whether the layer makes a mask, or is a model or custom layer whose result has one."""
+    call, cls = as_call(layer), project_class(layer)
+    if call is None:
+        return False
+    if call.calls("keras.layers.Embedding"):
+        return _may_be_on(call, "mask_zero")
+    if call.calls("keras.Sequential"):
+        return _settled(("gives", call), lambda: None in _masked_in(call))
+    if call.calls("keras.layers.TimeDistributed"):
+        return wraps_a_source(call)
+    if cls and _makes_own_mask(cls):
+        return True
+    results: list[Value] = []
+    if cls and (method := find_method(cls, "call")):
+        results += map(Value, returned(method))
+    elif call.calls("keras.Model"):
+        results += filter(None, [call.argument("outputs")])
+    is_masking = call.calls("keras.layers.Masking")
+    return is_masking or _settled(("gives", call), lambda: any(map(mask_of, results)))
+
+
+def wraps_a_source(wrapper: Call) -> bool:
+    """Whether the wrapped layer is one that starts a mask."""
+    wrapped = wrapper.argument("layer")
+    sources = calls_making(wrapped, *_layers("Embedding Masking")) if wrapped else []
+    return any(map(_gives_mask, sources))
+
+
+def _makes_own_mask(cls: ast.ClassDef) -> bool:
+    """Whether `compute_mask` always gives a mask, worked out from the inputs alone."""
+    method = find_method(cls, "compute_mask")
+    names = [parameter.arg for parameter in method.args.args[1:]] if method else []
+    results = [found.node for one in (returned(method) if method else []) for found in infer(one)]
+    read = [{name.id for name in walk(result, ast.Name)} for result in results]
+    is_own = (names and names[0] in one and one.isdisjoint([*names[1:], "super"]) for one in read)
+    return bool(read) and all(is_own)
+
+
+def _keeps(layer: Value) -> bool:
+    call, cls = as_call(layer), project_class(layer)
+    if call is None:
+        return False
+    if call.calls(*RECURRENT, "keras.layers.Bidirectional"):
+        return returns_sequences(call)
+    if cls and derives_from(cls, LAYER) and not call.calls(*KEEPING, *MERGES):
+        says_so = any(a.attr == "supports_masking" for a in walk(cls, ast.Attribute))
+        return says_so or find_method(cls, "compute_mask") is not None
+    return call.calls(*KEEPING, *MERGES)
+
+
+def returns_sequences(layer: Call) -> bool:
+    if not layer.calls("keras.layers.Bidirectional"):
+        return _may_be_on(layer, "return_sequences")
+    wrapped = layer.argument("layer")
+    inner = filter(None, map(as_call, infer(wrapped) if wrapped else ()))
+    return any(_may_be_on(call, "return_sequences") for call in inner)
+
+
+def _may_be_on(call: Call, option: str) -> bool:
+    argument = call.argument(option)
+    return call.unpacks if argument is None else may_be_true(argument)

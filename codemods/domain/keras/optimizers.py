@@ -1,0 +1,158 @@
+"""Which of Keras's optimizers a piece of code meant. The same names stood for three generations."""
+
+import ast
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from codemods.api.aliases import canonical
+from codemods.api.moves import rows
+from codemods.domain.keras.model_calls import is_untraced
+from codemods.infer import infer
+from codemods.infer.calls import Call
+from codemods.infer.constants import constant
+from codemods.infer.models.instances import OPTIMIZER, SCHEDULE, is_instance
+from codemods.infer.values import Value
+from codemods.project.era import Era, era_of
+from codemods.project.project import Module
+from codemods.project.queries import memoized
+from codemods.project.references import references_to
+from codemods.syntax.tree import module_of
+
+KINDS = ("SGD", "RMSprop", "Adagrad", "Adadelta", "Adam", "Adamax", "Nadam")
+BY_NAME = {kind.lower(): kind for kind in KINDS}
+LATER_KINDS = ("Ftrl", "AdamW", "Adafactor", "Lion")
+BUILT_IN = tuple(f"keras.optimizers.{kind}" for kind in KINDS + LATER_KINDS)
+SPELT_AS_SECOND = re.compile(r"\.(legacy|optimizer_v2|python|compat\.v1)\.")
+NADAM_DIFFERS = "Nadam takes other first steps than on TensorFlow 2.11 to 2.15; compare a short run"
+FIRST_GENERATION = "the code was written for Keras 2.3 or earlier"
+
+
+class Generation(Enum):
+    FIRST = auto()
+    """Standalone Keras up to 2.3."""
+    SECOND = auto()
+    """`OptimizerV2`: tf.keras up to 2.10, and `optimizers.legacy` after that."""
+    THIRD = auto()
+    """tf.keras 2.11 to 2.15."""
+
+
+@dataclass(frozen=True)
+class Optimizer:
+    """A built-in optimizer, made by a call or else named by a string."""
+
+    kind: str
+    spelling: str
+    era: Era
+    call: Call | None = None
+
+    @staticmethod
+    def made_by(call: Call) -> "Optimizer":
+        name = call.name or ""
+        return Optimizer(canonical(name).rpartition(".")[2], name, era_of(call.node), call)
+
+    def given(self, *names: str) -> Value | None:
+        return self.call.argument(*names) if self.call else None
+
+    @cached_property
+    def generation(self) -> Generation | None:
+        era = self.era
+        if ".experimental." in self.spelling or self.kind in LATER_KINDS[1:]:
+            return Generation.THIRD
+        if SPELT_AS_SECOND.search(self.spelling):
+            return None if era.is_current else Generation.SECOND
+        if self.is_standalone and (era.keras <= (2, 3) if era.keras else era.is_tf1):
+            return Generation.FIRST
+        if era.before("2.11") or (self.given("decay") and not era.is_current):
+            return Generation.SECOND
+        return Generation.THIRD if era.is_legacy and era.since("2.11") else None
+
+    @property
+    def is_standalone(self) -> bool:
+        return self.spelling.startswith("keras.") and not SPELT_AS_SECOND.search(self.spelling)
+
+    @property
+    def may_be_first(self) -> bool:
+        """Old code that imports `keras` itself mostly is, although nothing may prove it."""
+        is_open = self.era.is_legacy and not self.era.since("2.2") and not self.era.keras
+        return self.generation is Generation.FIRST or (self.is_standalone and is_open)
+
+    @property
+    def doubt(self) -> str | None:
+        """What a fix assumes if it takes the optimizer to be of the first generation."""
+        return None if self.generation is Generation.FIRST else FIRST_GENERATION
+
+    @property
+    def changed_defaults(self) -> dict[str, str]:
+        """The arguments left out whose default was another, with the old value."""
+        old = rows("optimizer_defaults").get(self.kind, {}) if self.may_be_first else {}
+        if self.kind == "Lion" and self.era.is_legacy:
+            old = {"learning_rate": "0.0001"}
+        given = (
+            {"learning_rate" if n == "lr" else n for n in self.call.arguments} if self.call else ()
+        )
+        return {name: value for name, value in old.items() if name not in given}
+
+    @property
+    def clips_globally(self) -> bool:
+        """Whether `clipnorm` bounded the norm of all the gradients together."""
+        return self.may_be_first and self.is_set("clipnorm")
+
+    def is_set(self, name: str) -> bool:
+        return self.given(name) is not None and constant(self.given(name)) not in (None, 0)
+
+    @property
+    def lost_arithmetic(self) -> str | None:
+        """How the step was worked out, where no argument gives that today."""
+        is_old = self.generation in (Generation.FIRST, Generation.SECOND)
+        return self.old_arithmetic if is_old else None
+
+    @property
+    def old_arithmetic(self) -> str | None:
+        """What sets this optimizer apart from today's, if it is from before 2.11."""
+        start = self.given("initial_accumulator_value")
+        if self.kind == "RMSprop":
+            momentum = constant(self.given("momentum"))
+            has_momentum = isinstance(momentum, float) and momentum > 0
+            return None if has_momentum else "added epsilon outside the square root"
+        if self.kind == "Adagrad":
+            is_small = constant(start) != 0.1 if start else self.generation is Generation.FIRST
+            matters = is_small or self.is_set("epsilon")
+            return "added epsilon outside the square root" if matters else None
+        return "warmed its momentum up more slowly" if self.kind == "Nadam" else None
+
+    @property
+    def decay_is_no_schedule(self) -> bool:
+        """A schedule cannot stand for `decay` if the rate is one already, or is read or set."""
+        if self.call is None or not self.is_set("decay") or self.kind not in KINDS[:-1]:
+            return False
+        rate = self.given("lr", "learning_rate")
+        is_scheduled = rate is not None and is_instance(rate, SCHEDULE)
+        return is_scheduled or touches_rates(module_of(self.call.node))
+
+    @property
+    def needs_old_class(self) -> bool:
+        return bool(self.lost_arithmetic) or self.decay_is_no_schedule
+
+
+@memoized
+def touches_rates(near: Module) -> bool:
+    project = near.project
+    callbacks = ("keras.callbacks.ReduceLROnPlateau", "keras.callbacks.LearningRateScheduler")
+    return bool(references_to(project, *callbacks, near=near)) or any(
+        may_be_optimizer(node.value)
+        for word in ("lr", "learning_rate")
+        for module in project.mentioning(word, near)
+        for node in module.attributes(word)
+    )
+
+
+def may_be_optimizer(value: ast.AST) -> bool:
+    """Whether it is known to be one, or is the `optimizer` of something that cannot be traced."""
+    return is_instance(value, OPTIMIZER) or any(
+        isinstance(found.node, ast.Attribute)
+        and found.node.attr == "optimizer"
+        and is_untraced(found.at(found.node.value))
+        for found in infer(value)
+    )

@@ -1,0 +1,154 @@
+"""Every expression that holds a symbolic tensor while a model is being wired.
+
+They are found by going forward from each `Input`, so the cost follows the size of the models and
+not that of the project. The search stops where a loss or a layer captures a tensor, since that code
+runs later, at each step.
+"""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from codemods.domain.keras.captures import captures_in, captures_of, compile_calls, objectives
+from codemods.infer import infer
+from codemods.infer.callers import callers
+from codemods.infer.calls import Call
+from codemods.infer.flows import flows_to
+from codemods.infer.models.instances import LAYER
+from codemods.infer.models.symbolic import (
+    SOURCES,
+    WIRING_ATTRIBUTES,
+    WIRING_METHODS,
+    is_source,
+    is_symbolic,
+    is_symbolic_tensor,
+)
+from codemods.infer.values import Frame, Value
+from codemods.project.classes import class_of_method, derives_from, own_method
+from codemods.project.mentions import mentions
+from codemods.project.project import Module, Project
+from codemods.project.queries import query
+from codemods.project.references import calls_to
+from codemods.project.support_code.copies import is_support
+from codemods.syntax.tree import (
+    call_given,
+    call_of,
+    function_of,
+    is_implied,
+    module_of,
+    parent,
+    position,
+    walk,
+)
+
+
+@dataclass(frozen=True)
+class Wiring:
+    expressions: tuple[ast.expr, ...] = ()
+    """Symbolic tensors, and lists or dicts of them, in source order."""
+    in_layers: tuple[ast.expr, ...] = ()
+    """Symbolic tensors that a layer's code reads from outside its arguments."""
+
+
+def wiring_in(module: Module) -> Wiring:
+    return _wiring(module.project, module.group).get(module.path, Wiring())
+
+
+def tensors_in(module: Module) -> Iterator[ast.expr]:
+    """The expressions that are single symbolic tensors."""
+    return filter(is_symbolic_tensor, wiring_in(module).expressions)
+
+
+def calls_given_tensors(module: Module) -> list[Call]:
+    """The calls that have a symbolic tensor among their arguments."""
+    takers = (_taker(node) for node in wiring_in(module).expressions)
+    return [Call(node) for node in dict.fromkeys(filter(None, takers))]
+
+
+def _taker(argument: ast.AST) -> ast.Call | None:
+    above = parent(argument)
+    return call_given(above if isinstance(above, ast.Starred) else argument)
+
+
+def may_be_real(node: ast.expr) -> bool:
+    """Whether a symbolic expression can also hold numbers, as in a helper that serves both."""
+    function = function_of(node)
+    if function and (getattr(function, "name", "") == "call" and class_of_method(function)):
+        return True
+    if function and not all(map(call_of, mentions(function))):
+        return True
+    frames: list[Frame | None] = [*callers(function)] if function else []
+    found = [origin for frame in frames or [None] for origin in infer(Value(node, frame))]
+    return not all(is_symbolic(f) or isinstance(f.node, ast.Constant) for f in found)
+
+
+@query
+def _wiring(project: Project, group: frozenset[Path]) -> dict[Path, Wiring]:
+    queue: list[ast.AST] = list(_sources(project, group))
+    if not queue:
+        return {}
+    in_losses = set(_captured_by_losses(project, group))
+    in_layers = set(_captured_by_layers(project, group))
+    found: dict[Path, list[ast.expr]] = defaultdict(list)
+    tensors: set[ast.expr] = set()
+
+    def visit(node: ast.expr, path: tuple[object, ...]) -> list[ast.expr] | None:
+        if node in in_losses or is_support(node):
+            return None
+        if not is_symbolic(node):
+            return [] if path else None
+        if node not in tensors and not is_implied(node):
+            tensors.add(node)
+            found[module_of(node).path].append(node)
+        return None if node in in_layers else _derived(node)
+
+    flows_to(*queue, visit=visit)
+    for nodes in found.values():
+        nodes.sort(key=position)
+    return {
+        path: Wiring(
+            tuple(n for n in nodes if n not in in_layers), tuple(n for n in nodes if n in in_layers)
+        )
+        for path, nodes in found.items()
+    }
+
+
+def _derived(node: ast.AST) -> list[ast.expr]:
+    """The expressions that may be worked out from a tensor."""
+    above = parent(node)
+    if isinstance(above, ast.AugAssign | ast.Assign | ast.For | ast.comprehension):
+        # A layer's several outputs, or a tensor's rows, are taken apart.
+        return [*walk(getattr(above, "targets", None) or [above.target], ast.Name, ast.Attribute)]  # type: ignore[union-attr]
+    if isinstance(above, ast.Attribute):
+        above = call_of(above)
+    return [*filter(None, [_taker(node), above if isinstance(above, ast.expr) else None])]
+
+
+def _sources(project: Project, group: frozenset[Path]) -> Iterator[ast.expr]:
+    if not project.mentioning("keras", group):
+        return
+    yield from calls_to(project, *SOURCES, near=group)
+    for name in (*WIRING_ATTRIBUTES, *WIRING_METHODS):
+        for module in project.mentioning(name, group):
+            reads = (a for a in module.attributes(name) if isinstance(a.ctx, ast.Load))
+            nodes = (call_of(read) or read for read in reads)
+            yield from (n for n in nodes if infer(n) == (Value(n),) and is_source(Value(n)))
+
+
+def _captured_by_losses(project: Project, group: frozenset[Path]) -> Iterator[ast.expr]:
+    for module in project.mentioning("compile", group):
+        for call in compile_calls(module):
+            for objective in objectives(call):
+                yield from captures_of(objective).reads
+
+
+def _captured_by_layers(project: Project, group: frozenset[Path]) -> Iterator[ast.expr]:
+    for node in calls_to(project, "keras.layers.Lambda", near=group):
+        if function := Call(node).argument("function", position=0):
+            yield from captures_of(function).reads
+    for module in project.mentioning("call", group):
+        for cls in module.nodes(ast.ClassDef):
+            if (method := own_method(cls, "call")) and derives_from(cls, LAYER):
+                yield from captures_in(method).reads

@@ -1,0 +1,1 @@
+"""Works out which TensorFlow each file was written for."""

@@ -1,0 +1,136 @@
+"""Which of the project's functions and classes a call runs."""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.infer.solver import infer
+from codemods.infer.values import Frame, Value
+from codemods.project.classes import class_of_self, find_method, is_decorated
+from codemods.project.names import qualified
+from codemods.syntax.implied import Undecorated, decoration
+from codemods.syntax.tree import FUNCTIONS, Function, dotted, scope_of, walk
+
+MAX_CALL_DEPTH = 16
+PARTIAL = "functools.partial"
+PLAIN_DECORATORS = ("staticmethod", "classmethod", "property")
+
+
+def project_class(instance: Value) -> ast.ClassDef | None:
+    """The class, if this origin is `self` or a call to one of the project's classes."""
+    if isinstance(instance.node, ast.Call):
+        called = (found.node for found in infer(instance.at(instance.node.func)))
+        classes = (c if isinstance(c, ast.ClassDef) else _class_of_cls(c) for c in called)
+        return next(filter(None, classes), None)
+    return class_of_self(instance.node)
+
+
+def _class_of_cls(node: ast.AST) -> ast.ClassDef | None:
+    return class_of_self(node) if is_decorated(scope_of(node).node, "classmethod") else None
+
+
+def is_partial(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and bool(node.args) and qualified(node.func) == PARTIAL
+
+
+def functions(value: Value) -> list[Frame]:
+    """The project's functions that this value may be, each with what is bound so far."""
+    return [frame for origin in infer(value) for frame in _frames(origin)]
+
+
+def _frames(origin: Value) -> list[Frame]:
+    match node := origin.node:
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
+            is_bound = origin.frame and origin.frame.function is node
+            return [origin.frame if origin.frame and is_bound else Frame(node, outer=origin.frame)]
+        case Undecorated():
+            return [Frame(node.function, outer=origin.frame)]
+        case ast.Call(args=[wrapped, *_]) if is_partial(node):
+            if origin.depth > MAX_CALL_DEPTH or origin in infer(origin.at(wrapped)):
+                return []
+            return [f._replace(calls=(*f.calls, origin)) for f in functions(origin.at(wrapped))]
+        case ast.Call() if project_class(origin):
+            methods = infer(origin.member("__call__"))
+            return [m.frame for m in methods if m.frame and m.frame.function is m.node]
+    return []
+
+
+def entered(call: Value) -> list[Frame]:
+    """The functions that this call enters first: for a decorated function, that is its wrapper."""
+    assert isinstance(call.node, ast.Call)
+    if call.depth > MAX_CALL_DEPTH:
+        return []
+    frames = (
+        wrapper
+        for origin in infer(call.at(call.node.func))
+        for frame in _frames(origin)
+        for wrapper in ([frame] if isinstance(origin.node, Undecorated) else _wrappers(frame))
+    )
+    called = (frame._replace(calls=(*frame.calls, call), depth=call.depth) for frame in frames)
+    return [frame for frame in called if not is_recursion(frame.function, call)]
+
+
+def is_recursion(function: Function, call: Value) -> bool:
+    """Whether the call is made from within the same call. One level shows all that it can give."""
+    frame = call.frame
+    while frame and frame.calls:
+        if frame.function is function and frame.calls[-1].node is call.node:
+            return True
+        frame = frame.calls[-1].frame
+    return False
+
+
+def _wrappers(frame: Frame) -> list[Frame]:
+    function = frame.function
+    if isinstance(function, ast.Lambda) or not is_redecorated(function):
+        return [frame]
+    made = functions(Value(decoration(function), frame.outer))
+    return [w._replace(calls=frame.calls, receiver=w.receiver or frame.receiver) for w in made] or [
+        frame
+    ]
+
+
+def is_redecorated(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    """Whether a decorator of the project's own may put something else in the function's place."""
+    names = (getattr(decorator, "func", decorator) for decorator in function.decorator_list)
+    return any(not qualified(name) and dotted(name) not in PLAIN_DECORATORS for name in names)
+
+
+def callees(call: Value) -> list[Frame]:
+    """The project's functions that this call names, with their arguments bound."""
+    assert isinstance(call.node, ast.Call)
+    if call.depth > MAX_CALL_DEPTH:
+        return []
+    found = []
+    for named in functions(call.at(call.node.func)):
+        function, direct = (
+            named.function,
+            named._replace(calls=(*named.calls, call), depth=call.depth),
+        )
+        is_wrapped = not isinstance(function, ast.Lambda) and is_redecorated(function)
+        inner = list(_inner_calls(entered(call), function)) if is_wrapped else []
+        found += [frame._replace(decorated_call=call) for frame in inner] or [direct]
+    return [frame for frame in found if not is_recursion(frame.function, call)]
+
+
+def _inner_calls(wrappers: list[Frame], function: Function) -> Iterator[Frame]:
+    """The calls by which wrappers, one inside the other, come to run the function."""
+    for wrapper in wrappers:
+        if wrapper.function is function:
+            yield wrapper
+            continue
+        for call in walk(wrapper.function, ast.Call):
+            callee = Value(call.func, wrapper)
+            if not qualified(call.func) and infer(callee).may(_is_decorators_work):
+                yield from _inner_calls(entered(Value(call, wrapper)), function)
+
+
+def _is_decorators_work(callee: Value) -> bool:
+    is_closure = isinstance(callee.node, FUNCTIONS) and callee.frame and callee.frame.calls
+    return isinstance(callee.node, Undecorated) or bool(is_closure)
+
+
+def constructors(call: Value) -> list[Frame]:
+    """The project's `__init__` that this call runs, if any."""
+    cls = project_class(call)
+    method = find_method(cls, "__init__") if cls else None
+    return [Frame(method, (call,), call, depth=call.depth)] if method else []

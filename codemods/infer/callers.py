@@ -1,0 +1,109 @@
+"""The calls that run one of the project's functions, and whether those are all."""
+
+import ast
+from typing import NamedTuple
+
+from codemods.infer.callees import (
+    callees,
+    constructors,
+    entered,
+    functions,
+    is_redecorated,
+)
+from codemods.infer.flows import flows_to, is_reader
+from codemods.infer.solver import infer
+from codemods.infer.values import Frame, Reason, Value
+from codemods.project.classes import class_of_method, is_overriding_library
+from codemods.project.mentions import instantiations, mentions
+from codemods.project.names import meanings, qualified
+from codemods.project.project import Module
+from codemods.project.queries import current_query, query
+from codemods.syntax.implied import Undecorated, decoration
+from codemods.syntax.tree import Function, call_of, module_of, parent
+
+MAX_HOPS = 2
+"""To see that `trainer.run()` calls a method can take the callers of its caller, and so on."""
+
+
+class Callers(NamedTuple):
+    frames: list[Frame]
+    gap: Reason | None
+    """Why something else may call it too."""
+
+
+def callers(function: Function) -> list[Frame]:
+    """The calls in the project that run this function."""
+    return all_callers(function).frames
+
+
+def all_callers(function: Function) -> Callers:
+    hops = current_query().hops
+    return (
+        _callers(module_of(function), function, hops + 1)
+        if hops < MAX_HOPS
+        else Callers([], Reason.BUDGET)
+    )
+
+
+@query
+def _callers(module: Module, function: Function, hops: int) -> Callers:
+    current_query().hops = hops
+    named = [function] if isinstance(function, ast.Lambda) else mentions(function)
+    calls = [call for call in map(call_of, named) if call]
+    handles = [node for node in named if not call_of(node) and _may_be(node, function)]
+    if getattr(function, "name", "") == "__call__" and (cls := class_of_method(function)):
+        handles += instantiations(cls)
+    if isinstance(function, ast.FunctionDef) and is_redecorated(function):
+        # A decorator that gives the function back may have kept it, as a registry does.
+        handles += [f.node for f in infer(decoration(function)) if isinstance(f.node, Undecorated)]
+    uses = flows_to(*handles)
+    runs = [
+        _plainly_run_by(c) or _run_by(module_of(c), c, hops)
+        for c in dict.fromkeys(calls + uses.calls)
+    ]
+    frames = [frame for run in runs for frame in run or [] if frame.function is function]
+    is_open = None in runs or uses.reaches_library or is_overriding_library(function)
+    is_open = is_open or any(map(_has_method_called, uses.places))
+    is_open = is_open or not frames or _has_foreign_decorator(function)
+    return Callers(list(dict.fromkeys(frames)), uses.gap or (Reason.EXTERNAL if is_open else None))
+
+
+def _may_be(mention: ast.expr, function: Function) -> bool:
+    """A mention of a class leads to its `__init__`."""
+    cls = class_of_method(function) if getattr(function, "name", "") == "__init__" else None
+    return infer(mention).may(
+        lambda found: found.node is function or (cls and isinstance(found.node, ast.ClassDef))
+    )
+
+
+def _has_method_called(use: ast.expr) -> bool:
+    """As in `step.get_concrete_function(x)`. A class's own methods do not make an instance."""
+    member = parent(use)
+    is_method_call = isinstance(member, ast.Attribute) and call_of(member)
+    return bool(is_method_call) and not functions(Value(member or use))
+
+
+def _has_foreign_decorator(function: Function) -> bool:
+    """Some libraries, such as gin, fill in the parameters of what they decorate."""
+    names = (qualified(getattr(d, "func", d)) for d in getattr(function, "decorator_list", []))
+    return any(name and not is_reader(name) for name in names)
+
+
+def _plainly_run_by(call: ast.Call) -> list[Frame]:
+    """Most calls name their function outright."""
+    named = meanings(call.func)
+    plain = [m for m in named if isinstance(m, ast.FunctionDef) and not m.decorator_list]
+    return [Frame(f, (Value(call),), depth=1) for f in plain] if len(plain) == len(named) else []
+
+
+@query
+def _run_by(_: Module, call: ast.Call, hops: int) -> list[Frame] | None:
+    """None where the call is to a method of something unknown."""
+    current_query().hops, value = hops, Value(call)
+    named = callees(value)
+    wrappers = [
+        frame for frame in entered(value) if all(frame.function is not n.function for n in named)
+    ]
+    if frames := named + wrappers + constructors(value):
+        return frames
+    return None if isinstance(call.func, ast.Attribute) and infer(call.func.value).unknown else []

@@ -1,0 +1,426 @@
+"""What a list, tuple, set, dict or record holds, after everything that may have changed it."""
+
+import ast
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, cast
+
+from codemods.infer.callees import is_partial
+from codemods.infer.changes import changes_to
+from codemods.infer.keys import ANY, Key, key_of
+from codemods.infer.models.python import DISPLAYS, result_of
+from codemods.infer.records import record_fields
+from codemods.infer.solver import bounded, infer, sources
+from codemods.infer.values import Frame, Reason, Unknown, Value, signature_of
+from codemods.syntax.implied import Copy, Each, Without, literal
+from codemods.syntax.reaching import definitions
+from codemods.syntax.tree import enclosing, function_of, is_implied, last_name, walk
+
+KINDS: dict[type, type] = {
+    ast.List: list,
+    ast.ListComp: list,
+    ast.Tuple: tuple,
+    ast.Set: set,
+    ast.SetComp: set,
+    ast.Dict: dict,
+    ast.DictComp: dict,
+    ast.GeneratorExp: Iterable,
+}
+
+
+class Entry(NamedTuple):
+    key: Key
+    value: Value
+    written_key: Value | None = None
+    is_merged: bool = False
+    """The value is a mapping that cannot be listed, and all its entries belong here."""
+    hidden_by: frozenset[Key] = frozenset()
+    """The keys that are sure to be set after this entry, whose own key is not known."""
+    is_taken: bool = False
+    """Somewhere it is popped or deleted."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    kind: type
+    entries: tuple[Entry, ...] = ()
+    sure: frozenset[Key] = frozenset()
+    """The keys or positions that are always there."""
+    is_exact: bool = True
+    """There are never any others."""
+    gap: Reason | None = None
+    """Why it may hold anything else as well."""
+
+    @property
+    def length(self) -> int | None:
+        return len(self.sure) if self.is_exact and not self.gap else None
+
+    def at(self, key: Key) -> list[Value]:
+        """What is seen to be under a key, or under any."""
+        if isinstance(key, int) and key < 0 and self.kind is not dict:
+            key = ANY if self.length is None else self.length + key
+        found = (e for e in self.entries if ANY in (key, e.key) or e.key == key)
+        return [
+            e.value.item(key) if e.is_merged else e.value for e in found if key not in e.hidden_by
+        ]
+
+    @property
+    def iterated(self) -> list[Value]:
+        if self.kind is not dict:
+            return [entry.value for entry in self.entries if not isinstance(entry.key, str)]
+        return [e.value.each() if e.is_merged else e.written_key or _spelt(e) for e in self.entries]
+
+
+def _spelt(entry: Entry) -> Value:
+    return Value(literal(entry.key, entry.value.node))
+
+
+def contents(origin: Value) -> Contents | None:
+    """None where the origin is not known to be a container."""
+    node = origin.node
+    if isinstance(origin, Unknown) or not isinstance(node, HOLDERS):
+        return None
+    start = Value(node, origin.frame)
+    given_up: Contents | None = UNFINISHED
+    return bounded((contents, start), lambda: _changed(start), given_up)
+
+
+HOLDERS = (*KINDS, ast.Call, ast.BinOp, ast.Subscript, ast.arg)
+UNFINISHED = Contents(Iterable, is_exact=False, gap=Reason.BUDGET)
+
+
+def _changed(origin: Value) -> Contents | None:
+    held = made(origin)
+    if held is None or is_implied(origin.node) or held.kind in (tuple, Iterable):
+        return held
+    return with_changes(held, origin)
+
+
+def with_changes(held: Contents, origin: Value) -> Contents:
+    """Changes count wherever they are made, be it before or after the place that asks."""
+    changes = changes_to(origin.node)
+    # What is appended lies behind the first items only while nothing moves those.
+    for node in sorted(changes.added, key=lambda node: isinstance(node, ast.Set | Without)):
+        if isinstance(node, Without):
+            held = _without(held, key_of(origin.at(node.value)))
+        elif added := made(origin.at(node)):
+            held = _extended(held, added)
+    return replace(held, gap=held.gap or changes.gap)
+
+
+def _without(held: Contents, key: Key) -> Contents:
+    if held.kind not in (dict, object):
+        return _shuffled(held)
+    entries = (e._replace(is_taken=True) if key in (ANY, e.key) else e for e in held.entries)
+    sure = frozenset() if key is ANY else held.sure - {key}
+    return replace(held, entries=tuple(entries), sure=sure, is_exact=False)
+
+
+def _shuffled(held: Contents) -> Contents:
+    return Contents(held.kind, _anywhere(held.entries), is_exact=False, gap=held.gap)
+
+
+def _extended(held: Contents, added: Contents) -> Contents:
+    more = added.entries
+    if added.kind is set and held.kind is not dict:
+        held = _shuffled(held)
+    elif added.kind is list:
+        more = tuple(Entry(ANY, entry.value, hidden_by=held.sure) for entry in more)
+    is_within = added.kind is dict and added.is_exact and added.sure <= held.sure
+    is_exact = held.is_exact and is_within
+    return Contents(held.kind, held.entries + more, held.sure, is_exact, held.gap or added.gap)
+
+
+def _anywhere(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    return tuple(Entry(ANY, entry.value) for entry in entries)
+
+
+def made(origin: Value) -> Contents | None:
+    """What a container holds when it is made."""
+    match node := origin.node:
+        case ast.List(items) | ast.Tuple(items):
+            return sequence(origin, items, KINDS[type(node)])
+        case ast.Set(items):
+            return _shuffled(sequence(origin, items, set))
+        case ast.Dict(keys, values):
+            pairs = zip(keys, map(origin.at, values), strict=True)
+            return merged(_pair(origin.at(k), v) if k else _as_mapping(v) for k, v in pairs)
+        case ast.DictComp(key, value):
+            found = _pair(origin.at(key), origin.at(value))
+            return replace(found, sure=frozenset(), is_exact=False)
+        case ast.ListComp(item) | ast.SetComp(item) | ast.GeneratorExp(item):
+            return Contents(KINDS[type(node)], (Entry(ANY, origin.at(item)),), is_exact=False)
+        case ast.BinOp():
+            return _combined(origin, node)
+        case ast.Subscript(whole, ast.Slice() as bounds) if held := held_by(origin.at(whole)):
+            return _sliced(held, origin, bounds)
+        case ast.Call():
+            return _returned(origin)
+        case ast.arg() if origin.frame and origin.frame.calls:
+            return _surplus(node, origin.frame)
+    return None
+
+
+def held_by(value: Value) -> Contents | None:
+    """What an expression holds, if it may be a container at all."""
+    origins = infer(value)
+    if not origins.may(contents):
+        return None
+    kind = next(held.kind for held in map(contents, origins) if held)
+    return _as_mapping(value) if kind is dict else replace(_as_sequence(value), kind=kind)
+
+
+def either(options: Sequence[Contents]) -> Contents:
+    first, *others = options
+    if not others:
+        return first
+    entries = dict.fromkeys(entry for option in options for entry in option.entries)
+    sure = first.sure.intersection(*(other.sure for other in others))
+    is_exact = all(option.is_exact and option.sure == sure for option in options)
+    gap = next((option.gap for option in options if option.gap), None)
+    return Contents(first.kind, tuple(entries), sure, is_exact, gap)
+
+
+def sequence(place: Value, items: Iterable[ast.expr], kind: type = tuple) -> Contents:
+    """The items of a display or the positional arguments of a call, with `*` unpacked."""
+    parts = (
+        _as_sequence(place.at(item.value))
+        if isinstance(item, ast.Starred)
+        else _one(place.at(item))
+        for item in items
+    )
+    return chained(parts, kind)
+
+
+def _one(item: Value) -> Contents:
+    return Contents(tuple, (Entry(0, item),), frozenset([0]))
+
+
+def chained(parts: Iterable[Contents], kind: type) -> Contents:
+    entries: list[Entry] = []
+    sure: set[Key] = set()
+    is_exact, gap = True, None
+    for part in parts:
+        start, before = (
+            len(sure),
+            frozenset(sure) if not (is_exact and part.is_exact) else frozenset[Key](),
+        )
+        for entry in part.entries:
+            if is_exact and isinstance(entry.key, int) and entry.key >= 0:
+                entries.append(Entry(start + entry.key, entry.value))
+            else:
+                entries.append(Entry(ANY, entry.value, hidden_by=before))
+        sure.update(range(start, start + len(part.sure)) if is_exact else ())
+        is_exact, gap = is_exact and part.is_exact, gap or part.gap
+    return Contents(kind, tuple(entries), frozenset(sure), is_exact, gap)
+
+
+def _as_sequence(iterable: Value) -> Contents:
+    def items(origin: Value) -> Contents:
+        held = contents(origin)
+        if held is None or held.kind is dict:
+            return Contents(tuple, (Entry(ANY, origin.each()),), is_exact=False)
+        numbered = tuple(entry for entry in held.entries if not isinstance(entry.key, str))
+        return replace(
+            held, entries=numbered, sure=frozenset(k for k in held.sure if type(k) is int)
+        )
+
+    return either([items(origin) for origin in infer(iterable)])
+
+
+def merged(parts: Iterable[Contents]) -> Contents:
+    """Mappings one after the other, where the later ones win."""
+    entries: list[Entry] = []
+    sure: set[Key] = set()
+    is_exact, gap = True, None
+    for part in reversed(list(parts)):
+        for entry in reversed(part.entries):
+            if entry.key is ANY:
+                entries.append(entry._replace(hidden_by=entry.hidden_by | sure))
+            elif entry.key not in sure:
+                entries.append(entry)
+        sure |= part.sure
+        is_exact, gap = is_exact and part.is_exact, gap or part.gap
+    return Contents(dict, tuple(reversed(entries)), frozenset(sure), is_exact, gap)
+
+
+def _as_mapping(mapping: Value) -> Contents:
+    """The entries that `dict(mapping)` gets."""
+
+    def entries(origin: Value) -> Contents:
+        match origin.node:
+            case ast.Call(ast.Attribute(original, "items"), []) if contents(origin):
+                return _as_mapping(origin.at(original))
+            case ast.Call(func, [keys, values]) if last_name(func) == "zip":
+                return _zipped(origin.at(keys), origin.at(values))
+            case ast.Attribute(owner, "__dict__") if record := contents(infer(origin.at(owner))[0]):
+                named = tuple(entry for entry in record.entries if isinstance(entry.key, str))
+                looked_up = (Entry(e.key, origin.item(e.key)) for e in named)
+                return Contents(
+                    dict, (*looked_up, Entry(ANY, origin, is_merged=True)), is_exact=False
+                )
+        held = contents(origin)
+        if held is None:
+            return Contents(dict, (Entry(ANY, origin, is_merged=True),), is_exact=False)
+        if held.kind is dict:
+            return held
+        pairs = merged(_pair(pair.item(0), pair.item(1)) for pair in held.iterated)
+        return (
+            pairs
+            if held.length is not None
+            else replace(pairs, sure=frozenset(), is_exact=False, gap=held.gap)
+        )
+
+    unfinished = Contents(dict, is_exact=False, gap=Reason.BUDGET)
+    return bounded(
+        (_as_mapping, mapping), lambda: either([entries(o) for o in infer(mapping)]), unfinished
+    )
+
+
+def _zipped(keys: Value, values: Value) -> Contents:
+    counts = _as_sequence(keys).length, _as_sequence(values).length
+    if counts[0] is None:
+        return Contents(dict, (Entry(ANY, values.each(), keys.each()),), is_exact=False)
+    return merged(
+        _pair(keys.item(i), values.item(i)) for i in range(min(filter(None, counts), default=0))
+    )
+
+
+def _pair(key: Value, value: Value) -> Contents:
+    if copied := _copied_in_a_loop(key, value):
+        whole = _as_mapping(copied)
+        return (
+            _without(whole, ANY)
+            if _is_conditional(key.node)
+            else replace(whole, sure=frozenset(), is_exact=False)
+        )
+    if (known := key_of(key)) is not ANY:
+        return Contents(dict, (Entry(known, value, key),), frozenset([known]))
+    return Contents(dict, (Entry(ANY, value, key),), is_exact=False)
+
+
+def _copied_in_a_loop(key: Value, value: Value) -> Value | None:
+    """The `pairs` of `for key, value in pairs`, or the `mapping` of `key, mapping[key]`."""
+    if not isinstance(key.node, ast.Name):
+        return None
+    key_from, value_from = (_unpacked_from(part) for part in (key, value))
+    match key_from.node, value_from.node:
+        case (ast.Subscript(Each() as pair, ast.Constant(0)), ast.Subscript(same, ast.Constant(1))):
+            return key_from.at(pair.value) if pair is same else None
+    match key.node, value.node:
+        case (ast.Name() as name, ast.Subscript(mapping, ast.Name() as index)):
+            is_same = name.id == index.id and definitions(name) == definitions(index)
+            return value.at(mapping) if is_same else None
+    return None
+
+
+def _is_conditional(key: ast.AST) -> bool:
+    match enclosing(key, ast.DictComp, ast.If, ast.For):
+        case ast.DictComp(generators=loops):
+            return any(loop.ifs for loop in loops)
+        case ast.For() as loop:
+            return bool(walk(loop, ast.Continue))
+    return True
+
+
+def _unpacked_from(value: Value) -> Value:
+    for _ in "read", "target":
+        earlier = sources(value) if isinstance(value.node, ast.Name) else []
+        value = earlier[0] if len(earlier) == 1 else value
+    return value
+
+
+def _combined(origin: Value, node: ast.BinOp) -> Contents | None:
+    if not isinstance(node.op, ast.Add | ast.Mult | ast.BitOr):
+        return None
+    sides = [origin.at(node.left), origin.at(node.right)]
+    shown = (
+        held
+        for side in sides
+        for found in infer(side)
+        if type(found.node) is not ast.BinOp or found.node is side.node
+        if (held := contents(found))
+    )
+    first = next((held for held in shown if held.kind is not Iterable), None)
+    if first is None:
+        return None
+    if isinstance(node.op, ast.BitOr):
+        return merged(map(_as_mapping, sides)) if first.kind is dict else None
+    if isinstance(node.op, ast.Mult):
+        return _shuffled(first)
+    return chained(map(_as_sequence, sides), first.kind)
+
+
+def _sliced(held: Contents, place: Value, bounds: ast.Slice) -> Contents:
+    written = bounds.lower, bounds.upper, bounds.step
+    ends = [key_of(place.at(end)) if end else None for end in written]
+    is_known = all(isinstance(key, int) for end, key in zip(written, ends, strict=True) if end)
+    if held.length is None or is_implied(bounds) or not is_known or ends[2] == 0:
+        return _shuffled(held)
+    kept = range(held.length)[slice(*cast(list[int], ends))]
+    entries = (Entry(new, value) for new, old in enumerate(kept) for value in held.at(old))
+    return Contents(held.kind, tuple(entries), frozenset(range(len(kept))))
+
+
+def _returned(call: Value) -> Contents | None:
+    assert isinstance(call.node, ast.Call)
+    held = result_of(call)
+    if isinstance(held, DISPLAYS):
+        return made(call.at(held))
+    if isinstance(held, Copy):
+        return held_by(call.at(held.value))
+    record = record_fields(call)
+    if record is None:
+        return None
+    positional, named = sequence(call, call.node.args), _keywords(call)
+    entries, sure = [], set[Key]()
+    for place, (name, default) in enumerate(record.fields.items()):
+        is_given = place in positional.sure or name in named.sure
+        given = (
+            positional.at(place) + named.at(name) + ([] if is_given or not default else [default])
+        )
+        entries += [Entry(key, value) for value in given for key in (name, place)]
+        sure |= {name, place}
+    return Contents(
+        record.kind, tuple(entries), frozenset(sure), False, positional.gap or named.gap
+    )
+
+
+def _keywords(call: Value) -> Contents:
+    assert isinstance(call.node, ast.Call)
+    return merged(
+        Contents(dict, (Entry(k.arg, call.at(k.value)),), frozenset([k.arg]))
+        if k.arg
+        else _as_mapping(call.at(k.value))
+        for k in call.node.keywords
+    )
+
+
+def arguments(frame: Frame) -> tuple[Contents, Contents]:
+    """The positional and keyword arguments that a function gets, `self` and presets included."""
+    positional = [_one(frame.receiver)] if frame.receiver else []
+    for call in frame.calls:
+        assert isinstance(call.node, ast.Call)
+        positional.append(sequence(call, call.node.args[is_partial(call.node) :]))
+    return chained(positional, tuple), merged(map(_keywords, frame.calls))
+
+
+def _surplus(parameter: ast.arg, frame: Frame) -> Contents | None:
+    """What is left over for `*args` or `**kwargs`."""
+    function = function_of(parameter)
+    if function is not frame.function or parameter not in (
+        function.args.vararg,
+        function.args.kwarg,
+    ):
+        return None
+    signature, (positional, named) = signature_of(function), arguments(frame)
+    if parameter is function.args.kwarg:
+        taken = frozenset[Key](signature.positional + signature.keyword_only)
+        rest = (
+            e._replace(hidden_by=e.hidden_by | taken) for e in named.entries if e.key not in taken
+        )
+        return replace(named, entries=tuple(rest), sure=named.sure - taken)
+    start = len(signature.positional)
+    later = (e for e in positional.entries if not isinstance(e.key, int) or e.key >= start)
+    entries = tuple(Entry(e.key - start if isinstance(e.key, int) else ANY, e.value) for e in later)
+    return replace(positional, entries=entries, sure=frozenset(range(len(positional.sure) - start)))

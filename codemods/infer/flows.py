@@ -1,0 +1,482 @@
+"""Where a value may go: the reverse of `infer`.
+
+The value is followed into containers, attributes and results, along with its path inside them.
+Where in doubt it is followed, so `flows_to` may give too many places, and never too few unsaid.
+"""
+
+import ast
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from codemods.api.moves import rows
+from codemods.infer.callees import (
+    constructors,
+    entered,
+    functions,
+    is_partial,
+    is_redecorated,
+    project_class,
+)
+from codemods.infer.keys import ANY, Key, key_of
+from codemods.infer.models.injected import injected_as
+from codemods.infer.models.python import Change, builtin, change_by, result_of
+from codemods.infer.records import declared_record, record_fields
+from codemods.infer.solver import infer, search, take_step
+from codemods.infer.values import Frame, Reason, Unknown, Value, signature_of
+from codemods.project.classes import (
+    are_related,
+    class_of_method,
+    is_enum_member,
+    is_property,
+    self_parameter,
+)
+from codemods.project.mentions import attribute_reads, instantiations, variable_reads
+from codemods.project.names import qualified
+from codemods.syntax.assignments import assigned
+from codemods.syntax.implied import Copy, Each, Fallback, Named, Undecorated, Without, decoration
+from codemods.syntax.tree import (
+    Function,
+    call_of,
+    dotted,
+    function_of,
+    is_implied,
+    last_name,
+    module_of,
+    parent,
+    scope_of,
+    walk,
+)
+
+Path = tuple[Key, ...]
+"""The keys, positions and attribute names that lead from a holder to the value."""
+Visit = Callable[[ast.expr, Path], Iterable[ast.expr] | None]
+"""Sees each holder. It gives None to stop there, or else further values to follow."""
+RESULT = "()"
+"""In a path, the result of calling a function."""
+MAX_FOLLOWED, MAX_PATH = 2000, 5
+TARGETS = (ast.Name, ast.Attribute, ast.Subscript, ast.MatchAs)
+
+
+@dataclass
+class Uses:
+    places: list[ast.expr] = field(default_factory=list)
+    """The expressions that may be the value itself, nearest first."""
+    calls: list[ast.Call] = field(default_factory=list)
+    """The calls in which it may be what is called."""
+    changes: list[Change] = field(default_factory=list)
+    reaches_library: bool = False
+    """It, or what holds it, is given to a library that only reads or calls it."""
+    gap: Reason | None = None
+    """Why it may go elsewhere too."""
+
+
+def flows_to(*sources: ast.AST, visit: Visit | None = None) -> Uses:
+    """With `visit` the caller decides how far to go. Without, that is up to a limit."""
+    tracer = _Tracer()
+    for source in sources:
+        tracer.reach(source, ())
+    for count, (node, path) in enumerate(tracer.queue):
+        if (visit is None and count > MAX_FOLLOWED) or not take_step():
+            tracer.uses.gap = Reason.BUDGET
+            break
+        if not isinstance(node, ast.expr) or isinstance(getattr(node, "ctx", None), ast.Store):
+            tracer.bound(node, path)
+            continue
+        if visit:
+            derived = visit(node, path)
+        else:
+            is_sure = (
+                path or node in sources or isinstance(node, ast.Name) or _class_of_member(node)
+            )
+            derived = () if is_sure or any(may_be(node, source) for source in sources) else None
+        if derived is not None:
+            tracer.used(node, path)
+            for other in derived:
+                tracer.reach(other, ())
+    return tracer.uses
+
+
+def may_be(expression: ast.AST, source: ast.AST) -> bool:
+    """Whether anything speaks for the expression being that value, or nothing against it."""
+    if isinstance(expression, ast.Attribute) and expression.attr == "__dict__":
+        return may_be(expression.value, source)
+    wanted = {source, *(origin.node for origin in infer(source))}
+    for origin in infer(expression):
+        match origin.node:
+            case node if node in wanted or isinstance(origin, Unknown):
+                return True
+            case ast.Attribute(owner, name) if not qualified(owner):
+                if may_be(owner, source) if name == "__dict__" else infer(origin.at(owner)).unknown:
+                    return True
+    return False
+
+
+def is_reader(name: str) -> bool:
+    return name.partition(".")[0] in rows("python_readers")["libraries"]
+
+
+class _Tracer:
+    def __init__(self) -> None:
+        self.uses = Uses()
+        self.queue: list[tuple[ast.AST, Path]] = []
+        self.seen: set[tuple[ast.AST, Path]] = set()
+
+    def reach(self, node: ast.AST, path: Path) -> None:
+        if len(path) > MAX_PATH:
+            self.uses.gap = Reason.BUDGET
+        elif (node, path) not in self.seen:
+            self.seen.add((node, path))
+            self.queue.append((node, path))
+
+    def bound(self, binding: ast.AST, path: Path) -> None:
+        """Go on from a target, a parameter, a function or a class to what reads it."""
+        if isinstance(binding, ast.Subscript):
+            return
+        is_member = isinstance(binding, ast.Attribute) or isinstance(
+            scope_of(binding).node, ast.ClassDef
+        )
+        name = (
+            getattr(binding, "attr", None)
+            or getattr(binding, "id", None)
+            or getattr(binding, "name", "")
+        )
+        if not isinstance(binding, ast.Attribute):
+            for read in variable_reads(binding):
+                self.reach(read, path)
+        if isinstance(binding, ast.FunctionDef) and is_redecorated(binding):
+            self.reach(decoration(binding, len(binding.decorator_list)), path)
+        if isinstance(binding, ast.Name) and is_enum_member(binding):
+            self.attribute(assigned(binding) or binding, "value", path)
+        elif is_member:
+            self.attribute(binding, name, path)
+
+    def attribute(self, carrier: ast.AST, name: str, path: Path) -> None:
+        """Go on to the attributes of this name that may be what `carrier` is."""
+        home = _class_of_member(carrier)
+        for read in attribute_reads(module_of(carrier), name):
+            if not take_step():
+                self.uses.gap = Reason.BUDGET
+                return
+            if home and (reader := _class_of_member(read)):
+                if are_related(home, reader):
+                    self.reach(read, path)
+            elif may_be(read, carrier):
+                self.reach(read, path)
+            elif isinstance(read, ast.Call) and (call := call_of(read)):
+                is_called = last_name(read.func) == "methodcaller"  # Else it is an attrgetter.
+                self.reach(call, path[is_called:])
+
+    def used(self, node: ast.expr, path: Path) -> None:
+        """Go on from an expression to whatever takes its value."""
+        if not path:
+            self.uses.places.append(node)
+        match above := parent(node):
+            case _ if isinstance(node, Undecorated):
+                self.within(decoration(node.function), node, path)
+            case ast.Assign(targets) if above.value is node:
+                self.assign(targets, node, path)
+            case (
+                ast.AnnAssign(target)
+                | ast.For(target)
+                | ast.AsyncFor(target)
+                | ast.comprehension(target)
+            ):
+                self.assign([target], node, path)
+            case ast.NamedExpr(target):
+                self.assign([target], node, path)
+                self.reach(above, path)
+            case ast.AugAssign(target):
+                self.assign([target], node, path)
+                self.change(above, node, path)
+            case ast.withitem(optional_vars=ast.expr() as target):
+                self.assign([target], node, path)
+                self.assign([target], node, path[1:])
+            case ast.Match(cases=cases):
+                self.assign([case.pattern for case in cases], node, path)
+            case ast.Return() | ast.Lambda() | ast.Yield() | ast.YieldFrom() if (
+                function := function_of(node)
+            ):
+                self.returned(
+                    function, node, (ANY, *path) if isinstance(above, ast.Yield) else path
+                )
+            case ast.arguments():
+                defaults = signature_of(parent(above)).defaults  # type: ignore[arg-type]
+                for parameter in walk(above, ast.arg):
+                    if defaults.get(parameter.arg) is node:
+                        self.reach(parameter, path)
+            case ast.FunctionDef(decorator_list=decorators) if node in decorators:
+                applied = decoration(above, decorators.index(node))
+                for result in self.through(applied, node, path):
+                    self.reach(above, result)
+            case ast.Attribute() if (call := call_of(above)) and self.modelled(call, node, path):
+                pass
+            case ast.Attribute(attr=name, ctx=ast.Store()) if name != "__dict__" and _is_self(node):
+                pass  # What a method stores in `self` is found from its class.
+            case (
+                ast.Attribute(ctx=ast.Store() | ast.Del())
+                | ast.Subscript(ctx=ast.Store() | ast.Del())
+            ):
+                self.change(above, node, path)
+                self.updated(above, node, path)
+            case ast.Starred() | ast.keyword() | ast.expr():
+                taker = parent(above) if isinstance(above, ast.Starred | ast.keyword) else above
+                if isinstance(taker, ast.Call) and self.modelled(taker, node, path):
+                    return
+                if isinstance(taker, ast.expr):
+                    for inner in self.through(taker, node, path):
+                        self.reach(taker, inner)
+
+    def updated(self, target: ast.Attribute | ast.Subscript, holder: ast.expr, path: Path) -> None:
+        """In `holder[key] += more`, what is held there is changed too."""
+        statement = parent(target)
+        change = change_by(statement) if isinstance(statement, ast.AugAssign) else None
+        if change and () in self.through(target, holder, path):
+            self.uses.changes.append(change)
+
+    def assign(self, targets: Iterable[ast.AST], node: ast.expr, path: Path) -> None:
+        for target in walk(targets, *TARGETS):
+            is_target = isinstance(getattr(target, "ctx", ast.Store()), ast.Store)
+            if not is_target or (given := assigned(target)) is None:
+                continue
+            for inner in self.within(given, node, path):
+                self.reach(target, inner)
+                if isinstance(target, ast.Subscript) and (change := change_by(target)):
+                    self.put(change, given, inner)
+
+    def change(self, site: ast.AST, node: ast.AST, path: Path) -> bool:
+        change = change_by(site)
+        if change is None:
+            return False
+        if change.target is not node:
+            self.put(change, node, path)
+        elif not path:
+            self.uses.changes.append(change)
+        elif isinstance(change.added, ast.Set | Without) and isinstance(path[0], int):
+            for holder in infer(node):  # Its items may have moved.
+                self.reach(holder.node, (ANY, *path[1:]))
+        return True
+
+    def put(self, change: Change, node: ast.AST, path: Path) -> None:
+        for key, *rest in self.within(change.added, node, path):
+            inner = (key if isinstance(change.added, ast.Dict) else ANY, *rest)
+            for holder in infer(change.target):
+                if isinstance(holder.node, ast.Attribute) and holder.node.attr == "__dict__":
+                    holder = infer(holder.at(holder.node.value))[0]
+                if isinstance(inner[0], str) and project_class(holder):
+                    self.attribute(holder.member(inner[0]).node, inner[0], inner[1:])
+                self.reach(holder.node, inner)
+                if isinstance(holder, Unknown):
+                    self.uses.gap = Reason.ESCAPED
+
+    def returned(self, function: Function, node: ast.expr, path: Path) -> None:
+        name, cls = getattr(function, "name", ""), class_of_method(function)
+        if is_property(function):
+            self.attribute(node, name, path)
+        elif cls and name.startswith("__") and name.endswith("__"):
+            for instance in instantiations(cls):
+                self.reach(
+                    instance,
+                    path if name == "__iter__" else (RESULT if name == "__call__" else ANY, *path),
+                )
+        for taker in injected_as(function):
+            self.reach(taker, path[1:] if isinstance(parent(node), ast.Yield) else path)
+        if not is_property(function):
+            self.reach(function, (RESULT, *path))
+
+    def within(self, whole: ast.AST, node: ast.AST, path: Path) -> list[Path]:
+        """The value's paths inside an implied expression that `node` is a part of."""
+        if whole is node:
+            return [path]
+        found: list[Path] = []
+        for part in _parts(whole) if is_implied(whole) else ():
+            for inner in self.within(part, node, path):
+                found += self.through(whole, part, inner)
+        return found
+
+    def modelled(self, call: ast.Call, node: ast.expr, path: Path) -> bool:
+        """Go through a call to one of Python's own functions, if it is one."""
+        result = result_of(Value(call))
+        is_change = self.change(call, node, path)
+        for inner in self.within(result, node, path) if result else ():
+            self.reach(call, inner)
+        return is_change or result is not None
+
+    def through(self, whole: Any, part: ast.AST, path: Path) -> list[Path]:
+        """The value's paths in an expression, given its path in a direct part of that."""
+        inside = [path[1:]] if path and path[0] != RESULT else []
+        match whole:
+            case ast.List(items) | ast.Tuple(items) | ast.Set(items):
+                if part not in items:
+                    return [(ANY, *rest) for rest in inside]
+                place = items.index(part)
+                is_placed = not any(isinstance(other, ast.Starred) for other in items[:place])
+                return [(place if is_placed else ANY, *path)]
+            case ast.Dict(keys, values) if part in values:
+                if key := keys[values.index(part)]:
+                    return [(key_of(Value(key)), *path)]
+                return (
+                    [path, (ANY, *path[2:])]
+                    if path[1:] and not isinstance(path[0], str)
+                    else [path] * bool(path)
+                )
+            case (
+                ast.ListComp(item)
+                | ast.SetComp(item)
+                | ast.GeneratorExp(item)
+                | ast.DictComp(value=item)
+            ):
+                return [(ANY, *path)] if item is part else []
+            case ast.Subscript(container, ast.Slice()) if container is part:
+                return [(ANY, *rest) for rest in inside]
+            case ast.Subscript(container, key) | Named(container, key=key) if container is part:
+                return inside if inside and _may_match(path[0], key_of(Value(key))) else []
+            case ast.Attribute(attr="__dict__") | ast.BoolOp() | ast.Await() | Fallback():
+                return [path]
+            case ast.Attribute(attr=name):
+                if (
+                    not path
+                    and name in ("append", "extend", "update", "insert")
+                    and not call_of(whole)
+                ):
+                    self.uses.gap = Reason.ESCAPED
+                return (
+                    inside
+                    if path[:1] == (name,) or (path[:1] == (ANY,) and not call_of(whole))
+                    else []
+                )
+            case Each():
+                return inside if inside and not isinstance(path[0], str) else []
+            case Copy():
+                return [path]
+            case ast.IfExp(test):
+                return [] if test is part else [path]
+            case ast.BinOp(op=ast.Add() | ast.Mult()):
+                return [(ANY, *rest) for rest in inside]
+            case ast.BinOp(op=ast.BitOr()):
+                return [path] if path else []
+            case ast.Call(func) if func is part:
+                self.uses.calls += [] if path else [whole]
+                return [path[1:]] if path[:1] == (RESULT,) else []
+            case ast.Call():
+                return self.given(whole, part, path)
+        return []
+
+    def given(self, call: ast.Call, argument: ast.AST, path: Path) -> list[Path]:
+        """Go into what a call runs. The paths are those in its result."""
+        value = Value(call)
+        if not path and argument not in _plain_arguments(call):
+            return []  # Unpacking hands on only what the value holds.
+        if is_partial(call) and call.args[0] is argument:
+            return [path]
+        if frames := _run_by(value):
+            for frame in frames:
+                for parameter, inner in _parameters(frame, argument, path):
+                    self.reach(parameter, inner)
+            return []
+        if record := record_fields(value):
+            inner = path if argument in _plain_arguments(call) else path[1:]
+            for name in record.fields:
+                self.attribute(value.member(name).node, name, inner)
+            return [(ANY, *inner)]
+        if record := declared_record(value):
+            for name, default in record.fields.items():
+                self.attribute(default.node if default else call, name, path[1:])
+        for read in injected_as(argument):
+            self.reach(read, path)
+        if not builtin(call.func):
+            self.uses.reaches_library = True
+            is_reading = getattr(call.func, "attr", None) in rows("python_readers")["methods"]
+            if not is_reading and not _only_reads(
+                value.at(call.args[0] if is_partial(call) else call.func)
+            ):
+                self.uses.gap = Reason.ESCAPED
+        return []
+
+
+def _is_self(node: ast.AST) -> bool:
+    this = self_parameter(scope_of(node).node)
+    return this is not None and dotted(node) == this.arg
+
+
+def _class_of_member(node: ast.AST) -> ast.ClassDef | None:
+    """The class, for `self.name` and for what a class body binds."""
+    if isinstance(node, ast.Attribute):
+        return class_of_method(scope_of(node).node) if _is_self(node.value) else None
+    return class_of_method(node) if isinstance(node, ast.FunctionDef | ast.Name) else None
+
+
+def _parts(whole: ast.AST) -> Iterator[ast.AST]:
+    for child in ast.iter_child_nodes(whole):
+        yield child.value if isinstance(child, ast.Starred | ast.keyword) else child
+
+
+def _may_match(held_at: Key, wanted: Key) -> bool:
+    from_end = isinstance(wanted, int) and wanted < 0 and isinstance(held_at, int)
+    return ANY in (held_at, wanted) or held_at == wanted or from_end
+
+
+def _run_by(call: Value) -> list[Frame]:
+    assert isinstance(call.node, ast.Call)
+    if is_partial(call.node):
+        return functions(call)
+    return [] if qualified(call.node.func) else entered(call) + constructors(call)
+
+
+def _plain_arguments(call: ast.Call) -> list[ast.expr]:
+    return [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg)]
+
+
+def _parameters(frame: Frame, argument: ast.AST, path: Path) -> Iterator[tuple[ast.arg, Path]]:
+    """The parameters that an argument of the frame's last call may land on."""
+    declared = frame.function.args
+    positional, named = declared.posonlyargs + declared.args, declared.args + declared.kwonlyargs
+    calls = [call.node for call in frame.calls if isinstance(call.node, ast.Call)]
+    args = [given for call in calls for given in call.args[is_partial(call) :]]
+    keyword = next((k for k in calls[-1].keywords if k.value is argument), None)
+    key: Key = ANY
+    if keyword and keyword.arg:
+        key = keyword.arg
+    elif argument in args:
+        place = args.index(argument)
+        if not any(isinstance(other, ast.Starred) for other in args[:place]):
+            key = place + (frame.receiver is not None)
+    else:
+        key, path = path[0] if keyword else ANY, path[1:]
+    if keyword:
+        takers, rest = [p for p in named if key in (ANY, p.arg)], declared.kwarg
+    else:
+        takers, rest = [p for i, p in enumerate(positional) if key in (ANY, i)], declared.vararg
+    yield from ((taker, path) for taker in takers)
+    if rest and (key is ANY or not takers):
+        yield rest, (key - len(positional) if isinstance(key, int) else key, *path)
+
+
+def _only_reads(callee: Value) -> bool:
+    """Whether the callee is, or belongs to, a string or an object of a library that only reads."""
+
+    def owner(part: Value) -> list[Value]:
+        match part.node:
+            case node if qualified(node) or project_class(part):
+                return []
+            case (
+                ast.Call(inner)
+                | ast.Attribute(inner)
+                | ast.Subscript(inner)
+                | Each(inner)
+                | ast.BinOp(inner)
+            ):
+                return [part.at(inner)]
+        return []
+
+    def is_known(root: Value) -> bool:
+        if name := qualified(root.node):
+            return is_reader(name)
+        is_undefined = isinstance(root.node, ast.Name) and not builtin(root.node)
+        return not is_undefined and not isinstance(root, Unknown)
+
+    return all(
+        is_known(found)
+        for found in search(callee, owner)
+        if isinstance(found, Unknown) or not owner(found)
+    )

@@ -1,0 +1,1 @@
+"""What Python, its standard library, NumPy, TensorFlow and Keras do with values."""

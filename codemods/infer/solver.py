@@ -1,0 +1,137 @@
+"""`infer`: follows an expression back, step by step, to everything that it may be.
+
+What it ends on is an origin: a literal, a container, a function or class, an instance, a library's
+name, an operation, or a call to a library or a part of its result. Where the trail ends short of
+one, an `Unknown` says why.
+"""
+
+import ast
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from codemods.infer.values import Reason, Unknown, Value, Values
+from codemods.project.queries import current_query
+
+# Past these limits a value counts as unknown, which keeps the analysis linear in practice.
+MAX_NESTING, MAX_STEPS, MAX_SIDE_STEPS = 48, 500, 60
+MAX_FRAMES = 32
+"""Nested helpers multiply the ways to reach a node. Past this many, `search` merges the rest."""
+
+T = TypeVar("T")
+Step = Callable[[Value, Any], list[Value]]
+"""Gives what a value may be, one step back. Among those, the value itself marks an origin."""
+STEPS: dict[type, Step] = {}
+
+
+def step(*kinds: type[ast.AST]) -> Callable[[Step], Step]:
+    """Register how to step back from these kinds of node. Any other kind is an origin."""
+
+    def register(function: Step) -> Step:
+        STEPS.update(dict.fromkeys(kinds, function))
+        return function
+
+    return register
+
+
+def infer(expression: Value | ast.AST) -> Values:
+    if isinstance(expression, ast.AST):
+        start = Value(expression)
+    elif isinstance(expression, Unknown):
+        return Values([expression])
+    else:
+        start = (
+            expression if type(expression) is Value else Value(expression.node, expression.frame)
+        )
+    if type(start.node) not in STEPS:
+        return Values([start])
+    running, key = current_query(), start if start.frame else start.node
+    found: Values | None = running.origins.get(key)
+    if found is None:
+        found = bounded(key, lambda: _origins(start), Values([Unknown(start, Reason.BUDGET)]))
+    if not running.depth:
+        running.asked.append(start.node)
+    return found
+
+
+def bounded(key: Hashable, work: Callable[[], T], given_up: T) -> T:
+    """Work something out once. `given_up` is the answer past the limits, and to itself."""
+    running = current_query()
+    known: dict[Hashable, T] = running.origins
+    if key in known:
+        return known[key]
+    if running.depth == 0:
+        running.steps_left = MAX_STEPS
+    elif running.depth > MAX_NESTING or running.steps_left <= 0:
+        return given_up
+    known[key] = given_up
+    running.depth += 1
+    try:
+        found = known[key] = work()
+    finally:
+        running.depth -= 1
+    if running.depth and running.steps_left <= 0:
+        del known[key]  # Asked on its own, it may well be followed to the end.
+    return found
+
+
+def glance(expression: Value) -> Values:
+    """Like `infer`, for a side question that must leave steps for the main one."""
+    running = current_query()
+    spared = max(running.steps_left - MAX_SIDE_STEPS, 0) if running.depth else 0
+    running.steps_left -= spared
+    try:
+        return infer(expression)
+    finally:
+        running.steps_left += spared
+
+
+def take_step() -> bool:
+    """Charge one step to the question that is being answered. False if it has none left."""
+    running = current_query()
+    running.steps_left -= 1
+    return running.steps_left > 0 or not running.depth
+
+
+def _origins(start: Value) -> Values:
+    ends: dict[Value, Value] = {}
+    seen, stack = {start if start.frame else start.node}, [start]
+    while stack:
+        value = stack.pop()
+        back = STEPS.get(type(value.node))
+        if back is None or isinstance(value, Unknown):
+            ends[value] = value
+            continue
+        earlier = back(value, value.node) if take_step() else [Unknown(value, Reason.BUDGET)]
+        for source in reversed(earlier):
+            key = source if source.frame else source.node
+            if source is value:
+                ends.setdefault(value, value)
+            elif isinstance(source, Unknown):
+                stack.append(source)
+            elif key not in seen:
+                seen.add(key)
+                stack.append(source)
+    return Values(ends.values() or [Unknown(start, Reason.UNMODELLED)])
+
+
+def search(start: Value, parts: Callable[[Value], Iterable[Value]]) -> Iterator[Value]:
+    """The origins of a value, then the origins of the `parts` of each, and so on."""
+    seen, stack, visits = set(), [start], Counter[ast.AST]()
+    while stack:
+        for found in infer(stack.pop()):
+            if found in seen:
+                continue
+            seen.add(found)
+            visits[found.node] += 1
+            if found.frame and visits[found.node] > MAX_FRAMES:
+                stack.append(Value(found.node))
+                continue
+            yield found
+            stack += parts(found)
+
+
+def sources(value: Value) -> list[Value]:
+    """One step back. It is empty where the value is an origin."""
+    back = STEPS.get(type(value.node))
+    return [source for source in back(value, value.node) if source != value] if back else []

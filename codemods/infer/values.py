@@ -1,0 +1,162 @@
+"""An expression as seen through calls, and the answer to what it may be."""
+
+import ast
+from collections.abc import Callable, Iterator
+from enum import Enum
+from typing import NamedTuple, NoReturn
+
+from codemods.api.signature import Signature
+from codemods.project.queries import memoized
+from codemods.syntax.implied import each, item, member
+from codemods.syntax.scopes import inner_scope
+from codemods.syntax.tree import (
+    Function,
+    N,
+    module_of,
+    scope_of,
+)
+
+
+class Frame(NamedTuple):
+    """How a function was reached, which settles what its parameters hold."""
+
+    function: Function
+    calls: tuple["Value", ...] = ()
+    """The call, after any `functools.partial` calls that gave arguments ahead of it."""
+    receiver: "Value | None" = None
+    outer: "Frame | None" = None
+    depth: int = 0
+    decorated_call: "Value | None" = None
+    """Where a decorator's wrapper makes the call, the call to that wrapper."""
+
+    @property
+    def site(self) -> "Value":
+        """The call that the source spells as one to this function."""
+        return self.decorated_call or self.calls[-1]
+
+
+class Value:
+    """An expression, and the calls through which it was reached."""
+
+    __slots__ = ("_hash", "frame", "node")
+
+    def __init__(self, node: ast.AST, frame: Frame | None = None) -> None:
+        self.node, self.frame, self._hash = node, frame, 0
+
+    def __hash__(self) -> int:
+        self._hash = self._hash or hash((self.node, self.frame))
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Value) or self.node is not other.node:
+            return False
+        return self.frame is other.frame or self.frame == other.frame
+
+    def __repr__(self) -> str:
+        return f"Value({ast.dump(self.node)[:80]})"
+
+    @property
+    def depth(self) -> int:
+        """How many calls deep a call made here would be."""
+        return self.frame.depth + 1 if self.frame else 1
+
+    def at(self, node: ast.AST) -> "Value":
+        """Another node, such as a part of this one, seen through the same calls."""
+        frame = self.frame
+        if frame and scope_of(node) is not scope_of(self.node):
+            owners = [scope.node for scope in scope_of(node).outwards()]
+            while frame and frame.function not in owners:
+                frame = frame.outer
+        return Value(node, frame)
+
+    def item(self, key: int | str | None) -> "Value":
+        """The value of `self[key]`. None stands for any key."""
+        return Value(item(self.node, key), self.frame)  # type: ignore[arg-type]
+
+    def each(self) -> "Value":
+        """The value of `x` in `for x in self`."""
+        return Value(each(self.node), self.frame)  # type: ignore[arg-type]
+
+    def member(self, name: str) -> "Value":
+        """The value of `self.name`."""
+        return Value(member(self.node, name), self.frame)  # type: ignore[arg-type]
+
+
+class Reason(Enum):
+    """Why the code does not show all that a value may be."""
+
+    EXTERNAL = "it comes from outside the project"
+    ESCAPED = "what holds it is handed to code that may change it"
+    BUDGET = "it is too far away to follow"
+    UNMODELLED = "it comes from code that tfmod does not know"
+
+
+class Unknown(Value):
+    """Stands for whatever else the expression may be."""
+
+    __slots__ = ("reason",)
+
+    def __init__(self, value: Value, reason: Reason) -> None:
+        super().__init__(value.node, value.frame)
+        self.reason = reason
+
+
+Test = Callable[[Value], object]
+
+
+class Values(tuple[Value, ...]):
+    """The origins of an expression: at least one, and an `Unknown` wherever the trail ends."""
+
+    __slots__ = ()
+
+    @property
+    def known(self) -> Iterator[Value]:
+        return (origin for origin in self if not isinstance(origin, Unknown))
+
+    @property
+    def unknown(self) -> set[Reason]:
+        return {origin.reason for origin in self if isinstance(origin, Unknown)}
+
+    @property
+    def only(self) -> Value | None:
+        """The one thing that the expression can be."""
+        return self[0] if len(self) == 1 else None
+
+    def may(self, test: Test) -> bool:
+        """Enough for a finding."""
+        return any(map(test, self))
+
+    def must(self, test: Test) -> bool:
+        """What a safe fix needs. It is false if anything is unknown."""
+        return not self.unknown and all(map(test, self))
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("ask whether a value may or must be something")
+
+
+@memoized
+def returned(function: Function) -> list[ast.expr]:
+    if isinstance(function, ast.Lambda):
+        return [function.body]
+    return [s.value for s in _in_body(function, ast.Return) if s.value]
+
+
+@memoized
+def yielded(function: Function) -> list[ast.expr]:
+    single = [y.value for y in _in_body(function, ast.Yield) if y.value]
+    return [*single, *(each(y.value) for y in _in_body(function, ast.YieldFrom))]
+
+
+def _in_body(function: Function, kind: type[N]) -> list[N]:
+    return module_of(function).nodes_by_scope(kind).get(inner_scope(function), [])
+
+
+def signature_of(function: Function) -> Signature:
+    known: dict[str, Signature] = vars(function.args)
+    return known.get("signature") or known.setdefault("signature", Signature.of(function.args))
+
+
+def unpacks(call: ast.Call) -> bool:
+    """Whether `*args` or `**kwargs` hides some of the arguments."""
+    has_star = any(isinstance(argument, ast.Starred) for argument in call.args)
+    return has_star or any(keyword.arg is None for keyword in call.keywords)

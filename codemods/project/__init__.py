@@ -1,0 +1,1 @@
+"""The files of a project, and what the names in them stand for."""

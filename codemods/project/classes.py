@@ -1,0 +1,205 @@
+"""The ancestry of the project's classes."""
+
+import ast
+import re
+from pathlib import Path
+
+from codemods.api.aliases import canonical, is_tensorflow, lineage, symbols
+from codemods.project.names import External, meanings, qualified
+from codemods.project.project import Module, Project
+from codemods.project.queries import current_query, memoized, query
+from codemods.syntax.scopes import inner_scope
+from codemods.syntax.tree import dotted, last_name, module_of, parent, scope_of
+
+Ancestor = ast.ClassDef | str
+NAMING = (
+    *("setattr", "__setattr__", "__dict__", "__getattr__", "vars", "add_argument", "set_defaults"),
+    *("SimpleNamespace", "Namespace", "namedtuple", "NamedTuple", "make_dataclass"),
+    *("EasyDict", "edict", "Munch", "AttrDict", "ConfigDict"),
+)
+"""What gives an object attributes that no class spells out."""
+MAX_LABEL = 200
+MAPPINGS = ("collections.OrderedDict", "collections.UserDict", "typing.TypedDict")
+
+
+def ancestry(cls: ast.ClassDef) -> list[Ancestor]:
+    """The class, its bases in the project, and the library's classes that those name."""
+    memo = current_query().memo
+    if ("ancestry", cls) not in memo:
+        memo["ancestry", cls] = [cls]
+        found: list[Ancestor] = [cls]
+        for meaning in (meaning for base in cls.bases for meaning in meanings(base)):
+            if isinstance(meaning, ast.ClassDef):
+                found += ancestry(meaning)
+            elif isinstance(meaning, External):
+                found.append(meaning.name)
+        # As in Python's own order, a shared base comes after everything that derives from it.
+        memo["ancestry", cls] = list(reversed(dict.fromkeys(reversed(found))))
+    answer: list[Ancestor] = memo["ancestry", cls]
+    return answer
+
+
+def own_ancestry(cls: ast.ClassDef) -> list[ast.ClassDef]:
+    return [ancestor for ancestor in ancestry(cls) if isinstance(ancestor, ast.ClassDef)]
+
+
+def are_related(first: ast.ClassDef, second: ast.ClassDef) -> bool:
+    return first in ancestry(second) or second in ancestry(first)
+
+
+def library_bases(cls: Ancestor) -> list[str]:
+    return [cls] if isinstance(cls, str) else [a for a in ancestry(cls) if isinstance(a, str)]
+
+
+def derives_from(cls: Ancestor, *names: str) -> bool:
+    """Whether a class is, or descends from, one of these library classes."""
+    return any(canonical(name) in lineage(base) for base in library_bases(cls) for name in names)
+
+
+@memoized
+def subclasses(cls: ast.ClassDef) -> list[ast.ClassDef]:
+    found = [cls]
+    for base in found:
+        found += [child for child in _children(module_of(base), base) if child not in found]
+    return found[1:]
+
+
+@query
+def _children(home: Module, cls: ast.ClassDef) -> list[ast.ClassDef]:
+    modules = home.project.mentioning(cls.name, near=home)
+    return [
+        other
+        for module in modules
+        for other in module.nodes(ast.ClassDef)
+        if any(last_name(base) == cls.name and cls in meanings(base) for base in other.bases)
+    ]
+
+
+def is_member(near: Module, name: str) -> bool:
+    """Whether any class of the project may have this attribute. If not, no owner need be traced."""
+    return _is_member(near.project, near.group, name)
+
+
+@query
+def _is_member(project: Project, group: frozenset[Path], name: str) -> bool:
+    if any(name in module.members for module in project.mentioning(name, group)):
+        return True
+    if name in ("name", "value"):
+        if _spells(project, group, "Enum", "IntEnum", "StrEnum", "DEFINE_string"):
+            return True
+    return _spells(project, group, *NAMING) and name in _labels_in(project, group)
+
+
+@query
+def _spells(project: Project, group: frozenset[Path], *words: str) -> bool:
+    modules = ((word, module) for word in words for module in project.mentioning(word, group))
+    return any(
+        module.reads(word) or module.attributes(word) or word in module.members
+        for word, module in modules
+    )
+
+
+@query
+def _labels_in(project: Project, group: frozenset[Path]) -> set[str]:
+    return set().union(*map(_labels, filter(None, map(project.module, sorted(group)))))
+
+
+@query
+def _labels(module: Module) -> set[str]:
+    """The keywords and the words in short strings, any of which may come to name an attribute."""
+    calls = (
+        c
+        for c in module.nodes(ast.Call)
+        if c.keywords and not is_tensorflow(qualified(c.func) or "")
+    )
+    words = " ".join(text for text in module.strings if len(text) < MAX_LABEL)
+    labels = re.findall(r"\w+", re.sub(r"(?<=\w)-", "_", words))
+    return {*labels, *(keyword.arg for call in calls for keyword in call.keywords if keyword.arg)}
+
+
+def outside_stores(near: Module, name: str) -> list[ast.Attribute]:
+    """The targets like `owner.name`, where the owner is not `self`."""
+    return _outside_stores(near.project, near.group, name)
+
+
+@query
+def _outside_stores(project: Project, group: frozenset[Path], name: str) -> list[ast.Attribute]:
+    modules = (module for module in project.mentioning(name, group) if name in module.data_members)
+    named = (node for module in modules for node in module.attributes(name))
+    return [node for node in named if type(node.ctx) is ast.Store and dotted(node.value) != "self"]
+
+
+def can_only_be_method(node: ast.AST) -> bool:
+    """Whether this is `owner.name`, and nothing in the project keeps a value under that name."""
+    if not isinstance(node, ast.Attribute) or meanings(node):
+        return False
+    module = module_of(node)
+    return not _is_data_member(module.project, module.group, node.attr)
+
+
+@query
+def _is_data_member(project: Project, group: frozenset[Path], name: str) -> bool:
+    return any(name in module.data_members for module in project.mentioning(name, group))
+
+
+def is_mapping_class(cls: ast.ClassDef) -> bool:
+    bases = (qualified(base) or dotted(base) for owner in own_ancestry(cls) for base in owner.bases)
+    return any(base in ("dict", *MAPPINGS) for base in bases)
+
+
+def enum_members(cls: ast.ClassDef) -> list[ast.Name]:
+    if not cls.bases or not any(base.startswith("enum.") for base in library_bases(cls)):
+        return []
+    targets = (s.targets[0] for s in cls.body if isinstance(s, ast.Assign))
+    return [target for target in targets if isinstance(target, ast.Name)]
+
+
+def is_enum_member(target: ast.Name) -> bool:
+    owner = scope_of(target).node
+    return isinstance(owner, ast.ClassDef) and target in enum_members(owner)
+
+
+def is_overriding_library(function: ast.AST) -> bool:
+    """Whether this is a method, such as a layer's `build`, that TensorFlow calls itself."""
+    cls, name = class_of_method(function), getattr(function, "name", "__init__")
+    bases = library_bases(cls) if cls and name != "__init__" else []
+    return any(any(symbols(f"{base}.{name}")) for base in bases)
+
+
+def own_method(cls: ast.ClassDef, name: str) -> ast.FunctionDef | None:
+    bindings = inner_scope(cls).bindings.get(name, [])
+    return next((b for b in reversed(bindings) if isinstance(b, ast.FunctionDef)), None)
+
+
+def find_method(cls: ast.ClassDef, name: str) -> ast.FunctionDef | None:
+    """A method that the class defines, or inherits from another class of the project."""
+    return next(filter(None, (own_method(owner, name) for owner in own_ancestry(cls))), None)
+
+
+def class_of_method(function: ast.AST) -> ast.ClassDef | None:
+    owner = scope_of(function).node
+    return owner if isinstance(owner, ast.ClassDef) else None
+
+
+def is_decorated(function: ast.AST, *names: str) -> bool:
+    decorators = getattr(function, "decorator_list", None)
+    return any(last_name(decorator) in names for decorator in decorators) if decorators else False
+
+
+def is_property(function: ast.AST) -> bool:
+    return is_decorated(function, "property", "cached_property")
+
+
+def self_parameter(function: ast.AST) -> ast.arg | None:
+    """The `self` or `cls` of a method."""
+    if not isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef):
+        return None
+    if not class_of_method(function) or is_decorated(function, "staticmethod"):
+        return None
+    return next(iter([*function.args.posonlyargs, *function.args.args]), None)
+
+
+def class_of_self(node: ast.AST) -> ast.ClassDef | None:
+    """The class, if the node is the `self` parameter of one of its methods."""
+    function = parent(parent(node) or node) if isinstance(node, ast.arg) else None
+    return class_of_method(function) if function and self_parameter(function) is node else None

@@ -1,0 +1,92 @@
+"""The places that may refer to a definition, found by spelling alone."""
+
+import ast
+
+from codemods.project.classes import (
+    class_of_method,
+    is_decorated,
+    self_parameter,
+    subclasses,
+)
+from codemods.project.names import meanings
+from codemods.project.project import Module
+from codemods.syntax.assignments import assigned
+from codemods.syntax.reaching import definitions_at, reads_of
+from codemods.syntax.tree import (
+    call_of,
+    function_of,
+    last_name,
+    module_of,
+    parent,
+    scope_of,
+)
+
+
+def mentions(definition: ast.AST) -> list[ast.expr]:
+    """The names and attributes that are spelt like a function, class or variable, so may be it."""
+    home, above = module_of(definition), parent(definition)
+    name = getattr(definition, "name", None) or last_name(definition)
+    if isinstance(definition, ast.Lambda):
+        name = last_name(above.targets[0]) if isinstance(above, ast.Assign) else None
+    if name is None:
+        return []
+    if name == "__init__" and (cls := class_of_method(definition)):
+        family = [cls, *subclasses(cls)]
+        chained: list[ast.expr] = [
+            a for m in dict.fromkeys(map(module_of, family)) for a in m.attributes(name)
+        ]
+        classes = (m for member in family for m in member.body if is_decorated(m, "classmethod"))
+        chained += [read for m in classes if (this := self_parameter(m)) for read in reads_of(this)]
+        return [*chained, *(node for member in family for node in mentions(member))]
+    is_local = function_of(definition) and not isinstance(definition, ast.Attribute)
+    is_local = is_local and not class_of_method(definition)
+    found: list[ast.expr] = []
+    for module in [home] if is_local else home.project.mentioning(name, near=home):
+        for word in [name, *module.renamed.get(name, [])]:
+            found += module.reads(word)
+        found += [node for node in module.attributes(name) if type(node.ctx) is ast.Load]
+    return found
+
+
+def instantiations(cls: ast.ClassDef) -> list[ast.Call]:
+    """The calls that name the class or one derived from it."""
+    family = [cls, *subclasses(cls)]
+    return [call for member in family for call in map(call_of, mentions(member)) if call]
+
+
+def variable_reads(binding: ast.AST) -> list[ast.expr]:
+    """What reads a variable, a parameter, a function or a class, in any file."""
+    found: list[ast.expr] = [*reads_of(binding)]
+    scope = scope_of(binding)
+    name = getattr(binding, "id", None) or getattr(binding, "arg", "")
+    for other in scope.declared.get(name, scope).bindings.get(name, []):
+        if isinstance(parent(other), ast.AugAssign) and isinstance(
+            before := assigned(other), ast.BinOp
+        ):
+            found += [before.left] if binding in definitions_at(other, name) else []
+    if scope.outer is None:
+        home = module_of(binding)
+        named = (node for node in mentions(binding) if module_of(node) is not home)
+        found += [node for node in named if binding in meanings(node)]
+    return found
+
+
+def attribute_reads(near: Module, name: str) -> list[ast.expr]:
+    """Each `owner.name`, and each call or subscript that is given the name as a string."""
+    found: list[ast.expr] = []
+    for module in near.project.mentioning(name, near):
+        found += [node for node in module.attributes(name) if type(node.ctx) is ast.Load]
+        for text in module.strings.get(name, []):
+            match parent(text):
+                case ast.Call(func) as lookup if last_name(func) in (
+                    "getattr",
+                    "attrgetter",
+                    "methodcaller",
+                    "get",
+                ):
+                    found.append(lookup)
+                case ast.Subscript(
+                    ast.Call(ast.Name("vars")) | ast.Attribute(attr="__dict__"), ctx=ast.Load()
+                ) as lookup:
+                    found.append(lookup)
+    return found

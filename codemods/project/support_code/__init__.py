@@ -1,0 +1,1 @@
+"""Knows the support code in a project: where it lies, what it holds and who imports it."""

@@ -1,0 +1,103 @@
+"""The definitions in `support/` as text, with what each needs."""
+
+import ast
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from codemods.api.carried import SUPPORT, support_files
+from codemods.project.project import Module
+from codemods.project.queries import query
+from codemods.syntax.reaching import definitions as bindings_of
+from codemods.syntax.scopes import bound_name
+from codemods.syntax.tree import walk
+
+VERSION_TEST = "_OLDEST_KERAS"
+"""The definition that refuses an older Keras. Whatever uses Keras brings it along."""
+
+
+@dataclass(frozen=True)
+class Definition:
+    text: str
+    uses: frozenset[str]
+    is_import: bool
+    follows: frozenset[str] = frozenset()
+    """Those of `uses` that come before it, and that running it may therefore need."""
+
+
+@cache
+def library() -> dict[str, Definition]:
+    """Every top-level name in `support/`, in an order in which they can be defined."""
+    definitions: dict[str, Definition] = {}
+
+    def load(path: Path, loaded: set[Path]) -> None:
+        if path in loaded:
+            return
+        loaded.add(path)
+        text = path.read_text(encoding="utf-8")
+        lines, done = text.splitlines(keepends=True), 0
+        for statement in ast.parse(text).body:
+            own, done = (
+                "".join(lines[done : statement.end_lineno]).strip(),
+                statement.end_lineno or 0,
+            )
+            if isinstance(statement, ast.ImportFrom) and str(statement.module).startswith(
+                "codemods."
+            ):
+                load(
+                    SUPPORT.joinpath(*str(statement.module).split(".")[2:]).with_suffix(".py"),
+                    loaded,
+                )
+            elif isinstance(statement, ast.Import | ast.ImportFrom):
+                start = f"from {statement.module} " if isinstance(statement, ast.ImportFrom) else ""
+                for alias in statement.names:
+                    line = f"{start}import {ast.unparse(alias)}"
+                    definitions[bound_name(alias)] = Definition(line, frozenset(), True)
+            elif isinstance(statement, ast.If):
+                test = f"{definitions[VERSION_TEST].text}\n{own}"
+                definitions[VERSION_TEST] = Definition(test, frozenset({"keras"}), False)
+            else:
+                uses = frozenset(name.id for name in walk(statement, ast.Name))
+                uses |= {VERSION_TEST} if "keras" in uses else set()
+                own = re.sub(r"  # (type: ignore|noqa).*", "", own)
+                definition = Definition(own, uses, False, uses.intersection(definitions))
+                definitions.update(dict.fromkeys(defined_by(statement), definition))
+
+    loaded: set[Path] = set()
+    for path in support_files():
+        load(path, loaded)
+    return definitions
+
+
+def defined_by(statement: ast.stmt) -> list[str]:
+    match statement:
+        case ast.FunctionDef() | ast.ClassDef():
+            return [statement.name]
+        case ast.Import() | ast.ImportFrom():
+            return [bound_name(alias) for alias in statement.names]
+        case ast.Assign(targets=[ast.Name(name)]) | ast.AnnAssign(target=ast.Name(name)):
+            return [name]
+    return []
+
+
+def needed(names: Iterable[str], present: set[str]) -> dict[str, Definition]:
+    """The definitions of these names and of all that they use, but for those already present."""
+    wanted = [name for name in dict.fromkeys(names) if name not in present]
+    for name in wanted:
+        wanted += sorted(library()[name].uses & library().keys() - present - set(wanted))
+    return {name: definition for name, definition in library().items() if name in wanted}
+
+
+def undefined_in(copy: Module, names: set[str]) -> set[str]:
+    """Those of these names that a project's copy lacks, and the ones that it needs itself."""
+    if "*" in copy.scope.bindings or "__getattr__" in copy.scope.bindings:
+        return set()
+    return (names - copy.scope.bindings.keys()) | _read_but_undefined(copy)
+
+
+@query
+def _read_but_undefined(copy: Module) -> set[str]:
+    absent = library().keys() - copy.scope.bindings.keys()
+    return {name for name in absent if not all(map(bindings_of, copy.reads(name)))}

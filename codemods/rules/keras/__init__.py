@@ -1,0 +1,1 @@
+"""Rules for what changed between Keras 2 and Keras 3."""

@@ -1,0 +1,200 @@
+"""A layer now takes only tensors by position, and no longer fills in a required `training`.
+
+`training` must be one of Python's booleans, not a tensor. Recurrent and image layers have other
+names for `inputs`. And `build` gets its shapes by the names in `call`, so it misses an input that
+`call` takes through `*args`, or that a subclass has named otherwise.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.api.aliases import canonical, symbols
+from codemods.api.signature import Signature
+from codemods.api.snapshot import TF2_15, TODAY, Snapshot
+from codemods.domain.keras.custom_layers import layer_method
+from codemods.edits import code, insert_before, insert_item, name_argument, replace
+from codemods.infer import infer
+from codemods.infer.calls import Argument, Call, as_call
+from codemods.infer.constants import constant
+from codemods.infer.models.instances import LAYER, MODEL, classes_of, is_instance
+from codemods.infer.placement import unused_name
+from codemods.infer.uses import uses
+from codemods.project.classes import Ancestor, derives_from, find_method, library_bases, own_method
+from codemods.project.era import era_of
+from codemods.project.mentions import mentions
+from codemods.project.names import meanings, qualified
+from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.reaching import reads_of
+from codemods.syntax.tree import call_of, dotted, last_name, parent
+
+rule = Rule("call-argument", __doc__)
+
+RECURRENT = ("keras.layers.RNN", "keras.layers.Bidirectional")
+ELEMENTWISE = ("keras.layers.Lambda", "keras.layers.Activation", "keras.layers.ReLU")
+FORWARDERS = {
+    "build": "def build(self, input_shape):\n    super().build(input_shape)",
+    "compute_output_shape": (
+        "def compute_output_shape(self, input_shape):\n"
+        "    return super().compute_output_shape(input_shape)"
+    ),
+}
+
+
+@rule.on_node(ast.Call)
+def by_position(node: ast.Call) -> Iterator[Finding]:
+    if len(node.args) < 2 or qualified(node.func):
+        return
+    layers = [cls for cls in classes_of(node.func) if cls and derives_from(cls, LAYER)]
+    orders = {parameters(cls) for cls in layers}
+    if not orders:
+        return
+    given, order = [Argument(Call(node), argument) for argument in node.args], min(orders)
+    for index, argument in enumerate(given[1:], 1):
+        name = order[index] if index < len(order) else None
+        # Keras fills in a mask that is None by keyword, and so would pass it twice.
+        is_no_mask = name == "mask" and any(constant(found) is None for found in infer(argument))
+        if name == "training" or is_no_mask or is_python_value(argument):
+            edits = [
+                name_argument(*pair) for pair in zip(given[index:], order[index:], strict=False)
+            ]
+            is_known = len(orders) == 1 and len(order) >= len(given) and not Call(node).unpacks
+            message = "a layer now takes only tensors by position; pass this by keyword"
+            yield Finding(argument, message, Fix(*edits) if is_known else None)
+            return
+
+
+@rule.on_node(ast.Call)
+def number_as_input(node: ast.Call) -> Iterator[Finding]:
+    assumes = None
+    match node.args[:1]:
+        case [ast.List(parts) | ast.Tuple(parts)] if parts and all(map(is_numeric, parts)):
+            numbers, assumes = node.args[:1], "the layer takes the list for one tensor"
+        case [ast.List(parts) | ast.Tuple(parts) | ast.Dict(values=parts)] | parts:
+            numbers = [part for part in parts if is_numeric(part)]
+    if numbers and not qualified(node.func) and took_numbers(node.func):
+        edits = (replace(n, code("$tensorflow.constant({number})", number=n)) for n in numbers)
+        message = "a layer no longer makes a tensor of a number among its inputs; use tf.constant"
+        yield Finding(numbers[0], message, Fix(*edits, assumes=assumes))
+
+
+def is_numeric(node: ast.expr) -> bool:
+    """A number as it is written, or lists of them."""
+    match node:
+        case ast.List([_, *_] as items):
+            return all(map(is_numeric, items))
+        case ast.UnaryOp(ast.USub(), operand):
+            return is_numeric(operand)
+    return isinstance(node, ast.Constant) and type(node.value) in (int, float)
+
+
+def took_numbers(callee: ast.expr) -> bool:
+    return is_own_layer(callee) or is_instance(callee, *ELEMENTWISE)
+
+
+@rule.on_keyword("inputs")
+def input_by_keyword(node: ast.keyword) -> Iterator[Finding]:
+    call = as_call(parent(node))
+    if call is None or qualified(call.node.func) or not is_instance(call.node.func, LAYER):
+        return
+    firsts = {parameters(cls, TODAY)[:1] for cls in classes_of(call.node.func) if cls}
+    is_own = is_own_layer(call.node.func)
+    if len(firsts) == 1 and (first := min(firsts)) not in ((), ("inputs",)) and not is_own:
+        message = f"this layer's input is now called {first[0]}; pass it so"
+        yield Finding(node, message, Fix(name_argument(Argument(call, node), first[0])))
+
+
+def is_own_layer(callee: ast.expr) -> bool:
+    classes = classes_of(callee) if is_instance(callee, LAYER) else ()
+    own = [cls for cls in classes if isinstance(cls, ast.ClassDef)]
+    return bool(own) and not any(find_method(cls, "__call__") for cls in own)
+
+
+def parameters(cls: Ancestor, era: Snapshot = TF2_15) -> tuple[str, ...]:
+    if isinstance(cls, ast.ClassDef) and (method := find_method(cls, "call")):
+        return Signature.of(method.args).positional[1:]
+    found = (s for base in library_bases(cls) for s in symbols(f"{base}.call", [era]))
+    return next((symbol.signature.positional for symbol in found if symbol.signature), ())
+
+
+def is_python_value(argument: Argument) -> bool:
+    return any(isinstance(constant(found), int | float | str) for found in infer(argument))
+
+
+@rule.on_subclass(LAYER)
+def required_training(cls: ast.ClassDef) -> Iterator[Finding]:
+    method = own_method(cls, "call")
+    signature = Signature.of(method.args) if method else None
+    if method is None or signature is None or era_of(cls).is_current:
+        return
+    required = [p for p in method.args.args if p.arg not in signature.defaults]
+    names = [parameter.arg for parameter in required]
+    if "training" not in names:
+        return
+    made = (call for name in mentions(cls) if cls in meanings(name) and (call := call_of(name)))
+    index = names.index("training")
+    if any(omits_training(use, index - 1) for call in made for use in uses(call)):
+        edits = [
+            replace(p, code("{p} = None" if p.annotation else "{p}=None", p=p))
+            for p in required[index:]
+        ]
+        message = (
+            "Keras no longer fills in training where a caller leaves it out; give it a default"
+        )
+        yield Finding(required[index], message, Fix(*edits))
+
+
+@rule.on_call("tensorflow.logical_and", "tensorflow.constant")
+def flag_as_tensor(call: Call) -> Iterator[Finding]:
+    """YOLO's frozen normalization has `training = tf.logical_and(training, self.trainable)`."""
+    targets, given = getattr(parent(call.node), "targets", []), call.node.args
+    if list(map(dotted, targets)) != ["training"] or call.node.keywords:
+        return
+    method = layer_method(call.node, "call")
+    if method and Signature.of(method.args).names("training") and len(given) in (1, 2):
+        is_and = call.calls("tensorflow.logical_and")
+        new = code("{a} and {b}", a=given[0], b=given[-1]) if is_and else given[0]
+        message = "layers no longer take a tensor for training; use Python's booleans"
+        yield Finding(call, message, Fix(replace(call, new)))
+
+
+@rule.on_subclass(LAYER)
+def unnamed_input(cls: ast.ClassDef) -> Iterator[Finding]:
+    method = own_method(cls, "call")
+    rest = method.args.vararg if method and len(method.args.args) == 1 else None
+    if rest is None or rest.arg != "args" or era_of(cls).is_current or not has_build(cls):
+        return
+    name, reads = unused_name("inputs", cls), [parent(read) for read in reads_of(rest)]
+    passed_on = [r for r in reads if isinstance(r, ast.Starred) and as_call(parent(r))]
+    this = method.args.args[0]  # type: ignore[union-attr]
+    edits = [replace(this, code(f"{{this}}, {name}", this=this))]
+    edits += [insert_item(starred, name) for starred in passed_on]
+    message = "build no longer gets the shape of an input that call takes in *args; name the input"
+    yield Finding(rest, message, Fix(*edits) if len(passed_on) == len(reads) else None)
+
+
+@rule.on_subclass(*RECURRENT, "keras.layers.MultiHeadAttention")
+def inherited_shapes(cls: ast.ClassDef) -> Iterator[Finding]:
+    """A method that takes several shapes now finds them by the names in `call`."""
+    method = own_method(cls, "call") if not era_of(cls).is_current else None
+    inherited = [name for name in FORWARDERS if not find_method(cls, name)]
+    is_recurrent = derives_from(cls, *RECURRENT)
+    wanted = ("sequences", "initial_state") if is_recurrent else ("query", "value", "key")
+    if method and inherited and not set(wanted) <= set(parameters(cls)):
+        cause = f"call must now take {' and '.join(wanted)} for the inherited {inherited[0]}"
+        step = f"write your own {' and '.join(inherited)} to pass the shapes on"
+        added = insert_before(method, code("\n\n".join(FORWARDERS[name] for name in inherited)))
+        yield Finding(method, f"{cause}; {step}", Fix(added) if is_recurrent else None)
+
+
+def has_build(cls: ast.ClassDef) -> bool:
+    plain_bases = {canonical(LAYER), canonical(MODEL)}
+    built_in = {canonical(base) for base in library_bases(cls) if derives_from(base, LAYER)}
+    return bool(find_method(cls, "build") or built_in - plain_bases)
+
+
+def omits_training(layer: ast.expr, position: int) -> bool:
+    if call := call_of(layer):
+        return Call(call).argument("training", position=position) is None
+    above = parent(layer)
+    holder = parent(above) if isinstance(above, ast.List) else above
+    return isinstance(holder, ast.Call) and last_name(holder.func) in ("add", "Sequential")

@@ -1,0 +1,1 @@
+"""Keras's own layers, and their arguments."""

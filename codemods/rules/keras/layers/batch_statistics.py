@@ -1,0 +1,92 @@
+"""`BatchNormalization` takes its statistics differently in two places.
+
+- Inside `TimeDistributed` it saw all the steps as one batch. Now it sees one step at a time, and
+  updates its moving statistics for each. A layer there also loses its activity penalty.
+- On images, `tf.keras` multiplied the moving variance by n/(n-1), for n values in a channel. After
+  global pooling, as in ASPP and squeeze-and-excitation blocks, n is only the batch size. Elsewhere
+  the factor is near 1, which `small-drift` notes.
+
+Where the project trains, the fix uses subclasses of the same names.
+"""
+
+from collections.abc import Iterator
+
+from codemods.domain.keras.masks import applications
+from codemods.domain.keras.model_calls import FITTING, calls_named
+from codemods.domain.keras.standalone import is_standalone
+from codemods.domain.keras.wiring import layers_in, parts_of
+from codemods.edits import code, replace
+from codemods.infer import infer
+from codemods.infer.calls import Call, as_call
+from codemods.infer.constants import constant
+from codemods.infer.models.symbolic import op_name
+from codemods.infer.values import Value
+from codemods.project.era import era_of
+from codemods.project.names import qualified
+from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import module_of, text_of
+
+rule = Rule("batch-statistics", __doc__)
+
+NORMALIZATION = "keras.layers.BatchNormalization"
+POOLS = ("keras.layers.GlobalAveragePooling2D", "keras.layers.GlobalMaxPooling2D")
+KEEP_ONE_PIXEL = [f"keras.layers.{n}" for n in ("Conv2D", "Dense", "Activation", "ReLU", "Reshape")]
+MAX_STEPS = 8
+
+
+@rule.on_call("keras.layers.TimeDistributed")
+def over_time(call: Call) -> Iterator[Finding]:
+    wrapped, callee = call.argument("layer"), call.node.func
+    if wrapped and qualified(callee) and era_of(callee).is_legacy and is_trained(call):
+        fix = Fix(replace(callee, code("$support.TimeDistributed")))
+        made = filter(None, map(as_call, infer(wrapped)))
+        penalties = filter(None, (layer.argument("activity_regularizer") for layer in made))
+        if any(constant(penalty) is not None for penalty in penalties):
+            cause = "TimeDistributed now leaves out its layer's activity penalty"
+            yield Finding(call, f"{cause}; fold the steps into the batch", fix, silent=True)
+        elif layers_in(wrapped, NORMALIZATION) or has_live_backbone(wrapped):
+            cause = "BatchNormalization inside TimeDistributed now sees one step at a time"
+            yield Finding(call, f"{cause}; fold the steps into the batch", fix, silent=True)
+
+
+def has_live_backbone(model: Value) -> bool:
+    """Whether it holds one of Keras's applications, which but for VGG all normalize."""
+    names = (str(call.name) for call in map(as_call, parts_of(model)) if call)
+    has_one = any(".applications." in name and "VGG" not in name for name in names)
+    return has_one and not module_of(model.node).attributes("trainable")
+
+
+@rule.on_call(NORMALIZATION)
+def after_pooling(call: Call) -> Iterator[Finding]:
+    callee = call.node.func
+    if not qualified(callee) or not era_of(callee).is_legacy or is_standalone(callee):
+        return
+    # Other rules no longer see the call once it is to the subclass, so they go first.
+    if "Global" in module_of(callee).source.text and not call.argument("fused"):
+        inputs = (given for one in applications(call) for given in one.written[:1])
+        if any(map(is_one_pixel, inputs)) and is_trained(call):
+            fix = Fix(replace(callee, code("$support.BatchNormalization")))
+            cause = "the moving variance is no longer corrected for having one value to an image"
+            yield Finding(call, f"{cause}; use a subclass that still does so", fix, silent=True)
+
+
+def is_one_pixel(tensor: Value) -> bool:
+    is_image = False
+    for _ in range(MAX_STEPS):
+        step = as_call(infer(tensor).only)
+        if step is None or not step.written:
+            break
+        layer = next(filter(None, map(as_call, infer(step.at(step.node.func)))), step)
+        if layer.calls(*POOLS):
+            return is_image or bool(layer.argument("keepdims"))
+        is_image |= layer.calls("keras.layers.Conv2D")
+        adds_axis = layer.calls("keras.layers.Lambda") and "expand_dims" in text_of(layer.node)
+        if not (adds_axis or layer.calls(*KEEP_ONE_PIXEL) or op_name(step.node) == "expand_dims"):
+            break
+        tensor = step.written[0]
+    return False
+
+
+def is_trained(near: Call) -> bool:
+    home = module_of(near.node)
+    return any(calls_named(home, method) for method in (*FITTING, "apply_gradients"))

@@ -1,0 +1,45 @@
+"""A layer's `call` now gets a copy of each list and dict, so what it puts there is lost.
+
+That silently breaks the usual cache of a decoder, `cache["k"] = k`, and a list in which layers
+collect their results. Return the new entries, and store them in the caller.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.infer.models.instances import LAYER
+from codemods.project.classes import own_method
+from codemods.project.era import era_of
+from codemods.rule import Finding, Rule
+from codemods.syntax.reaching import reads_of
+from codemods.syntax.tree import call_of, enclosing, parent
+
+rule = Rule("copied-argument", __doc__)
+
+FILLING = ("append", "extend", "insert", "update", "setdefault")
+
+
+@rule.on_subclass(LAYER)
+def filled(cls: ast.ClassDef) -> Iterator[Finding]:
+    method = own_method(cls, "call")
+    if method is None or not era_of(cls).is_legacy:
+        return
+    for parameter in [*method.args.args[2:], *method.args.kwonlyargs]:
+        reads = reads_of(parameter)
+        is_returned = any(enclosing(read, ast.Return) and not is_indexed(read) for read in reads)
+        for read in [] if is_returned else list(filter(is_filled, reads))[:1]:
+            cause = f"call now gets a copy of {parameter.arg}, so the caller never sees this change"
+            yield Finding(read, f"{cause}; return it, and store it there", silent=True)
+
+
+def is_indexed(read: ast.Name) -> bool:
+    return isinstance(parent(read), ast.Subscript)
+
+
+def is_filled(container: ast.expr) -> bool:
+    match above := parent(container):
+        case ast.Subscript(value, ctx=ctx) if value is container:
+            return isinstance(ctx, ast.Store) or is_filled(above)
+        case ast.Attribute(attr=name):
+            return name in FILLING and call_of(above) is not None
+    return False

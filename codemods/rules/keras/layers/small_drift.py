@@ -1,0 +1,109 @@
+"""Changes that seldom matter. Each is a note, given once in a project.
+
+- `BatchNormalization` corrected its moving variance for the sample size: on images, and in
+  Keras 2.3 always. The factor is n/(n-1) for n values in a channel, so 1.0006 for 32 images of 7 by
+  7. `batch-statistics` restores it where n is small.
+- Standalone Keras clipped probabilities in cross-entropy, which capped each sample's loss near 16.
+- Where a mask leaves nothing of a row, `Softmax`, `Attention` and `AdditiveAttention` weighed its
+  entries equally, and now give zeros.
+- Standalone Keras up to 2.2 read the step count of `Adam` and `Adamax` in a race with its update.
+  A first step was often taken as the second, so Adam's was a quarter shorter, and runs differed.
+"""
+
+import ast
+from collections.abc import Callable, Iterator
+
+from codemods.api.aliases import canonical
+from codemods.domain.keras.masks import applications, receives_mask
+from codemods.domain.keras.standalone import is_standalone, is_standalone_before
+from codemods.infer.calls import Call
+from codemods.infer.constants import constant
+from codemods.project.era import era_of
+from codemods.project.project import Module
+from codemods.project.queries import query
+from codemods.project.references import references
+from codemods.rule import Note, Rule
+from codemods.syntax.tree import call_of
+
+rule = Rule("small-drift", __doc__)
+
+Finder = Callable[[Module], Iterator[ast.AST]]
+
+
+def moving_variance(module: Module) -> Iterator[ast.AST]:
+    for call in made(module, "layers.BatchNormalization"):
+        if not is_standalone_before(call.node, "2.3"):  # That is for `moving-statistics`.
+            yield from [call.node.func] * (is_standalone(call.node) or "2D" in module.source.text)
+
+
+def clipped_entropy(module: Module) -> Iterator[ast.AST]:
+    if is_standalone(module.tree):
+        losses = compiled_with(module, "loss")
+        yield from (loss for loss in losses if "crossentropy" in str(constant(loss)))
+
+
+def empty_row(module: Module) -> Iterator[ast.AST]:
+    for call in made(module, "layers.Softmax", "layers.Attention", "layers.AdditiveAttention"):
+        is_given = any(one.argument("mask", position=1) for one in applications(call))
+        if is_given or receives_mask(call):
+            yield call.node.func
+
+
+def raced_steps(module: Module) -> Iterator[ast.AST]:
+    if is_standalone_before(module.tree, "2.3"):
+        yield from (call.node.func for call in made(module, "optimizers.Adam", "optimizers.Adamax"))
+        named = compiled_with(module, "optimizer")
+        yield from (name for name in named if str(constant(name)).lower() in ("adam", "adamax"))
+
+
+def compiled_with(module: Module, keyword: str) -> list[ast.expr]:
+    calls = filter(None, map(call_of, module.attributes("compile")))
+    return [k.value for call in calls for k in call.keywords if k.arg == keyword]
+
+
+def made(module: Module, *names: str) -> list[Call]:
+    wanted = {canonical(f"keras.{name}") for name in names}
+    calls = (call_of(r.node) for r in references(module) if canonical(r.name) in wanted)
+    return [Call(call) for call in calls if call]
+
+
+DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
+    (
+        ("BatchNormalization",),
+        moving_variance,
+        "the moving variance is no longer corrected for the sample size; "
+        "this shows only with a few values to a channel",
+    ),
+    (
+        ("loss",),
+        clipped_entropy,
+        "cross-entropy is no longer capped near 16; "
+        "this shows only where a prediction is sure and wrong",
+    ),
+    (
+        ("Softmax", "Attention", "AdditiveAttention"),
+        empty_row,
+        "a row that is wholly masked now gets weights of zero, not equal ones; "
+        "this shows only where an input is all padding",
+    ),
+    (
+        ("Adam", "Adamax", "optimizer"),
+        raced_steps,
+        "Keras 2.2 counted this optimizer's steps in a race, often one ahead; "
+        "this shows only in the first steps, which are now longer",
+    ),
+]
+
+
+@rule.on_module
+def drifts(module: Module) -> Iterator[Note]:
+    for words, find, message in DRIFTS:
+        if any(word in module.source.text for word in words) and (at := first_in(module, find)):
+            others = (m for word in words for m in module.project.mentioning(word))
+            if not any(m.path < module.path and first_in(m, find) for m in others):
+                yield Note(at, message)
+
+
+@query
+def first_in(module: Module, find: Finder) -> ast.AST | None:
+    return next(find(module), None) if era_of(module.tree).is_legacy else None

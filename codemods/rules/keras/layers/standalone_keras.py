@@ -1,0 +1,87 @@
+"""Standalone Keras, up to 2.3, computed some things differently from `tf.keras` and from today's.
+
+| what | then | now | tfmod |
+| --- | --- | --- | --- |
+| activity penalty | summed over the batch | divided by the batch size | fixes it |
+| bilinear `UpSampling2D` | from pixel corners | from pixel centres | fixes it |
+| samples of weight zero, up to 2.2 | left out of the mean | counted | reports it |
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.domain.keras.standalone import imports_tf_keras, is_standalone, is_standalone_before
+from codemods.edits import code, replace
+from codemods.infer import infer
+from codemods.infer.calls import Call, as_call
+from codemods.infer.constants import constant
+from codemods.infer.solver import search
+from codemods.infer.values import Value
+from codemods.project.era import era_of
+from codemods.project.names import qualified
+from codemods.project.support_code.copies import support_name
+from codemods.rule import Finding, Fix, Note, Rule
+from codemods.syntax.tree import last_name, module_of, walk
+
+rule = Rule("standalone-keras", __doc__)
+
+AVERAGED = "an activity penalty is now divided by the batch size; multiply it by that"
+MAKE_ZEROS = ("zeros", "zeros_like", "pad_sequences")
+
+
+@rule.on_call(when=lambda name: name.startswith("keras.layers."))
+def activity_penalty(call: Call) -> Iterator[Finding]:
+    if not is_standalone(call.node):
+        return
+    penalty = call.argument("activity_regularizer")
+    if call.calls("keras.layers.ActivityRegularization"):
+        yield Finding(call, AVERAGED, silent=True)
+    elif penalty and constant(penalty) is not None and not _is_summed(penalty):
+        fix = Fix(replace(penalty, code("$support.SummedOverBatch({penalty})", penalty=penalty)))
+        yield Finding(penalty, AVERAGED, fix, silent=True)
+
+
+def _is_summed(penalty: Value) -> bool:
+    calls = filter(None, map(as_call, infer(penalty)))
+    return any(support_name(call.node.func) == "SummedOverBatch" for call in calls)
+
+
+@rule.on_call("keras.layers.UpSampling2D")
+def bilinear(call: Call) -> Iterator[Finding]:
+    callee, interpolation = call.node.func, call.argument("interpolation")
+    if is_standalone(callee) and qualified(callee) and interpolation:
+        if constant(interpolation) != "nearest":
+            cause = "bilinear upsampling now starts from the centres of pixels, not their corners"
+            fix = Fix(replace(callee, code("$support.UpSampling2D")))
+            yield Finding(call, f"{cause}; use compat.v1.image.resize_bilinear", fix, silent=True)
+
+
+@rule.on_method("keras.Model.fit", "keras.Model.evaluate", "keras.Model.train_on_batch")
+def zero_weights(call: Call) -> Iterator[Finding]:
+    weights = call.argument("sample_weight", "class_weight")
+    if weights is None or constant(weights) is None:
+        return
+    era, has_zero = era_of(call.node), any(_shows_zero(f.node) for f in search(weights, _converted))
+    cause = "samples of weight zero were left out of the mean loss, and now count"
+    step = "divide the weights by the share that is not zero"
+    if is_standalone_before(call.node, "2.3"):
+        yield (Finding if has_zero else Note)(weights, f"{cause}; {step}", silent=True)
+    elif has_zero and era.is_legacy and not era.since("2.0") and not era.keras:
+        if not imports_tf_keras(module_of(call.node)):
+            yield Note(weights, f"up to Keras 2.2, {cause}; if this was written for it, {step}")
+
+
+def _converted(weights: Value) -> list[Value]:
+    """The array that this one is a copy of."""
+    call = as_call(weights)
+    if call and call.receiver and call.method == "astype":
+        return [call.receiver]
+    return [*call.written[:1]] if call and call.calls("numpy.array", "numpy.asarray") else []
+
+
+def _shows_zero(weights: ast.AST) -> bool:
+    lists = [node.values for node in walk(weights, ast.Dict)]
+    lists += [node.elts for node in walk(weights, ast.List)]
+    has_zero = any(constant(item) == 0 for items in lists for item in items)
+    makes_zeros = any(last_name(call.func) in MAKE_ZEROS for call in walk(weights, ast.Call))
+    return has_zero or makes_zeros or bool(walk(weights, ast.Compare))

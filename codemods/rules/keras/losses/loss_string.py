@@ -1,0 +1,39 @@
+"""Some of the strings that named a loss or metric in `compile` are no longer known.
+
+A metric is wrapped so that it is still logged under the old string.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.api.moves import rows
+from codemods.domain.keras.model_calls import doubt_about, on_model
+from codemods.domain.keras.outputs import leaves
+from codemods.edits import Quoted, Text, code, replace
+from codemods.infer.calls import Call
+from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import contains
+
+rule = Rule("loss-string", __doc__)
+
+METRIC = "$keras.metrics.MeanMetricWrapper($keras.losses.get({new}), name={old})"
+
+
+@rule.on_method(".compile")
+def unknown_string(written: Call) -> Iterator[Finding]:
+    call = on_model(written)
+    for role in ("loss", "metrics", "weighted_metrics"):
+        given = call.argument(role) if call else None
+        table = rows("loss_strings") | ({} if role == "loss" else rows("metric_strings"))
+        for node in (leaf.node for leaf in leaves(given)) if given else []:
+            if not isinstance(node, ast.Constant) or (old := str(node.value)) not in table:
+                continue
+            cause, new = f'"{old}" no longer names a loss or metric', table[old]
+            if not new:
+                yield Finding(node, f"{cause}; pass the function of keras.losses that it meant")
+                continue
+            text: Text = Quoted(new) if role == "loss" else code(METRIC, new=Quoted(new), old=node)
+            # A string that comes from elsewhere may also be compared, or used as a key.
+            is_only_here = given and contains(given.node, node)
+            fix = Fix(replace(node, text), assumes=doubt_about(written)) if is_only_here else None
+            yield Finding(node, f"{cause}; use keras.losses.{new}", fix)

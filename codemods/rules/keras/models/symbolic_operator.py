@@ -1,0 +1,107 @@
+"""Some of Python's operators treat a symbolic Keras tensor differently today.
+
+`==` no longer compares the items, and gives one plain `False`. A NumPy value is refused on the left
+of an operator, and on the right it turns the result into float64. A shape tensor can be neither
+unpacked nor sliced without `...`, and no index may itself be symbolic.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.domain.keras.symbolic_flow import tensors_in
+from codemods.edits import code, replace
+from codemods.infer import infer
+from codemods.infer.calls import Call, as_call
+from codemods.infer.models.symbolic import is_size, is_symbolic, op_name
+from codemods.infer.placement import is_pure
+from codemods.project.era import era_of
+from codemods.project.project import Module
+from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import parent, text_of
+
+rule = Rule("symbolic-operator", __doc__)
+
+TESTS = (ast.If, ast.IfExp, ast.While, ast.Assert, ast.BoolOp, ast.comprehension)
+ARRAYS = ("array", "asarray", "ones", "zeros", "eye", "arange", "linspace", "full", "load")
+SCALAR_MATH = ("sqrt", "log", "log2", "log10", "exp", "power", "float32", "float64")
+
+
+@rule.on_module
+def operators(module: Module) -> Iterator[Finding]:
+    for tensor in tensors_in(module):
+        is_shape = all(op_name(found.node) == "shape" for found in infer(tensor))
+        match above := parent(tensor):
+            case ast.Compare(ops=[ast.Eq()]):
+                yield from equality(above)
+            case ast.BinOp(left=left, right=right):
+                yield from numpy_operand(right if left is tensor else left, tensor, left is tensor)
+            case ast.Subscript(slice=ast.Slice() as key) if is_shape:
+                fix = Fix(replace(above, code("{x}[{key}, ...]", x=tensor, key=text_of(key))))
+                yield Finding(above, "a symbolic tensor refuses a lone slice; add `...`", fix)
+            case ast.Subscript(ctx=ast.Load(), slice=key) if above.value is tensor:
+                if any(map(is_worked_out, bounds(key))):
+                    yield Finding(
+                        key, "an index may no longer be symbolic; use tf.gather or tf.slice"
+                    )
+            case ast.Assign(targets=[ast.Tuple() | ast.List()]) if is_shape:
+                fix = Fix(replace(tensor, code("$tensorflow.unstack({x})", x=tensor)))
+                yield Finding(tensor, "a symbolic tensor cannot be unpacked; use tf.unstack", fix)
+
+
+def bounds(key: ast.expr) -> list[ast.expr]:
+    if isinstance(key, ast.Tuple):
+        return [bound for part in key.elts for bound in bounds(part)]
+    return list(filter(None, [key.lower, key.upper])) if isinstance(key, ast.Slice) else [key]
+
+
+def is_worked_out(index: ast.expr) -> bool:
+    """What a loop takes from a model's outputs may be no tensor but a key of their dict."""
+    made = (f for f in infer(index) if isinstance(f.node, ast.Call) or is_size(f))
+    return any(map(is_symbolic, made))
+
+
+def equality(test: ast.Compare) -> Iterator[Finding]:
+    """In a condition, or against a string or None, the code only asks which tensor this is."""
+    left, right, above = test.left, test.comparators[0], parent(test)
+    literals = [side.value for side in (left, right) if isinstance(side, ast.Constant)]
+    is_negated = isinstance(above, ast.UnaryOp) and isinstance(above.op, ast.Not)
+    if isinstance(above, TESTS) or is_negated or era_of(test).is_tf1 or era_of(test).is_current:
+        return
+    if all(isinstance(literal, int | float) for literal in literals):
+        fix = Fix(replace(test, code("$keras.ops.equal({left}, {right})", left=left, right=right)))
+        message = "== on a symbolic Keras tensor now gives one plain False; use keras.ops.equal"
+        yield Finding(test, message, fix, silent=True)
+
+
+def numpy_operand(operand: ast.expr, tensor: ast.expr, on_the_right: bool) -> Iterator[Finding]:
+    calls = [call for call in map(as_call, infer(operand)) if call and numpy_name(call)]
+    if len(calls) != len(infer(operand)) or (on_the_right and not era_of(operand).is_legacy):
+        return
+    if on_the_right and any(c.argument("dtype") or numpy_name(c) == "float32" for c in calls):
+        return
+    if all(map(is_scalar, calls)):
+        fix = Fix(replace(operand, code("float({number})", number=operand)))
+    elif is_pure(tensor):
+        new = code("$tensorflow.cast({array}, {x}.dtype)", array=operand, x=tensor)
+        fix = Fix(replace(operand, new))
+    elif on_the_right:
+        return
+    else:
+        new = code('$tensorflow.cast({array}, "float32")', array=operand)
+        fix = Fix(replace(operand, new), assumes="the tensor is float32")
+    effect = (
+        "now turns a symbolic tensor into float64" if on_the_right else "refuses a symbolic tensor"
+    )
+    message = f"a NumPy operand {effect}; give it the tensor's type"
+    yield Finding(operand, message, fix, silent=on_the_right)
+
+
+def numpy_name(call: Call) -> str | None:
+    package, _, name = (call.name or "").partition(".")
+    return name if package == "numpy" and name in (*ARRAYS, *SCALAR_MATH) else None
+
+
+def is_scalar(call: Call) -> bool:
+    sources = (found.node for argument in call.written for found in infer(argument))
+    has_arrays = any(isinstance(node, ast.List | ast.Tuple | ast.Call) for node in sources)
+    return numpy_name(call) in SCALAR_MATH and not has_arrays

@@ -1,0 +1,197 @@
+"""An optimizer now serves only the variables that it saw first.
+
+One that trained two models, as in many GANs, raises `Unknown variable`. A second instance alone
+would change the numbers, since the models shared a step count. So a model that is compiled gets a
+sibling that shares it, and an optimizer in a hand-written loop is built on all its variables.
+One that is compiled again once layers are unfrozen is replaced by a wider one, with its state.
+"""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+
+from codemods.domain.keras.model_calls import (
+    FITTING,
+    are_alternatives,
+    calls_named,
+    calls_on,
+    precedes,
+)
+from codemods.edits import code, insert_before, replace
+from codemods.infer import infer
+from codemods.infer.callers import callers
+from codemods.infer.calls import Call
+from codemods.infer.constants import constant
+from codemods.infer.models.instances import OPTIMIZER, is_instance
+from codemods.infer.placement import is_pure, means_the_same_at, runs_once_per_statement
+from codemods.infer.values import Value
+from codemods.project.era import era_of
+from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import (
+    ancestors,
+    contains,
+    dotted,
+    enclosing,
+    function_of,
+    module_of,
+    parent,
+    position,
+)
+
+rule = Rule("shared-optimizer", __doc__)
+
+CAUSE = "an optimizer can no longer take on other variables than those it saw first"
+BUILD = """
+    if not {optimizer}.built:
+        {optimizer}.build([{variables}])
+"""
+
+
+@rule.on_method("keras.Model.compile")
+def compiled_twice(call: Call) -> Iterator[Finding]:
+    given, model = call.argument("optimizer"), call.receiver
+    made = infer(given).only if given and not era_of(call.node).is_current else None
+    if not (given and model and made and isinstance(made.node, ast.Call)):
+        return
+    if not is_instance(made, OPTIMIZER) or contains(given.node, made.node):
+        return
+    if calls_on(model, *FITTING) and (is_reused(call, model, made) or has_rival(call, model, made)):
+        fix = Fix(replace(given, code("$support.sibling_optimizer({old})", old=given)))
+        yield Finding(given, f"{CAUSE}; give this model an optimizer of its own", fix)
+
+
+@rule.on_method("keras.Model.compile")
+def compiled_after_thawing(call: Call) -> Iterator[Finding]:
+    given, model = call.argument("optimizer"), call.receiver
+    made = infer(given).only if given and era_of(call.node).is_legacy else None
+    if not (given and model and made):
+        return
+    flags = (a for a in module_of(call.node).attributes("trainable") if is_thawing(a))
+    between = [flag for flag in flags if precedes(flag, call.node)]
+    fits = [f for f in calls_on(model, *FITTING) if any(precedes(f.node, b) for b in between)]
+    earlier = (c for c in calls_on(model, "compile") if any(precedes(c.node, f.node) for f in fits))
+    is_own = dotted(made.node) == f"{dotted(model.node)}.optimizer"
+    for first in filter(None, (other.argument("optimizer") for other in earlier)):
+        if is_own or (infer(first).only == made and is_new(made)):
+            new = code("$support.widened_optimizer({old}, {model})", old=given, model=model)
+            fix = Fix(replace(given, new)) if is_pure(model) else None
+            yield Finding(given, f"{CAUSE}; make a new one for the layers that now train", fix)
+            return
+
+
+def is_new(optimizer: Value) -> bool:
+    return isinstance(optimizer.node, ast.Call) and is_instance(optimizer, OPTIMIZER)
+
+
+def is_thawing(flag: ast.Attribute) -> bool:
+    return isinstance(above := parent(flag), ast.Assign) and constant(above.value) is not False
+
+
+def is_reused(call: Call, model: Value, optimizer: Value) -> bool:
+    """Whether the call runs again with a new model but the same optimizer."""
+    for scope in ancestors(call.node):
+        is_loop = isinstance(scope, ast.For | ast.While)
+        repeats = is_loop or (
+            isinstance(scope, ast.FunctionDef) and is_called_again(scope, optimizer)
+        )
+        if repeats and not is_made_in(optimizer, scope):
+            if all(is_made_in(found, scope) for found in infer(model)):
+                return True
+    return False
+
+
+def is_called_again(function: ast.FunctionDef, optimizer: Value) -> bool:
+    sites = [frame.site.node for frame in callers(function)]
+    loops = filter(None, (enclosing(site, ast.For, ast.While) for site in sites))
+    in_loop = any(not is_made_in(optimizer, loop) for loop in loops)
+    return in_loop or any(precedes(one, other) for one in sites for other in sites)
+
+
+def is_made_in(value: Value, scope: ast.AST) -> bool:
+    calls = [call.node for call in value.frame.calls] if value.frame else []
+    return any(contains(scope, node) for node in [value.node, *calls])
+
+
+def has_rival(call: Call, model: Value, optimizer: Value) -> bool:
+    """Whether an earlier call gives the same optimizer to another model that is trained."""
+    own = {other.node for other in calls_on(model, "compile")}
+    for other in calls_named(module_of(call.node), "compile"):
+        given = other.argument("optimizer") if other.node not in own else None
+        if given and other.receiver and is_earlier(other.node, call.node):
+            if infer(given).only == optimizer and calls_on(other.receiver, *FITTING):
+                return True
+    return False
+
+
+def is_earlier(one: ast.AST, other: ast.AST) -> bool:
+    places = [(module_of(node).path, position(node)) for node in (one, other)]
+    return places[0] < places[1] and not are_alternatives(one, other)
+
+
+@rule.on_method(f"{OPTIMIZER}.apply_gradients")
+def applied_twice(call: Call) -> Iterator[Finding]:
+    optimizer = call.receiver
+    made = infer(optimizer).only if optimizer and not era_of(call.node).is_current else None
+    if not (optimizer and made and isinstance(made.node, ast.Call)) or calls_on(optimizer, "build"):
+        return
+    steps = [
+        s
+        for s in calls_on(optimizer, "apply_gradients")
+        if s.receiver and infer(s.receiver).only == made
+    ]
+    if any(is_earlier(step.node, call.node) for step in steps):
+        return
+    later = [step for step in steps if is_earlier(call.node, step.node)]
+    groups = {owner: (m, name) for step in [call, *later] for owner, m, name in variables_of(step)}
+    if len(groups) < 2:
+        return
+    is_at_hand = all(
+        is_pure(m) and means_the_same_at(m.node, call.node) for m, _ in groups.values()
+    )
+    variables = [code(f"*{{model}}.{name}", model=model) for model, name in groups.values()]
+    fix = Fix(insert_before(call, code(BUILD, optimizer=optimizer, variables=variables)))
+    can_fix = is_at_hand and is_pure(optimizer) and runs_once_per_statement(call.node)
+    yield Finding(call, f"{CAUSE}; first build it on all of them", fix if can_fix else None)
+
+
+@rule.on_method(f"{OPTIMIZER}.apply_gradients")
+def applied_for_each_caller(call: Call) -> Iterator[Finding]:
+    """A step function that is given one model after another."""
+    function = function_of(call.node)
+    if not function or not call.receiver or era_of(function).is_current:
+        return
+    models: dict[Value, set[Value]] = defaultdict(set)
+    for step in (Call(call.node, frame) for frame in callers(function)):
+        made = infer(step.receiver).only if step.receiver else None
+        if made and isinstance(made.node, ast.Call) and not contains(function, made.node):
+            models[made].update([owner for owner, *_ in variables_of(step)][:1])
+    if any(len(owners) > 1 for owners in models.values()) and not calls_on(call.receiver, "build"):
+        yield Finding(call, f"{CAUSE}; first build it on those of all the models")
+
+
+def variables_of(step: Call) -> Iterator[tuple[Value, Value, str]]:
+    """For `apply_gradients(zip(gradients, model.weights))`, the model, its name and `weights`."""
+    pairs = step.argument("grads_and_vars", position=0)
+    zipped = infer(pairs).only if pairs else None
+    match zipped.node if zipped else None:
+        case ast.Call(ast.Name("zip"), [_, variables]) if zipped:
+            found = infer(zipped.at(variables)).only
+            if found and isinstance(found.node, ast.Attribute):
+                for model in in_turn(found.at(found.node.value), step):
+                    if (owner := infer(model).only) and isinstance(owner.node, ast.Call):
+                        yield owner, model, found.node.attr
+
+
+def in_turn(model: Value, step: Call) -> list[Value]:
+    """The models of `for model in (first, second)`, if one optimizer lasts through that loop."""
+    loop = enclosing(step.node, ast.For)
+    made = infer(step.receiver).only if step.receiver else None
+    if not (loop and made and isinstance(loop.iter, ast.List | ast.Tuple)) or is_made_in(
+        made, loop
+    ):
+        return [model]
+    names = list(map(dotted, getattr(loop.target, "elts", [loop.target])))
+    rows = [getattr(row, "elts", []) if len(names) > 1 else [row] for row in loop.iter.elts]
+    if dotted(model.node) not in names or any(len(row) != len(names) for row in rows):
+        return [model]
+    return [model.at(row[names.index(dotted(model.node))]) for row in rows]

@@ -1,0 +1,1 @@
+"""Weights: how they are made, tracked, named and frozen."""

@@ -1,0 +1,104 @@
+"""An `Embedding` trains differently wherever a batch holds a token more than once.
+
+Its gradient has one row for each occurrence. Keras 2 summed a token's rows first. Today Adam,
+RMSprop and their kin square each row by itself, so a token that occurs four times takes a first
+step twice as long. A dense gradient has the rows summed: a penalty of zero makes it so in `fit`,
+and `dense_gradients` does in a loop of your own.
+
+Before TensorFlow 2.11, momentum, Adamax and Adadelta also left absent rows alone. Nothing restores
+that, so it is a note.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.domain.keras.model_calls import calls_named
+from codemods.domain.keras.optimizers import BUILT_IN, BY_NAME, Generation, Optimizer
+from codemods.edits import add_argument, code, replace
+from codemods.infer import infer
+from codemods.infer.calls import Call
+from codemods.infer.constants import constant
+from codemods.infer.values import Value
+from codemods.project.era import era_of
+from codemods.project.project import Module
+from codemods.project.queries import memoized
+from codemods.project.references import calls_to
+from codemods.project.support_code.copies import support_name
+from codemods.rule import Finding, Fix, Note, Rule
+from codemods.syntax.tree import module_of
+
+rule = Rule("embedding-gradient", __doc__)
+
+EMBEDDING = "keras.layers.Embedding"
+CAUSE = "the optimizer no longer sums the gradients of a token that a batch repeats"
+NO_PENALTY = code("$keras.regularizers.L2(0.0)")
+
+
+@rule.on_call(EMBEDDING)
+def in_compiled_model(call: Call) -> Iterator[Finding]:
+    home = module_of(call.node)
+    if not era_of(call.node).is_legacy or not is_trained(call):
+        return
+    penalty = call.argument("embeddings_regularizer")
+    if penalty and not may_be_none(penalty):
+        return
+    if any(map(left_absent_rows, optimizers_near(home))):
+        cause = "the optimizer now also moves the rows of tokens that a batch lacks"
+        yield Note(call, f"{cause}; compare a short run")
+    if any(map(squares_rows, optimizers_near(home))) and calls_named(home, "compile"):
+        message = f"{CAUSE}; a penalty of zero makes the gradient dense, which sums them"
+        if penalty:
+            is_literal = isinstance(penalty.node, ast.Constant)
+            new = NO_PENALTY if is_literal else code("{old} or {new}", old=penalty, new=NO_PENALTY)
+            yield Finding(call, message, Fix(replace(penalty, new)), silent=True)
+        elif call.unpacks:
+            yield Note(call, f"{CAUSE}; unless it has one, give it embeddings_regularizer=L2(0.0)")
+        else:
+            fix = Fix(add_argument(call, "embeddings_regularizer", NO_PENALTY))
+            yield Finding(call, message, fix, silent=True)
+
+
+@rule.on_method(".apply_gradients")
+def in_own_loop(call: Call) -> Iterator[Finding]:
+    home, pairs = module_of(call.node), call.argument("grads_and_vars", position=0)
+    if pairs is None or not era_of(call.node).is_legacy:
+        return
+    is_done = isinstance(pairs.node, ast.Call) and support_name(pairs.node.func)
+    embeddings = map(Call, calls_to(home.project, EMBEDDING, near=home))
+    if not is_done and any(map(is_trained, embeddings)):
+        if any(map(squares_rows, optimizers_near(home))):
+            fix = Fix(replace(pairs, code("$support.dense_gradients({pairs})", pairs=pairs)))
+            yield Finding(pairs, f"{CAUSE}; make the gradients dense", fix, silent=True)
+
+
+def may_be_none(penalty: Value) -> bool:
+    if isinstance(penalty.node, ast.BoolOp):
+        return False
+    return any(isinstance(o.node, ast.arg) or constant(o) is None for o in infer(penalty))
+
+
+def is_trained(embedding: Call) -> bool:
+    return constant(embedding.argument("trainable")) is not False
+
+
+@memoized
+def optimizers_near(home: Module) -> list[Optimizer]:
+    """The built-in optimizers of the files that imports join to this one."""
+    found = [Optimizer.made_by(Call(node)) for node in calls_to(home.project, *BUILT_IN, near=home)]
+    for call in calls_named(home, "compile"):
+        given = call.argument("optimizer", position=0)
+        default = ["rmsprop"] if call.argument("loss") else []
+        for name in map(constant, infer(given)) if given else default:
+            if kind := BY_NAME.get(str(name).lower()):
+                found.append(Optimizer(kind, call.name or "", era_of(call.node)))
+    return found
+
+
+def squares_rows(optimizer: Optimizer) -> bool:
+    """The optimizers of the support code sum the rows by themselves."""
+    return optimizer.kind != "SGD" and not optimizer.needs_old_class
+
+
+def left_absent_rows(optimizer: Optimizer) -> bool:
+    is_lazy = optimizer.kind in ("Adamax", "Adadelta") or optimizer.is_set("momentum")
+    return is_lazy and optimizer.generation is Generation.SECOND

@@ -1,0 +1,52 @@
+"""A custom layer listed its trainable weights first, and now lists them sublayer by sublayer.
+
+With BatchNormalization inside the layer, `set_weights` then puts arrays in the old order into the
+wrong weights, or fails on their shapes. The fix restores the order of the layer's `weights`.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from codemods.domain.keras.wiring import layers_in, made_by_class, parts_of
+from codemods.edits import code, insert_after
+from codemods.infer import infer
+from codemods.infer.callees import project_class
+from codemods.infer.calls import Call, as_call
+from codemods.infer.models.instances import LAYER, MODEL, is_instance
+from codemods.infer.values import Value
+from codemods.project.classes import derives_from, find_method
+from codemods.project.era import era_of
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("weight-order", __doc__)
+
+WEIGHTLESS = re.compile(r"Activation|(Leaky|\.)ReLU|Dropout|Add$|Pool|Flatten|Padding|Concatenate")
+TRAINABLE_FIRST = """
+@property
+def weights(self):
+    return sorted(super().weights, key=lambda weight: not weight.trainable)
+"""
+
+
+@rule.on_method(".set_weights")
+def from_elsewhere(call: Call) -> Iterator[Finding]:
+    if not (era_of(call.node).is_legacy and call.receiver and call.written):
+        return
+    makers = map(as_call, infer(call.written[0]))
+    if all(maker and maker.method == "get_weights" for maker in makers):
+        return
+    for cls in dict.fromkeys(filter(None, map(project_class, parts_of(call.receiver)))):
+        is_plain_layer = derives_from(cls, LAYER) and not derives_from(cls, MODEL)
+        if is_plain_layer and not find_method(cls, "weights") and _has_statistics_first(cls):
+            cause = (
+                f"{cls.name} no longer lists its trainable weights first, as set_weights expects"
+            )
+            fix = Fix(insert_after(cls.body[-1], code(TRAINABLE_FIRST)))
+            yield Finding(cls, f"{cause}; reorder the arrays", fix, silent=True)
+
+
+def _has_statistics_first(cls: ast.ClassDef) -> bool:
+    layers = [Call(node) for node in made_by_class(cls) if is_instance(node, LAYER)]
+    weighted = [layer for layer in layers if not WEIGHTLESS.search(str(layer.name))]
+    return any(layers_in(Value(x.node), "keras.layers.BatchNormalization") for x in weighted[:-1])

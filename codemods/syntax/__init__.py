@@ -1,0 +1,1 @@
+"""One file's syntax tree: its scopes, and which binding each name reads."""
