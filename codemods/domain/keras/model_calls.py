@@ -30,7 +30,7 @@ def on_model(call: Call) -> Call | None:
     return None
 
 
-def doubt_about(call: Call) -> str | None:
+def assumed_model(call: Call) -> str | None:
     """What a fix to a call from `on_model` has to assume."""
     is_known = call.receiver and is_instance(call.receiver, MODEL)
     return None if is_known else f"{call.method} is called on a Keras model"

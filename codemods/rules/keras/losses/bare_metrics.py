@@ -5,7 +5,7 @@ Keras 2 accepted `metrics="accuracy"`, a bare function or a bare `Metric`. Keras
 
 from collections.abc import Iterator
 
-from codemods.domain.keras.model_calls import doubt_about, on_model
+from codemods.domain.keras.model_calls import assumed_model, on_model
 from codemods.domain.keras.outputs import is_metric
 from codemods.edits import code, replace
 from codemods.infer import infer
@@ -29,5 +29,5 @@ def bare_metrics(written: Call) -> Iterator[Finding]:
         places = [argument] if len(bare) == len(infer(argument)) else bare
         can_fix = places == [argument] or all(final_uses(b.node) == [argument.node] for b in bare)
         edits = [replace(place, code("[{metric}]", metric=place)) for place in places]
-        fix = Fix(*edits, assumes=doubt_about(written)) if can_fix else None
+        fix = Fix(*edits, assumes=assumed_model(written)) if can_fix else None
         yield Finding(argument, f"{argument.keyword} must be a list today; put it in one", fix)

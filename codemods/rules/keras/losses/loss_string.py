@@ -7,7 +7,7 @@ import ast
 from collections.abc import Iterator
 
 from codemods.api.moves import rows
-from codemods.domain.keras.model_calls import doubt_about, on_model
+from codemods.domain.keras.model_calls import assumed_model, on_model
 from codemods.domain.keras.outputs import leaves
 from codemods.edits import Quoted, Text, code, replace
 from codemods.infer.calls import Call
@@ -35,5 +35,5 @@ def unknown_string(written: Call) -> Iterator[Finding]:
             text: Text = Quoted(new) if role == "loss" else code(METRIC, new=Quoted(new), old=node)
             # A string that comes from elsewhere may also be compared, or used as a key.
             is_only_here = given and contains(given.node, node)
-            fix = Fix(replace(node, text), assumes=doubt_about(written)) if is_only_here else None
+            fix = Fix(replace(node, text), assumes=assumed_model(written)) if is_only_here else None
             yield Finding(node, f"{cause}; use keras.losses.{new}", fix)

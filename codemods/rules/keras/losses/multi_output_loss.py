@@ -8,7 +8,7 @@ a dict of weights, it silently pairs them in the alphabetical order of the dict'
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.keras.model_calls import doubt_about, on_model
+from codemods.domain.keras.model_calls import assumed_model, on_model
 from codemods.domain.keras.outputs import (
     MAPPINGS,
     SEQUENCES,
@@ -41,7 +41,7 @@ def unmatched(written: Call) -> Iterator[Finding]:
     weights = call.argument("loss_weights")
     if weights is None or not is_a(weights, SEQUENCES + MAPPINGS):
         return
-    by_name, doubt = is_a(weights, MAPPINGS), doubt_about(written)
+    by_name, doubt = is_a(weights, MAPPINGS), assumed_model(written)
     reorders = by_name and not outputs.is_dict and not outputs.is_alphabetical
     incomplete = by_name and is_short(weights, outputs.count)
     listed = [in_output_order(call, weights, outputs)] if reorders or incomplete else []

@@ -7,7 +7,7 @@ match it silently gives the first metric to the first output, the second to the 
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.keras.model_calls import doubt_about, on_model
+from codemods.domain.keras.model_calls import assumed_model, on_model
 from codemods.domain.keras.outputs import is_for_every_output, leaves, several_outputs, size
 from codemods.edits import Text, code, replace
 from codemods.infer.calls import Call
@@ -36,6 +36,6 @@ def flat_metrics(written: Call) -> Iterator[Finding]:
             yield Finding(
                 metrics,
                 f"{metrics.keyword} no longer applies to every output; give a list for each",
-                Fix(edit, assumes=doubt_about(written)) if count else None,
+                Fix(edit, assumes=assumed_model(written)) if count else None,
                 silent=size(metrics) == outputs.count,
             )

@@ -28,7 +28,7 @@ def attribute(node: ast.Attribute) -> Iterator[Finding]:
         message = "lr is gone, and learning_rate holds the current rate rather than the schedule"
         yield Finding(node, f"{message}; keep the schedule in a variable and call that")
     else:
-        fix = Fix(rename(node, "learning_rate"), assumes=doubt_about(node.value))
+        fix = Fix(rename(node, "learning_rate"), assumes=assumed_optimizer(node.value))
         yield Finding(node, MESSAGE, fix, silent=isinstance(node.ctx, ast.Store))
 
 
@@ -38,7 +38,7 @@ def by_name(node: ast.Call) -> Iterator[Finding]:
         case ast.Call(args=[owner, ast.Constant("lr"), *_]):
             if lacks_lr(owner) and not has_alternative(node):
                 fix = Fix(
-                    replace(node.args[1], Quoted("learning_rate")), assumes=doubt_about(owner)
+                    replace(node.args[1], Quoted("learning_rate")), assumes=assumed_optimizer(owner)
                 )
                 yield Finding(node.args[1], MESSAGE, fix, silent=True)
 
@@ -55,7 +55,7 @@ def lacks_lr(owner: ast.expr) -> bool:
     return "lr" not in {*stored, *(method.name for method in walk(own, ast.FunctionDef))}
 
 
-def doubt_about(owner: ast.expr) -> str | None:
+def assumed_optimizer(owner: ast.expr) -> str | None:
     return None if is_instance(owner, OPTIMIZER) else "the optimizer is one of Keras's"
 
 

@@ -7,7 +7,7 @@
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.keras.model_calls import doubt_about, on_model
+from codemods.domain.keras.model_calls import assumed_model, on_model
 from codemods.domain.keras.optimizers import BY_NAME, NADAM_DIFFERS, Generation, Optimizer
 from codemods.edits import Code, Edit, Quoted, Text, add_argument, code, keyword, replace
 from codemods.infer import infer
@@ -27,7 +27,7 @@ def named(written: Call) -> Iterator[Finding]:
     if call is None or (given is None and (call.unpacks or not call.argument("loss"))):
         return
     names = [constant(found) for found in infer(given)] if given else ["rmsprop"]
-    yield from by_name(call, given, names, doubt_about(written))
+    yield from by_name(call, given, names, assumed_model(written))
 
 
 @rule.on_call("keras.optimizers.get")

@@ -7,7 +7,7 @@ Arguments that would land on another parameter today are passed by keyword.
 from collections.abc import Iterator
 
 from codemods.api.snapshot import TODAY
-from codemods.domain.keras.model_calls import doubt_about, on_model
+from codemods.domain.keras.model_calls import assumed_model, on_model
 from codemods.domain.keras.outputs import is_metric, leaves
 from codemods.edits import name_argument
 from codemods.infer.calls import Call
@@ -30,7 +30,7 @@ def shifted(written: Call) -> Iterator[Finding]:
     if moved := shifted_arguments(call, today.signature):
         name, first = next(iter(moved.items()))
         edits = [name_argument(argument, name) for name, argument in moved.items()]
-        fix = None if hides_positions(call) else Fix(*edits, assumes=doubt_about(written))
+        fix = None if hides_positions(call) else Fix(*edits, assumes=assumed_model(written))
         message = f"{call.method} no longer takes {name} in this position; pass it by keyword"
         yield Finding(first, message, fix)
 

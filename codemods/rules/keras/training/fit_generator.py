@@ -8,7 +8,7 @@ them to the constructor of `keras.utils.Sequence`.
 from collections.abc import Iterator
 
 from codemods.api.moves import keyword_changes
-from codemods.domain.keras.model_calls import doubt_about, on_model
+from codemods.domain.keras.model_calls import assumed_model, on_model
 from codemods.edits import Edit, add_argument, code, drop_argument, name_argument, rename, replace
 from codemods.infer.calls import Call
 from codemods.infer.models.instances import MODEL
@@ -38,7 +38,7 @@ def generator_method(written: Call) -> Iterator[Finding]:
         edits.append(add_argument(call, "verbose", "0"))
     can_fix = has_sure_positions(call) and (not samples or (batches and is_pure(batches)))
     doubt = f"the unpacked keywords are all ones that {new} takes" if call.unpacks else None
-    fix = Fix(*edits, assumes=doubt_about(written) or doubt) if can_fix else None
+    fix = Fix(*edits, assumes=assumed_model(written) or doubt) if can_fix else None
     message = f"{call.method} is gone; call {new}, with keywords"
     yield Finding(call.node.func, message, fix, covers=call.node.keywords)
 

@@ -6,7 +6,7 @@ Keras 2 took a float, such as `len(x) / batch_size` or the result of `np.ceil`, 
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.keras.model_calls import doubt_about, on_model
+from codemods.domain.keras.model_calls import assumed_model, on_model
 from codemods.edits import code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call
@@ -35,7 +35,7 @@ def steps(written: Call) -> Iterator[Finding]:
         fix = (
             None
             if may_be(given, Kind.NONE)
-            else Fix(replace(given, new), assumes=doubt_about(written))
+            else Fix(replace(given, new), assumes=assumed_model(written))
         )
         yield Finding(given, f"{name} must be an integer today; round it up", fix)
 

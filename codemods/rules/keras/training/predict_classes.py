@@ -7,7 +7,7 @@ Where the last layer cannot be told, the choice is made when the program runs.
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.keras.model_calls import calls_on, doubt_about, on_model
+from codemods.domain.keras.model_calls import assumed_model, calls_on, on_model
 from codemods.domain.keras.outputs import items
 from codemods.edits import Edit, Text, add_argument, code, rename, replace
 from codemods.infer import infer
@@ -34,13 +34,13 @@ def classes(call: Call) -> Iterator[Finding]:
         arguments: list[Text] = [call.receiver, *(argument.written for argument in call.written)]
         edits = [replace(call, code("$support.predict_classes({all})", all=arguments))]
     message = "predict_classes is gone; take the argmax of predict, or compare one score with 0.5"
-    yield Finding(call.node.func, message, Fix(*edits, assumes=doubt_about(call)))
+    yield Finding(call.node.func, message, Fix(*edits, assumes=assumed_model(call)))
 
 
 @rule.on_method(".predict_proba")
 def probabilities(call: Call) -> Iterator[Finding]:
     # scikit-learn's models have this method too, so the receiver must be known.
-    if on_model(call) and not doubt_about(call):
+    if on_model(call) and not assumed_model(call):
         yield Finding(call.node.func, "predict_proba is gone; call predict", Fix(*as_predict(call)))
 
 

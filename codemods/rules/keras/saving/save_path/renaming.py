@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from codemods.domain.keras.model_calls import calls_on, doubt_about
+from codemods.domain.keras.model_calls import assumed_model, calls_on
 from codemods.domain.keras.saving import Access, Role, accesses, resumes_training, sharing_a_name
 from codemods.edits import Edit, Quoted, add_argument, code, insert_before, replace
 from codemods.infer.placement import is_pure, runs_once_per_statement
@@ -33,7 +33,7 @@ def remedy(writer: Access) -> Remedy | None:
         return None
     edits = [replace(literal, Quoted(name)) for literal in literals]
     edits += [edit for access in family for edit in _side_effects(access, writer, name)]
-    doubt = doubt_about(writer.call) if writer.call.method in ("save", "save_weights") else None
+    doubt = assumed_model(writer.call) if writer.call.method in ("save", "save_weights") else None
     fix = Fix(*edits, assumes=", and ".join(filter(None, [ASSUMES, doubt])))
     return Remedy(f"end it in {ending}, here and wherever it is read", fix)
 
