@@ -121,9 +121,9 @@ class Keeper:
         # A file that needs no fix as it stands has not been put back, whatever it once was.
         fixed = self.files - record.undone(project.sources)
         originals = {path: was for path, was in record.originals.items() if path in fixed}
-        return replace(
-            record, originals=originals, finish=Finish(frozenset(spent), frozenset(unread))
-        )
+        results = {path: digest(project.sources[path]) for path in originals}
+        finish = Finish(frozenset(spent), frozenset(unread), results)
+        return replace(record, originals=originals, finish=finish)
 
     def _judged_later(self, record: Record) -> dict[Path, Era]:
         evidence = replace(self.evidence, records={**self.evidence.records, self.folder: record})

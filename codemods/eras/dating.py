@@ -148,8 +148,10 @@ class Dating:
         pin = nearest(module.path, self.pinned) or Era()
         if self._kept(module):
             return _narrowed(own, pin) if pin.is_legacy and pin.narrowed(own) else own
-        if self._finish(module.path) and not own.is_legacy:
-            return MIGRATED
+        if (finish := self._finish(module.path)) and not own.is_legacy:
+            # While the old pin stands, what is added to a fixed file may follow either.
+            is_in_doubt = pin.is_legacy and finish.is_edited(module.source)
+            return MIGRATED.guessed_within(pin) if is_in_doubt else MIGRATED
         around = _over(kernel_era(module), self._pinned_then(module, own, pin))
         older, newer = (around, own) if own.is_current else (own, around)
         era = _over(older, newer)

@@ -27,6 +27,11 @@ class Finish:
     """The folders and files whose old pins, `from` setting or comment it has dealt with."""
     unread: frozenset[Path]
     """What was excluded or ignored, so took no part."""
+    results: Mapping[Path, str]
+    """Digests of the fixed files as they were left."""
+
+    def is_edited(self, source: Source) -> bool:
+        return source.path in self.results and self.results[source.path] != digest(source)
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,7 @@ class Record:
             content["finished"] = {
                 "spent": sorted(map(name, self.finish.spent)),
                 "unread": sorted(map(name, self.finish.unread)),
+                "results": {name(path): d for path, d in sorted(self.finish.results.items())},
             }
         return Manifest(self.folder / RECORD_NAME, f"{json.dumps(content, indent=1)}\n".encode())
 
@@ -81,7 +87,8 @@ def read_record(source: Source) -> Record:
         if not (finished := content.get("finished")):
             return Record(folder, eras, originals)
         spent, unread = (frozenset(map(path, finished[key])) for key in ("spent", "unread"))
-        return Record(folder, eras, originals, Finish(spent, unread))
+        results = {path(name): stored for name, stored in finished.get("results", {}).items()}
+        return Record(folder, eras, originals, Finish(spent, unread, results))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise TfmodError(f"{source.path} is damaged; restore it, or delete it") from None
 

@@ -143,9 +143,22 @@ def test_fixing_one_file_edits_no_other(workspace):
 @pytest.mark.parametrize("stale", [OLD, {"pyproject.toml": '[tool.tfmod]\nfrom = "2.15"\n'}])
 def test_code_written_after_a_finished_migration_is_todays(workspace, stale):
     workspace.write({"main.py": GATE, **stale}).fix()
-    workspace.write({"new.py": GATE, "main.py": workspace.read() + PENALTY})
+    workspace.write({"new.py": GATE + PENALTY})
     assert found(workspace) == []
     assert len(found(workspace, "--from", "2.15")) == 2
+
+
+def test_what_is_added_to_a_fixed_file_is_in_doubt_until_the_old_pin_goes(workspace):
+    added = workspace.write({"main.py": GATE, **OLD}).fix().read() + PENALTY
+    assert found(workspace.write(added)) == [("main.py", "unknown-era", None)]
+    assert workspace.fix("--unsafe").read() == added
+    assert found(workspace) == [("main.py", "unknown-era", None)]
+    assert found(workspace.write({"requirements.txt": "tensorflow==2.22.0\n"})) == []
+
+
+def test_an_edit_that_means_the_same_in_every_era_leaves_a_fixed_file_quiet(workspace):
+    fixed = workspace.write({"main.py": GATE + PENALTY, **OLD}).fix().read()
+    assert found(workspace.write(f"# Copyright Example\n{fixed}print(1)\n")) == []
 
 
 def test_a_finish_spends_a_comment(workspace):
@@ -193,7 +206,7 @@ def test_a_finish_covers_only_the_projects_that_were_read(workspace):
 def test_a_finish_at_the_top_ends_a_migration_begun_in_a_package(workspace):
     files = {f"a/{name}": text for name, text in PROJECTS[0].items()}
     workspace.write({**files, "a/setup.cfg": ""}).fix("a/a.py").fix()
-    workspace.write({"a/b.py": workspace.read("a/b.py") + PENALTY})
+    workspace.write({"a/new.py": PENALTY})
     assert found(workspace) == found(workspace, "a") == []
 
 
