@@ -7,10 +7,14 @@ from codemods.infer.solver import infer
 from codemods.infer.values import Frame, Value
 from codemods.project.classes import class_of_self, find_method, is_decorated
 from codemods.project.names import qualified
+from codemods.project.project import Module
+from codemods.project.queries import current_query, query
 from codemods.syntax.implied import Undecorated, decoration
-from codemods.syntax.tree import FUNCTIONS, Function, dotted, scope_of, walk
+from codemods.syntax.tree import FUNCTIONS, Function, dotted, module_of, scope_of, walk
 
 MAX_CALL_DEPTH = 16
+IN_DECORATOR = 3
+"""As a query's hops, beyond those at which callers and further decorators are looked into."""
 PARTIAL = "functools.partial"
 PLAIN_DECORATORS = ("staticmethod", "classmethod", "property")
 
@@ -81,7 +85,7 @@ def is_recursion(function: Function, call: Value) -> bool:
 
 def _wrappers(frame: Frame) -> list[Frame]:
     function = frame.function
-    if isinstance(function, ast.Lambda) or not is_redecorated(function):
+    if isinstance(function, ast.Lambda) or not is_wrapped(function):
         return [frame]
     made = functions(Value(decoration(function), frame.outer))
     return [w._replace(calls=frame.calls, receiver=w.receiver or frame.receiver) for w in made] or [
@@ -89,8 +93,21 @@ def _wrappers(frame: Frame) -> list[Frame]:
     ]
 
 
-def is_redecorated(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
-    """Whether a decorator of the project's own may put something else in the function's place."""
+def is_wrapped(function: Function) -> bool:
+    """Whether a decorator of the project's own puts something else in the function's place."""
+    if isinstance(function, ast.Lambda) or not has_own_decorator(function):
+        return False
+    return current_query().hops < IN_DECORATOR and _is_wrapped(module_of(function), function)
+
+
+@query
+def _is_wrapped(_: Module, function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    current_query().hops = IN_DECORATOR
+    made = infer(decoration(function))
+    return made.may(lambda other: not isinstance(other.node, Undecorated) and _frames(other))
+
+
+def has_own_decorator(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
     names = (getattr(decorator, "func", decorator) for decorator in function.decorator_list)
     return any(not qualified(name) and dotted(name) not in PLAIN_DECORATORS for name in names)
 
@@ -106,8 +123,7 @@ def callees(call: Value) -> list[Frame]:
             named.function,
             named._replace(calls=(*named.calls, call), depth=call.depth),
         )
-        is_wrapped = not isinstance(function, ast.Lambda) and is_redecorated(function)
-        inner = list(_inner_calls(entered(call), function)) if is_wrapped else []
+        inner = list(_inner_calls(entered(call), function)) if is_wrapped(function) else []
         found += [frame._replace(decorated_call=call) for frame in inner] or [direct]
     return [frame for frame in found if not is_recursion(frame.function, call)]
 

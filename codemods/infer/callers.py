@@ -8,17 +8,18 @@ from codemods.infer.callees import (
     constructors,
     entered,
     functions,
-    is_redecorated,
+    has_own_decorator,
+    is_wrapped,
 )
-from codemods.infer.flows import flows_to, is_reader
+from codemods.infer.flows import MAX_TRACED, flows_to, is_reader
 from codemods.infer.solver import infer
 from codemods.infer.values import Frame, Reason, Value
-from codemods.project.classes import class_of_method, is_overriding_library
+from codemods.project.classes import class_of_method, is_overriding_library, is_property
 from codemods.project.mentions import instantiations, mentions
 from codemods.project.names import meanings, qualified
 from codemods.project.project import Module
 from codemods.project.queries import current_query, query
-from codemods.syntax.implied import Undecorated, decoration
+from codemods.syntax.implied import decoration
 from codemods.syntax.tree import Function, call_of, module_of, parent
 
 MAX_HOPS = 2
@@ -48,32 +49,57 @@ def all_callers(function: Function) -> Callers:
 @query
 def _callers(module: Module, function: Function, hops: int) -> Callers:
     current_query().hops = hops
-    named = [function] if isinstance(function, ast.Lambda) else mentions(function)
-    calls = [call for call in map(call_of, named) if call]
-    handles = [node for node in named if not call_of(node) and _may_be(node, function)]
-    if getattr(function, "name", "") == "__call__" and (cls := class_of_method(function)):
-        handles += instantiations(cls)
-    if isinstance(function, ast.FunctionDef) and is_redecorated(function):
-        # A decorator that gives the function back may have kept it, as a registry does.
-        handles += [f.node for f in infer(decoration(function)) if isinstance(f.node, Undecorated)]
-    uses = flows_to(*handles)
-    runs = [
-        _plainly_run_by(c) or _run_by(module_of(c), c, hops)
-        for c in dict.fromkeys(calls + uses.calls)
-    ]
+    if is_property(function):
+        return Callers([], Reason.EXTERNAL)
+    named: list[ast.expr] = [function] if isinstance(function, ast.Lambda) else mentions(function)
+    # What only tracing can resolve is costly, so of that the nearest are taken.
+    vague = sorted((n for n in named if _is_vague(n)), key=lambda n: module_of(n) is not module)
+    left_out = set(vague[MAX_TRACED:])
+    named = [node for node in named if node not in left_out]
+    uses = flows_to(*_handles(function, named, hops))
+    calls = dict.fromkeys([*filter(None, map(call_of, named)), *uses.calls])
+    runs = [_plainly_run_by(call) or _run_by(module_of(call), call, hops) for call in calls]
     frames = [frame for run in runs for frame in run or [] if frame.function is function]
-    is_open = None in runs or uses.reaches_library or is_overriding_library(function)
-    is_open = is_open or any(map(_has_method_called, uses.places))
-    is_open = is_open or not frames or _has_foreign_decorator(function)
-    return Callers(list(dict.fromkeys(frames)), uses.gap or (Reason.EXTERNAL if is_open else None))
+    is_open = None in runs or uses.reaches_library or any(map(_has_method_called, uses.places))
+    is_open = is_open or is_overriding_library(function) or _has_foreign_decorator(function)
+    gap = Reason.EXTERNAL if is_open or not frames else Reason.BUDGET if left_out else None
+    return Callers(list(dict.fromkeys(frames)), uses.gap or gap)
 
 
-def _may_be(mention: ast.expr, function: Function) -> bool:
-    """A mention of a class leads to its `__init__`."""
-    cls = class_of_method(function) if getattr(function, "name", "") == "__init__" else None
-    return infer(mention).may(
-        lambda found: found.node is function or (cls and isinstance(found.node, ast.ClassDef))
+def _is_vague(mention: ast.AST) -> bool:
+    return (
+        isinstance(mention, ast.Attribute) and mention.attr != "__init__" and not meanings(mention)
     )
+
+
+def _handles(function: Function, named: list[ast.expr], hops: int) -> list[ast.AST]:
+    """The expressions through which the function may be called later."""
+    found: list[ast.AST] = [n for n in named if not call_of(n) and _may_be(n, function, hops)]
+    if getattr(function, "name", "") == "__call__" and (cls := class_of_method(function)):
+        found += instantiations(cls)
+    if isinstance(function, ast.FunctionDef) and has_own_decorator(function):
+        # A decorator that gives the function back may have kept it, as a registry does.
+        found += (
+            [] if is_wrapped(function) else [decoration(function, len(function.decorator_list))]
+        )
+    return found
+
+
+def _may_be(mention: ast.expr, function: Function, hops: int) -> bool:
+    """A mention of a class leads to its `__init__`."""
+    if mention is function or isinstance(parent(mention), ast.ClassDef):
+        return mention is function
+    is_constructor = getattr(function, "name", "") == "__init__"
+    named = meanings(mention)
+    if not named and isinstance(mention, ast.Attribute) and class_of_method(function):
+        return function in _methods_named(module_of(mention), mention, hops)
+    return function in named or (is_constructor and bool(named))
+
+
+@query
+def _methods_named(_: Module, mention: ast.Attribute, hops: int) -> list[Function]:
+    current_query().hops = hops
+    return [frame.function for frame in functions(Value(mention))]
 
 
 def _has_method_called(use: ast.expr) -> bool:

@@ -1,15 +1,19 @@
 """Everything that may change a container or an object after it is made."""
 
 import ast
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from codemods.infer.callees import project_class
 from codemods.infer.flows import flows_to, may_be
 from codemods.infer.models.python import Change, change_by
-from codemods.infer.solver import bounded
-from codemods.infer.values import Reason
+from codemods.infer.solver import bounded, infer
+from codemods.infer.values import Reason, Value
+from codemods.project.names import meanings
 from codemods.project.project import Module, Project
 from codemods.project.queries import current_query, query
+from codemods.syntax.assignments import assigned
 from codemods.syntax.tree import call_of, module_of, parent
 
 
@@ -67,3 +71,29 @@ def _changes_through(node: ast.Name | ast.Attribute, word: str) -> list[Change]:
     return (
         [Change(owner, change.added)] if change and (is_replaced or change.target is holder) else []
     )
+
+
+def owners_of(target: ast.expr) -> list[tuple[ast.AST, ast.ClassDef]]:
+    """The project's classes and instances that the `owner` of `owner.name = value` may be."""
+    if current_query().hops:
+        # Which function a call runs seldom hangs on this, so there only plain names are read.
+        named = (
+            assigned(meaning) or meaning
+            for meaning in meanings(target)
+            if isinstance(meaning, ast.AST)
+        )
+        return _with_classes(map(Value, named))
+    return _owners_of(module_of(target), target)
+
+
+@query
+def _owners_of(_: Module, target: ast.expr) -> list[tuple[ast.AST, ast.ClassDef]]:
+    current_query().hops = 1
+    return _with_classes(infer(target))
+
+
+def _with_classes(values: Iterable[Value]) -> list[tuple[ast.AST, ast.ClassDef]]:
+    found = (
+        (v.node, v.node if isinstance(v.node, ast.ClassDef) else project_class(v)) for v in values
+    )
+    return [(node, cls) for node, cls in found if cls]

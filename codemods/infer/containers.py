@@ -10,8 +10,9 @@ from codemods.infer.changes import changes_to
 from codemods.infer.keys import ANY, Key, key_of
 from codemods.infer.models.python import DISPLAYS, result_of
 from codemods.infer.records import record_fields
-from codemods.infer.solver import bounded, infer, sources
+from codemods.infer.solver import bounded, infer
 from codemods.infer.values import Frame, Reason, Unknown, Value, signature_of
+from codemods.syntax.assignments import assigned
 from codemods.syntax.implied import Copy, Each, Without, literal
 from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import enclosing, function_of, is_implied, last_name, walk
@@ -324,10 +325,9 @@ def _is_conditional(key: ast.AST) -> bool:
 
 
 def _unpacked_from(value: Value) -> Value:
-    for _ in "read", "target":
-        earlier = sources(value) if isinstance(value.node, ast.Name) else []
-        value = earlier[0] if len(earlier) == 1 else value
-    return value
+    bindings = definitions(value.node) if isinstance(value.node, ast.Name) else []
+    given = assigned(bindings[0]) if len(bindings) == 1 else None
+    return value.at(given) if given else value
 
 
 def _combined(origin: Value, node: ast.BinOp) -> Contents | None:

@@ -14,8 +14,8 @@ from codemods.infer.callees import (
     constructors,
     entered,
     functions,
+    has_own_decorator,
     is_partial,
-    is_redecorated,
     project_class,
 )
 from codemods.infer.keys import ANY, Key, key_of
@@ -54,7 +54,9 @@ Visit = Callable[[ast.expr, Path], Iterable[ast.expr] | None]
 """Sees each holder. It gives None to stop there, or else further values to follow."""
 RESULT = "()"
 """In a path, the result of calling a function."""
-MAX_FOLLOWED, MAX_PATH = 2000, 5
+MAX_FOLLOWED, MAX_PATH = 600, 5
+MAX_TRACED = 48
+"""Of the attributes that are spelt alike, how many have their owner traced, nearest first."""
 TARGETS = (ast.Name, ast.Attribute, ast.Subscript, ast.MatchAs)
 
 
@@ -144,7 +146,7 @@ class _Tracer:
         if not isinstance(binding, ast.Attribute):
             for read in variable_reads(binding):
                 self.reach(read, path)
-        if isinstance(binding, ast.FunctionDef) and is_redecorated(binding):
+        if isinstance(binding, ast.FunctionDef) and has_own_decorator(binding):
             self.reach(decoration(binding, len(binding.decorator_list)), path)
         if isinstance(binding, ast.Name) and is_enum_member(binding):
             self.attribute(assigned(binding) or binding, "value", path)
@@ -153,14 +155,15 @@ class _Tracer:
 
     def attribute(self, carrier: ast.AST, name: str, path: Path) -> None:
         """Go on to the attributes of this name that may be what `carrier` is."""
-        home = _class_of_member(carrier)
+        home, traced = _class_of_member(carrier), 0
         for read in attribute_reads(module_of(carrier), name):
-            if not take_step():
-                self.uses.gap = Reason.BUDGET
-                return
             if home and (reader := _class_of_member(read)):
                 if are_related(home, reader):
                     self.reach(read, path)
+                continue
+            traced += 1
+            if traced > MAX_TRACED or not take_step():
+                self.uses.gap = Reason.BUDGET
             elif may_be(read, carrier):
                 self.reach(read, path)
             elif isinstance(read, ast.Call) and (call := call_of(read)):

@@ -61,7 +61,7 @@ def bounded(key: Hashable, work: Callable[[], T], given_up: T) -> T:
     if key in known:
         return known[key]
     if running.depth == 0:
-        running.steps_left = MAX_STEPS
+        running.steps_left = MAX_STEPS // min(1 + 2 * running.hops, 4)
     elif running.depth > MAX_NESTING or running.steps_left <= 0:
         return given_up
     known[key] = given_up

@@ -6,7 +6,8 @@ from codemods.infer.callees import callees, project_class
 from codemods.infer.narrowing import conditions, outcome
 from codemods.infer.solver import infer, step
 from codemods.infer.values import Reason, Unknown, Value, yielded
-from codemods.project.classes import is_decorated, is_enum_member, outside_stores
+from codemods.project.classes import is_decorated, is_enum_member
+from codemods.project.members import outside_stores
 from codemods.project.names import External, may_be_imported, meanings
 from codemods.syntax.assignments import assigned
 from codemods.syntax.implied import Outside, method_call

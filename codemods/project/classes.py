@@ -1,24 +1,15 @@
 """The ancestry of the project's classes."""
 
 import ast
-import re
-from pathlib import Path
 
-from codemods.api.aliases import canonical, is_tensorflow, lineage, symbols
+from codemods.api.aliases import canonical, lineage, symbols
 from codemods.project.names import External, meanings, qualified
-from codemods.project.project import Module, Project
-from codemods.project.queries import current_query, memoized, query
+from codemods.project.project import Module
+from codemods.project.queries import current_query, query
 from codemods.syntax.scopes import inner_scope
 from codemods.syntax.tree import dotted, last_name, module_of, parent, scope_of
 
 Ancestor = ast.ClassDef | str
-NAMING = (
-    *("setattr", "__setattr__", "__dict__", "__getattr__", "vars", "add_argument", "set_defaults"),
-    *("SimpleNamespace", "Namespace", "namedtuple", "NamedTuple", "make_dataclass"),
-    *("EasyDict", "edict", "Munch", "AttrDict", "ConfigDict"),
-)
-"""What gives an object attributes that no class spells out."""
-MAX_LABEL = 200
 MAPPINGS = ("collections.OrderedDict", "collections.UserDict", "typing.TypedDict")
 
 
@@ -56,8 +47,12 @@ def derives_from(cls: Ancestor, *names: str) -> bool:
     return any(canonical(name) in lineage(base) for base in library_bases(cls) for name in names)
 
 
-@memoized
 def subclasses(cls: ast.ClassDef) -> list[ast.ClassDef]:
+    return _subclasses(module_of(cls), cls)
+
+
+@query
+def _subclasses(_: Module, cls: ast.ClassDef) -> list[ast.ClassDef]:
     found = [cls]
     for base in found:
         found += [child for child in _children(module_of(base), base) if child not in found]
@@ -73,73 +68,6 @@ def _children(home: Module, cls: ast.ClassDef) -> list[ast.ClassDef]:
         for other in module.nodes(ast.ClassDef)
         if any(last_name(base) == cls.name and cls in meanings(base) for base in other.bases)
     ]
-
-
-def is_member(near: Module, name: str) -> bool:
-    """Whether any class of the project may have this attribute. If not, no owner need be traced."""
-    return _is_member(near.project, near.group, name)
-
-
-@query
-def _is_member(project: Project, group: frozenset[Path], name: str) -> bool:
-    if any(name in module.members for module in project.mentioning(name, group)):
-        return True
-    if name in ("name", "value"):
-        if _spells(project, group, "Enum", "IntEnum", "StrEnum", "DEFINE_string"):
-            return True
-    return _spells(project, group, *NAMING) and name in _labels_in(project, group)
-
-
-@query
-def _spells(project: Project, group: frozenset[Path], *words: str) -> bool:
-    modules = ((word, module) for word in words for module in project.mentioning(word, group))
-    return any(
-        module.reads(word) or module.attributes(word) or word in module.members
-        for word, module in modules
-    )
-
-
-@query
-def _labels_in(project: Project, group: frozenset[Path]) -> set[str]:
-    return set().union(*map(_labels, filter(None, map(project.module, sorted(group)))))
-
-
-@query
-def _labels(module: Module) -> set[str]:
-    """The keywords and the words in short strings, any of which may come to name an attribute."""
-    calls = (
-        c
-        for c in module.nodes(ast.Call)
-        if c.keywords and not is_tensorflow(qualified(c.func) or "")
-    )
-    words = " ".join(text for text in module.strings if len(text) < MAX_LABEL)
-    labels = re.findall(r"\w+", re.sub(r"(?<=\w)-", "_", words))
-    return {*labels, *(keyword.arg for call in calls for keyword in call.keywords if keyword.arg)}
-
-
-def outside_stores(near: Module, name: str) -> list[ast.Attribute]:
-    """The targets like `owner.name`, where the owner is not `self`."""
-    return _outside_stores(near.project, near.group, name)
-
-
-@query
-def _outside_stores(project: Project, group: frozenset[Path], name: str) -> list[ast.Attribute]:
-    modules = (module for module in project.mentioning(name, group) if name in module.data_members)
-    named = (node for module in modules for node in module.attributes(name))
-    return [node for node in named if type(node.ctx) is ast.Store and dotted(node.value) != "self"]
-
-
-def can_only_be_method(node: ast.AST) -> bool:
-    """Whether this is `owner.name`, and nothing in the project keeps a value under that name."""
-    if not isinstance(node, ast.Attribute) or meanings(node):
-        return False
-    module = module_of(node)
-    return not _is_data_member(module.project, module.group, node.attr)
-
-
-@query
-def _is_data_member(project: Project, group: frozenset[Path], name: str) -> bool:
-    return any(name in module.data_members for module in project.mentioning(name, group))
 
 
 def is_mapping_class(cls: ast.ClassDef) -> bool:

@@ -10,6 +10,7 @@ from codemods.project.classes import (
 )
 from codemods.project.names import meanings
 from codemods.project.project import Module
+from codemods.project.queries import query
 from codemods.syntax.assignments import assigned
 from codemods.syntax.reaching import definitions_at, reads_of
 from codemods.syntax.tree import (
@@ -20,6 +21,8 @@ from codemods.syntax.tree import (
     parent,
     scope_of,
 )
+
+LOOKUPS = ("getattr", "attrgetter", "methodcaller", "get")
 
 
 def mentions(definition: ast.AST) -> list[ast.expr]:
@@ -50,6 +53,11 @@ def mentions(definition: ast.AST) -> list[ast.expr]:
 
 def instantiations(cls: ast.ClassDef) -> list[ast.Call]:
     """The calls that name the class or one derived from it."""
+    return _instantiations(module_of(cls), cls)
+
+
+@query
+def _instantiations(_: Module, cls: ast.ClassDef) -> list[ast.Call]:
     family = [cls, *subclasses(cls)]
     return [call for member in family for call in map(call_of, mentions(member)) if call]
 
@@ -74,16 +82,11 @@ def variable_reads(binding: ast.AST) -> list[ast.expr]:
 def attribute_reads(near: Module, name: str) -> list[ast.expr]:
     """Each `owner.name`, and each call or subscript that is given the name as a string."""
     found: list[ast.expr] = []
-    for module in near.project.mentioning(name, near):
+    for module in sorted(near.project.mentioning(name, near), key=lambda m: m is not near):
         found += [node for node in module.attributes(name) if type(node.ctx) is ast.Load]
         for text in module.strings.get(name, []):
             match parent(text):
-                case ast.Call(func) as lookup if last_name(func) in (
-                    "getattr",
-                    "attrgetter",
-                    "methodcaller",
-                    "get",
-                ):
+                case ast.Call(func) as lookup if last_name(func) in LOOKUPS:
                     found.append(lookup)
                 case ast.Subscript(
                     ast.Call(ast.Name("vars")) | ast.Attribute(attr="__dict__"), ctx=ast.Load()

@@ -13,7 +13,8 @@ from codemods.infer.calls import Call
 from codemods.infer.models.instances import LAYER
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
-from codemods.project.classes import can_only_be_method, derives_from
+from codemods.project.classes import derives_from
+from codemods.project.members import can_only_be_method
 from codemods.project.names import External, Meaning, meanings
 from codemods.project.project import Module, Project
 from codemods.project.queries import query

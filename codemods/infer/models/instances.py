@@ -9,7 +9,8 @@ from codemods.api.aliases import canonical, is_class, is_tensorflow, lineage, pl
 from codemods.infer.callees import project_class
 from codemods.infer.solver import infer, search
 from codemods.infer.values import Value
-from codemods.project.classes import Ancestor, can_only_be_method, derives_from
+from codemods.project.classes import Ancestor, derives_from
+from codemods.project.members import can_only_be_method
 from codemods.project.names import External, externals, meanings, qualified
 from codemods.project.project import Module, Project
 from codemods.project.queries import query

@@ -1,0 +1,161 @@
+"""What the project's classes and their instances have under a name."""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.api.aliases import is_tensorflow
+from codemods.infer.callees import MAX_CALL_DEPTH, project_class
+from codemods.infer.changes import changes_by_name, changes_to, owners_of
+from codemods.infer.containers import contents
+from codemods.infer.solver import infer
+from codemods.infer.values import Frame, Reason, Unknown, Value, returned
+from codemods.project.classes import (
+    are_related,
+    class_of_method,
+    class_of_self,
+    find_method,
+    is_decorated,
+    is_property,
+    library_bases,
+    own_ancestry,
+    self_parameter,
+)
+from codemods.project.members import outside_stores, overriders
+from codemods.project.mentions import instantiations
+from codemods.project.queries import current_query
+from codemods.project.records import fields_of
+from codemods.syntax.implied import literal, method_call
+from codemods.syntax.reaching import flow_of
+from codemods.syntax.scopes import inner_scope
+from codemods.syntax.tree import FUNCTIONS, Function, function_of, module_of, scope_of
+
+MAX_INSTANCES, MAX_OVERRIDERS = 8, 16
+DICT_MEMBERS = frozenset(dir(dict))
+
+
+def of_class(cls: ast.ClassDef, name: str, owner: Value) -> list[Value]:
+    found = _defined(own_ancestry(cls), name, owner)
+    return found if _are_methods(found) else found + _set_from_outside(cls, name, owner)
+
+
+def of_super(call: Value, name: str) -> list[Value]:
+    this = self_parameter(function_of(call.node) or call.node)
+    cls = class_of_self(this) if this else None
+    if this is None or cls is None:
+        return []
+    bases = own_ancestry(cls)[1:]
+    return [found for one in infer(call.at(this)) for found in _defined(bases, name, one)]
+
+
+def of_instance(cls: ast.ClassDef, name: str, owner: Value) -> list[Value]:
+    """The owner is a call to the class, or `self`, which may be any instance of any subclass."""
+    is_self = not isinstance(owner.node, ast.Call)
+    children = overriders(cls, name) if is_self else []
+    found = _members(own_ancestry(cls), name, owner)
+    for child in children[:MAX_OVERRIDERS]:
+        found += _members([child], name, owner)
+    unseen = [Unknown(owner, Reason.BUDGET)] if children[MAX_OVERRIDERS:] else []
+    if _are_methods(found):
+        return [*found, *unseen]
+    instances = [Value(call) for call in instantiations(cls)] if is_self else [owner]
+    field = fields_of(cls).get(name)
+    if instances and (field or not (found or _is_library_object(cls))):
+        found = [member for member in found if member.node is not field]
+        found += [value for one in instances[:MAX_INSTANCES] for value in fields(one, name)]
+        unseen += [Unknown(owner, Reason.BUDGET)] if field and instances[MAX_INSTANCES:] else []
+    if not found and _is_library_object(cls):
+        unseen.append(Unknown(owner, Reason.UNMODELLED))
+    found += _set_from_outside(cls, name, owner)
+    if found:
+        return [*found, *unseen, *_escape(cls, instances)]
+    if isinstance(owner.node, ast.Call) and find_method(cls, "__getattr__"):
+        return [owner.at(method_call(owner.node, "__getattr__", literal(name, owner.node)))]
+    return []
+
+
+def fields(record: Value, name: str) -> list[Value]:
+    """What a dataclass, a namespace or a dict with attributes holds under a name."""
+    held = contents(record) if name not in DICT_MEMBERS else None
+    if held is None or held.kind not in (dict, object):
+        return []
+    return held.at(name) + ([Unknown(record, held.gap)] if held.gap else [])
+
+
+def _are_methods(found: list[Value]) -> bool:
+    return bool(found) and all(isinstance(member.node, FUNCTIONS) for member in found)
+
+
+def _is_library_object(cls: ast.ClassDef) -> bool:
+    return any(map(is_tensorflow, library_bases(cls)))
+
+
+def _members(classes: list[ast.ClassDef], name: str, owner: Value) -> list[Value]:
+    stored = [value for cls in classes for value in _stored(cls, name, owner)]
+    return stored + _defined(classes, name, owner)
+
+
+def _defined(classes: list[ast.ClassDef], name: str, owner: Value) -> list[Value]:
+    """What the first of the classes that binds the name gives for it."""
+    scope = next((s for s in map(inner_scope, classes) if name in s.bindings), None)
+    if scope is None:
+        return []
+    getters = list(filter(is_property, scope.bindings[name]))
+    found = []
+    for binding in getters or flow_of(scope, name).at_end():
+        if not isinstance(binding, FUNCTIONS):
+            found.append(Value(binding))
+            continue
+        on_class = isinstance(owner.node, ast.ClassDef) and not is_decorated(binding, "classmethod")
+        frame = Frame(binding, receiver=None if on_class or not self_parameter(binding) else owner)
+        found += [Value(node, frame) for node in (returned(binding) if getters else [binding])]
+    return found
+
+
+def _stored(cls: ast.ClassDef, name: str, owner: Value) -> Iterator[Value]:
+    """What the methods of a class leave in `self.name`."""
+    writes = (a for a in module_of(cls).attributes(name) if type(a.ctx) is ast.Store)
+    for scope in dict.fromkeys(map(scope_of, writes)):
+        method = scope.node
+        if isinstance(method, FUNCTIONS) and class_of_method(method) is cls:
+            this, frame = self_parameter(method), _frame(method, owner)
+            stores = flow_of(scope, f"{this.arg}.{name}").at_end() if this else []
+            yield from (Value(store, frame) for store in stores)
+
+
+def _frame(method: Function, owner: Value) -> Frame | None:
+    made_by = project_class(owner) if isinstance(owner.node, ast.Call) else None
+    is_constructor = made_by and find_method(made_by, "__init__") is method
+    frame = Frame(method, (owner,) if is_constructor else (), owner, None, owner.depth)
+    return frame if frame.depth <= MAX_CALL_DEPTH else None
+
+
+def _set_from_outside(cls: ast.ClassDef, name: str, owner: Value) -> list[Value]:
+    """As in `trainer.data = more`, `setattr(self, key, value)` or `vars(self).update(options)`."""
+
+    def is_owner(target: ast.expr) -> bool:
+        for node, kind in owners_of(target):
+            are_instances = isinstance(node, ast.Call) and isinstance(owner.node, ast.Call)
+            if node is owner.node if are_instances else are_related(kind, cls):
+                return True
+        return False
+
+    home = module_of(cls)
+    found = [Value(store) for store in outside_stores(home, name) if is_owner(store.value)]
+    for target, added in changes_by_name(home.project, home.group):
+        if not is_owner(target):
+            continue
+        if current_query().hops:  # Which names these set can take every caller to work out.
+            return [*found, Unknown(owner, Reason.BUDGET)]
+        method = function_of(target)
+        frame = _frame(method, owner) if method and class_of_method(method) else None
+        held = contents(Value(added, frame))
+        found += held.at(name) if held else []
+    return found
+
+
+def _escape(cls: ast.ClassDef, instances: list[Value]) -> list[Value]:
+    """Libraries are taken to leave the attributes of a layer or the like alone."""
+    if current_query().hops or _is_library_object(cls):
+        return []
+    gaps = ((one, changes_to(one.node).gap) for one in instances[:MAX_INSTANCES])
+    return next(([Unknown(one, gap)] for one, gap in gaps if gap), [])
