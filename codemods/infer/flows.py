@@ -73,11 +73,14 @@ class Uses:
     """Why it may go elsewhere too."""
 
 
-def flows_to(*sources: ast.AST, visit: Visit | None = None) -> Uses:
-    """With `visit` the caller decides how far to go. Without, that is up to a limit."""
+def flows_to(*sources: ast.AST, visit: Visit | None = None, inside: Path = ()) -> Uses:
+    """With `visit` the caller decides how far to go. Without, that is up to a limit.
+
+    `inside` is the path to the value, where the sources only hold it.
+    """
     tracer = _Tracer()
     for source in sources:
-        tracer.reach(source, ())
+        tracer.reach(source, inside)
     for count, (node, path) in enumerate(tracer.queue):
         if (visit is None and count > MAX_FOLLOWED) or not take_step():
             tracer.uses.gap = Reason.BUDGET

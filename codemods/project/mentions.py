@@ -93,3 +93,17 @@ def attribute_reads(near: Module, name: str) -> list[ast.expr]:
                 ) as lookup:
                     found.append(lookup)
     return found
+
+
+def is_in_code(word: str, near: Module) -> bool:
+    """Whether a joined file has this as a name, a keyword or a whole string, unlike a comment."""
+    return any(_has_word(module, word) for module in near.project.mentioning(word, near))
+
+
+def _has_word(module: Module, word: str) -> bool:
+    if word in module.identifiers or word in module.strings or module.attributes(word):
+        return True
+    imported = [alias.name for alias in module.nodes(ast.alias)]
+    imported += [statement.module or "" for statement in module.nodes(ast.ImportFrom)]
+    keywords = (keyword.arg for keyword in module.nodes(ast.keyword))
+    return word in keywords or any(word in name.split(".") for name in imported)
