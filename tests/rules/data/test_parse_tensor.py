@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from programs import IMPORTS
 from workspace import findings, fixed, source
 
 HEAD = """
@@ -275,3 +276,12 @@ def test_a_size_is_named_only_if_it_is_that_of_every_record(writing, expected):
     )
     reader = "records.map(lambda r: tf.io.parse_tensor(r, tf.float64)).padded_batch(2)"
     assert f"tf.float64), [{expected}, 3])" in fixed(project(writer, reader))
+
+
+def test_a_record_takes_its_shape_from_a_model_that_is_mapped():
+    program = source("""
+        model = keras.Sequential([keras.Input((4,)), layers.Dense(2)])
+        records = tf.data.TFRecordDataset("a").map(lambda r: tf.io.parse_tensor(r, tf.float32))
+        records.batch(3).map(model)
+    """)
+    assert "tf.ensure_shape(tf.io.parse_tensor(r, tf.float32), [4])" in fixed(IMPORTS + program)

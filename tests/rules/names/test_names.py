@@ -206,3 +206,16 @@ def test_a_key_that_is_set_only_for_other_layers_is_no_finding():
         keras.layers.Conv1D(1, 1).call(x, **options)
     """
     assert findings(program, *OLD) == []
+
+
+@pytest.mark.parametrize("root", ["keras", "keras.api.keras", "keras.python.keras"])
+def test_contrib_keras_is_keras(root):
+    after = fixed(f"from tensorflow.contrib.{root}.layers import Dense\nDense(1)")
+    assert after == "from tensorflow.keras.layers import Dense\nDense(1)"
+
+
+def test_a_name_that_the_project_adds_is_not_missing():
+    head = "import tensorflow.compat.v1 as tf\n"
+    keys = head + "tf.GraphKeys.INPUTS = 'inputs'\n"
+    main = head + "import keys\nprint(tf.GraphKeys.INPUTS, tf.GraphKeys.TARGETS)\n"
+    assert findings({"keys.py": keys, "main.py": main}) == [("missing-name", None)]

@@ -293,3 +293,29 @@ def test_scripts_that_need_a_switch_for_one_cause_share_a_finding():
     files = dict.fromkeys(["a.py", "b.py"], "import net\n")
     files |= {"net.py": LAYER, "eager.py": TF + "import net\ntf.enable_eager_execution()\n"}
     assert findings(files).count(("graph-mode", "safe")) == 1
+
+
+FOR_BOTH_MODES = """
+    import tensorflow as tf
+    def batches(dataset):
+        if tf.executing_eagerly():
+            return iter(dataset)
+        return tf.compat.v1.data.make_initializable_iterator(dataset)
+    x = tf.ones(2) if tf.executing_eagerly() else tf.compat.v1.placeholder(tf.float32)
+    batches(tf.data.Dataset.range(2))
+"""
+
+
+def test_code_for_both_modes_is_not_reported():
+    assert findings(FOR_BOTH_MODES, "--from", "2.15") == []
+
+
+def test_a_library_on_top_of_graph_code_is_graph_code_too():
+    head = "import tensorflow as tf\n"
+    files = {
+        "common.py": head + "def f():\n    tf.keras.layers.Dense(2), tf.get_variable('w', [])\n",
+        "spare.py": head
+        + "import common\ndef g(x):\n    tf.layers.dense(tf.get_variable('v'), 2)\n",
+        "train.py": head + "import common\ntf.Session().run(common.f())\n",
+    }
+    assert all(fix for _, fix in findings(files))

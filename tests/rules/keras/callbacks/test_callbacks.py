@@ -1,4 +1,5 @@
 import pytest
+from programs import IMPORTS, WIRED
 from workspace import findings, fixed
 
 HEAD = "import tensorflow as tf\nfrom tensorflow.keras import callbacks, metrics\n"
@@ -73,3 +74,27 @@ def test_with_no_era_only_what_raises_today_is_reported():
 def test_what_a_callback_is_no_longer_told_is_reported(read):
     program = HEAD + CALLBACK.format("on_train_end", f"print({read})")
     assert [grade for _, grade in findings(program)] == [None]
+
+
+def test_a_lambda_callback_still_takes_on_batch_end():
+    before = "keras.callbacks.LambdaCallback(on_batch_end=print)"
+    assert fixed(IMPORTS + WIRED + before, "--from", "2.4") == IMPORTS + WIRED + before
+    assert findings(IMPORTS + WIRED + before, "--from", "2.4") == []
+
+
+@pytest.mark.parametrize(("monitor", "is_given_a_mode"), [("acc", True), ("accuracy", False)])
+def test_a_monitor_that_is_never_logged(monitor, is_given_a_mode):
+    program = f"{IMPORTS}{WIRED}model.compile('sgd', 'mse', metrics=['accuracy'])\n"
+    program += f"keras.callbacks.EarlyStopping('val_{monitor}')"
+    assert ("mode='max'" in fixed(program, "--from", "2.4")) == is_given_a_mode
+
+
+def test_a_subclass_that_calls_monitor_op_is_reported():
+    text = (
+        "class Stop(keras.callbacks.EarlyStopping):\n"
+        "    def on_epoch_end(self, epoch, logs):\n"
+        "        self.monitor_op(logs['loss'], self.best)"
+    )
+    assert findings(
+        {"main.py": IMPORTS + text, "requirements.txt": "tensorboard"}, "--from", "2.4"
+    ) == [("monitor-mode", None)]

@@ -1,6 +1,7 @@
 from textwrap import indent
 
 import pytest
+from programs import IMPORTS, PRETRAINED, WIRED, pinned, subclass
 from workspace import findings, fixed
 
 OLD = ("--from", "2.15")
@@ -164,3 +165,34 @@ def test_an_option_that_a_class_takes_out_never_reaches_keras(taking, is_own):
         Net(weights=w)
         """
     assert findings(text) == [("custom-layer-weights", "safe")] * (not is_own)
+
+
+def test_a_sequential_from_a_config_is_built():
+    lines = "keras.Sequential.from_config(config)"
+    assert "built(keras.Sequential.from_config(config))" in fixed(
+        IMPORTS + WIRED + lines, "--from", "2.4"
+    )
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("keras.Sequential([keras.layers.Layer()])", "keras.Sequential([keras.layers.Identity()])"),
+        ("holder = keras.layers.Layer()", "holder = keras.layers.Layer()"),
+    ],
+)
+def test_a_plain_layer_that_is_applied_becomes_an_identity(before, after):
+    assert fixed(PRETRAINED + before, "--unsafe") == PRETRAINED + after
+
+
+def test_weights_given_to_a_custom_layer_are_set():
+    before = (
+        subclass("def __init__(self, **kw):\n    super().__init__(**kw)")
+        + "Own(weights=[w], name='a')"
+    )
+    assert "tf_legacy.with_weights(Own(name='a'), [w])" in fixed(pinned(before), "--unsafe")
+
+
+def test_weights_that_a_custom_layer_takes_itself_are_left():
+    body = subclass("def __init__(self, weights):\n    super().__init__()") + "Own(weights=[w])"
+    assert findings(pinned(body)) == []

@@ -1,4 +1,5 @@
 import pytest
+from programs import PRETRAINED
 from workspace import findings, fixed
 
 HEAD = "from tensorflow import keras\nmodel = keras.models.load_model(path)\n"
@@ -45,3 +46,16 @@ def test_the_grade_of_the_fix(line, grade):
 )
 def test_the_projects_own_members_are_left(line):
     assert findings(HEAD + line, *OLD) == []
+
+
+def test_a_folder_of_tests_does_not_hide_the_package_of_its_name(workspace):
+    files = {
+        "shop/__init__.py": PRETRAINED,
+        "tests/shop/test_a.py": "import shop\nshop.model._name = 'a'",
+    }
+    assert (
+        workspace.write(files)
+        .fix("--from", "2.15")
+        .read("tests/shop/test_a.py")
+        .endswith(".name = 'a'")
+    )

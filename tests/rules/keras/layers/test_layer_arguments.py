@@ -1,4 +1,5 @@
 import pytest
+from programs import BARE_NAMES, IMPORTS, PRETRAINED, WIRED, WITH_LAYERS
 from workspace import findings, fixed
 
 HEAD = "import keras\nfrom keras import layers\n"
@@ -125,3 +126,64 @@ def test_sizes_take_todays_types(before, after):
 def test_a_size_from_callers_that_cannot_be_traced_is_an_assumption():
     program = HEAD + "def make(n):\n    return keras.Input(n)\nmake(3)\nmake(**options)\n"
     assert findings(program) == [("loose-size", "unsafe")]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("layers.MaxPool2D(2, padding='SAME')", "layers.MaxPool2D(2, padding='same')"),
+        ("layers.Conv2D(1, 2, padding='SAME')", None),
+    ],
+)
+def test_the_padding_of_a_pooling_layer_is_in_lower_case(before, after):
+    assert fixed(IMPORTS + WIRED + before, "--from", "2.4") == IMPORTS + WIRED + (after or before)
+    assert findings(IMPORTS + WIRED + (after or before), "--from", "2.4") == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("keras.Input(tensor=model.output)", []),
+        ("keras.losses.sparse_categorical_crossentropy(a, b, axis=1)", [("loose-size", None)]),
+    ],
+)
+def test_an_input_tensor_is_left_and_a_class_axis_is_reported(lines, expected):
+    assert findings(PRETRAINED + lines) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("keras.Model(ins.values(), y)", "keras.Model(list(ins.values()), y)"),
+        ("keras.Sequential(gru)", "keras.Sequential([gru])"),
+    ],
+)
+def test_a_model_takes_lists(before, after):
+    assert fixed(WITH_LAYERS + before) == WITH_LAYERS + after
+
+
+LINE = "keras.Sequential([{}keras.layers.Dense(1)]).fit(np.arange(3), y)"
+
+
+def test_a_sequential_that_is_fitted_on_a_vector_gets_an_input():
+    before = LINE.format("")
+    assert fixed(WITH_LAYERS + before) == WITH_LAYERS + LINE.format("keras.Input(shape=(1,)), ")
+
+
+@pytest.mark.parametrize(
+    ("lines", "rule"),
+    [("keras.layers.GaussianNoise(2)", "loose-size"), ("keras.layers.GaussianNoise(1)", None)],
+)
+def test_noise_above_one_is_reported(lines, rule):
+    assert findings(WITH_LAYERS + lines) == [(rule, None)] * bool(rule)
+
+
+def test_a_slash_is_found_in_the_name_that_a_subclass_gives_itself():
+    text = "class Net(Model):\n    def __init__(self):\n        super().__init__(name='a/b')\n"
+    assert "name='a_b'" in fixed(BARE_NAMES + text, "--unsafe")
+
+
+def test_of_two_shapes_the_batch_shape_counted(workspace):
+    workspace.write("import keras\nkeras.Input(shape=(3,), batch_shape=(8, 2))\n")
+    assert "Written for TensorFlow 1.15 or earlier" in workspace.run("check").stdout
+    assert workspace.fix().read().endswith("keras.Input(batch_shape=(8, 2))\n")

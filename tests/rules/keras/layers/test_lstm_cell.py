@@ -1,5 +1,6 @@
 import pytest
-from workspace import findings, fixed
+from programs import EAGER, TF1_PIN
+from workspace import findings, fixed, source
 
 HEAD = """\
 import functools
@@ -115,3 +116,22 @@ def test_a_cell_that_cannot_be_followed_is_for_keras_if_nothing_else_runs_cells(
 def test_other_support_code_is_still_used_beside_a_keras_rnn():
     text = f"{HEAD}{PLAIN}settings = tf.contrib.training.HParams(rate=0.1)\n"
     assert "settings = HParams(rate=0.1)" in fixed(text).replace("tf_legacy.", "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "keras.layers.RNN(tf.nn.RNNCellDropoutWrapper(cell))",
+        """
+            from tensorflow.compat.v1.nn.rnn_cell import GRUCell
+            class Net(keras.Model):
+                def call(self, x):
+                    return tf.compat.v1.nn.dynamic_rnn(GRUCell(2), x)
+            Net().fit(x)
+            """,
+    ],
+)
+def test_a_cell_of_tensorflow_1_that_cannot_be_replaced_is_reported(text):
+    assert ("lstm-cell", None) in findings(
+        {"main.py": EAGER + source(text), "requirements.txt": TF1_PIN}
+    )

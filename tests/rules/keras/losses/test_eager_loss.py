@@ -1,4 +1,5 @@
 import pytest
+from programs import EAGER
 from workspace import findings, fixed
 
 HEAD = """\
@@ -169,3 +170,8 @@ def test_what_a_layer_keeps_from_its_call_is_not_frozen():
         tf.keras.Sequential([head]).compile("sgd", head.loss)
         """
     assert findings(text) == [("eager-loss", "safe")]
+
+
+def test_a_model_from_another_library_needs_eager_execution_too():
+    text = "import nets\ntf.compat.v1.disable_eager_execution()\nnets.Unet().fit(x, epochs=2)\n"
+    assert findings(EAGER + text) == [("eager-loss", "safe")]

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from programs import IMPORTS, WIRED
 from workspace import findings, fixed, source
 
 HEAD = """\
@@ -87,3 +88,8 @@ def test_only_layers_that_would_lose_a_mask_are_replaced(body, replaced):
 def test_masks_are_reported_for_the_releases_that_ignored_them(pin, count):
     body = "layers.BatchNormalization()(layers.MultiHeadAttention(1, 2)(x, x))"
     assert findings(program(body, f"tensorflow=={pin}")) == [("newly-applied-mask", None)] * count
+
+
+def test_a_time_distributed_embedding_keeps_its_mask():
+    lines = "layers.TimeDistributed(layers.Embedding(3, 2, mask_zero=True))(x)"
+    assert "import TimeDistributed" in fixed(IMPORTS + WIRED + lines, "--from", "2.4")

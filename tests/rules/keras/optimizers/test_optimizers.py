@@ -1,4 +1,5 @@
 import pytest
+from programs import BARE_NAMES, WITH_LAYERS
 from workspace import findings, fixed
 
 TF = """\
@@ -142,3 +143,23 @@ def test_another_script_can_still_load_the_model(workspace):
     workspace.write({"main.py": TF + "model.compile('rmsprop', 'mse')\n", "use.py": loader})
     after = workspace.fix("--from", "2.4").read("use.py")
     assert "custom_objects={'tf_legacy>LegacyRMSprop': LegacyRMSprop}" in after
+
+
+SCALED = "g = optimizer.get_unscaled_gradients(s)\n{}optimizer.apply_gradients(zip(g, w))"
+
+
+@pytest.mark.parametrize(
+    ("lines", "grade"),
+    [
+        (SCALED.format(""), "safe"),
+        (SCALED.format("g = [tf.clip_by_norm(e, 1) for e in g]\n"), None),
+    ],
+)
+def test_unscaling_is_dropped_unless_the_gradients_are_used_between(lines, grade):
+    assert findings(WITH_LAYERS + lines) == [("loss-scaling", grade)]
+
+
+@pytest.mark.parametrize("given", ["'nadam'", "optimizers.Nadam()"])
+def test_the_nadam_of_2_15_is_reported(given):
+    [(_, fix)] = findings(f"{BARE_NAMES}Model().compile({given})\n", "--from", "2.15")
+    assert fix is None

@@ -1,4 +1,5 @@
 import pytest
+from programs import IMPORTS, WITH_LAYERS
 from workspace import findings, fixed, source
 
 HEAD = """
@@ -175,3 +176,36 @@ def test_hdf5_under_another_name_is_reported():
 def test_a_model_with_ops_leaves_hdf5_if_it_is_loaded(output, name):
     text = f'x = keras.Input((3,))\nkeras.Model(x, {output}).save("m.h5")\nload_model("m.h5")'
     assert fixed(program(text), "--unsafe", *OLD).count(f'("{name}"') == 2
+
+
+@pytest.mark.parametrize(
+    ("layer", "expected"),
+    [
+        ("layers.Attention()([x, x])", "m.keras"),
+        ("layers.Lambda(lambda t: np.pi * t)(x)", "safe_mode=False"),
+        ("layers.Lambda(twice)(x)", "custom_objects={'twice': twice}"),
+    ],
+)
+def test_what_hdf5_no_longer_brings_back(layer, expected):
+    program = f"{IMPORTS}def twice(t):\n    return 2 * t\nx = keras.Input((2, 2))\n"
+    program += f"keras.Model(x, {layer}).save('m.h5')\nkeras.models.load_model('m.h5')\n"
+    assert expected in fixed(program, "--unsafe", "--from", "2.4")
+
+
+RELOADED = """
+keras.Sequential().save("m.h5")
+model = keras.models.load_model("m.h5")
+model.{}(x)
+model.{}(x)
+"""
+
+
+@pytest.mark.parametrize(
+    ("lines", "found"),
+    [
+        (RELOADED.format("fit", "compile"), ("save-path", "unsafe")),
+        (RELOADED.format("compile", "fit"), None),
+    ],
+)
+def test_a_reloaded_model_is_found_if_it_trains_before_it_is_compiled(lines, found):
+    assert findings(WITH_LAYERS + lines, "--from", "2.15") == [found] * bool(found)

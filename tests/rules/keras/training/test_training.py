@@ -1,4 +1,5 @@
 import pytest
+from programs import BARE_NAMES, IMPORTS
 from workspace import findings, fixed
 
 OLD = ("--from", "2.15")
@@ -187,3 +188,19 @@ model.compile("sgd", keras.losses.SparseCategoricalCrossentropy(), metrics=[] + 
 def test_a_metric_named_by_its_class_keeps_its_key():
     text = "model.compile(metrics=['AUC', 'Recall'])\nmodel.fit(x).history['auc']\n"
     assert "metrics=['auc', 'Recall']" in fixed(ONE + text)
+
+
+def test_metrics_from_a_dict_of_options_are_given_to_each_output():
+    before = (
+        "c = dict(loss='mse', metrics=['mae', 'mse'], optimizer='sgd')\n"
+        "x = Input((1,))\nModel(x, [x, x]).compile(**c)"
+    )
+    assert "metrics=[c['metrics']] * 2," in fixed(f"{BARE_NAMES}{before}\n", "--from", "2.4")
+
+
+def test_metrics_that_a_function_compiles_away_are_found():
+    text = (
+        "model = keras.Sequential()\nmodel.compile('sgd', 'mse', metrics=['mae'])\n"
+        "def tune():\n    model.compile('sgd', 'mse')"
+    )
+    assert findings(IMPORTS + text, "--from", "2.4") == [("stale-metrics", "safe")]
