@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from enum import Enum
 
 from codemods.api.aliases import plain
+from codemods.domain.graphs.tracing import takers_of
 from codemods.infer import infer
 from codemods.infer.callees import functions
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant, is_skipped
+from codemods.infer.containers import contents
 from codemods.infer.solver import search
 from codemods.infer.values import Value, returned
-from codemods.project.mentions import mentions
 from codemods.project.names import externals, qualified, refers_to
-from codemods.syntax.tree import call_given, function_of, last_name, walk
+from codemods.syntax.tree import function_of, last_name, walk
 
 BATCHING = ("batch", "padded_batch", "ragged_batch", "sparse_batch", "bucket_by_sequence_length")
 SAME_ELEMENTS = (
@@ -77,26 +78,17 @@ def _upstream(value: Value) -> list[Value]:
         return _zipped(call)
     if step in MIXING:
         return [datasets.each() for datasets in call.written[:1]]
-    return (
-        [call.receiver]
-        if call.receiver and not qualified(call.node.func) and step in METHODS
-        else []
-    )
+    is_method = step in METHODS and not qualified(call.node.func)
+    return [call.receiver] if call.receiver and is_method else []
 
 
 def _zipped(call: Call) -> list[Value]:
     def parts(value: Value) -> list[Value]:
-        node = value.node
-        if isinstance(node, ast.GeneratorExp | ast.ListComp):
-            return [value.at(node.elt)]
-        if isinstance(node, ast.Call) and last_name(node.func) == "tuple":
-            return [*map(value.at, node.args)]
-        return [
-            *map(value.at, node.values if isinstance(node, ast.Dict) else getattr(node, "elts", []))
-        ]
+        held = contents(value)
+        return held.at(None) if held else []
 
-    found = (found for argument in call.written for found in search(argument, parts))
-    return [value for value in found if not parts(value)]
+    given = (call.at(a.node.value) if type(a.node) is ast.Starred else a for a in call.written)
+    return [found for argument in given for found in search(argument, parts) if not parts(found)]
 
 
 def groupings(dataset: Value) -> set[Grouping]:
@@ -121,8 +113,7 @@ def stands_for(value: Value) -> list[Value]:
         case ast.Subscript(value=ast.Call() as split) if refers_to(split.func, SPLIT):
             return [*Call(split, value.frame).written[:1]]
         case ast.arg() if function := function_of(value.node):
-            takers = map(as_call, map(call_given, [function, *mentions(function)]))
-            return [c.receiver for c in takers if c and c.method == "apply" and c.receiver]
+            return [c.receiver for c in takers_of(function) if c.method == "apply" and c.receiver]
     return []
 
 

@@ -8,6 +8,7 @@ from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
 from codemods.infer.flows import flows_to
+from codemods.infer.models.python import builtin
 from codemods.infer.solver import search
 from codemods.infer.values import Value
 from codemods.project.names import qualified
@@ -32,10 +33,16 @@ KEEP_DTYPE = (
     *("stack", "concat", "concatenate", "identity", "stop_gradient", "boolean_mask", "gather"),
     *("reduce_sum", "reduce_max", "maximum", "minimum", "clip_by_value", "split", "unstack"),
 )
+WRAPPERS = ("array", "asarray", "ravel", "constant", "Variable")
 GIVE_NO_FLOATS = (
     *("argmax", "argmin", "argsort", "equal", "not_equal", "greater", "greater_equal", "less"),
     *("less_equal", "logical_and", "logical_or", "logical_not", "sequence_mask", "any", "all"),
     *("reduce_any", "reduce_all", "randint", "integers", "pad_sequences", "count_nonzero"),
+)
+DECODERS = re.compile(r"decode_(jpeg|png|gif|bmp|image|and_crop_jpeg)")
+KEEP_IMAGE_DTYPE = re.compile(
+    r"reshape|transpose|squeeze|expand_dims|ensure_shape|pad\w*|rot90|rgb_to_grayscale"
+    r"|\w*(flip|crop)_\w+|\w+_crop|(random|adjust)_(brightness|contrast|hue|saturation)"
 )
 DTYPE = re.compile(r"(u?int|float|bool|double|string)(\d*|_)")
 
@@ -90,14 +97,7 @@ def _same_dtype(value: Value) -> list[Value]:
         case ast.List() | ast.Tuple() | ast.ListComp():
             return [value.each()]
         case ast.Call(func=func) if (call := as_call(value)) and not _spelt(call):
-            if last_name(func) in (
-                *KEEP_DTYPE,
-                "array",
-                "asarray",
-                "ravel",
-                "constant",
-                "Variable",
-            ):
+            if last_name(func) in (*KEEP_DTYPE, *WRAPPERS):
                 return list(filter(None, call.written[:1] if qualified(func) else [call.receiver]))
     return []
 
@@ -125,7 +125,36 @@ def _spelt(call: Call) -> str | None:
     is_cast = last_name(call.node.func) in ("astype", "cast")
     last = call.written[-1:] if is_cast or len(call.written) > 1 else []
     for given in [*(one for one in call.written if one.keyword == "dtype"), *last]:
-        names = {str(last_name(found.node) or constant(found)) for found in infer(given)}
-        if len(names) == 1 and DTYPE.fullmatch(name := names.pop()):
-            return name
+        if len(names := dtype_names(given)) == 1 and None not in names:
+            return names.pop()
     return None
+
+
+def dtype_names(dtype: Value) -> set[str | None]:
+    """What a `dtype` argument may be, such as "uint8". None stands for what is not shown."""
+    names = (
+        str(qualified(found.node) or builtin(found.node) or constant(found)).rpartition(".")[2]
+        for found in infer(dtype)
+    )
+    return {name if DTYPE.fullmatch(name) else None for name in names}
+
+
+def may_be_integer_image(image: Value) -> bool:
+    """Whether it may have been decoded or cast to integers, and kept that type since."""
+    return any(map(_makes_integers, search(image, _earlier_image)))
+
+
+def _earlier_image(image: Value) -> list[Value]:
+    if isinstance(image.node, ast.Subscript):
+        return [image.at(image.node.value)]
+    call = as_call(image)
+    return [*call.written[:1]] if call and KEEP_IMAGE_DTYPE.fullmatch(_op(call) or "") else []
+
+
+def _makes_integers(image: Value) -> bool:
+    call = as_call(image)
+    if call is None or not (name := _op(call)):
+        return False
+    if dtype := call.argument("dtype", "out_type"):
+        return any("int" in found for found in filter(None, dtype_names(dtype)))
+    return bool(DECODERS.fullmatch(name))

@@ -7,10 +7,10 @@ from codemods.api.aliases import plain
 from codemods.domain.data.shape_rules import UNKNOWN_SIZE, Shape, common, size, sizes
 from codemods.domain.data.shapes import Path
 from codemods.infer import infer
-from codemods.infer.attributes import attribute
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
+from codemods.infer.containers import held_by
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.classes import own_ancestry
@@ -76,7 +76,7 @@ def _first_layers(model: Value) -> Iterator[tuple[Path, Call]]:
 
 def _applied_first(model: Value) -> Iterator[Call]:
     """The layer that a subclassed model's `call` hands its input to, if nothing else gets it."""
-    for method in attribute(model, "call"):
+    for method in infer(model.member("call")):
         inputs = method.node.args.args[1:2] if isinstance(method.node, ast.FunctionDef) else []
         match [parent(read) for parameter in inputs for read in reads_of(parameter)]:
             case [ast.Call(func, [_, *_])] if layer := as_call(
@@ -87,19 +87,13 @@ def _applied_first(model: Value) -> Iterator[Call]:
 
 def _inputs(inputs: Value) -> Iterator[tuple[Path, Call]]:
     """An input is found by its place or key, and also by its name."""
-    found = infer(inputs).only
-    parts: list[tuple[Path, ast.expr]]
-    match found.node if found else None:
-        case ast.List(elts=items) | ast.Tuple(elts=items):
-            parts = [((place,) * (len(items) > 1), item) for place, item in enumerate(items)]
-        case ast.Dict(keys=keys, values=items):
-            parts = [((constant(key),), item) for key, item in zip(keys, items, strict=True)]
-        case ast.Call() as single:
-            parts = [((), single)]
-        case _:
-            return
+    parts: list[tuple[Path, Value]] = [((), inputs)]
+    if held := held_by(inputs):
+        is_lone = held.length == 1 and held.kind is not dict
+        keys = dict.fromkeys(entry.key for entry in held.entries if entry.key is not None)
+        parts = [(() if is_lone else (key,), inputs.item(key)) for key in keys]
     for path, part in parts:
-        if found and (call := as_call(infer(found.at(part)).only)) and call.calls("keras.Input"):
+        if (call := as_call(infer(part).only)) and call.calls("keras.Input"):
             yield path, call
             if isinstance(name := constant(call.argument("name")), str):
                 yield (name,), call

@@ -1,53 +1,45 @@
-"""Follows a tensor of unknown rank through a pipeline, to the code that has to cope with it."""
+"""The code that has to cope with a tensor of unknown rank.
+
+`flows_to` follows the tensor through Python. This adds the steps through ops and datasets.
+"""
 
 import ast
-import builtins
-from collections.abc import Iterator, Sequence
+import sys
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from codemods.domain.data.datasets import BATCHING, NESTING, SAME_ELEMENTS
 from codemods.domain.data.shape_rules import BROADCASTING, SAME_SHAPE
-from codemods.domain.data.shapes import Path, element_parameters, shape_of
+from codemods.domain.data.shapes import element_parameters, shape_of, shape_setter
 from codemods.domain.graphs.tracing import entry_at, is_traced, mappings_of
-from codemods.infer.callees import callees, constructors
+from codemods.infer.callees import constructors, entered
 from codemods.infer.callers import callers
 from codemods.infer.calls import Call
 from codemods.infer.constants import UNKNOWN, constant
+from codemods.infer.flows import RESULT, Path, flows_to
+from codemods.infer.keys import ANY
 from codemods.infer.models.instances import LAYER, MODEL, is_instance
-from codemods.infer.parameters import passed
-from codemods.infer.values import Value
-from codemods.project.mentions import mentions
-from codemods.project.names import meanings, qualified
-from codemods.syntax.reaching import definitions_at, reads_of
-from codemods.syntax.tree import (
-    Function,
-    call_of,
-    contains,
-    enclosing,
-    function_of,
-    last_name,
-    module_of,
-    parent,
-    position,
-    scope_of,
-    statement_of,
-    walk,
+from codemods.infer.models.python import builtin, change_by, result_of
+from codemods.infer.records import record_fields
+from codemods.infer.values import Reason, Value
+from codemods.project.names import qualified
+from codemods.syntax.tree import Function, call_given, call_of, function_of, module_of, parent
+
+NEED_NO_SHAPE = (
+    *("reshape", "ensure_shape", "shape", "size", "rank", "print"),
+    *("serialize_tensor", "parse_tensor"),
 )
-
-GIVE_A_SHAPE = ("reshape", "ensure_shape", "shape", "size", "rank", "print", "serialize_tensor")
 NEED_THE_RANK = ("resize", "central_crop")
-KERAS_METHODS = ("fit", "evaluate", "predict")
-MAX_FOLLOWED = 500
-ANY = "*"
-"""In a path, a key or index that is not known."""
+KERAS_METHODS = ("fit", "evaluate", "predict", "adapt")
+MAX_FOLLOWED = 1000
+ELEMENT = sys.maxsize
+"""In a path, an element of a dataset. To Python's loops that is an item like any other."""
 
 
-class Carried(NamedTuple):
-    """How an expression holds the tensor."""
+class State(NamedTuple):
+    """What has happened to the tensor on its way."""
 
-    path: Path = ()
-    in_dataset: bool = False
     is_concrete: bool = False
     """It was fetched eagerly, so it has its real shape."""
     batch_axes: int = 0
@@ -56,230 +48,200 @@ class Carried(NamedTuple):
 
 
 @dataclass
-class Journey:
-    needs_rank: list[ast.AST] = field(default_factory=list)
-    needs_sizes: list[tuple[ast.AST, int | None]] = field(default_factory=list)
+class RankNeeds:
+    rank: list[ast.AST] = field(default_factory=list)
+    sizes: list[tuple[ast.AST, int | None]] = field(default_factory=list)
     """Code that reads the size of one axis of the record, or of all where that is None."""
-    models: list[tuple[Value, Carried]] = field(default_factory=list)
+    models: list[tuple[Value, Path, State]] = field(default_factory=list)
     """The models that it reaches, with its path in their input."""
-    is_lost: bool = False
+    has_gap: bool = False
     """It goes somewhere that cannot be followed."""
 
 
-Step = tuple[ast.AST, Carried]
-
-
-def journey_of(tensor: ast.AST, carried: Carried | None = None) -> Journey:
-    follower = _Follower(Journey())
-    queue = [(tensor, carried or Carried())]
-    for node, held in queue:
-        queue += [step for step in follower.onward(node, held) if step not in queue]
-        if len(queue) > MAX_FOLLOWED:
-            follower.journey.is_lost = True
-            break
-    return follower.journey
+def rank_needs(holder: ast.AST, path: Path = ()) -> RankNeeds:
+    finder = _Finder([(holder, path, State())])
+    for node, inside, state in finder.starts:
+        flow = flows_to(node, inside=inside, visit=partial(finder.visit, state))
+        finder.needs.has_gap |= flow.gap is Reason.BUDGET
+    return finder.needs
 
 
 @dataclass
-class _Follower:
-    journey: Journey
+class _Finder:
+    starts: list[tuple[ast.AST, Path, State]]
+    needs: RankNeeds = field(default_factory=RankNeeds)
+    seen: set[tuple[ast.AST, Path, State]] = field(default_factory=set)
 
-    def onward(self, node: ast.AST, held: Carried) -> Iterator[Step]:
-        above, changed = parent(node), held._replace(is_reshaped=True)
-        is_tensor = not held.path and not held.in_dataset
-        match above:
-            case ast.Assign(targets=targets):
-                yield from (step for target in targets for step in self._bound(target, held))
-            case ast.AnnAssign() | ast.NamedExpr() | ast.AugAssign():
-                yield from self._bound(above.target, held)
-            case ast.For() | ast.comprehension() if held.in_dataset:
-                element = held._replace(in_dataset=False, is_concrete=not is_traced(node))
-                yield from self._bound(above.target, element)
-            case ast.For() | ast.comprehension() if held.path:
-                yield from self._bound(above.target, held._replace(path=held.path[1:]))
-            case ast.Tuple(elts=items) | ast.List(elts=items):
-                place = next(i for i, item in enumerate(items) if item is node)
-                yield above, held._replace(path=(place, *held.path))
-            case ast.Dict(keys=keys, values=values) if node in values:
-                key = keys[next(i for i, value in enumerate(values) if value is node)]
-                yield above, _under(key, held) if key else held
-            case ast.DictComp(key=key, value=value) if value is node:
-                yield above, _under(key, held)
-            case ast.ListComp(elt=value) | ast.GeneratorExp(elt=value) if value is node:
-                yield above, _under(None, held)
-            case ast.Subscript(value=whole, slice=index) if whole is node:
-                if is_tensor:
-                    yield above, changed
-                else:
-                    yield from _picked(above, index, held)
-            case ast.BinOp(left=left, op=op, right=right):
-                other = shape_of(Value(right if left is node else left))
-                yield above, changed if other or isinstance(op, ast.MatMult) else held
-            case ast.UnaryOp() | ast.IfExp() | ast.Compare():
-                yield above, held
-            case ast.Return() | ast.Lambda() if function := function_of(node):
-                yield from self._returned(function, held)
-            case ast.Attribute(attr=name) if held.in_dataset and (call := call_of(above)):
-                yield from self._dataset_method(Call(call), name, held)
-            case ast.Attribute(attr="shape" | "get_shape") if is_tensor and not held.is_concrete:
-                self._reads_shape(call_of(above) or above, held)
-            case ast.Attribute(attr="pop" | "get") if held.path and (call := call_of(above)):
-                yield from (step for key in call.args[:1] for step in _picked(call, key, held))
-            case ast.Call() | ast.keyword() if not call_of(node):
-                if taker := enclosing(node, ast.Call):
-                    yield from self._argument(Call(taker), node, held)
-            case ast.Starred() | ast.Yield() | ast.For() | ast.comprehension():
-                self.journey.is_lost |= not held.is_concrete
-            case ast.Attribute(attr="values" | "items" as view) if call := call_of(above):
-                inside = (1, *held.path[1:]) if view == "items" else held.path[1:]
-                yield call, held._replace(path=(ANY, *inside), is_reshaped=True)
+    def follow(self, node: ast.AST, path: Path, state: State) -> None:
+        self.starts.append((node, path, state))
 
-    def _bound(self, target: ast.AST, held: Carried) -> Iterator[Step]:
-        match target:
-            case ast.Tuple(elts=targets) | ast.List(elts=targets):
-                yield from self._unpacked(targets, held)
-            case ast.Subscript(value=ast.Name() as whole, slice=key):
-                reads = module_of(whole).reads(whole.id)
-                later = [r for r in reads if position(r) > position(statement_of(whole))]
-                later = [r for r in later if scope_of(r) is scope_of(whole)]
-                later = [r for r in later if not contains(statement_of(whole), r)]
-                inside = _under(key, held)
-                yield from ((read, inside) for read in _until_shaped(later))
-            case ast.Name() | ast.arg():
-                yield from ((read, held) for read in _until_shaped(_reads(target)))
-                for update in _updates_of(target):
-                    yield from self._bound(update, held) if update is not target else []
-            case ast.Attribute():
-                yield from ((read, held) for read in mentions(target))
+    def visit(self, state: State, node: ast.expr, path: Path) -> tuple[()] | None:
+        if (node, path, state) in self.seen or shape_setter(node, path):
+            return None
+        self.seen.add((node, path, state))
+        if len(self.seen) > MAX_FOLLOWED:
+            self.needs.has_gap = True
+            return None
+        if RESULT in path:
+            return ()
+        now = state._replace(
+            is_concrete=state.is_concrete or (ELEMENT not in path and not is_traced(node)),
+            is_reshaped=state.is_reshaped or _has_varying_key(node, path),
+        )
+        if now != state:
+            self.follow(node, path, now)
+            return None
+        return () if self._is_handed_on(node, path, state) else None
 
-    def _unpacked(self, targets: Sequence[ast.AST], held: Carried) -> Iterator[Step]:
-        for place, target in enumerate(targets):
-            if held.path[:1] in ((place,), (ANY,)):
-                yield from self._bound(target, held._replace(path=held.path[1:]))
+    def _is_handed_on(self, node: ast.expr, path: Path, state: State) -> bool:
+        """Note what takes the value. It is true where Python itself takes it further."""
+        above = parent(node)
+        if isinstance(above, ast.Return | ast.Lambda) and (function := function_of(node)):
+            self._returned(function, path, state)
+        elif isinstance(above, ast.Yield):
+            self.needs.has_gap |= not state.is_concrete
+        elif call := call_given(node):
+            return self._argument(Call(call), node, path, state)
+        elif isinstance(above, ast.Attribute) and path[:1] == (ELEMENT,):
+            if call := call_of(above):
+                self._dataset_method(Call(call), path[1:], state)
+            return False
+        elif not path:
+            self._operand(node, state)
+        return True
 
-    def _returned(self, function: Function, held: Carried) -> Iterator[Step]:
-        mappings = mappings_of(function)
-        is_seen = mappings or callers(function) or (entry_at(function) and not held.in_dataset)
-        self.journey.is_lost |= not is_seen and not held.is_concrete
-        for call in (frame.site.node for frame in callers(function)):
-            leaves_graph = not held.in_dataset and not is_traced(call)
-            yield call, held._replace(is_concrete=held.is_concrete or leaves_graph)
-        for mapping in mappings:
-            if mapping.method == "map" or (mapping.method in NESTING and held.in_dataset):
-                yield mapping.node, held._replace(in_dataset=True)
+    def _operand(self, node: ast.expr, state: State) -> None:
+        reshaped = state._replace(is_reshaped=True)
+        match above := parent(node):
+            case ast.Subscript(whole, ctx=ast.Load()) if whole is node:
+                self.follow(above, (), reshaped)
+            case ast.BinOp(left, op, right) | ast.AugAssign(left, op, right):
+                other = shape_of(Value(left if right is node else right))
+                result = left if isinstance(above, ast.AugAssign) else above
+                self.follow(result, (), reshaped if other or type(op) is ast.MatMult else state)
+            case ast.UnaryOp() | ast.Compare():
+                self.follow(above, (), state)
+            case ast.Attribute(attr="shape" | "get_shape") if not state.is_concrete:
+                self._reads_shape(call_of(above) or above, state)
+            case ast.Starred() | ast.For() | ast.comprehension():
+                self.needs.has_gap |= not state.is_concrete
 
-    def _dataset_method(self, call: Call, name: str, held: Carried) -> Iterator[Step]:
-        mapped = call.argument("map_func", position=0) if name == "map" else None
-        if mapped and is_instance(mapped, LAYER):
-            self._given_to_layer(mapped, call, held._replace(in_dataset=False))
-        elif name in ("map", "filter", *NESTING):
-            parameters, element = element_parameters(call), held._replace(in_dataset=False)
-            self.journey.is_lost |= not parameters
-            yield from self._bound(parameters[0], element) if len(parameters) == 1 else []
-            yield from self._unpacked(parameters, element) if len(parameters) > 1 else []
-        if name == "padded_batch" and not call.argument("padded_shapes", position=1):
-            self.journey.needs_rank.append(call.node)
-        elif name == "padded_batch":
-            return
-        if name in BATCHING:
-            yield (
-                call.node,
-                held._replace(batch_axes=held.batch_axes + 1, is_padded=name != "batch"),
-            )
-        elif name == "enumerate":
-            yield call.node, held._replace(path=(1, *held.path))
-        elif name == "unbatch":
-            yield call.node, held._replace(batch_axes=held.batch_axes - 1)
-        elif name in SAME_ELEMENTS:
-            yield call.node, held
-        elif name not in ("map", "as_numpy_iterator", "cardinality", *NESTING):
-            self.journey.is_lost = True
-
-    def _reads_shape(self, shape: ast.AST, held: Carried) -> None:
+    def _reads_shape(self, shape: ast.AST, state: State) -> None:
         match reader := parent(shape):
             case ast.Subscript(slice=index) if isinstance(axis := constant(index), int):
-                self.journey.needs_sizes.append((reader, None if held.is_reshaped else axis))
+                self.needs.sizes.append((reader, None if state.is_reshaped else axis))
             case ast.Call(func=ast.Name("len")) | ast.Attribute(attr="rank" | "ndims"):
-                self.journey.needs_rank.append(reader)
+                self.needs.rank.append(reader)
             case ast.Subscript() | ast.Attribute() | ast.Assign():
-                self.journey.needs_sizes.append((shape, None))
+                self.needs.sizes.append((shape, None))
 
-    def _argument(self, call: Call, node: ast.AST, held: Carried) -> Iterator[Step]:
-        if name := qualified(call.node.func):
-            yield from self._library_argument(call, name, node, held)
-        elif is_instance(call.at(call.node.func), LAYER):
-            self._given_to_layer(call.at(call.node.func), call, held)
-        elif frames := callees(call) or constructors(call):
-            for frame in frames:
-                for parameter in walk(frame.function.args, ast.arg):
-                    if any(given.node is node for given in passed(frame, parameter.arg)):
-                        yield from self._bound(parameter, held)
-        elif call.method in (*KERAS_METHODS, "adapt") and call.receiver and held.in_dataset:
-            self._given_to_keras(call, call.receiver, held)
-        elif last_name(call.node.func) == "enumerate" and held.in_dataset:
-            yield call.node, held._replace(path=(1, *held.path))
-        elif last_name(call.node.func) == "dict" and isinstance(named := parent(node), ast.keyword):
-            yield call.node, held._replace(path=(named.arg, *held.path)) if named.arg else held
-        elif last_name(call.node.func) in ("iter", "concatenate", "tuple", "list", "dict"):
-            yield call.node, held
-        elif last_name(call.node.func) == "next":
-            yield call.node, held._replace(in_dataset=False, is_concrete=not is_traced(node))
-        elif call.method or last_name(call.node.func) not in dir(builtins):
-            self.journey.is_lost |= not held.is_concrete
+    def _returned(self, function: Function, path: Path, state: State) -> None:
+        mappings, is_dataset = mappings_of(function), path[:1] == (ELEMENT,)
+        is_taken = mappings or callers(function) or (entry_at(function) and not is_dataset)
+        self.needs.has_gap |= not is_taken and not state.is_concrete
+        for mapping in mappings:
+            if mapping.method == "map" or (mapping.method in NESTING and is_dataset):
+                self.follow(mapping.node, (ELEMENT, *path[is_dataset:]), state)
+
+    def _dataset_method(self, call: Call, element: Path, state: State) -> None:
+        name, axes = call.method, state.batch_axes
+        if name in ("map", "filter", *NESTING):
+            self._mapped(call, element, state)
+        if name == "padded_batch":
+            if call.argument("padded_shapes", position=1):
+                return
+            self.needs.rank.append(call.node)
+        if name in BATCHING:
+            batched = state._replace(batch_axes=axes + 1, is_padded=name != "batch")
+            self.follow(call.node, (ELEMENT, *element), batched)
+        elif name == "unbatch":
+            self.follow(call.node, (ELEMENT, *element), state._replace(batch_axes=axes - 1))
+        elif name == "enumerate":
+            self.follow(call.node, (ELEMENT, 1, *element), state)
+        elif name in SAME_ELEMENTS:
+            self.follow(call.node, (ELEMENT, *element), state)
+        elif name not in ("map", "as_numpy_iterator", "cardinality", *NESTING):
+            self.needs.has_gap = True
+
+    def _mapped(self, call: Call, element: Path, state: State) -> None:
+        mapped = call.argument("map_func", position=0)
+        if mapped and is_instance(mapped, LAYER):
+            self._given_to_layer(mapped, call, element, state)
+            return
+        parameters = element_parameters(call)
+        self.needs.has_gap |= not parameters
+        for place, parameter in enumerate(parameters):
+            if len(parameters) == 1:
+                self.follow(parameter, element, state)
+            elif element[:1] in ((place,), (ANY,)):
+                self.follow(parameter, element[1:], state)
+
+    def _argument(self, call: Call, node: ast.expr, path: Path, state: State) -> bool:
+        func, is_dataset = call.node.func, path[:1] == (ELEMENT,)
+        if is_dataset and (builtin(func) == "iter" or call.method == "concatenate"):
+            self.follow(call.node, path, state)
+        elif is_dataset and builtin(func) == "enumerate":
+            self.follow(call.node, (ELEMENT, 1, *path[1:]), state)
+        elif builtin(func) or result_of(call):
+            return True
+        elif name := qualified(func):
+            self._library_argument(call, name, node, path, state)
+        elif is_instance(call.at(func), LAYER):
+            self._given_to_layer(call.at(func), call, path, state)
+        elif entered(call) or constructors(call) or record_fields(call) or change_by(call.node):
+            return True
+        elif is_dataset and call.method in KERAS_METHODS and call.receiver:
+            self._given_to_keras(call, call.receiver, path[1:], state)
+        else:
+            self.needs.has_gap |= not state.is_concrete
+        return False
 
     def _library_argument(
-        self, call: Call, name: str, node: ast.AST, held: Carried
-    ) -> Iterator[Step]:
-        last = name.rpartition(".")[2]
-        if held.in_dataset and last == "zip":
-            places = [i for i, given in enumerate(call.node.args) if given is node]
-            path = (*places, *held.path) if len(call.node.args) > 1 else held.path
-            yield call.node, held._replace(path=path)
-        elif held.in_dataset:
-            self.journey.is_lost = True
-        elif last in NEED_THE_RANK and "image" in name and not held.is_concrete:
-            self.journey.needs_rank.append(call.node)
-            yield call.node, held._replace(is_reshaped=True)
-        elif last == "unstack" and not call.argument("num") and not held.is_concrete:
+        self, call: Call, name: str, node: ast.expr, path: Path, state: State
+    ) -> None:
+        last, given = name.rpartition(".")[2], call.node.args
+        if ELEMENT in path and last == "zip":
+            place = (given.index(node),) if node in given and len(given) > 1 else ()
+            element = (key for key in path if key != ELEMENT)
+            self.follow(call.node, (ELEMENT, *place, *element), state)
+        elif ELEMENT in path:
+            self.needs.has_gap = True
+        elif last in NEED_THE_RANK and "image" in name and not state.is_concrete:
+            self.needs.rank.append(call.node)
+            self.follow(call.node, path, state._replace(is_reshaped=True))
+        elif last == "unstack" and not call.argument("num") and not state.is_concrete:
             axis = constant(call.argument("axis")) if call.argument("axis") else 0
-            self.journey.needs_sizes.append((call.node, axis if isinstance(axis, int) else None))
+            self.needs.sizes.append((call.node, axis if isinstance(axis, int) else None))
         elif last in SAME_SHAPE | BROADCASTING:
-            yield call.node, held
+            self.follow(call.node, path, state)
         elif last.startswith("reduce_") and len(call.written) == 1:
             return
-        elif last not in GIVE_A_SHAPE and name.startswith("tensorflow"):
-            yield call.node, held._replace(path=(), is_reshaped=True)
+        elif last not in NEED_NO_SHAPE and name.startswith("tensorflow"):
+            self.follow(call.node, (), state._replace(is_reshaped=True))
 
-    def _given_to_layer(self, layer: Value, call: Call, held: Carried) -> None:
+    def _given_to_layer(self, layer: Value, call: Call, path: Path, state: State) -> None:
         if is_instance(layer, MODEL):
-            self.journey.models.append((layer, held))
-        if not held.is_concrete:
-            self.journey.needs_sizes.append((call.node, -1))
+            self.needs.models.append((layer, path, state))
+        if not state.is_concrete:
+            self.needs.sizes.append((call.node, -1))
 
-    def _given_to_keras(self, call: Call, model: Value, held: Carried) -> None:
+    def _given_to_keras(self, call: Call, model: Value, element: Path, state: State) -> None:
         if call.method == "adapt":
-            self.journey.needs_sizes.append((call.node, -1))
-            return
-        if held.path[:1] in ((1,), (2,)):
-            self.journey.needs_rank += [call.node] * _runs_several_steps(call.node)
-            return
-        self.journey.models.append((model, held._replace(path=held.path[held.path[:1] == (0,) :])))
-        if _runs_several_steps(call.node):
-            self.journey.needs_sizes.append((call.node, -1))
+            self.needs.sizes.append((call.node, -1))
+        elif element[:1] not in ((1,), (2,)):
+            self.needs.models.append((model, element[element[:1] == (0,) :], state))
+            if _runs_several_steps(call.node):
+                self.needs.sizes.append((call.node, -1))
+        elif _runs_several_steps(call.node):
+            self.needs.rank.append(call.node)
 
 
-def _under(key: ast.expr | None, held: Carried) -> Carried:
-    """Under a key that varies, one call parses several features, and no model tells its shape."""
-    if isinstance(known := constant(key), int | str):
-        return held._replace(path=(known, *held.path))
-    return held._replace(path=(ANY, *held.path), is_reshaped=True)
-
-
-def _picked(result: ast.AST, key: ast.expr, held: Carried) -> Iterator[Step]:
-    known = constant(key)
-    if held.path and (known is UNKNOWN or held.path[0] in (known, ANY)):
-        is_sure = known == held.path[0]
-        yield result, held._replace(path=held.path[1:], is_reshaped=held.is_reshaped or not is_sure)
+def _has_varying_key(holder: ast.expr, path: Path) -> bool:
+    """Then one call may parse several features, and no model tells the shape of them all."""
+    match parent(holder):
+        case ast.Subscript(whole, key) if path and whole is holder and constant(key) is UNKNOWN:
+            return True
+    return ANY in path and ELEMENT not in path[path.index(ANY) :]
 
 
 def _runs_several_steps(place: ast.AST) -> bool:
@@ -288,27 +250,3 @@ def _runs_several_steps(place: ast.AST) -> bool:
     modules = module.project.mentioning("steps_per_execution", near=module)
     options = (k for m in modules for k in m.nodes(ast.keyword) if k.arg == "steps_per_execution")
     return any(constant(option.value) not in (1, None) for option in options)
-
-
-def _reads(binding: ast.AST) -> list[ast.expr]:
-    if function_of(binding):
-        return [*reads_of(binding)]
-    return [mention for mention in mentions(binding) if binding in meanings(mention)]
-
-
-def _updates_of(binding: ast.AST) -> list[ast.expr]:
-    """The targets of statements like `image /= 255`, which read the binding too."""
-    name = getattr(binding, "id", None) or getattr(binding, "arg", "")
-    later = [b for b in scope_of(binding).bindings.get(name, []) if position(b) > position(binding)]
-    updates = [b for b in later if isinstance(b, ast.Name) and isinstance(parent(b), ast.AugAssign)]
-    return [update for update in updates if binding in definitions_at(update, name)]
-
-
-def _until_shaped(reads: Sequence[ast.expr]) -> Sequence[ast.expr]:
-    """The reads that come before a call to `set_shape`."""
-    for place, read in enumerate(reads):
-        above = parent(read)
-        member = parent(above) if isinstance(above, ast.Subscript) else above
-        if getattr(member, "attr", None) == "set_shape":
-            return reads[:place]
-    return reads

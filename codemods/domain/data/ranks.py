@@ -7,6 +7,7 @@ from codemods.domain.keras.wiring import stacked
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call, calls_making
 from codemods.infer.constants import constant
+from codemods.infer.containers import contents
 from codemods.infer.values import Value
 
 MAX_DEPTH = 8
@@ -26,8 +27,8 @@ def _rank(value: Value, depth: int) -> int | None:
     match value.node:
         case ast.Constant(value=int() | float()) | ast.UnaryOp(operand=ast.Constant()):
             return 0
-        case ast.List(elts=[first, *_]):
-            inner = rank(value.at(first), depth)
+        case ast.List() | ast.ListComp() if (held := contents(value)) and held.entries:
+            inner = rank(held.entries[0].value, depth)
             return None if inner is None else inner + 1
         case ast.BinOp(left=left, right=right) | ast.Compare(left=left, comparators=[right]):
             ranks = [rank(value.at(left), depth), rank(value.at(right), depth)]

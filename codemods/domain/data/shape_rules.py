@@ -9,6 +9,8 @@ from math import prod
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
+from codemods.infer.containers import contents
+from codemods.infer.keys import Key
 from codemods.infer.values import Value
 from codemods.project.names import qualified
 from codemods.syntax.implied import Each
@@ -68,20 +70,14 @@ def sizes(value: Value | None) -> Shape | None:
 
 
 def _sizes(value: Value) -> Shape | None:
-    parts: list[Shape | None]
-    match value.node:
-        case ast.Tuple(elts=items) | ast.List(elts=items):
-            parts = [
-                sizes(value.at(i.value)) if isinstance(i, ast.Starred) else (size(value.at(i)),)
-                for i in items
-            ]
-        case ast.BinOp(left=left, op=ast.Add(), right=right) if type(constant(value)) is not int:
-            parts = [sizes(value.at(left)), sizes(value.at(right))]
-        case ast.Call(func=ast.Name("len")):
-            return (UNKNOWN_SIZE,)
-        case _:
-            return (size(value),) if isinstance(constant(value), int) else None
-    return None if None in parts else tuple(size for part in parts for size in part or ())
+    if held := contents(value):
+        if held.kind not in (list, tuple) or held.length is None:
+            return None
+        places = (held.at(place) for place in range(held.length))
+        return tuple(size(found[0]) if len(found) == 1 else UNKNOWN_SIZE for found in places)
+    if isinstance(value.node, ast.Call) and last_name(value.node.func) == "len":
+        return (UNKNOWN_SIZE,)
+    return (size(value),) if isinstance(constant(value), int) else None
 
 
 def common(shapes: Iterable[Shape | None]) -> Shape | None:
@@ -162,7 +158,7 @@ def _index_shape(index: Value) -> Shape | None:
     return None
 
 
-def of_call(call: Call, path: tuple[int | str, ...], shape_of: ShapeOf) -> Shape | None:
+def of_call(call: Call, path: tuple[Key, ...], shape_of: ShapeOf) -> Shape | None:
     """The shape of what a library function, or a method of an array, returns."""
     full = qualified(call.node.func) or ""
     name = full.rpartition(".")[2] or call.method or ""

@@ -5,7 +5,6 @@ An answer is None where not even the rank can be told.
 """
 
 import ast
-from collections.abc import Sequence
 
 from codemods.domain.data import shape_rules
 from codemods.domain.data.datasets import (
@@ -22,14 +21,18 @@ from codemods.infer import infer
 from codemods.infer.callees import functions
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant, is_skipped
-from codemods.infer.solver import sources
+from codemods.infer.containers import contents
+from codemods.infer.keys import ANY, Key, key_of
+from codemods.infer.models.kinds import Kind, may_be, must_be, operands
+from codemods.infer.parameters import passed
+from codemods.infer.solver import search, sources
 from codemods.infer.values import Value, yielded
 from codemods.project.queries import current_query
 from codemods.syntax.implied import Each
 from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import call_of, function_of, last_name, module_of, position
 
-Path = tuple[int | str, ...]
+Path = tuple[Key, ...]
 MAX_NESTING = 40
 
 
@@ -53,21 +56,33 @@ def shape_of(value: Value | None, path: Path = ()) -> Shape | None:
 def _stated(value: Value) -> Shape | None:
     """The shape that `set_shape` gives to a variable, before the read that this value is."""
     for _ in range(MAX_NESTING):
-        read = value.node
-        for method in module_of(read).attributes("set_shape") if type(read) is ast.Name else []:
-            call, owner = call_of(method), method.value
-            if call and call.args and type(owner) is ast.Name and type(read) is ast.Name:
-                if definitions(owner) == definitions(read) and position(call) < position(read):
-                    return sizes(value.at(call.args[0]))
+        if call := shape_setter(value.node):
+            return sizes(value.at(call.args[0]))
         if len(earlier := sources(value)) != 1:
             break
         value = earlier[0]
     return None
 
 
+def shape_setter(read: ast.AST, path: Path = ()) -> ast.Call | None:
+    """The earlier call to `set_shape` on the variable that is read here, or on that item of it."""
+    if not isinstance(read, ast.Name):
+        return None
+    for method in module_of(read).attributes("set_shape"):
+        call, owner, key = call_of(method), method.value, Path()
+        if isinstance(owner, ast.Subscript):
+            key, owner = (key_of(Value(owner.slice)),), owner.value
+        if not (call and call.args and isinstance(owner, ast.Name) and owner.id == read.id):
+            continue
+        is_same = key in (path, (ANY,) * len(path)) and definitions(owner) == definitions(read)
+        if is_same and position(call) < position(read):
+            return call
+    return None
+
+
 def _shape(value: Value, path: Path) -> Shape | None:
     match value.node:
-        case ast.Tuple() | ast.Dict() | ast.Call(func=ast.Name("dict")) if path:
+        case _ if path and (held := contents(value)) and held.kind in (tuple, dict):
             part = value.item(path[0])
             return None if infer(part) == (part,) else shape_of(part, path[1:])
         case ast.arg() as parameter:
@@ -94,15 +109,10 @@ def _plain_shape(value: Value) -> Shape | None:
             item, literal = shape_of(value.each()), constant(value)
             length = shape_rules.Size(len(literal)) if isinstance(literal, tuple) else UNKNOWN_SIZE
             return None if item is None else (length, *item)
-        case ast.BinOp(left=left, op=op, right=right) if not isinstance(op, ast.MatMult):
-            operands = [value.at(left), value.at(right)]
-            found = (found.node for operand in operands for found in infer(operand))
-            is_list = any(isinstance(node, ast.List | ast.ListComp) for node in found)
-            return None if is_list else broadcast(map(shape_of, operands))
-        case ast.Compare(left=left, comparators=[right]):
-            return broadcast([shape_of(value.at(left)), shape_of(value.at(right))])
-        case ast.UnaryOp(operand=operand):
-            return shape_of(value.at(operand))
+        case ast.BinOp(op=op) if isinstance(op, ast.MatMult) or may_be(value, Kind.SEQUENCE):
+            return None
+        case ast.BinOp() | ast.Compare() | ast.UnaryOp():
+            return broadcast(map(shape_of, operands(value)))
         case ast.Attribute(value=owner, attr="T"):
             shape = shape_of(value.at(owner))
             return shape and shape[::-1]
@@ -115,14 +125,17 @@ def _rows(shape: Shape | None) -> Shape | None:
 
 def _mapped_argument(parameter: ast.arg, path: Path) -> Shape | None:
     """A function given to `Dataset.map` gets the parts of a tuple as separate arguments."""
-    function = function_of(parameter)
-    if function is None:
-        return None
     shapes = []
-    for mapping in mappings_of(function):
+    for mapping in mappings_into(parameter):
         place = _place_of(parameter, mapping)
         shapes.append(None if place is None else element_shape(mapping.receiver, place + path))
     return common(shapes)
+
+
+def mappings_into(parameter: ast.AST) -> list[Call]:
+    """The calls like `dataset.map(function)`, if this is a parameter of that function."""
+    function = function_of(parameter) if isinstance(parameter, ast.arg) else None
+    return mappings_of(function) if function else []
 
 
 def _place_of(parameter: ast.AST, mapping: Call) -> Path | None:
@@ -134,15 +147,12 @@ def _place_of(parameter: ast.AST, mapping: Call) -> Path | None:
 def element_parameters(mapping: Call) -> list[ast.arg]:
     """The parameters that `dataset.map(function)` fills."""
     mapped = mapping.argument("map_func", position=0)
-    for frame in functions(mapped) if mapped else []:
-        arguments = frame.function.args
-        parameters = [*arguments.posonlyargs, *arguments.args]
-        required = parameters[: len(parameters) - len(arguments.defaults)] or parameters
-        partials = [call.node for call in frame.calls if isinstance(call.node, ast.Call)]
-        skipped = bool(frame.receiver) + sum(len(partial.args) - 1 for partial in partials)
-        named = {keyword.arg for partial in partials for keyword in partial.keywords}
-        return [parameter for parameter in required[skipped:] if parameter.arg not in named]
-    return []
+    if mapped is None or not (frames := functions(mapped)):
+        return []
+    frame, arguments = frames[0], frames[0].function.args
+    parameters = [*arguments.posonlyargs, *arguments.args]
+    required = parameters[: len(parameters) - len(arguments.defaults)] or parameters
+    return [p for p in required[bool(frame.receiver) :] if not passed(frame, p.arg)]
 
 
 def element_shape(dataset: Value | None, path: Path = (), depth: int = 0) -> Shape | None:
@@ -192,8 +202,7 @@ def _held(dataset: Value, path: Path, depth: int) -> Shape | None:
     if same := stands_for(dataset):
         return common(element_shape(other, path, depth) for other in same)
     parameter, shapes = dataset.node, list[Shape | None]()
-    function = function_of(parameter) if isinstance(parameter, ast.arg) else None
-    for mapping in mappings_of(function) if function else []:
+    for mapping in mappings_into(parameter):
         window = as_call(infer(mapping.receiver).only) if mapping.receiver else None
         rows = window.receiver if window and window.method == "window" else None
         place = _place_of(parameter, mapping)
@@ -204,8 +213,7 @@ def _held(dataset: Value, path: Path, depth: int) -> Shape | None:
 def _batch_axis(batch: Call) -> shape_rules.Size:
     """A window is batched whole, which makes one example of that length."""
     source = infer(batch.receiver).only if batch.receiver else None
-    function = function_of(source.node) if source and isinstance(source.node, ast.arg) else None
-    is_window = function and mappings_of(function)
+    is_window = source and mappings_into(source.node)
     return shape_rules.size(batch.argument("batch_size", position=0)) if is_window else UNKNOWN_SIZE
 
 
@@ -216,7 +224,7 @@ def _generated(call: Call, path: Path) -> Shape | None:
     return common(shape_of(Value(y, f), path) for f in frames for y in yielded(f.function))
 
 
-def declared_shape(declaration: Value, path: Sequence[int | str]) -> Shape | None:
+def declared_shape(declaration: Value, path: Path) -> Shape | None:
     """One part of a structure of shapes, `TensorShape`s or `TensorSpec`s."""
     for key in path:
         declaration = declaration.item(key)
@@ -226,8 +234,19 @@ def declared_shape(declaration: Value, path: Sequence[int | str]) -> Shape | Non
         if call and last_name(call.node.func) in ("TensorSpec", "TensorShape"):
             shapes.append(sizes(call.argument("shape", "dims", position=0)))
         else:
-            is_flat = isinstance(found.node, ast.Tuple | ast.List) and not any(
-                isinstance(item, ast.Tuple | ast.List | ast.Call) for item in found.node.elts
-            )
+            is_flat = contents(found) and not may_be(found.each(), Kind.CONTAINER | Kind.OBJECT)
             shapes.append(sizes(found) if is_flat else None)
     return common(shapes)
+
+
+def with_same_shape(value: Value) -> list[Value]:
+    """Its origins, and what those cast or scale by a number."""
+    return list(search(value, _scaled))
+
+
+def _scaled(value: Value) -> list[Value]:
+    match value.node:
+        case ast.Call(ast.Attribute(attr="cast"), [inner, *_]):
+            return [value.at(inner)]
+    others = [part for part in operands(value) if not must_be(part, Kind.NUMBER)]
+    return others if len(others) == 1 else []

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from codemods.infer import infer
-from codemods.infer.callees import project_class
+from codemods.infer.callees import is_partial, project_class
 from codemods.infer.calls import Call, as_call
+from codemods.infer.containers import contents
 from codemods.infer.models.instances import LAYER
 from codemods.infer.solver import search
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.classes import derives_from, own_ancestry, subclasses
+from codemods.project.mentions import is_in_code
 from codemods.project.names import qualified
 from codemods.project.project import Module, Project
 from codemods.project.queries import memoized, query
@@ -40,7 +42,7 @@ def reaches_keras(cell: ast.AST) -> bool:
 def _has_only_keras_runners(near: Module) -> bool:
     """Then a cell that cannot be followed has nowhere else to go."""
     others = (*V1_RUNNERS, "raw_rnn", "seq2seq", "Session", "placeholder")
-    if any(near.project.mentioning(word, near) for word in others):
+    if any(is_in_code(word, near) for word in others):
         return False
     return bool(references_to(near.project, *KERAS_RUNNERS, near=near))
 
@@ -69,7 +71,7 @@ def _cells_in(starts: Iterator[Value]) -> set[ast.AST]:
 def _class_names(callee: Value) -> Iterator[ast.AST]:
     def behind_partial(value: Value) -> list[Value]:
         call = as_call(value)
-        return call.written[:1] if call and call.name == "functools.partial" else []  # type: ignore[return-value]
+        return [call.written[0]] if call and is_partial(call.node) else []
 
     return (found.node for found in search(callee, behind_partial))
 
@@ -100,16 +102,11 @@ def _held_by_layers(near: Module) -> Iterator[Value]:
 
 
 def _inner_cells(value: Value) -> list[Value]:
-    match value.node:
-        case ast.List() | ast.Tuple() | ast.ListComp() | ast.GeneratorExp():
-            return [found for found in infer(value.each()) if not isinstance(found.node, Each)]
-        case ast.BinOp(left=left, right=right):
-            return [value.at(left), value.at(right)]
-        case ast.Call(func=ast.Name("list" | "tuple"), args=[items]):
-            return [value.at(items)]
-        case ast.Call() if (call := as_call(value)) and _holds_cells(call):
-            return list(filter(None, [call.argument("cell", "cells", position=0)]))
-    return []
+    if (held := contents(value)) and held.kind not in (dict, object):
+        return [found for found in infer(value.each()) if not isinstance(found.node, Each)]
+    call = as_call(value)
+    cell = call.argument("cell", "cells", position=0) if call and _holds_cells(call) else None
+    return [cell] if cell else []
 
 
 def _holds_cells(call: Call) -> bool:

@@ -1,23 +1,18 @@
 """Python that surely hangs on a tensor, and so runs in a graph only through AutoGraph."""
 
 import ast
-import re
 from collections.abc import Iterator, Sequence
 
 from codemods.api.aliases import plain
-from codemods.infer.calls import as_call
+from codemods.infer.models.kinds import Kind, listed, may_be, must_be, operands
 from codemods.infer.solver import search
 from codemods.infer.values import Value
 from codemods.project.names import qualified
 from codemods.syntax.reaching import reads_of
 from codemods.syntax.tree import Function, function_of, parent, walk
 
-TENSOR_OP = re.compile(
-    r"(tensorflow(\.math|\.random|\.linalg)?|keras\.backend)\."
-    r"(reduce_\w+|logical_\w+|(not_)?equal|(less|greater)(_equal)?|is_(nan|inf|finite)"
-    r"|(random_)?(uniform|normal)|shape|size|rank|range|constant|cast|squeeze|count_nonzero"
-    r"|(arg)?(max|min)|maximum|minimum|sum|mean|any|all|norm|abs|sqrt|(floor)?mod)"
-)
+OP_MODULES = ("math", "random", "linalg", "nn")
+"""Those under `tensorflow` whose functions compute. Others give lists, settings and the like."""
 
 
 def needs_autograph(function: Function, way: Sequence[Function]) -> Iterator[ast.expr]:
@@ -70,32 +65,32 @@ def _is_computed_with(read: ast.Name) -> bool:
 
 
 def _is_tensor(node: ast.expr, way: Sequence[Function], inputs: set[ast.Name]) -> bool:
-    def is_source(found: Value) -> bool:
-        call = as_call(found)
-        if call is None:
-            return False
-        if TENSOR_OP.fullmatch(plain(qualified(call.node.func) or "")):
-            return function_of(call.node) in way
-        # By itself, `if self.bias` asks whether there is one.
-        is_variable = call.method == "add_weight" or call.calls("tensorflow.Variable")
-        return is_variable and bool(walk(node, ast.Compare))
-
-    parts: list[ast.AST] = [node]
-    for part in parts:
-        parts += _operands(part)
-    if not inputs.isdisjoint(parts):
+    written = [Value(node)]
+    for part in written:
+        written += _decided_by(part)
+    if not inputs.isdisjoint(part.node for part in written):
         return True
-    return any(map(is_source, search(Value(node), lambda v: list(map(v.at, _operands(v.node))))))
+    # By itself, `if self.bias` asks whether there is one.
+    is_compared = bool(walk(node, ast.Compare))
+    return any(
+        (is_compared and may_be(found, Kind.VARIABLE))
+        or (_is_op(found) and function_of(found.node) in way)
+        for found in search(Value(node), _decided_by)
+    )
 
 
-def _operands(node: ast.AST) -> list[ast.expr]:
-    match node:
-        case ast.Compare(ops=[ast.Is() | ast.IsNot() | ast.In() | ast.NotIn(), *_]):
-            return []
-        case ast.Compare(left, _, [right, *_]) | ast.BinOp(left, _, right):
-            return [left, right]
-        case ast.UnaryOp(operand=inner) | ast.Subscript(value=inner):
-            return [inner]
+def _is_op(value: Value) -> bool:
+    """Whether this is a call to TensorFlow that gives one tensor."""
+    name = qualified(value.node.func) if isinstance(value.node, ast.Call) else None
+    module, _, function = plain(name or "").rpartition(".")
+    is_op = module.removeprefix("tensorflow.") in ("tensorflow", "keras.backend", *OP_MODULES)
+    return is_op and function not in listed("not_one_tensor") and must_be(value, Kind.TENSOR)
+
+
+def _decided_by(test: Value) -> list[Value]:
+    match test.node:
+        case ast.Subscript(whole):
+            return [test.at(whole)]
         case ast.BoolOp(values=parts) | ast.Call(ast.Name("range" | "abs"), parts):
-            return parts
-    return []
+            return list(map(test.at, parts))
+    return operands(test)

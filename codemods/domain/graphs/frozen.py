@@ -9,6 +9,7 @@ from codemods.domain.keras.captures import captures_of, compile_calls, objective
 from codemods.domain.keras.custom_layers import layer_method
 from codemods.domain.keras.symbolic_flow import wiring_in
 from codemods.infer import infer
+from codemods.infer.models.kinds import Kind, listed, may_be
 from codemods.infer.models.symbolic import is_layer, is_symbolic, op_name, operands
 from codemods.infer.solver import search
 from codemods.infer.values import Value
@@ -20,9 +21,7 @@ from codemods.syntax.implied import Each
 from codemods.syntax.tree import call_of, dotted, function_of, last_name
 
 RANDOM = re.compile(r"^(tensorflow|keras).*[._](random|truncated)[._](normal|uniform|binomial)$")
-MAKERS = ("Variable", "variable", "get_variable", "add_weight")
-WEIGHT_LISTS = ("weights", "trainable_weights", "variables", "trainable_variables")
-WEIGHTS = ("kernel", "bias", "embeddings", "recurrent_kernel", "gamma", "beta", *WEIGHT_LISTS)
+WEIGHT_LISTS = listed("weight_lists") | listed("keras_weight_lists")
 
 
 class Frozen(NamedTuple):
@@ -79,17 +78,14 @@ def ingredients(value: Value) -> list[Value]:
 
 
 def is_weight(value: Value) -> bool:
-    """Whether this is a variable, or a list of them."""
+    """Whether this is a variable or a list of them, be it of a model that is not known."""
     match value.node:
-        case ast.Call(func=func):
-            return last_name(func) in MAKERS
-        case ast.Subscript(value=held) | Each(value=held):
-            return any(
-                last_name(f.node) in WEIGHT_LISTS and is_weight(f) for f in infer(value.at(held))
-            )
-        case ast.Attribute(value=owner, attr=name) if name in WEIGHTS:
+        case ast.Subscript(held) | Each(held):
+            lists = (f for f in infer(value.at(held)) if last_name(f.node) in WEIGHT_LISTS)
+            return any(map(is_weight, lists))
+        case ast.Attribute(owner, name) if name in WEIGHT_LISTS | listed("layer_weights"):
             return is_layer(value.at(owner))
-    return False
+    return may_be(value, Kind.VARIABLE)
 
 
 def is_noise(value: Value) -> bool:

@@ -31,13 +31,14 @@ from codemods.infer.values import Value
 from codemods.project.classes import derives_from
 from codemods.project.era import era_of
 from codemods.project.guards import is_bypassed
-from codemods.project.names import refers_to
+from codemods.project.mentions import is_in_code
+from codemods.project.names import qualified, refers_to
 from codemods.project.project import Module, Project
 from codemods.project.queries import query
 from codemods.project.references import references
 from codemods.project.support_code.copies import is_in_support_cell
 from codemods.project.support_code.marks import is_support_module
-from codemods.syntax.tree import call_of, enclosing, last_name, module_of, position, text_of
+from codemods.syntax.tree import call_of, enclosing, module_of, position, text_of
 
 MODELLING = re.compile(r"keras\.(?!utils|datasets|preprocessing)")
 SAVER = "tensorflow.train.Saver"
@@ -86,10 +87,15 @@ class Program:
         """Whether eager execution should be off, and can be."""
         return self.needs_graph is not None and self.needs_eager is None
 
+    @property
+    def disables_v2_behavior(self) -> bool:
+        names = (qualified(getattr(switch, "func", switch)) or "" for switch in self.switches)
+        return any(name.endswith(".disable_v2_behavior") for name in names)
+
     @cached_property
     def has_v1_behavior(self) -> bool:
         """Whether shapes and variables are of the old kind, once any missing switch is added."""
-        if any(last_name(getattr(s, "func", s)) == "disable_v2_behavior" for s in self.switches):
+        if self.disables_v2_behavior:
             return True
         return self.is_graph and all(era_of(switch).is_tf1 for switch in self.switches)
 
@@ -129,7 +135,7 @@ def unswitched_session_code(module: Module) -> ast.Call | None:
     in_v1 = (use for use in references(module) if use.name.startswith(V1))
     calls = [call_of(use.node) for use in in_v1 if _sign_of(use.name) == "session"]
     switches = (name.rpartition(".")[2] for name in rows("mode")["switch"])
-    if not calls or any(module.project.mentioning(word, near=module) for word in switches):
+    if not calls or any(is_in_code(word, module) for word in switches):
         return None
     working = (c for c in calls if c and not (refers_to(c.func, *SESSIONS) and is_idle(c)))
     reached = (c for c in working if not is_bypassed(c) and not is_after_mode_test(c))
@@ -160,7 +166,7 @@ def programs_in(project: Project, group: frozenset[Path]) -> dict[Path, list[Pro
 
 
 def _is_script(module: Module) -> bool:
-    return bool(module.reads("__name__")) and "__main__" in module.source.text
+    return bool(module.reads("__name__")) and "__main__" in module.strings
 
 
 def _run_order(entry: Module, imports: Callable[[Module], list[Module]]) -> list[Module]:

@@ -7,6 +7,8 @@ from codemods.api.aliases import is_class, is_tensorflow
 from codemods.infer.callees import callees, constructors
 from codemods.infer.callers import callers
 from codemods.infer.calls import calls_making
+from codemods.infer.containers import contents
+from codemods.infer.models.kinds import operands
 from codemods.infer.solver import search
 from codemods.infer.uses import is_only_used, uses
 from codemods.infer.values import Value
@@ -178,20 +180,16 @@ def _fetched_ops(session: ast.Call) -> Iterator[ast.AST]:
     runs = filter(None, (call_of(method) for method in methods if method.attr == "run"))
     fetches = [method.value for method in methods if method.attr == "eval"]
     for fetch in fetches + [first for run in runs for first in run.args[:1]]:
-        for found in search(Value(fetch), _operands):
+        for found in search(Value(fetch), _inputs):
             if isinstance(found.node, ast.Call) and _is_op(found.node):
                 yield found.node
 
 
-def _operands(value: Value) -> list[Value]:
-    match value.node:
-        case ast.BinOp(left=left, right=right):
-            return [value.at(left), value.at(right)]
-        case ast.Call(args=parts) if _is_op(value.node):
-            return list(map(value.at, parts))
-        case ast.List(elts=parts) | ast.Tuple(elts=parts):
-            return list(map(value.at, parts))
-    return []
+def _inputs(fetch: Value) -> list[Value]:
+    if isinstance(fetch.node, ast.Call) and _is_op(fetch.node):
+        return list(map(fetch.at, fetch.node.args))
+    held = contents(fetch)
+    return held.at(None) if held else operands(fetch)
 
 
 def _is_op(call: ast.Call) -> bool:

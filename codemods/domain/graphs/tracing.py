@@ -1,22 +1,20 @@
 """Which code TensorFlow traces into a graph, where Python objects and tensors behave otherwise."""
 
 import ast
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from codemods.infer import infer
+from codemods.infer.callees import functions
 from codemods.infer.callers import callers
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
+from codemods.infer.flows import RESULT, Path, flows_to
 from codemods.infer.models.instances import DATASET, LAYER, METRIC, MODEL, is_instance, is_unknown
-from codemods.infer.models.kinds import (
-    Kind,
-    may_be,
-)
+from codemods.infer.models.kinds import TENSORS, may_be
 from codemods.infer.solver import search
-from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.classes import class_of_method, derives_from
-from codemods.project.mentions import mentions
+from codemods.project.mentions import instantiations, mentions
 from codemods.project.names import qualified, refers_to
 from codemods.project.project import Module
 from codemods.project.queries import memoized
@@ -25,13 +23,13 @@ from codemods.syntax.implied import Each
 from codemods.syntax.tree import (
     Function,
     ancestors,
+    call_given,
     call_of,
     contains,
     enclosing,
     function_of,
     last_name,
     module_of,
-    parent,
     walk,
 )
 
@@ -76,15 +74,14 @@ def _entries(function: Function) -> list[Entry]:
 
 def places_that_run(function: Function) -> list[ast.AST]:
     """Its calls, and the places that hand it to `tf.cond`, `strategy.run` and the like."""
-    handed = (use for use in _as_value(function) if last_name(_taker(use).func) in CALLS_BACK)
+    handed = (use for use, call in _given(function) if last_name(call.node.func) in CALLS_BACK)
     return [*(frame.site.node for frame in callers(function)), *handed]
 
 
 @memoized
 def entry_at(function: Function) -> Entry | None:
     """Who traces this very function, if anyone."""
-    takers = [Call(_taker(use)) for use in _as_value(function)]
-    module = module_of(function)
+    takers, module = takers_of(function), module_of(function)
     if is_tf_function(function) or any(refers_to(t.node.func, COMPILE) for t in takers):
         return None if _functions_run_eagerly(module) else Entry(function, "tf.function")
     if mappings_of(function):
@@ -103,57 +100,58 @@ def _compiles_model(call: Call) -> bool:
 @memoized
 def mappings_of(function: Function) -> list[Call]:
     """The calls like `dataset.map(function)`."""
-    found = []
-    for use in _as_value(function):
-        call = Call(_taker(use))
-        if call.method in MAPPING_METHODS and call.receiver and not qualified(call.node.func):
-            # A process pool's `map` is also given the items.
-            is_pool = call.method == "map" and len(call.node.args) > 1
-            if is_instance(call.receiver, DATASET) or not is_pool:
-                found += [call] if _may_be_dataset(call.receiver) else []
-    return found
+    return list(filter(_maps_dataset, takers_of(function)))
 
 
-def _may_be_dataset(value: Value) -> bool:
-    """A chain of methods that starts at a dataset, or at a value of which nothing is known."""
+def _maps_dataset(call: Call) -> bool:
+    if call.method not in MAPPING_METHODS or call.receiver is None or qualified(call.node.func):
+        return False
+    # A process pool's `map` is also given the items.
+    if call.method == "map" and len(call.node.args) > 1 and not is_instance(call.receiver, DATASET):
+        return False
+    return any(map(_may_start_dataset, chain_starts(call.receiver)))
+
+
+def _may_start_dataset(start: Value) -> bool:
+    name = qualified(getattr(start.node, "func", start.node)) or ""
+    return name.startswith("tensorflow") or is_instance(start, DATASET) or is_unknown(start)
+
+
+def chain_starts(value: Value, stop_at: Collection[str] = ()) -> list[Value]:
+    """The `source` of `source.map(f).batch(8)`, or a call to one of the methods to stop at."""
 
     def receiver(found: Value) -> list[Value]:
         call = as_call(found)
-        return [call.receiver] if call and call.receiver and not qualified(call.node.func) else []
+        is_link = call and call.method not in stop_at and not qualified(call.node.func)
+        return [call.receiver] if call and call.receiver and is_link else []
 
-    starts = [found for found in search(value, receiver) if not receiver(found)]
-    names = [qualified(getattr(start.node, "func", start.node)) or "" for start in starts]
-    return any(name.startswith("tensorflow") for name in names) or any(
-        is_instance(start, DATASET) or is_unknown(start) for start in starts
-    )
+    return [found for found in search(value, receiver) if not receiver(found)]
+
+
+def takers_of(function: Function) -> list[Call]:
+    """The calls that are given this function."""
+    return [call for _, call in _given(function)]
 
 
 @memoized
-def _as_value(function: Function) -> list[ast.expr]:
-    """The arguments of calls that are this function, a partial of it or a list that holds it."""
-    named: list[ast.expr] = [function] if isinstance(function, ast.Lambda) else []
-    named += [m for m in mentions(function) if not call_of(m) and _may_be(m, function)]
-    # Only a function that is stored or passed on is worth following any further.
-    named += uses(function) if named and not isinstance(function, ast.Lambda) else []
+def _given(function: Function) -> list[tuple[ast.expr, Call]]:
+    """The arguments that may be this function, or hold it among a model's losses or metrics."""
+
+    def visit(node: ast.expr, path: Path) -> tuple[()] | None:
+        if not path and all(frame.function is not function for frame in functions(Value(node))):
+            return None
+        call = as_call(call_given(node))
+        if call and RESULT not in path and (not path or call.method == "compile"):
+            found.append((node, call))
+        return ()
+
+    handles: list[ast.expr] = [function] if isinstance(function, ast.Lambda) else []
+    handles += [mention for mention in mentions(function) if not call_of(mention)]
     if getattr(function, "name", "") == "__call__" and (cls := class_of_method(function)):
-        named += [use for made in map(call_of, mentions(cls)) if made for use in uses(made)]
-    found = []
-    for node in dict.fromkeys(named):
-        above = parent(node)
-        if isinstance(above, ast.Call) and qualified(above.func) == "functools.partial":
-            targets = getattr(parent(above), "targets", [])
-            found += [above, *(read for target in targets for read in mentions(target))]
-        else:
-            found += uses(above) if isinstance(above, ast.List) else [node]
-    return [n for n in found if isinstance(parent(n), ast.Call | ast.keyword) and not call_of(n)]
-
-
-def _may_be(mention: ast.expr, function: Function) -> bool:
-    return any(found.node is function for found in infer(mention))
-
-
-def _taker(argument: ast.expr) -> ast.Call:
-    return enclosing(argument, ast.Call) or ast.Call(ast.Constant(None), [], [])
+        handles += instantiations(cls)
+    found: list[tuple[ast.expr, Call]] = []
+    flows_to(*handles, visit=visit)
+    return found
 
 
 def is_tf_function(function: Function) -> bool:
@@ -187,9 +185,7 @@ def graph_control_flow(node: ast.AST) -> ast.For | ast.While | ast.If | None:
         if isinstance(above, ast.For) and not contains(above.iter, node):
             if _iterates_in_graph(Value(above.iter)):
                 return above
-        elif isinstance(above, ast.While | ast.If) and may_be(
-            Value(above.test), Kind.TENSOR | Kind.VARIABLE
-        ):
+        elif isinstance(above, ast.While | ast.If) and may_be(above.test, TENSORS):
             return above
     return None
 
@@ -204,9 +200,7 @@ def _iterates_in_graph(items: Value) -> bool:
     for found in search(items, wrapped):
         match found.node:
             case ast.Call(func=ast.Name("range"), args=args):
-                if any(
-                    may_be(found.at(argument), Kind.TENSOR | Kind.VARIABLE) for argument in args
-                ):
+                if any(may_be(found.at(argument), TENSORS) for argument in args):
                     return True
             case ast.Call(func=ast.Name() | ast.Attribute(attr="items" | "values" | "keys")) if (
                 not qualified(found.node.func)
@@ -215,3 +209,23 @@ def _iterates_in_graph(items: Value) -> bool:
             case ast.Call() | ast.arg() | ast.Attribute() | ast.Subscript() | Each():
                 return True
     return False
+
+
+def is_in_graph_block(node: ast.AST) -> bool:
+    """Whether code runs inside a loop or branch of the graph, which may be a caller's."""
+    return graph_control_flow(node) is not None or is_called_in_graph_block(node)
+
+
+def is_called_in_graph_block(node: ast.AST) -> bool:
+    functions = [function_of(node)]
+    for function in filter(None, functions):
+        places = list(filter(is_traced, places_that_run(function)))
+        if any(graph_control_flow(place) or _is_given_as_block(place) for place in places):
+            return True
+        functions += set(map(function_of, places)).difference(functions)
+    return False
+
+
+def _is_given_as_block(place: ast.AST) -> bool:
+    taker = None if isinstance(place, ast.Call) else call_given(place)
+    return taker is not None and last_name(taker.func) in ("while_loop", "cond")

@@ -8,13 +8,15 @@ it is reported where a graph hands it to a layer. Plain `fit` and `predict` run 
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.data.rank_needs import ANY, Carried, journey_of
+from codemods.domain.data.rank_needs import ELEMENT, rank_needs
+from codemods.domain.data.shapes import Path, with_same_shape
 from codemods.domain.graphs.tracing import KERAS_STEPS, Entry, entries_to
 from codemods.edits import code, replace
-from codemods.infer import infer
 from codemods.infer.calls import Call
+from codemods.infer.constants import constants
+from codemods.infer.keys import ANY
 from codemods.infer.models.instances import LAYER, is_instance
-from codemods.infer.solver import search
+from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.uses import uses
 from codemods.infer.values import Value, returned
 from codemods.rule import Finding, Fix, Rule
@@ -29,8 +31,8 @@ PYTHON_OPS = ("tensorflow.py_func", "tensorflow.py_function", "tensorflow.numpy_
 def of_a_function(call: Call) -> Iterator[Finding]:
     entries = entries_to(call.node)
     if any(entry.by == "tf.data" for entry in entries):
-        held = held_as(call.argument("Tout", position=2))
-        yield from in_dataset(call, held, "call set_shape on each result")
+        path = path_in(call.argument("Tout", position=2))
+        yield from in_dataset(call, path, "call set_shape on each result")
     elif any(is_score(call.node, entry) for entry in entries) and not is_given_a_shape(call.node):
         fix = Fix(replace(call, code("$tensorflow.reshape({call}, [-1])", call=call)))
         yield Finding(call, "Keras 3 cannot average a tensor of unknown rank; flatten it", fix)
@@ -38,19 +40,19 @@ def of_a_function(call: Call) -> Iterator[Finding]:
 
 @rule.on_call("tensorflow.data.Dataset.from_generator")
 def of_a_generator(call: Call) -> Iterator[Finding]:
-    if not call.argument("output_shapes", "output_signature", position=2) and not call.unpacks:
-        held = held_as(call.argument("output_types", position=1))._replace(in_dataset=True)
-        yield from in_dataset(call, held, "give an output_signature")
+    shapes = call.argument("output_signature", "output_shapes", position=2)
+    if None in constants(shapes) or (shapes is None and not call.unpacks):
+        path = (ELEMENT, *path_in(call.argument("output_types", position=1)))
+        yield from in_dataset(call, path, "give an output_signature")
 
 
-def held_as(types: Value | None) -> Carried:
-    nodes = (found.node for found in infer(types)) if types else ()
-    is_nested = any(isinstance(node, ast.Tuple | ast.List | ast.Dict) for node in nodes)
-    return Carried((ANY,) * is_nested)
+def path_in(types: Value | None) -> Path:
+    """Where the tensors are in a result of these types."""
+    return (ANY,) if types and may_be(types, Kind.CONTAINER) else ()
 
 
-def in_dataset(call: Call, held: Carried, step: str) -> Iterator[Finding]:
-    needing = (node for node, _ in journey_of(call.node, held).needs_sizes)
+def in_dataset(call: Call, path: Path, step: str) -> Iterator[Finding]:
+    needing = (node for node, _ in rank_needs(call.node, path).sizes)
     for taker in (node for node in needing if isinstance(node, ast.Call)):
         if is_instance(taker.func, LAYER) or Call(taker).method in ("fit", "adapt"):
             place = f"{text_of(taker.func)} ({module_of(taker).path.name}:{taker.lineno})"
@@ -67,17 +69,6 @@ def is_score(result: ast.Call, entry: Entry) -> bool:
     """Whether a loss or metric returns this, with nothing on the way that gives it a shape."""
     if entry.by != "Keras" or getattr(entry.function, "name", "") in KERAS_STEPS:
         return False
-    found = (f for value in returned(entry.function) for f in search(Value(value), operands))
+    # Arithmetic with another tensor would broadcast differently once this is flattened.
+    found = (f for value in returned(entry.function) for f in with_same_shape(Value(value)))
     return any(value.node is result for value in found)
-
-
-def operands(value: Value) -> list[Value]:
-    """Only arithmetic with a number, since flattening would change how a tensor broadcasts."""
-    match value.node:
-        case ast.BinOp(ast.Constant(), _, inner) | ast.BinOp(inner, _, ast.Constant()):
-            return [value.at(inner)]
-        case ast.UnaryOp(_, inner):
-            return [value.at(inner)]
-        case ast.Call(ast.Attribute(attr="cast"), [inner, *_]):
-            return [value.at(inner)]
-    return []

@@ -27,14 +27,14 @@ from codemods.domain.keras.model_calls import calls_on, is_untraced
 from codemods.edits import Text, code, replace
 from codemods.infer.callees import functions
 from codemods.infer.callers import callers
-from codemods.infer.calls import Call
-from codemods.infer.constants import constant
+from codemods.infer.calls import Call, as_call
+from codemods.infer.constants import constant, constants
 from codemods.infer.models.instances import MODEL, is_instance, is_unknown
 from codemods.infer.options import possible_options
-from codemods.infer.parameters import passed
 from codemods.infer.placement import portable
 from codemods.infer.values import Value
-from codemods.rule import Finding, Fix, Note, Rule
+from codemods.project.mentions import is_in_code
+from codemods.rule import Finding, Fix, Note, Rule, Undecided
 from codemods.syntax.reaching import definitions, reads_of
 from codemods.syntax.tree import enclosing, function_of, last_name, module_of
 
@@ -76,7 +76,12 @@ def unbatched(call: Call) -> Iterator[Finding]:
         if verdict := judge(feed.data, call):
             yield from finding(feed, feed.data, verdict)
         else:
-            yield from in_callers(feed)
+            yield from list(in_callers(feed)) or undecided(feed, found)
+
+
+def undecided(feed: Feed, found: set[Grouping]) -> list[Finding]:
+    is_mixed = {Grouping.ROWS, Grouping.BATCHES} <= found
+    return [Undecided(feed.data, "it is batched only on some paths")] if is_mixed else []
 
 
 def feeds(call: Call) -> Iterator[Feed]:
@@ -103,16 +108,20 @@ def is_given_to_keras(call: Call) -> bool:
 def in_callers(feed: Feed) -> Iterator[Finding]:
     """Where only some callers of a function pass single examples, those callers are at fault."""
     function, name = function_of(feed.data.node), feed.data.node
-    for frame in callers(function) if function else []:
+    if function is None:
+        return
+    for frame in callers(function):
         verdict = judge(Value(name, frame), Call(feed.call.node, frame))
         if verdict is None:
             continue
         bindings = definitions(name) if isinstance(name, ast.Name) else []
         match bindings:
-            case [ast.arg() as parameter] if given := passed(frame, parameter.arg):
+            case [ast.arg() as parameter] if len(frame.calls) == 1 and not frame.decorated_call:
+                site = as_call(frame.site)
+                given = site.argument(parameter.arg) if site else None
                 takers = (enclosing(read, ast.Call) for read in reads_of(parameter))
-                if all(taker and last_name(taker.func) in METHODS for taker in takers):
-                    yield from finding(feed, given[0], verdict)
+                if given and all(taker and last_name(taker.func) in METHODS for taker in takers):
+                    yield from finding(feed, given, verdict)
                     continue
         if verdict in (Verdict.ROWS, Verdict.LIKELY_ROWS):
             step = f"batch it before it reaches {feed.call.method}"
@@ -180,8 +189,7 @@ def may_hide_sizes(call: Call) -> bool:
 
 def has_class_labels(call: Call) -> bool:
     """Whether the loss is one that raised on every version for labels without a batch axis."""
-    module = module_of(call.node)
-    is_named = any(module.project.mentioning(loss, near=module) for loss in CLASS_LOSSES)
+    is_named = any(is_in_code(loss, module_of(call.node)) for loss in CLASS_LOSSES)
     return is_named and call.method != "predict"
 
 
@@ -197,12 +205,15 @@ def batched(feed: Feed, data: Value, verdict: Verdict) -> Fix | None:
     size: Text | None = portable(stated, data.node) if stated else DEFAULT_SIZE
     if size is None:
         return None
+    is_optional = None in constants(stated)
+    if is_optional:
+        size = code(f"{{size}} or {DEFAULT_SIZE}", size=size)
     assumptions = []
     if verdict is Verdict.LIKELY_ROWS:
         assumptions.append("each element is one example")
     if feed.steps:
         assumptions.append("the steps count batches of the stated size, not examples")
-    if feed.trains and not stated:
+    if feed.trains and (is_optional or not stated):
         assumptions.append("batches of 32 were meant, as Keras makes of arrays")
     edit = replace(data, code("{data}.batch({size})", data=data, size=size))
     return Fix(edit, assumes=", and ".join(assumptions) or None)

@@ -6,11 +6,9 @@ The range is made in a type that has one. Unless its values go unused, they are 
 import ast
 from collections.abc import Iterator
 
+from codemods.domain.data.dtypes import dtype_names
 from codemods.edits import code, replace
-from codemods.infer import infer
 from codemods.infer.calls import Call
-from codemods.infer.constants import constant
-from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.reaching import reads_of
 from codemods.syntax.tree import parent, text_of
@@ -24,18 +22,18 @@ WIDER |= dict.fromkeys(["uint32", "uint64"], "int64")
 @rule.on_call("tensorflow.range")
 def narrow_range(call: Call) -> Iterator[Finding]:
     dtype = call.argument("dtype")
-    found = infer(dtype).only if dtype else None
-    if dtype is None or found is None:
+    names = dtype_names(dtype) if dtype else set()
+    narrow = [name for name in WIDER if name in names]
+    if dtype is None or not narrow:
         return
-    name = str(qualified(found.node) or constant(found)).rpartition(".")[2]
-    if name not in WIDER:
-        return
-    edits = [replace(dtype, code(f"$tensorflow.{WIDER[name]}"))]
+    wider = "int64" if "int64" in names else WIDER[narrow[-1]]
+    edits = [replace(dtype, code(f"$tensorflow.{wider}"))]
     if not only_counts(call.node):
         edits.append(
             replace(call, code("$tensorflow.cast({call}, {to})", call=call, to=text_of(dtype.node)))
         )
-    yield Finding(dtype, f"tf.range has no kernel for {name}; count in {WIDER[name]}", Fix(*edits))
+    fix = Fix(*edits) if names <= {*WIDER, *WIDER.values()} else None
+    yield Finding(dtype, f"tf.range has no kernel for {narrow[-1]}; count in {wider}", fix)
 
 
 def only_counts(call: ast.Call) -> bool:

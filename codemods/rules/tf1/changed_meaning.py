@@ -24,16 +24,14 @@ from codemods.infer import infer
 from codemods.infer.callees import functions
 from codemods.infer.calls import Call
 from codemods.infer.constants import constant
-from codemods.infer.models.kinds import (
-    Kind,
-    may_be,
-)
+from codemods.infer.containers import contents
+from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.infer.values import Value, returned
 from codemods.project.era import era_of
 from codemods.project.names import qualified
 from codemods.project.references import Reference
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import call_of, module_of, parent, text_of
+from codemods.syntax.tree import call_of, module_of, parent
 
 rule = Rule("changed-meaning", __doc__)
 
@@ -110,13 +108,15 @@ def differs_eagerly(call: Call) -> bool:
                 may_be_list_of_one(Value(r, f)) for f in frames for r in returned(f.function)
             )
         case "tensorflow.nn.embedding_lookup" if params := call.argument("params"):
-            return any(isinstance(found.node, ast.List | ast.ListComp) for found in infer(params))
+            return may_be(params, Kind.SEQUENCE)
     return False
 
 
 def may_be_list_of_one(value: Value | None) -> bool:
-    nodes = (found.node for found in infer(value)) if value else ()
-    return any(isinstance(node, ast.List | ast.Tuple) and len(node.elts) == 1 for node in nodes)
+    options = filter(None, map(contents, infer(value))) if value else ()
+    return any(
+        held.kind in (list, tuple) and len(held.sure) <= 1 <= len(held.entries) for held in options
+    )
 
 
 def is_from_tf1(node: ast.AST) -> bool:
@@ -139,10 +139,7 @@ def matters_to_graph(reference: Reference) -> bool:
 
 def means_the_same(name: str, call: ast.Call) -> bool:
     if name == "tensorflow.device":
-        devices = infer(call.args[0]) if call.args else ()
-        return bool(devices) and all(
-            may_be(one, Kind.TEXT) or may_be(one, Kind.NONE) for one in devices
-        )
+        return bool(call.args) and must_be(call.args[0], Kind.TEXT | Kind.NONE)
     return name == "tensorflow.where" and selects_elements(call)
 
 
@@ -157,7 +154,7 @@ def selects_elements(where: ast.Call) -> bool:
 
 
 def shape_givers(node: ast.expr) -> set[str]:
-    """The texts of the expressions that this one is at least as big as."""
+    """The expressions that this one is at least as big as."""
     parts: list[ast.expr] = []
     match node:
         case ast.Compare(left=left, comparators=others):
@@ -169,4 +166,4 @@ def shape_givers(node: ast.expr) -> set[str]:
             parts = args[:2] if name in COMPARISONS else args[:1] if name in ELEMENTWISE else []
         case ast.Constant():
             return set()
-    return {text_of(node)}.union(*map(shape_givers, parts))
+    return {ast.dump(node)}.union(*map(shape_givers, parts))

@@ -10,13 +10,13 @@ from collections.abc import Iterator
 from codemods.domain.data.datasets import steps_of
 from codemods.domain.graphs.compat_v1 import is_bare, is_upgraded
 from codemods.domain.graphs.graph_mode import is_tf1_graph
+from codemods.domain.graphs.tracing import chain_starts
 from codemods.domain.keras.model_calls import on_model
 from codemods.edits import code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call
 from codemods.infer.models.instances import DATASET, is_instance
 from codemods.infer.placement import unused_name
-from codemods.infer.solver import search
 from codemods.infer.values import Value
 from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
@@ -43,10 +43,11 @@ def lost_member(node: ast.Attribute) -> Iterator[Finding]:
 @rule.on_method(".fit", ".evaluate", ".predict")
 def given_to_keras(call: Call) -> Iterator[Finding]:
     for given in filter(None, [call.argument("x", position=0), call.argument("validation_data")]):
-        if infer(given).must(is_iterator) and on_model(call):
+        if infer(given).may(is_iterator) and on_model(call):
             name = unused_name("batch", given.node)
             fix = Fix(replace(given, code("({x} for {x} in {given})", x=name, given=given)))
-            yield Finding(given, "Keras 3 takes no iterator of a dataset; pass a generator", fix)
+            message = "Keras 3 takes no iterator of a dataset; pass a generator"
+            yield Finding(given, message, fix if infer(given).must(is_iterator) else None)
 
 
 def is_iterator(value: Value) -> bool:
@@ -60,17 +61,10 @@ def is_iterator(value: Value) -> bool:
 
 def is_new_dataset(dataset: ast.expr) -> bool:
     """Whether a chain of calls starts from a dataset class that `compat.v1` will not replace."""
-    starts = (found.node for found in search(Value(dataset), transformed))
+    starts = (found.node for found in chain_starts(Value(dataset), stop_at=METHODS))
     names = ((s, qualified(s.func) or "") for s in starts if isinstance(s, ast.Call))
     made = [s for s, name in names if is_bare(name) and is_instance(s, DATASET)]
     return any(not becomes_v1(start) for start in made)
-
-
-def transformed(dataset: Value) -> list[Value]:
-    match dataset.node:
-        case ast.Call(func=ast.Attribute(value=source, attr=method) as func) if not qualified(func):
-            return [] if method in METHODS else [dataset.at(source)]
-    return []
 
 
 def becomes_v1(start: ast.AST) -> bool:

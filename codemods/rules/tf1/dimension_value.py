@@ -26,7 +26,7 @@ SIZES = ("units", "filters", "input_dim", "output_dim")
 
 @rule.on_attribute("value")
 def value_of_dimension(node: ast.Attribute) -> Iterator[Finding]:
-    if not isinstance(node.ctx, ast.Load) or not infer(node.value).must(is_dimension):
+    if not isinstance(node.ctx, ast.Load) or not infer(node.value).may(may_be_dimension):
         return
     programs = programs_of(module_of(node))
     if all(program.has_v1_behavior for program in programs):
@@ -34,7 +34,8 @@ def value_of_dimension(node: ast.Attribute) -> Iterator[Finding]:
     # Where the file may also run with the old shapes, the helper serves both.
     is_either = any(program.has_v1_behavior or program.graph_code for program in programs)
     template = "$tensorflow.compat.dimension_value({size})" if is_either else "{size}"
-    fix = Fix(replace(node, code(template, size=node.value)))
+    assumes = None if infer(node.value).must(is_dimension) else "this is always an item of a shape"
+    fix = Fix(replace(node, code(template, size=node.value)), assumes=assumes)
     yield Finding(node, "the items of a shape are now plain integers; drop .value", fix)
 
 
@@ -43,18 +44,28 @@ def given_to_keras(call: Call) -> Iterator[Finding]:
     if not is_tf1_graph(call.node):
         return
     for size in filter(None, map(call.argument, SIZES)):
-        if infer(size).must(is_dimension) and has_v1_behavior(call.node):
+        if has_v1_behavior(call.node) and infer(size).may(may_be_dimension):
             fix = Fix(replace(size, code("int({size})", size=size)))
             yield Finding(size, "Keras 3 takes no Dimension as a size; wrap it in int()", fix)
 
 
+def may_be_dimension(value: Value) -> bool:
+    whole = taken_from(value)
+    return whole is not None and infer(whole).may(is_shape)
+
+
 def is_dimension(value: Value) -> bool:
-    match value.node:
+    whole = taken_from(value)
+    return whole is not None and infer(whole).must(is_shape)
+
+
+def taken_from(item: Value) -> Value | None:
+    match item.node:
         case ast.Subscript(slice=ast.Slice()):
-            return False
-        case ast.Subscript(value=shape) | Each(value=shape):
-            return infer(value.at(shape)).must(is_shape)
-    return False
+            return None
+        case ast.Subscript(whole) | Each(whole):
+            return item.at(whole)
+    return None
 
 
 def is_shape(value: Value) -> bool:

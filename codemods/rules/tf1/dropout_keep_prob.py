@@ -7,7 +7,7 @@ from codemods.domain.graphs.compat_v1 import is_tf1_call, is_upgraded
 from codemods.edits import Text, code, name_argument, replace
 from codemods.infer.calls import Argument, Call
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import module_of, text_of
+from codemods.syntax.tree import module_of, span
 
 rule = Rule("dropout-keep-prob", __doc__)
 
@@ -26,8 +26,7 @@ def keep_prob(call: Call) -> Iterator[Finding]:
             yield Finding(call, f"{CAUSE}; use compat.v1.nn.dropout", fix, silent=True)
         return
     if keep.keyword is None and is_upgraded(module_of(call.node)):
-        # This is how tf_upgrade_v2 writes a rate.
-        if text_of(keep.node).startswith("1 - ("):
+        if is_upgraded_rate(keep.node):
             return
         assumes = "the second argument is still keep_prob in this partly upgraded file"
     later = [name for name in PARAMETERS[1:] if (a := call.argument(name)) and not a.keyword]
@@ -35,6 +34,14 @@ def keep_prob(call: Call) -> Iterator[Finding]:
     edits.append(replace(keep.written, code("rate={rate}", rate=complement(keep))))
     message = f"{CAUSE}; pass rate=1 - keep_prob"
     yield Finding(keep, message, Fix(*edits, assumes=assumes), silent=keep.keyword is None)
+
+
+def is_upgraded_rate(argument: ast.AST) -> bool:
+    """`1 - (keep_prob)`, with those parentheses, is how tf_upgrade_v2 writes a rate."""
+    match argument:
+        case ast.BinOp(ast.Constant(1), ast.Sub(), keep):
+            return span(keep)[1] < span(argument)[1]
+    return False
 
 
 def complement(keep: Argument) -> Text:

@@ -7,9 +7,10 @@ import ast
 from collections.abc import Iterator
 
 from codemods.edits import name_argument, replace
+from codemods.infer import infer
 from codemods.infer.calls import Call
-from codemods.infer.constants import constant
-from codemods.infer.values import Value
+from codemods.infer.constants import constants
+from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 
@@ -25,15 +26,15 @@ CROSS_ENTROPIES = (
 @rule.on_call("tensorflow.concat")
 def axis_first(call: Call) -> Iterator[Finding]:
     match call.node.args:
-        case [axis, values] if is_axis(call.at(axis), before=values):
-            yield swapped(axis, values, "concat took the axis first; pass the values first")
+        case [axis, values] if may_be_axis(axis, before=values):
+            yield from swapped(axis, values, "concat took the axis first; pass the values first")
 
 
 @rule.on_call("tensorflow.split")
 def value_last(call: Call) -> Iterator[Finding]:
     match call.node.args:
-        case [axis, _, value] if is_axis(call.at(axis), before=value):
-            yield swapped(axis, value, "split took the axis first; pass the value first")
+        case [axis, _, value] if may_be_axis(axis, before=value):
+            yield from swapped(axis, value, "split took the axis first; pass the value first")
 
 
 @rule.on_call(*CROSS_ENTROPIES)
@@ -48,13 +49,21 @@ def logits_first(call: Call) -> Iterator[Finding]:
         yield Finding(call.written[0], message, fix, silent=True)
 
 
-def is_axis(first: Value, before: ast.expr) -> bool:
-    """Whether the first argument is a whole number and the last is not."""
-    if isinstance(before, ast.Constant | ast.UnaryOp) or isinstance(first.node, ast.List):
+def may_be_axis(first: ast.expr, before: ast.expr) -> bool:
+    """Whether the first argument is a whole number at times, and the last is not."""
+    if isinstance(before, ast.Constant | ast.UnaryOp) or isinstance(first, ast.List):
         return False
-    return type(constant(first)) is int and type(constant(first.at(before))) is not int
+    return is_whole_number(first) and not is_whole_number(before)
 
 
-def swapped(first: ast.expr, last: ast.expr, message: str) -> Finding:
-    fix = Fix(replace(first, last), replace(last, first))
-    return Finding(first, f"before TensorFlow 1.0, {message}", fix)
+def is_whole_number(argument: ast.expr) -> bool:
+    return int in map(type, constants(argument)) or must_be(argument, Kind.INT)
+
+
+def swapped(first: ast.expr, last: ast.expr, message: str) -> Iterator[Finding]:
+    """A call has one order for all its callers, so those that are not seen pass an axis too."""
+    cause = f"before TensorFlow 1.0, {message}"
+    if all(must_be(origin, Kind.INT) for origin in infer(first).known):
+        yield Finding(first, cause, Fix(replace(first, last), replace(last, first)))
+    elif era_of(first).is_tf1 and may_be(last, Kind.SEQUENCE):
+        yield Finding(first, cause)

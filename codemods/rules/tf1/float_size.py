@@ -1,17 +1,12 @@
 """A static shape holds a float, such as `height / 2`, which TensorFlow 1 took if it was whole."""
 
-import ast
 from collections.abc import Iterator
 
 from codemods.edits import code, replace
+from codemods.infer import infer
 from codemods.infer.calls import Call
-from codemods.infer.models.kinds import (
-    Kind,
-    may_be,
-    operands,
-)
-from codemods.infer.solver import search
-from codemods.infer.values import Value
+from codemods.infer.containers import held_by
+from codemods.infer.models.kinds import Kind, may_be
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("float-size", __doc__)
@@ -24,17 +19,12 @@ rule = Rule("float-size", __doc__)
 @rule.on_method(".set_shape")
 def static_shape(call: Call) -> Iterator[Finding]:
     shape = call.argument("shape", "dims", position=0 if call.method == "set_shape" else None)
-    for size in dict.fromkeys(sizes_in(shape)) if shape else ():
-        if may_be(Value(size), Kind.FLOAT):
-            fix = (
-                None
-                if may_be(size, Kind.NONE)
-                else Fix(replace(size, code("int({size})", size=size)))
-            )
+    held = held_by(shape) if shape else None
+    if held is None:
+        return
+    for size in dict.fromkeys(entry.value.node for entry in held.entries):
+        if may_be(size, Kind.FLOAT):
+            # A size that is not seen may be None, which `int` refuses.
+            is_number = infer(size).must(lambda origin: may_be(origin, Kind.NUMBER))
+            fix = Fix(replace(size, code("int({size})", size=size))) if is_number else None
             yield Finding(size, "a shape no longer takes a float as a size; pass an int", fix)
-
-
-def sizes_in(shape: Value) -> Iterator[ast.expr]:
-    for found in search(shape, operands):
-        if isinstance(found.node, ast.List | ast.Tuple):
-            yield from (size for size in found.node.elts if not isinstance(size, ast.Starred))

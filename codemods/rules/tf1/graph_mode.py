@@ -58,7 +58,7 @@ def missing_switch(module: Module) -> Iterator[Finding]:
 @rule.on_call("tensorflow.disable_eager_execution")
 def half_a_switch(call: Call) -> Iterator[Finding]:
     programs = programs_of(module_of(call.node)) if era_of(call.node).is_tf1 else []
-    lacking = [p for p in programs if not any(SWITCH in text_of(s) for s in p.switches)]
+    lacking = [p for p in programs if not p.disables_v2_behavior]
     if any(p.is_graph for p in lacking) and not any(p.needs_eager for p in programs):
         message = f"variables and shapes still behave as in TensorFlow 2; call {SWITCH}() instead"
         fix = Fix(replace(call.node.func, code(f"${V1}.{SWITCH}")))

@@ -23,19 +23,13 @@ from codemods.edits import Edit, delete, drop_manager
 from codemods.infer import infer
 from codemods.infer.calls import as_call
 from codemods.infer.models.instances import is_unknown
+from codemods.infer.models.kinds import Kind, must_be
 from codemods.infer.uses import uses
+from codemods.infer.values import Value
 from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.reaching import reads_of
-from codemods.syntax.tree import (
-    dotted,
-    last_name,
-    module_of,
-    parent,
-    position,
-    statement_of,
-    walk,
-)
+from codemods.syntax.tree import dotted, last_name, module_of, parent, position, statement_of, walk
 
 rule = Rule("keras-in-graph", __doc__)
 
@@ -65,7 +59,7 @@ def block(item: ast.withitem) -> Iterator[Finding]:
     yield Finding(
         manager,
         f"{cause}; take the code out of the block",
-        unwrapped(managers, makers),
+        unwrapped(managers, makers, is_sure=infer(owner).must(is_maker_or_none)),
         covers=[name for made in makers for name in walk(made, ast.Attribute, ast.Name)],
     )
 
@@ -85,6 +79,10 @@ def owner_of(manager: ast.expr) -> ast.expr | None:
 def is_maker(node: ast.AST) -> bool:
     call = as_call(node)
     return call is not None and call.calls(*GRAPHS, *SESSIONS, KERAS_SESSION)
+
+
+def is_maker_or_none(origin: Value) -> bool:
+    return is_maker(origin.node) or must_be(origin, Kind.NONE)
 
 
 def blocks_of(maker: ast.AST) -> list[ast.expr]:
@@ -114,7 +112,7 @@ def needs_the_graph(call: ast.Call) -> bool:
     return call in signs.session or call in signs.graph or runs_tensors(call)
 
 
-def unwrapped(managers: list[ast.expr], makers: list[ast.AST]) -> Fix | None:
+def unwrapped(managers: list[ast.expr], makers: list[ast.AST], is_sure: bool) -> Fix | None:
     names = [name for m in managers if (name := getattr(parent(m), "optional_vars", None))]
     if any(not is_handed_to_keras(use) for n in names for use in reads(n)):
         return None
@@ -126,6 +124,8 @@ def unwrapped(managers: list[ast.expr], makers: list[ast.AST]) -> Fix | None:
     edits: list[Edit] = [*map(drop_manager, sorted(inner, key=position))]
     if len(inner) == len(managers):
         edits += [delete(line) for maker in makers for line in left_idle(maker, managers)]
+    if not is_sure:
+        return Fix(*edits, assumes="what the block enters is a graph or a Session")
     has_options = any(getattr(manager, "keywords", None) for manager in managers)
     return Fix(*edits, assumes="the Session's options can be dropped" if has_options else None)
 

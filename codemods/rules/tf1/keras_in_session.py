@@ -17,11 +17,9 @@ from codemods.infer import infer
 from codemods.infer.calls import Call
 from codemods.infer.constants import constant
 from codemods.infer.models.instances import LAYER, METRIC, OPTIMIZER, classes_of, is_instance
-from codemods.infer.models.kinds import (
-    listed,
-)
+from codemods.infer.models.kinds import Kind, listed, must_be
 from codemods.infer.placement import unused_name
-from codemods.infer.uses import final_uses
+from codemods.infer.uses import final_uses, uses
 from codemods.infer.values import Value
 from codemods.project.classes import derives_from
 from codemods.project.era import era_of
@@ -73,10 +71,13 @@ def takes_wrappers(use: ast.expr) -> bool:
 def one_variable(node: ast.Attribute) -> Iterator[Finding]:
     if type(node.ctx) is not ast.Load or not is_beside_session(node):
         return
-    is_needed = any(last_name(call.node.func) in NEED_TF_VARIABLES for call in receivers(node))
-    if is_needed and infer(node) == (Value(node),) and is_keras(node.value):
-        fix = Fix(replace(node, code("{variable}.value", variable=node)))
-        yield Finding(node, f"{WRAPPED}; take its value", fix)
+    if not is_keras(node.value) or infer(node) != (Value(node),):
+        return
+    for use in uses(node):
+        if any(last_name(call.node.func) in NEED_TF_VARIABLES for call in receivers(use)):
+            fix = Fix(replace(use, code("{variable}.value", variable=use)))
+            is_sure = must_be(use, Kind.WEIGHT)
+            yield Finding(use, f"{WRAPPED}; take its value", fix if is_sure else None)
 
 
 @rule.on_method(".get_weights", ".set_weights", ".save_weights", ".load_weights")

@@ -3,13 +3,13 @@
 That changes training wherever a model computes the labels, as in distillation.
 """
 
-import ast
 from collections.abc import Iterator
 
 from codemods.domain.graphs.compat_v1 import is_tf1_call
 from codemods.edits import code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
+from codemods.infer.models.kinds import Kind, must_be
 from codemods.infer.values import Value
 from codemods.rule import Finding, Fix, Rule
 
@@ -32,6 +32,7 @@ def labels(call: Call) -> Iterator[Finding]:
 
 
 def has_no_gradient(labels: Value) -> bool:
-    if call := as_call(labels):
-        return call.calls(*FIXED) or (call.name or "").startswith("numpy.")
-    return isinstance(labels.node, ast.Constant)
+    call = as_call(labels)
+    return bool(call and call.calls(*FIXED)) or must_be(
+        labels, Kind.ARRAY | Kind.NUMBER | Kind.NONE
+    )

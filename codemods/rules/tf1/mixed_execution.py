@@ -14,21 +14,14 @@ from codemods.domain.graphs.sessions import is_in_own_graph
 from codemods.domain.graphs.support_uses import receivers
 from codemods.edits import replace
 from codemods.infer.calls import Call
+from codemods.infer.models.kinds import Kind, must_be
 from codemods.project.classes import subclasses
 from codemods.project.era import era_of
 from codemods.project.mentions import mentions
 from codemods.project.names import qualified, refers_to
 from codemods.project.project import Module, Project
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import (
-    call_of,
-    last_name,
-    module_of,
-    parent,
-    span,
-    statement_of,
-    text_of,
-)
+from codemods.syntax.tree import call_of, last_name, module_of, parent, span, statement_of, text_of
 
 rule = Rule("mixed-execution", __doc__)
 
@@ -48,7 +41,9 @@ WAYS_OUT = (
 
 @rule.on_module
 def both_modes(module: Module) -> Iterator[Finding]:
-    for program in programs_of(module) if signs_in(module).session else []:
+    if not signs_in(module).session:
+        return
+    for program in programs_of(module):
         graph, eager = program.needs_graph, program.needs_eager
         # Where eager execution is only ever enabled by choice, a switch beside it is a full port.
         is_settled = program.switches and not program.keras_loop
@@ -108,9 +103,8 @@ def keras_variables_saved(call: Call) -> Iterator[Finding]:
     if layer := next(layers, None):
         cause = f"Keras 3 names the variables of layers like {place_of(layer)} in its own way"
         step = "to restore an old checkpoint, give var_list a dict from its names to the variables"
-        if not isinstance(
-            getattr(call.argument("var_list"), "node", None), ast.Dict | ast.DictComp
-        ):
+        names = call.argument("var_list")
+        if names is None or not must_be(names, Kind.DICT):
             yield Finding(statement_of(call.node), f"{cause}; {step}")
 
 

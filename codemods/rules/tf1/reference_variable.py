@@ -10,7 +10,9 @@ from collections.abc import Iterator
 from codemods.domain.graphs.graph_mode import has_v1_behavior, programs_of
 from codemods.domain.graphs.sessions import is_in_own_graph
 from codemods.edits import code, replace
-from codemods.infer.calls import Call, calls_making
+from codemods.infer import infer
+from codemods.infer.calls import Call
+from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.placement import is_pure
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
@@ -20,7 +22,7 @@ from codemods.syntax.tree import module_of, text_of
 
 rule = Rule("reference-variable", __doc__)
 
-MAKERS = ("tensorflow.Variable", "tensorflow.get_variable")
+NO_ARRAY = "this is never an array or a list, which would be changed in place"
 OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
 
 
@@ -29,11 +31,15 @@ def in_place(node: ast.AugAssign) -> Iterator[Finding]:
     sign, result = OPERATORS.get(type(node.op)), assigned(node.target)
     if sign is None or not isinstance(result, ast.BinOp) or not may_be_variable(result.left):
         return
-    if may_be_graph_code(node) and not has_v1_behavior(node) and calls_making(result.left, *MAKERS):
+    if not may_be_graph_code(node) or has_v1_behavior(node):
+        return
+    if may_be(result.left, Kind.TF_VARIABLE):
         target = text_of(node.target)
         new = code(f"{{target}} = {{target}} {sign} {{x}}", target=node.target, x=node.value)
         message = f"a variable no longer takes {sign}=; write {target} = {target} {sign} ..."
-        yield Finding(node, message, Fix(replace(node, new)) if is_pure(node.target) else None)
+        is_open = infer(result.left).unknown or may_be(result.left, Kind.ARRAY | Kind.CONTAINER)
+        fix = Fix(replace(node, new), assumes=NO_ARRAY if is_open else None)
+        yield Finding(node, message, fix if is_pure(node.target) else None)
 
 
 @rule.on_method(".eval")
@@ -43,17 +49,14 @@ def evaluated(call: Call) -> Iterator[Finding]:
         return
     programs = programs_of(module_of(call.node))
     is_eager = any(not program.is_graph and not program.switches for program in programs)
-    if is_eager and calls_making(variable, *MAKERS) and not is_in_own_graph(call.node):
+    if is_eager and may_be(variable, Kind.TF_VARIABLE) and not is_in_own_graph(call.node):
         new = code("{session}.run({variable})", session=session, variable=variable)
         message = "a variable's eval raises while eager execution is on; use session.run"
         yield Finding(call, message, Fix(replace(call, new)))
 
 
 def may_be_graph_code(node: ast.AST) -> bool:
-    module = module_of(node)
-    if era_of(node).is_tf1:
-        return True
-    return "compat.v1" in module.source.text and any(p.graph_code for p in programs_of(module))
+    return era_of(node).is_tf1 or any(p.graph_code for p in programs_of(module_of(node)))
 
 
 def may_be_variable(target: ast.expr) -> bool:

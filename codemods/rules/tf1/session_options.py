@@ -8,7 +8,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from codemods.api.aliases import is_tensorflow
+from codemods.api.aliases import KERAS, is_tensorflow
 from codemods.domain.graphs.graph_mode import needs_graph, trains_with_keras
 from codemods.domain.graphs.relocation import is_exported
 from codemods.domain.graphs.sessions import SESSIONS, hands_to_keras, is_idle
@@ -21,14 +21,7 @@ from codemods.infer.uses import uses
 from codemods.project.names import qualified
 from codemods.project.references import references
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import (
-    call_of,
-    function_of,
-    module_of,
-    parent,
-    position,
-    statement_of,
-)
+from codemods.syntax.tree import call_of, function_of, module_of, parent, position, statement_of
 
 rule = Rule("session-options", __doc__)
 
@@ -90,7 +83,7 @@ class Setup:
 def idle_session(session: Call) -> Iterator[Finding]:
     node = session.node
     module = module_of(node)
-    has_keras = "keras" in module.source.text or trains_with_keras(node)
+    has_keras = any(KERAS.match(r.name) for r in references(module)) or trains_with_keras(node)
     if not has_keras or isinstance(parent(node), ast.withitem) or not is_idle(node):
         return
     handovers = list(filter(None, map(hands_to_keras, uses(node))))

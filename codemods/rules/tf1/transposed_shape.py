@@ -11,7 +11,8 @@ from codemods.domain.graphs.graph_mode import is_tf1_graph
 from codemods.edits import code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, calls_making
-from codemods.infer.constants import constant
+from codemods.infer.constants import constants
+from codemods.infer.containers import contents
 from codemods.infer.placement import is_pure
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
@@ -22,6 +23,7 @@ from codemods.syntax.tree import call_of, parent
 rule = Rule("transposed-shape", __doc__)
 
 TRANSPOSES = ("conv1d_transpose", "conv2d_transpose", "atrous_conv2d_transpose")
+GIVE_A_SHAPE = ("tensorflow.reshape", "tensorflow.shape")
 MAX_OPS = 12
 NO_EFFECT = "working out output_shape twice has no side effect"
 
@@ -43,8 +45,8 @@ def is_dynamic(shape: Value) -> bool:
     match shape.node:
         case ast.Call(func=func, args=[sizes]) if refers_to(func, "tensorflow.stack"):
             return infer(shape.at(sizes)).must(is_dynamic)
-        case ast.List(elts=[first, *_]) | ast.Tuple(elts=[first, *_]):
-            return infer(shape.at(first)).must(is_dynamic)
+        case _ if contents(shape):
+            return infer(shape.item(0)).must(is_dynamic)
         case ast.Subscript(value=whole):
             return bool(calls_making(shape.at(whole), "tensorflow.shape"))
     return bool(calls_making(shape, "tensorflow.shape"))
@@ -58,9 +60,7 @@ def same_batch(start: ast.expr) -> Iterator[ast.expr]:
             yield use
             above = parent(use)
             is_op = isinstance(above, ast.Call) and use in above.args[:1] and qualified(above.func)
-            if is_op and refers_to(
-                getattr(above, "func", use), "tensorflow.reshape", "tensorflow.shape"
-            ):
+            if is_op and refers_to(getattr(above, "func", use), *GIVE_A_SHAPE):
                 continue
             if isinstance(above, ast.expr) and (is_op or isinstance(above, ast.BinOp)):
                 made += [above] if above not in made and len(made) < MAX_OPS else []
@@ -75,9 +75,9 @@ def reads_batch_size(tensor: ast.expr) -> bool:
         whole = call_of(listed) or listed
     match parent(whole):
         case ast.Subscript(slice=ast.Slice(lower=start)):
-            return start is None or constant(start) == 0
+            return start is None or 0 in constants(start)
         case ast.Subscript(slice=index):
-            return bool(constant(index) == 0)
+            return 0 in constants(index)
         case ast.Call(func=ast.Name("print" | "len" | "str")) | ast.FormattedValue():
             return False
     return True

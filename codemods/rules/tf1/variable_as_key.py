@@ -9,14 +9,10 @@ import ast
 from collections.abc import Iterator
 
 from codemods.domain.graphs.graph_mode import programs_of
+from codemods.domain.graphs.weight_lists import joined_lists
 from codemods.edits import Code, code, replace
 from codemods.infer import infer
-from codemods.infer.calls import as_call
-from codemods.infer.models.kinds import (
-    is_weight,
-    is_weight_list,
-)
-from codemods.infer.solver import search
+from codemods.infer.models.kinds import Kind, is_weight_list, listed, may_be
 from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.project.project import Module
@@ -28,17 +24,13 @@ from codemods.syntax.tree import call_of, last_name
 
 rule = Rule("variable-as-key", __doc__)
 
-MAKERS = (
-    *("tensorflow.Variable", "tensorflow.get_variable", "tensorflow.contrib.eager.Variable"),
-    "keras.backend.variable",
-)
-WORDS = ("Variable", "variable", "weights", "add_weight")
+NAMES = ("Variable", "variable", "get_variable", "add_weight")
 CAUSE = "variables can no longer be hashed"
 
 
 @rule.on_module
 def hashed(module: Module) -> Iterator[Finding]:
-    if era_of(module.tree).is_current or not any(word in module.source.text for word in WORDS):
+    if era_of(module.tree).is_current or not names_variables(module):
         return
     if any(program.graph_code or program.switches for program in programs_of(module)):
         return
@@ -48,22 +40,28 @@ def hashed(module: Module) -> Iterator[Finding]:
             step = "use a container that goes by identity" if new else "use id(variable) as the key"
             fix = Fix(replace(container, new)) if new else None
             yield Finding(container, f"{CAUSE}; {step}", fix)
-    yield from searched(module) if era_of(module.tree).is_tf1 else ()
+    if era_of(module.tree).is_tf1:
+        yield from searched(module)
+
+
+def names_variables(module: Module) -> bool:
+    """Tracing every key is costly, so it is done only in a file that gets hold of variables."""
+    members = (*NAMES, *listed("weight_lists"), *listed("keras_weight_lists"))
+    return any(module.attributes(name) or module.reads(name) for name in members)
 
 
 def containers_of_variables(module: Module) -> Iterator[ast.AST]:
-    for made in module.nodes(ast.DictComp):
-        yield from [made] * is_variable(made.key)
-    for literal in module.nodes(ast.Dict):
-        yield from [literal] * any(key is not None and is_variable(key) for key in literal.keys)
-    for members in module.nodes(ast.SetComp):
-        yield from [members] * is_variable(members.elt)
+    yield from (made for made in module.nodes(ast.DictComp) if is_variable(made.key))
+    yield from (made for made in module.nodes(ast.Dict) if any(map(is_variable, made.keys)))
+    yield from (made for made in module.nodes(ast.SetComp) if is_variable(made.elt))
+    yield from (made for made in module.nodes(ast.Set) if any(map(is_variable, made.elts)))
     for name in (*module.reads("set"), *module.reads("dict")):
         match call_of(name) if not definitions(name) else None:
             case ast.Call(args=[ast.Call(ast.Name("zip"), [keys, _])]) as call if name.id == "dict":
-                yield from [call] * holds_variables(Value(keys))
-            case ast.Call(args=[keys]) as call if name.id == "set":
-                yield from [call] * holds_variables(Value(keys))
+                if holds_variables(Value(keys)):
+                    yield call
+            case ast.Call(args=[keys]) as call if name.id == "set" and holds_variables(Value(keys)):
+                yield call
     for store in module.nodes(ast.Subscript):
         if isinstance(store.ctx, ast.Store) and is_variable(store.slice):
             yield from containers(store.value)
@@ -79,7 +77,7 @@ def containers(holder: ast.expr) -> list[ast.AST]:
     return [
         node
         for node in (found.node for found in infer(holder))
-        if isinstance(node, ast.Dict | ast.DictComp | ast.SetComp)
+        if isinstance(node, ast.Dict | ast.DictComp | ast.Set | ast.SetComp)
         or (isinstance(node, ast.Call) and last_name(node.func) in names)
     ]
 
@@ -91,6 +89,8 @@ def by_identity(container: ast.AST) -> Code | None:
             return code("$support.VariableDict({pairs} {loops})", pairs=pairs, loops=spelt(loops))
         case ast.SetComp(member, loops):
             return code("$support.VariableSet({member} {loops})", member=member, loops=spelt(loops))
+        case ast.Set(members):
+            return code("$support.VariableSet([{members}])", members=members)
         case ast.Dict(keys, values) if all(keys):
             both = zip(filter(None, keys), values, strict=True)
             items = [code("({key}, {value})", key=key, value=value) for key, value in both]
@@ -113,43 +113,29 @@ def searched(module: Module) -> Iterator[Finding]:
     for test in module.nodes(ast.Compare):
         match test:
             case ast.Compare(member, [ast.In() | ast.NotIn()], [items]) if is_variable(member):
-                if all(is_list(found) for found in infer(items)):
-                    fix = Fix(replace(items, code("$support.VariableSet({items})", items=items)))
+                if infer(items).may(is_list):
+                    new = code("$support.VariableSet({items})", items=items)
+                    is_sure = infer(items).must(is_list) and not may_be(member, Kind.CONTAINER)
+                    fix = Fix(replace(items, new)) if is_sure else None
                     cause = "`in` now compares the values of variables"
                     yield Finding(test, f"{cause}; look for the variable itself", fix, silent=True)
 
 
-def is_list(value: Value) -> bool:
-    return isinstance(value.node, ast.List | ast.ListComp | ast.BinOp) or names_variables(value)
+def is_list(items: Value) -> bool:
+    return may_be(items, Kind.SEQUENCE) or any(map(is_variable_list, joined_lists(items)))
 
 
-def is_variable(value: Value | ast.AST) -> bool:
-    node = value.node if isinstance(value, Value) else value
-    if not isinstance(node, ast.Name | ast.Attribute | ast.Subscript | Each):
+def is_variable(node: ast.expr | None) -> bool:
+    if not isinstance(node, ast.Name | ast.Attribute | ast.Subscript):
         return False
-    return is_weight(value) or infer(value).must(is_made_variable)
-
-
-def is_made_variable(found: Value) -> bool:
-    if isinstance(found.node, Each):
-        return any(map(names_variables, search(found.at(found.node.value), parts)))
-    call = as_call(found)
-    return call is not None and call.calls(*MAKERS)
+    loops = (found.at(found.node.value) for found in infer(node) if isinstance(found.node, Each))
+    return may_be(node, Kind.VARIABLE) or any(map(holds_variables, loops))
 
 
 def holds_variables(items: Value) -> bool:
-    return any(map(names_variables, search(items, parts))) or is_variable(items.each())
+    return any(map(is_variable_list, joined_lists(items))) or may_be(items.each(), Kind.VARIABLE)
 
 
-def names_variables(found: Value) -> bool:
-    is_plain = isinstance(found.node, ast.Attribute) and found.node.attr == "trainable_variables"
-    return is_plain or is_weight_list(found)
-
-
-def parts(items: Value) -> list[Value]:
-    match items.node:
-        case ast.BinOp(left, ast.Add(), right):
-            return [items.at(left), items.at(right)]
-        case ast.Subscript(whole, ast.Slice()):
-            return [items.at(whole)]
-    return []
+def is_variable_list(items: Value) -> bool:
+    """Not only layers have `trainable_variables`."""
+    return getattr(items.node, "attr", None) == "trainable_variables" or is_weight_list(items)

@@ -16,6 +16,7 @@ call or that outlives it, and a metric returned by the compiled function.
 import ast
 from collections.abc import Iterator
 
+from codemods.domain.graphs.identity import is_handed_back
 from codemods.domain.graphs.obstacles import Immovable
 from codemods.domain.graphs.tensor_arrays import WRITES, constructors_of
 from codemods.domain.graphs.tracing import entry_at, graph_control_flow, is_traced
@@ -69,7 +70,7 @@ def rebound(module: Module) -> Iterator[Finding]:
             continue
         name = text_of(targets[0])
         cause = f"{name} is a metric, and a loop or branch in a graph can only rebind tensors"
-        if all(map(rebinding.is_handed_back, targets)):
+        if all(map(is_handed_back, targets)):
             fix = Fix(*rebinding.unbound(statement, targets))
             yield Finding(targets[0], f"{cause}; drop the assignment to it", fix)
         else:

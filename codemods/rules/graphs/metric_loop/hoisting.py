@@ -13,10 +13,7 @@ from codemods.infer.constants import constant
 from codemods.infer.models.instances import LAYER, METRIC, is_instance
 from codemods.infer.placement import runs_once_per_statement
 from codemods.infer.values import Value
-from codemods.project.classes import (
-    derives_from,
-    find_method,
-)
+from codemods.project.classes import derives_from, find_method
 from codemods.rule import Fix
 from codemods.rules.graphs.metric_loop.escapes import escapes
 from codemods.rules.graphs.metric_loop.home import Home, home_of

@@ -5,31 +5,24 @@ from collections.abc import Iterator
 
 from codemods.edits import Edit, code, delete, replace
 from codemods.infer import infer
-from codemods.infer.callees import project_class
+from codemods.infer.containers import contents
 from codemods.infer.models.instances import METRIC, is_instance, is_unknown, is_within_reach
 from codemods.infer.placement import is_pure, unused_name
-from codemods.infer.solver import sources
 from codemods.infer.values import Value
-from codemods.project.names import qualified
 from codemods.project.project import Module
 from codemods.project.queries import memoized
-from codemods.project.records import fields_of
-from codemods.syntax.assignments import assigned
-from codemods.syntax.implied import Each
 from codemods.syntax.reaching import definitions, reads_of
 from codemods.syntax.tree import (
     contains,
     dotted,
     enclosing,
     function_of,
-    last_name,
     module_of,
     position,
     scope_of,
 )
 
 METRIC_METHODS = ("update_state", "reset_state", "reset_states", "result")
-MAX_STEPS = 200
 
 
 def candidates(module: Module) -> Iterator[ast.Assign]:
@@ -94,52 +87,13 @@ def is_metric(value: Value) -> bool:
     """Whether the value is a metric, or a list, dict or named tuple of them."""
     if is_instance(value, METRIC):
         return True
-    for found in infer(value):
-        if any(is_instance(found.at(field), METRIC) for field in _fields(found)):
-            return True
-        if isinstance(found.node, ast.List | ast.Tuple | ast.ListComp):
-            return is_instance(found.each(), METRIC)
+    if containers := list(filter(None, map(contents, infer(value)))):
+        return any(is_instance(item, METRIC) for held in containers for item in held.at(None))
     unknown = [found.node for found in infer(value) if is_unknown(found)]
     names = {node.arg for node in unknown if isinstance(node, ast.arg)}
     return any(
         dotted(use.value) in names for use in module_of(value.node).attributes("update_state")
     )
-
-
-def _fields(made: Value) -> list[ast.expr]:
-    """What a dict, a named tuple or a dataclass is made of."""
-    match made.node:
-        case ast.Dict(values=values):
-            return values
-        case ast.Call(func, args, keywords) if not qualified(func) and _is_record(made, func):
-            return [*args, *(keyword.value for keyword in keywords)]
-    return []
-
-
-def _is_record(made: Value, maker: ast.expr) -> bool:
-    if cls := project_class(made):
-        return bool(fields_of(cls))
-    factories = (getattr(f.node, "func", f.node) for f in infer(made.at(maker)))
-    return any(last_name(factory) in ("dict", "namedtuple") for factory in factories)
-
-
-def is_handed_back(target: ast.expr) -> bool:
-    """Whether, on every path, the target gets the very object that it already holds."""
-    result = assigned(target)
-    trail = [Value(result)] if result else []
-    for value in trail:
-        if dotted(value.node) == dotted(target) and _is_read_beside(value, target):
-            continue
-        earlier = sources(value)
-        if not earlier or len(trail) > MAX_STEPS or isinstance(value.node, Each):
-            return False
-        trail += [source for source in earlier if source not in trail]
-    return bool(trail)
-
-
-def _is_read_beside(value: Value, target: ast.expr) -> bool:
-    is_read = isinstance(getattr(value.node, "ctx", None), ast.Load)
-    return is_read and scope_of(value.node) is scope_of(target)
 
 
 def unbound(statement: ast.Assign, metrics: list[ast.expr]) -> list[Edit]:

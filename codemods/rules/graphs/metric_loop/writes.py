@@ -8,14 +8,7 @@ from codemods.infer.callers import callers
 from codemods.infer.values import returned
 from codemods.syntax.assignments import assigned
 from codemods.syntax.reaching import definitions, reads_of
-from codemods.syntax.tree import (
-    call_of,
-    dotted,
-    function_of,
-    parent,
-    scope_of,
-    walk,
-)
+from codemods.syntax.tree import call_of, dotted, function_of, parent, scope_of, walk
 
 
 def array_of(write: ast.expr) -> ast.expr:

@@ -14,16 +14,15 @@ results of several calls, and a function whose callers are not all known.
 
 from collections.abc import Iterator
 
+from codemods.domain.graphs.array_routes import maker_of, route_to
 from codemods.domain.graphs.obstacles import Immovable
 from codemods.domain.graphs.tensor_arrays import constructors_of
-from codemods.domain.graphs.tracing import is_traced
+from codemods.domain.graphs.tracing import is_in_graph_block, is_traced
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
 from codemods.infer.models.kinds import Kind, may_be
 from codemods.rule import Finding, Rule
-from codemods.rules.graphs.outer_tensor_array.blocks import is_in_graph_block
 from codemods.rules.graphs.outer_tensor_array.moving import moved_inside
-from codemods.rules.graphs.outer_tensor_array.route import maker_of, route_to
 from codemods.syntax.tree import function_of
 
 rule = Rule("outer-tensor-array", __doc__)

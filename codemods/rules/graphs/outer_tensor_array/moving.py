@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from codemods.domain.graphs.array_routes import Holder, Route
 from codemods.domain.graphs.obstacles import Immovable
 from codemods.edits import (
     Edit,
@@ -21,7 +22,6 @@ from codemods.infer.placement import free_names, is_pure, means_the_same_at
 from codemods.project.classes import class_of_method, self_parameter
 from codemods.project.names import qualified
 from codemods.rule import Fix
-from codemods.rules.graphs.outer_tensor_array.route import Holder, Route
 from codemods.rules.graphs.outer_tensor_array.sharing import assumption
 from codemods.syntax.reaching import definitions, definitions_at
 from codemods.syntax.tree import (

@@ -2,17 +2,16 @@
 
 import ast
 
+from codemods.domain.graphs.array_routes import Route
 from codemods.domain.graphs.obstacles import Immovable
 from codemods.domain.graphs.tensor_arrays import write_to
 from codemods.infer import infer
 from codemods.infer.callers import all_callers
 from codemods.infer.calls import Call
-from codemods.infer.solver import sources
 from codemods.infer.values import Value
-from codemods.rules.graphs.outer_tensor_array.route import Route
 from codemods.syntax.implied import Each
 from codemods.syntax.scopes import COMPREHENSIONS
-from codemods.syntax.tree import ancestors, contains, function_of
+from codemods.syntax.tree import ancestors, contains, function_of, last_name
 
 
 def assumption(route: Route) -> str | None:
@@ -27,11 +26,9 @@ def assumption(route: Route) -> str | None:
 def _is_shared(route: Route) -> bool:
     if not route.parameters:
         return not _runs_once(route.function.body[0], route.holders[0], set())
-    reads = [argument.node for argument in route.arguments if argument.node not in route.makers]
-    bindings = [sources(Value(read))[0].node for read in reads]
-    if len(set(bindings)) < len(bindings):
+    if len({binding for _, binding in route.reads}) < len(route.reads):
         return True
-    return not all(_runs_once(r, b, set()) for r, b in zip(reads, bindings, strict=True))
+    return not all(_runs_once(read, binding, set()) for read, binding in route.reads)
 
 
 def _runs_once(place: ast.AST, binding: ast.AST, seen: set[ast.AST]) -> bool:
@@ -54,14 +51,11 @@ def _runs_once(place: ast.AST, binding: ast.AST, seen: set[ast.AST]) -> bool:
 def _counts_from_zero(write: Call) -> bool:
     """Whether the index is the `i` of `for i in tf.range(n)`."""
     index = write.argument("index", position=0)
-    if index is None:
-        return False
-    loops = [found.node.value for found in infer(index) if isinstance(found.node, Each)]
-    return len(loops) == len(infer(index)) and all(map(_is_count, loops))
+    return index is not None and infer(index).must(_is_count)
 
 
-def _is_count(items: ast.expr) -> bool:
-    match items:
-        case ast.Call(ast.Name("range") | ast.Attribute(attr="range"), [_] | [ast.Constant(0), _]):
-            return True
+def _is_count(index: Value) -> bool:
+    match index.node:
+        case Each(ast.Call(func, [_] | [ast.Constant(0), _])):
+            return last_name(func) == "range"
     return False

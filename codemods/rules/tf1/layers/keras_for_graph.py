@@ -62,7 +62,9 @@ def takers(call: Call) -> list[Call]:
 
 def meets_reference_variable(call: Call) -> bool:
     """The layers of the support code convert their variables first, so they do not count."""
-    for taker in takers(call) if has_v1_behavior(call.node) else []:
+    if not has_v1_behavior(call.node):
+        return False
+    for taker in takers(call):
         names = {piece.title for piece in pieces_of(taker.at(taker.node.func))}
         if taker.calls(*VARIABLE_MAKERS) or names & {"slim_variable", "model_variable"}:
             if constant(taker.argument("use_resource")) is not True:

@@ -8,23 +8,20 @@ import ast
 from collections.abc import Iterator
 
 from codemods.api.carried import Piece, definitions_in, lost_keywords
-from codemods.api.signature import Signature
 from codemods.domain.graphs.graph_mode import programs_of
 from codemods.domain.graphs.support_uses import piece_meant, pieces_near, pieces_of
 from codemods.edits import drop_argument
-from codemods.infer import infer
-from codemods.infer.callers import callers
+from codemods.infer.callees import is_partial
 from codemods.infer.calls import Argument, Call
-from codemods.infer.constants import constant
+from codemods.infer.containers import held_by
 from codemods.infer.models.instances import classes_of
-from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.classes import ancestry
-from codemods.project.names import may_be_imported, meanings, qualified
+from codemods.project.names import may_be_imported, meanings
 from codemods.project.project import Module
 from codemods.project.queries import memoized
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import function_of, module_of, parent, walk
+from codemods.syntax.tree import module_of, parent, walk
 
 rule = Rule("support-gap", __doc__)
 
@@ -33,10 +30,11 @@ NEXT_STEP = "do without it, or add it to tf_legacy.py"
 
 @rule.on_module
 def arguments(module: Module) -> Iterator[Finding]:
-    for node in module.nodes(ast.Call) if pieces_near(module) else []:
-        if is_worth_tracing(node):
-            yield from given_directly(Call(node))
-            yield from given_for_later(Call(node))
+    if not pieces_near(module):
+        return
+    for node in filter(is_worth_tracing, module.nodes(ast.Call)):
+        yield from given_directly(Call(node))
+        yield from given_for_later(Call(node))
 
 
 def is_worth_tracing(call: ast.Call) -> bool:
@@ -69,7 +67,7 @@ def given_for_later(call: Call) -> Iterator[Finding]:
     first = [call.at(argument) for argument in call.node.args[:1]]
     if "arg_scope" in names:
         yield from refused([functions.each() for functions in first], list(keywords_of(call)))
-    elif names & {"slim_repeat", "slim_stack"} or qualified(call.node.func) == "functools.partial":
+    elif names & {"slim_repeat", "slim_stack"} or is_partial(call.node):
         yield from refused([*call.written], list(keywords_of(call)))
     for keyword in call.node.keywords:
         if keyword.arg == "normalizer_params":
@@ -107,33 +105,14 @@ def keywords_of(call: Call) -> Iterator[tuple[str, ast.AST]]:
 
 
 def keys_of(options: Value) -> Iterator[tuple[str, ast.AST]]:
-    """The keys that a dict may have, as far as they can be traced, and where each is written."""
-    for found in infer(options):
-        keys: list[ast.expr] = []
-        match found.node:
-            case ast.Dict():
-                keys += filter(None, found.node.keys)
-            case ast.Call(func=ast.Name("dict"), keywords=keywords):
-                yield from ((keyword.arg, keyword) for keyword in keywords if keyword.arg)
-            case ast.arg():
-                yield from passed_as_kwargs(found.node)
-        for use in uses(found.node) if isinstance(found.node, ast.Dict | ast.Call) else []:
-            match parent(use):
-                case ast.Subscript(slice=key, ctx=ast.Store()):
-                    keys.append(key)
-        yield from ((name, key) for key in keys if isinstance(name := constant(key), str))
-
-
-def passed_as_kwargs(parameter: ast.arg) -> Iterator[tuple[str, ast.AST]]:
-    function = function_of(parameter) or parent(parent(parameter) or parameter)
-    if not isinstance(function, ast.FunctionDef) or function.args.kwarg is not parameter:
+    """The keys that a dict is seen to keep, and where each is written."""
+    held = held_by(options)
+    if held is None:
         return
-    # A key that the function spells out is one that it may take out again.
-    own, spelt = Signature.of(function.args), {c.value for c in walk(function, ast.Constant)}
-    calls = (frame.site.node for frame in callers(function))
-    for keyword in (k for call in calls if isinstance(call, ast.Call) for k in call.keywords):
-        if keyword.arg and not own.names(keyword.arg) and keyword.arg not in spelt:
-            yield keyword.arg, keyword
+    for entry in held.entries:
+        if isinstance(entry.key, str) and not entry.is_taken:
+            above, key = parent(entry.value.node), entry.written_key or entry.value
+            yield entry.key, above if isinstance(above, ast.keyword) else key.node
 
 
 @rule.on_module
@@ -147,8 +126,8 @@ def members(module: Module) -> Iterator[Finding]:
                 yield Finding(base, f"{cause}; derive from ScopedLayer, and write both")
     lost = {name for piece in pieces_near(module) for name in piece.lost_members}
     public = (name for name in module.attribute_names if name in lost and name[0] != "_")
-    for node in (node for name in public for node in module.attributes(name)):
-        for own in filter(None, classes_of(node.value)) if type(node.ctx) is ast.Load else []:
+    for node in (n for name in public for n in module.attributes(name) if type(n.ctx) is ast.Load):
+        for own in filter(None, classes_of(node.value)):
             yield from lacking_member(node, [own] if isinstance(own, str) else ancestry(own))
 
 

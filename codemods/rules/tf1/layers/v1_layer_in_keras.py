@@ -11,7 +11,7 @@ from codemods.api.snapshot import TODAY
 from codemods.domain.graphs.support_uses import is_beside_keras
 from codemods.edits import code, replace
 from codemods.infer.calls import Call
-from codemods.infer.constants import constant
+from codemods.infer.constants import constants
 from codemods.project.references import Reference
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import call_of
@@ -43,7 +43,7 @@ def means_the_same(call: Call, piece: Piece, twin: str) -> bool:
     if not old or not new or call.unpacks or twin.endswith("BatchNormalization"):
         return False
     given = call.arguments.items()
-    if any(key.endswith("_initializer") and constant(value) is None for key, value in given):
+    if any(key.endswith("_initializer") and None in constants(value) for key, value in given):
         return False
     keywords = (keyword.arg or "" for keyword in call.node.keywords)
     is_known = all(new.names(key) or key in ("name", "trainable", "dtype") for key in keywords)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from codemods.domain.data.datasets import dataset_step, results_of_mapped, steps_of
 from codemods.domain.data.shape_rules import Shape
-from codemods.domain.data.shapes import element_parameters, element_shape, shape_of
+from codemods.domain.data.shapes import element_parameters, element_shape, mappings_into, shape_of
 from codemods.domain.graphs.tracing import entries_to, mappings_of
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call, calls_making
@@ -17,7 +17,7 @@ from codemods.project.names import refers_to
 from codemods.project.project import Module, Project
 from codemods.project.references import calls_to
 from codemods.syntax.implied import Each
-from codemods.syntax.tree import call_of, function_of, module_of, parent, statement_of
+from codemods.syntax.tree import call_of, module_of, parent, statement_of
 
 SERIALIZE = "tensorflow.io.serialize_tensor"
 WRITERS = ("tensorflow.io.TFRecordWriter", "tensorflow.data.experimental.TFRecordWriter")
@@ -67,12 +67,13 @@ def _feature_key(payload: Value) -> object:
 def _mapped_from(payload: Value) -> Iterator[Value]:
     """What an earlier `map` returns, where the payload is a parameter of the next one."""
     for parameter in (found.node for found in infer(payload)):
-        function = function_of(parameter) if isinstance(parameter, ast.arg) else None
-        for mapping in mappings_of(function) if function else []:
+        for mapping in mappings_into(parameter):
             given: list[ast.AST] = [*element_parameters(mapping)]
             maps = (found for step, found in steps_of(mapping.receiver or mapping) if step == "map")
             earlier = as_call(next(maps, None))
-            for result in results_of_mapped(earlier) if earlier and parameter in given else []:
+            if earlier is None or parameter not in given:
+                continue
+            for result in results_of_mapped(earlier):
                 yield result.item(given.index(parameter)) if len(given) > 1 else result
 
 
@@ -105,8 +106,8 @@ def _file_names(call: Call) -> set[str | None]:
 def _writes(project: Project) -> Iterator[tuple[Value, set[str | None]]]:
     """What is written to record files, with the names of those files."""
     for write in map(Call, calls_to(project, "tensorflow.io.write_file")):
-        if contents := write.argument("contents"):
-            yield contents, _file_names(write)
+        if written := write.argument("contents"):
+            yield written, _file_names(write)
     for writer in calls_to(project, *WRITERS):
         for member in map(parent, uses(writer)):
             if isinstance(member, ast.Attribute) and member.attr == "write":

@@ -17,7 +17,8 @@ import ast
 from collections.abc import Iterator
 
 from codemods.domain.data.model_inputs import input_shapes
-from codemods.domain.data.rank_needs import Carried, Journey, journey_of
+from codemods.domain.data.rank_needs import ELEMENT, RankNeeds, rank_needs
+from codemods.domain.data.record_writers import pipelines_into, written_shapes
 from codemods.domain.data.shape_rules import (
     UNKNOWN_SIZE,
     Shape,
@@ -36,9 +37,9 @@ from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.project.names import refers_to
 from codemods.rule import Finding, Fix, Note, Rule
-from codemods.rules.data.parse_tensor.writers import pipelines_into, written_shapes
 from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import (
+    call_given,
     call_of,
     enclosing,
     function_of,
@@ -65,7 +66,7 @@ def shapeless(call: Call) -> Iterator[Finding]:
         if entries_to(site):
             payload = parse.argument("serialized", position=0)
             written = written_shapes(payload, pipelines_into(site)) if payload else []
-            yield from judged(site, journey_of(site), written, SHAPED)
+            yield from judged(site, rank_needs(site), written, SHAPED)
 
 
 @rule.on_call("functools.partial")
@@ -74,27 +75,27 @@ def mapped_directly(partial: Call) -> Iterator[Finding]:
     if not partial.node.args or not refers_to(partial.node.args[0], PARSE):
         return
     for use in final_uses(partial.node):
-        taker = as_call(enclosing(use, ast.Call))
+        taker = as_call(call_of(use) or call_given(use))
         if taker and call_of(use):
             yield from shapeless(taker)
         elif taker and taker.method == "map" and taker.receiver:
-            journey = journey_of(taker.node, Carried(in_dataset=True))
-            yield from judged(taker.node, journey, written_shapes(taker, [taker.receiver]), MAPPED)
+            needs = rank_needs(taker.node, (ELEMENT,))
+            yield from judged(taker.node, needs, written_shapes(taker, [taker.receiver]), MAPPED)
 
 
 def judged(
-    site: ast.AST, journey: Journey, written: list[Shape | None], form: str
+    site: ast.AST, needs: RankNeeds, written: list[Shape | None], form: str
 ) -> Iterator[Finding]:
-    needs = [*journey.needs_rank, *(node for node, _ in journey.needs_sizes)]
-    is_advice = not needs and not (journey.is_lost and not era_of(site).is_current)
-    if is_advice and (not journey.models or era_of(site).is_current):
+    readers = [*needs.rank, *(node for node, _ in needs.sizes)]
+    is_advice = not readers and not (needs.has_gap and not era_of(site).is_current)
+    if is_advice and (not needs.models or era_of(site).is_current):
         return
     kind = Note if is_advice else Finding
-    cause = f"{CAUSE}, which {needed_by(needs[0])} needs" if needs else CAUSE
-    shape, doubt = traced_shape(written, journey)
-    if shape is None or not is_enough(shape, site, journey):
+    cause = f"{CAUSE}, which {needed_by(readers[0])} needs" if readers else CAUSE
+    shape, obstacle = traced_shape(written, needs)
+    if shape is None or not is_enough(shape, site, needs):
         step = "wrap it in tf.ensure_shape(..., shape), with the shape of one record"
-        yield kind(site, f"{cause}, and {doubt}; {step}")
+        yield kind(site, f"{cause}, and {obstacle}; {step}")
     else:
         shaped = code(form, site=site, shape=[spelt(size, site) for size in shape])
         fix = Fix(replace(site, shaped), assumes=assumption(shape, written))
@@ -118,9 +119,9 @@ def needed_by(node: ast.AST) -> str:
     return f"{name} ({module_of(node).path.name}:{getattr(shown, 'end_lineno', 1)})"
 
 
-def traced_shape(written: list[Shape | None], journey: Journey) -> tuple[Shape | None, str]:
+def traced_shape(written: list[Shape | None], needs: RankNeeds) -> tuple[Shape | None, str]:
     """The shape of a record, and what to say if that will not do."""
-    taken = list(shapes_taken_by_models(journey))
+    taken = list(shapes_taken_by_models(needs))
     sources = [shape for shape in [common(written), common(taken)] if shape is not None]
     known = {numbers(s) for s in written if s is not None and None not in numbers(s)}
     if len(sources) == 2 and not are_compatible(*sources) and is_adjusted(*sources):
@@ -146,18 +147,18 @@ def is_adjusted(written: Shape, taken: Shape) -> bool:
     return numbers(long)[-1:] == (1,) and are_compatible(short, long[:-1])
 
 
-def shapes_taken_by_models(journey: Journey) -> Iterator[Shape]:
-    for model, held in journey.models:
+def shapes_taken_by_models(needs: RankNeeds) -> Iterator[Shape]:
+    for model, path, state in needs.models:
         inputs = input_shapes(model)
-        shape = inputs.get(held.path, inputs.get(()) if held.path == (0,) else None)
-        if shape is not None and held.batch_axes == 1 and not held.is_reshaped:
-            padded = (UNKNOWN_SIZE,) * max(len(shape) - 1, 1) if held.is_padded else ()
+        shape = inputs.get(path, inputs.get(()) if path == (0,) else None)
+        if shape is not None and state.batch_axes == 1 and not state.is_reshaped:
+            padded = (UNKNOWN_SIZE,) * max(len(shape) - 1, 1) if state.is_padded else ()
             yield (*padded, *shape[len(padded) :])
 
 
-def is_enough(shape: Shape, site: ast.AST, journey: Journey) -> bool:
+def is_enough(shape: Shape, site: ast.AST, needs: RankNeeds) -> bool:
     """Whether the shape has every size that later code reads."""
-    axes = [axis for _, axis in journey.needs_sizes]
+    axes = [axis for _, axis in needs.sizes]
     read = [size for axis in axes for size in (shape if axis is None else shape[axis:][:1])]
     return all(spelt(size, site) != "None" for size in read)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from codemods.domain.graphs.obstacles import Immovable
 from codemods.domain.graphs.tensor_arrays import constructors_of, uses_across_writes
-from codemods.domain.graphs.tracing import entries_to, entry_at, is_traced
+from codemods.domain.graphs.tracing import entries_to, entry_at, is_called_in_graph_block, is_traced
 from codemods.infer import infer
 from codemods.infer.callers import all_callers
 from codemods.infer.calls import Argument, Call, calls_making
@@ -14,14 +14,8 @@ from codemods.infer.solver import sources
 from codemods.infer.values import Value
 from codemods.project.mentions import mentions
 from codemods.project.names import qualified
-from codemods.rules.graphs.outer_tensor_array.blocks import is_called_in_graph_block
 from codemods.syntax.reaching import reads_of
-from codemods.syntax.tree import (
-    function_of,
-    parent,
-    scope_of,
-    walk,
-)
+from codemods.syntax.tree import function_of, parent, scope_of, walk
 
 Holder = ast.Name | ast.Attribute
 USED_OUTSIDE = "it is also used outside the traced function"
@@ -39,6 +33,12 @@ class Route:
     parameters: list[ast.arg] = field(default_factory=list)
     """The function's own comes first. There are none if it reads the holder itself."""
     arguments: list[Argument] = field(default_factory=list)
+
+    @property
+    def reads(self) -> list[tuple[ast.AST, ast.AST]]:
+        """The arguments that name a holder or a parameter, each with that one."""
+        named = (argument for argument in self.arguments if argument.node not in self.makers)
+        return [(read.node, sources(Value(read.node))[0].node) for read in named]
 
     @property
     def uses(self) -> list[ast.expr]:
