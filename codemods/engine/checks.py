@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from codemods.api.aliases import is_class
-from codemods.edits import ChangeList, Edit, Rename, Replace, code
+from codemods.api.aliases import canonical, is_class
+from codemods.edits import ChangeList, Edit, NameArgument, Rename, Replace, code
 from codemods.infer.calls import Call
 from codemods.infer.containers import held_by
 from codemods.infer.indirect import IndirectCall
@@ -19,10 +19,12 @@ from codemods.project.queries import current_query
 from codemods.rule import Finding, Fix, Trigger, Undecided
 from codemods.syntax.tree import call_given, contains, is_implied, parent
 
+SAME_ARGUMENTS = "whatever else is called here takes the same arguments"
+
 
 def findings_of(trigger: Trigger, subject: Any) -> list[Finding]:
     asked = current_query().asked = []
-    found = [_with_valid_fix(finding, subject) for finding in trigger.check(subject)]
+    found = [_with_valid_fix(finding, trigger, subject) for finding in trigger.check(subject)]
     if not found and isinstance(subject, Call) and subject.unpacks:
         found = list(_in_unpacked(trigger, subject))
     if found or not asked or not isinstance(subject, Call | ast.keyword):
@@ -67,12 +69,15 @@ def _undecided(arguments: list[ast.AST]) -> Iterator[Finding]:
             yield Undecided(node, reason.value)
 
 
-def _with_valid_fix(finding: Finding, subject: object) -> Finding:
+def _with_valid_fix(finding: Finding, trigger: Trigger, subject: object) -> Finding:
     fix = finding.fix
     if fix and any(map(_edits_implied_code, fix.edits)):
         return replace(finding, fix=None)
+    if fix and isinstance(subject, IndirectCall):
+        return replace(finding, fix=_for_indirect_call(fix, trigger, subject))
     if fix and isinstance(subject, Call) and not qualified(subject.node.func):
-        return replace(finding, fix=_for_indirect_call(fix, subject))
+        if is_class(subject.name or "") and _replaces_callee(fix, subject):
+            return replace(finding, fix=None)
     return finding
 
 
@@ -81,24 +86,45 @@ def _edits_implied_code(edit: Edit) -> bool:
     return isinstance(edit, Replace) and is_implied(edit.node) and not unpacking_of(edit.node)
 
 
-def _for_indirect_call(fix: Fix, call: Call) -> Fix | None:
-    """Withdraw a fix that was written for `Class(...)` where the call only leads to that class."""
-    if not is_class(call.name or "") and not isinstance(call, IndirectCall):
-        return fix
-    if any(isinstance(e, Replace) and e.node in (call.node, call.node.func) for e in fix.edits):
+def _replaces_callee(fix: Fix, call: Call) -> bool:
+    """Such a fix was written for `name(...)`, and not for a call that only leads to that name."""
+    return any(isinstance(e, Replace) and e.node in (call.node, call.node.func) for e in fix.edits)
+
+
+def _for_indirect_call(fix: Fix, trigger: Trigger, call: IndirectCall) -> Fix | None:
+    """A fix to the call must suit all else that is called there."""
+    if _replaces_callee(fix, call) or any(_moves_presets(fix.edits, p.node) for p in call.partials):
         return None
-    if not isinstance(call, IndirectCall):
-        return fix
-    if call.partial and _moves_presets(fix.edits, call.partial):
+    if _uncovers_preset(fix.edits, call):
         return None
-    adds = any(not isinstance(e, Rename | ChangeList) or getattr(e, "added", ()) for e in fix.edits)
-    return _as_presets(fix, call) if adds and call.has_other_callees else fix
+    if all(name and _needs_too(fix, trigger, call, name) for name in call.other_callees):
+        return fix
+    if any(not isinstance(e, Rename | ChangeList) or getattr(e, "added", ()) for e in fix.edits):
+        return _as_presets(fix, call)
+    return Fix(*fix.edits, assumes=" and ".join(filter(None, [fix.assumes, SAME_ARGUMENTS])))
+
+
+def _needs_too(fix: Fix, trigger: Trigger, call: IndirectCall, callee: str) -> bool:
+    is_named = canonical(callee) in map(canonical, trigger.keys)
+    if not is_named and (trigger.keys or (trigger.when and not trigger.when(callee))):
+        return False
+    other = IndirectCall(call.node, callee, call.source, tuple(p.node for p in call.partials))
+    edits = [edit for found in trigger.check(other) if found.fix for edit in found.fix.edits]
+    return all(edit in edits for edit in fix.edits)
 
 
 def _moves_presets(edits: Sequence[Edit], partial: ast.Call) -> bool:
     """What a `partial` holds also serves its other calls, so it cannot move to this one."""
     places = (e.owner if isinstance(e, ChangeList) else getattr(e, "node", None) for e in edits)
-    return len({place is not None and contains(partial, place) for place in places}) > 1
+    inside = {place is not None and contains(partial, place) for place in places}
+    return len(inside) > 1 or (True in inside and any(isinstance(e, NameArgument) for e in edits))
+
+
+def _uncovers_preset(edits: Sequence[Edit], call: IndirectCall) -> bool:
+    """Once a call no longer gives a keyword, the one that a `partial` holds takes effect."""
+    ahead = {keyword.arg for partial in call.partials for keyword in partial.keywords}
+    own = (edit for edit in edits if isinstance(edit, ChangeList) and edit.owner is call.node)
+    return any(getattr(node, "arg", "") in ahead for edit in own for node in edit.dropped)
 
 
 def _as_presets(fix: Fix, call: IndirectCall) -> Fix | None:

@@ -20,7 +20,7 @@ from codemods.infer.models.instances import DATASET, METRIC, MODEL, OPTIMIZER
 from codemods.infer.options import spread
 from codemods.project.classes import derives_from
 from codemods.project.guards import is_bypassed
-from codemods.project.names import meanings, qualified
+from codemods.project.names import is_choice, meanings, qualified
 from codemods.project.project import Module
 from codemods.project.queries import query
 from codemods.project.references import references
@@ -110,7 +110,7 @@ def _with_options(keywords: list[ast.keyword]) -> list[ast.keyword]:
 
 def _library_calls(module: Module) -> Iterator[Call]:
     for reference in references(module):
-        if node := call_of(reference.node):
+        if (node := call_of(reference.node)) and not is_choice(reference.node):
             yield Call(node, name=reference.name)
         else:
             yield from indirect_calls(reference)

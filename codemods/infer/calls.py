@@ -3,6 +3,7 @@
 import ast
 from copy import copy
 from functools import cached_property
+from itertools import takewhile
 
 from codemods.api.aliases import canonical, is_class, symbols
 from codemods.api.signature import Signature
@@ -144,6 +145,12 @@ class Call(Value):
         if found is None and self.unpacks:
             current_query().asked += self.hiding
         return found
+
+    @property
+    def placed(self) -> list[Argument]:
+        """The positional arguments, as far as their positions are known."""
+        known = takewhile(lambda node: not isinstance(node, ast.Starred), self.positional)
+        return [Argument(self, node) for node in known]
 
     @property
     def written(self) -> list[Argument]:

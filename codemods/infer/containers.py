@@ -3,11 +3,12 @@
 import ast
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import NamedTuple, cast
 
 from codemods.infer.callees import is_partial
 from codemods.infer.changes import changes_to
-from codemods.infer.keys import ANY, Key, key_of
+from codemods.infer.keys import ANY, Key, key_of, keys_of
 from codemods.infer.models.python import DISPLAYS, result_of
 from codemods.infer.records import record_fields
 from codemods.infer.solver import bounded, infer
@@ -103,7 +104,7 @@ def with_changes(held: Contents, origin: Value) -> Contents:
     # What is appended lies behind the first items only while nothing moves those.
     for node in sorted(changes.added, key=lambda node: isinstance(node, ast.Set | Without)):
         if isinstance(node, Without):
-            held = _without(held, key_of(origin.at(node.value)))
+            held = reduce(_without, keys_of(origin.at(node.value)), held)
         elif added := made(origin.at(node)):
             held = _extended(held, added)
     return replace(held, gap=held.gap or changes.gap)

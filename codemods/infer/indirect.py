@@ -1,86 +1,158 @@
-"""Calls that reach one of Keras's classes by way of a variable, a table or a `partial`."""
+"""Calls that reach a library's function or class by a variable, a table, `getattr` or `partial`."""
 
 import ast
 from collections.abc import Iterator
 from functools import cached_property
 
-from codemods.api.aliases import KERAS, canonical, is_class, plain
+from codemods.api.aliases import canonical, is_class, is_keras, is_module, plain, symbols
+from codemods.infer.callees import is_partial
 from codemods.infer.calls import Argument, Call
-from codemods.infer.constants import UNKNOWN, constant
-from codemods.infer.solver import infer
+from codemods.infer.constants import UNKNOWN, constant, constants
+from codemods.infer.models.python import builtin
+from codemods.infer.solver import infer, search
 from codemods.infer.uses import uses
-from codemods.project.names import qualified
+from codemods.infer.values import Unknown, Value
+from codemods.project.names import is_choice, qualified
 from codemods.project.references import Reference
-from codemods.syntax.tree import call_of, dotted, module_of, parent
+from codemods.syntax.tree import call_given, call_of, module_of, parent
 
+MAX_PARTIALS = 3
 ANY_OF = {"keras.optimizers": "Adam"}
 """The class that stands for all of a module's, where `getattr` picks one at run time."""
 
 
 class IndirectCall(Call):
-    """Its arguments include those that a `partial` gave ahead of it."""
+    """Its arguments include those that any `partials` gave ahead of it, the innermost first."""
 
     def __init__(
-        self, node: ast.Call, name: str, source: ast.expr, partial: ast.Call | None = None
+        self, node: ast.Call, name: str, source: ast.expr, partials: tuple[ast.Call, ...] = ()
     ) -> None:
         super().__init__(node, name=name)
-        self.source, self.partial = source, partial
+        self.source, self.partials = source, [Call(made, name=name) for made in partials]
 
     @cached_property
     def arguments(self) -> dict[str, Argument]:
-        if self.partial is None:
-            return super().arguments
-        ahead = Call(self.partial, name=self.name).bind(self.partial.args[1:])
-        return ahead | self.bind(self.positional, skip=len(self.partial.args) - 1)
+        found: dict[str, Argument] = {}
+        taken = 0
+        for partial in self.partials:
+            found |= partial.bind(partial.positional[1:], skip=taken)
+            taken += len(partial.positional) - 1
+        return found | self.bind(self.positional, skip=taken)
+
+    def argument(self, *names: str, position: int | None = None) -> Argument | None:
+        given = super().argument(*names)
+        return given or (None if position is None else next(iter(self.placed[position:]), None))
+
+    @property
+    def placed(self) -> list[Argument]:
+        found: list[Argument] = []
+        for partial in self.partials:
+            found += partial.placed[1:]
+            if len(partial.placed) < len(partial.positional):
+                return found
+        return found + super().placed
 
     @property
     def written(self) -> list[Argument]:
-        ahead = Call(self.partial, name=self.name).written[1:] if self.partial else []
-        return [*ahead, *super().written]
+        return [*(a for partial in self.partials for a in partial.written[1:]), *super().written]
 
-    @property
-    def unpacks(self) -> bool:
-        return super().unpacks or bool(self.partial and Call(self.partial).unpacks)
+    @cached_property
+    def hiding(self) -> list[ast.expr]:
+        return [node for call in [*self.partials, Call(self.node)] for node in call.hiding]
 
-    @property
-    def has_other_callees(self) -> bool:
-        is_picked = isinstance(self.source, ast.Call) and constant(self.source.args[1]) is UNKNOWN
-        stands_for_all = self.calls(*(f"{module}.{name}" for module, name in ANY_OF.items()))
-        return (is_picked and not stands_for_all) or len(infer(self.node.func)) > 1
+    @cached_property
+    def other_callees(self) -> set[str | None]:
+        names = callee_names(Value(self.node.func))
+        return {name for name in names if not name or canonical(name) != canonical(self.name or "")}
 
 
 def indirect_calls(reference: Reference) -> Iterator[IndirectCall]:
     """The later calls to what is named here, as in `{"adam": Adam}[name](lr=0.1)`."""
-    node, above = reference.node, parent(reference.node)
-    if isinstance(node, ast.alias) or isinstance(above, ast.ClassDef):
+    node = reference.node
+    if isinstance(node, ast.alias) or isinstance(parent(node), ast.ClassDef):
         return
-    if not KERAS.match(canonical(reference.name)):
-        return
-    if isinstance(above, ast.Call) and dotted(above.func) == "getattr" and len(above.args) > 1:
-        for name in _picked(reference.name, above.args[1]):
-            yield from _calls_to(above, name)
-    elif is_class(reference.name) or ".regularizers." in reference.name:
-        yield from _calls_to(node, reference.name)
+    if not is_choice(node):
+        yield from _calls_through(node, reference.name)
 
 
-def _picked(module: str, member: ast.expr) -> list[str]:
-    """The members that `getattr` may pick. An unknown one may be any that the file spells."""
-    names = [constant(found) for found in infer(member)]
-    if UNKNOWN in names and plain(module) in ANY_OF:
-        names.append(ANY_OF[plain(module)])
-    elif UNKNOWN in names:
-        words = (c.value for c in module_of(member).nodes(ast.Constant) if type(c.value) is str)
-        names += [name for word in words for name in (word, word.upper())]
-    members = dict.fromkeys(f"{module}.{name}" for name in names if str(name).isidentifier())
-    return [name for name in members if is_class(name)]
+def callee_names(callee: Value) -> list[str | None]:
+    """All that a call may run: a library's object by its name, and anything else as None."""
+    return [name for origin in search(callee, _wrapped) for name in _names(origin)]
 
 
-def _calls_to(source: ast.expr, name: str) -> Iterator[IndirectCall]:
-    for use in uses(source):
-        taker = parent(use)
-        if (call := call_of(use)) and not qualified(use):
-            yield IndirectCall(call, name, source)
-        elif isinstance(taker, ast.Call) and qualified(taker.func) == "functools.partial":
-            if taker.args[0] is use:
-                later = filter(None, map(call_of, uses(taker)))
-                yield from (IndirectCall(call, name, source, taker) for call in later)
+def _picked_by(call: ast.AST) -> list[str]:
+    """The library's objects that `getattr(module, name)` is seen to give."""
+    match call:
+        case ast.Call(func, [module, member, *_]) if builtin(func) == "getattr":
+            owners = filter(None, (qualified(origin.node) for origin in infer(module)))
+            return [name for owner in owners for name in _members(owner, member)]
+    return []
+
+
+def _members(module: str, member: ast.expr) -> list[str]:
+    """An unknown name may be that of any of Keras's classes that the file spells."""
+    names = [f"{module}.{name}" for name in constants(member) if str(name).isidentifier()]
+    if _is_listed(member) or not is_keras(module):
+        return names
+    if plain(module) in ANY_OF:
+        return [*names, f"{module}.{ANY_OF[plain(module)]}"]
+    words = filter(str.isidentifier, module_of(member).strings)
+    spelt = (f"{module}.{name}" for word in words for name in (word, word.upper()))
+    return list(dict.fromkeys([*names, *filter(is_class, spelt)]))
+
+
+def _is_listed(member: ast.expr) -> bool:
+    return infer(member).must(lambda origin: constant(origin) is not UNKNOWN)
+
+
+def _calls_through(source: ast.expr, name: str) -> Iterator[IndirectCall]:
+    if is_module(name):
+        for member, inner in members_read(source, name):
+            yield from _calls_through(member, inner)
+    elif any(symbol.kind in ("class", "function") for symbol in symbols(name)):
+        for call, partials in _calls_to(source, ()):
+            yield IndirectCall(call, name, source, partials)
+
+
+def members_read(module: ast.expr, name: str) -> Iterator[tuple[ast.expr, str]]:
+    """What is taken from a module by `getattr`, or after it has been handed on."""
+    for use in uses(module):
+        above = parent(use)
+        if isinstance(above, ast.Attribute) and not qualified(above):
+            yield above, f"{name}.{above.attr}"
+        elif isinstance(above, ast.Call) and above.args[:1] == [use]:
+            yield from ((above, picked) for picked in _picked_by(above))
+
+
+def _calls_to(
+    callee: ast.expr, partials: tuple[ast.Call, ...]
+) -> Iterator[tuple[ast.Call, tuple[ast.Call, ...]]]:
+    for use in uses(callee):
+        taker = call_given(use)
+        if (call := call_of(use)) and (not qualified(use) or is_choice(use)):
+            yield call, partials
+        elif taker and is_partial(taker) and taker.args[0] is use:
+            if taker not in partials and len(partials) < MAX_PARTIALS:
+                yield from _calls_to(taker, (*partials, taker))
+
+
+def _wrapped(origin: Value) -> list[Value]:
+    node = origin.node
+    return [origin.at(node.args[0])] if isinstance(node, ast.Call) and is_partial(node) else []
+
+
+def _names(callee: Value) -> list[str | None]:
+    match node := callee.node:
+        case _ if isinstance(callee, Unknown):
+            return [None]
+        case ast.Constant():
+            return []
+        case ast.Call() if is_partial(node):
+            return []
+        case ast.Call(args=[_, member, *_]) if picked := _picked_by(node):
+            stands_for_all = plain(picked[0]).rpartition(".")[0] in ANY_OF
+            return [*picked] if _is_listed(member) or stands_for_all else [*picked, None]
+        case ast.Attribute(owner, attr) if not qualified(node):
+            modules = (qualified(origin.node) for origin in infer(callee.at(owner)))
+            return [module and f"{module}.{attr}" for module in modules]
+    return [qualified(node)]

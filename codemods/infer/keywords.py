@@ -2,17 +2,18 @@
 
 import ast
 
-from codemods.api.aliases import is_class, symbols
-from codemods.api.moves import keyword_changes
-from codemods.api.signature import Signature
+from codemods.api.aliases import is_class, is_tensorflow, symbols
+from codemods.api.moves import current_name, keyword_changes, rejects_keyword
 from codemods.api.snapshot import LEGACY
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Argument, Call
-from codemods.infer.constants import UNKNOWN, constant
-from codemods.infer.solver import infer
+from codemods.infer.constants import constant
+from codemods.infer.containers import contents
+from codemods.infer.indirect import IndirectCall
 from codemods.infer.uses import uses
+from codemods.infer.values import Frame, Value
 from codemods.project.classes import library_bases, own_ancestry, own_method
-from codemods.project.names import qualified
+from codemods.project.names import is_choice, qualified
 from codemods.syntax.tree import call_given, call_of, last_name, parent, walk
 
 
@@ -25,14 +26,33 @@ def keyword_today(argument: Argument) -> str | None:
     return "" if _is_switched_off(argument) else None
 
 
+def refused_arguments(call: Call) -> list[Argument]:
+    """The keyword arguments that today's function does not take."""
+    if call.name is None or not (call.node.keywords or isinstance(call, IndirectCall)):
+        return []
+    today = current_name(call.name)
+    return [a for a in call.written if a.keyword and rejects_keyword(today, a.keyword)]
+
+
+def only_given_ahead(partial: Call) -> Call | None:
+    """A `partial` as a call to what it wraps, where a library, if anything, makes the real call."""
+    wrapped = partial.node.args[0] if partial.node.args else None
+    name = qualified(wrapped) if wrapped and not is_choice(wrapped) else None
+    if name is None or not is_tensorflow(name) or any(map(call_of, uses(partial.node))):
+        return None
+    return Call(partial.node, name=name)
+
+
 def _is_switched_off(argument: Argument) -> bool:
-    """Whether the argument is None or False, as it was by default in every era."""
+    """Whether the argument is always None or False, as it was by default in every era."""
+    name = argument.keyword or ""
     signatures = [s.signature for s in symbols(argument.call.name or "", LEGACY) if s.signature]
-    defaults = [s.defaults.get(argument.keyword or "") for s in signatures]
-    known = {default and ast.unparse(default) for default in defaults} - {None}
-    is_named = any(signature.names(argument.keyword or "") for signature in signatures)
-    given = repr(constant(argument))
-    return is_named and given in ("None", "False") and known <= {given}
+    if not any(signature.names(name) for signature in signatures):
+        return False
+    given = constant(argument)
+    defaults = filter(None, (signature.defaults.get(name) for signature in signatures))
+    is_default = all(isinstance(d, ast.Constant) and d.value is given for d in defaults)
+    return is_default and (given is None or given is False)
 
 
 def received(keyword: ast.keyword) -> Argument | None:
@@ -44,20 +64,19 @@ def received(keyword: ast.keyword) -> Argument | None:
     if cls := project_class(call):
         methods = filter(None, (own_method(owner, "__init__") for owner in own_ancestry(cls)))
         bases = list(filter(is_class, library_bases(cls)))
-        if not bases or not all(_hands_on(method, keyword.arg or "") for method in methods):
+        if not bases or not all(_hands_on(method, node, keyword.arg) for method in methods):
             return None
         call = Call(node, name=bases[0])
     return Argument(call, keyword) if call.name else None
 
 
-def _hands_on(method: ast.FunctionDef, name: str) -> bool:
+def _hands_on(method: ast.FunctionDef, call: ast.Call, name: str | None) -> bool:
     rest = method.args.kwarg
-    if rest is None or Signature.of(method.args).names(name):
-        return False
-    if any(literal.value == name for literal in walk(method, ast.Constant)):
-        return False
-    given = uses(rest)
-    return any(map(_reaches_library, given)) and not any(_takes_out(use, name) for use in given)
+    if rest is None or any(literal.value == name for literal in walk(method, ast.Constant)):
+        return False  # A method that spells the name sees to it itself.
+    held = contents(Value(rest, Frame(method, (Value(call),), Value(call), depth=1)))
+    is_left = held and any(entry.key == name and not entry.is_taken for entry in held.entries)
+    return bool(is_left) and any(map(_reaches_library, uses(rest)))
 
 
 def _reaches_library(options: ast.expr) -> bool:
@@ -66,15 +85,3 @@ def _reaches_library(options: ast.expr) -> bool:
     if not (call and isinstance(spread, ast.keyword) and spread.arg is None):
         return False
     return last_name(call.func) == "__init__" or is_class(qualified(call.func) or "")
-
-
-def _takes_out(options: ast.expr, name: str) -> bool:
-    """Whether this use of a dict may remove the key."""
-    match above := parent(options):
-        case ast.Attribute(attr="pop") if (call := call_of(above)) and call.args:
-            keys = infer(call.args[0])
-        case ast.Subscript(slice=key, ctx=ast.Del()):
-            keys = infer(key)
-        case _:
-            return isinstance(above, ast.Attribute) and above.attr in ("clear", "popitem")
-    return any(constant(key) in (name, UNKNOWN) for key in keys)

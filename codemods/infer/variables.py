@@ -8,7 +8,7 @@ from codemods.infer.solver import infer, step
 from codemods.infer.values import Reason, Unknown, Value, yielded
 from codemods.project.classes import is_decorated, is_enum_member
 from codemods.project.members import outside_stores
-from codemods.project.names import External, may_be_imported, meanings
+from codemods.project.names import External, is_choice, may_be_imported, meanings
 from codemods.syntax.assignments import assigned
 from codemods.syntax.implied import Outside, method_call
 from codemods.syntax.reaching import definitions
@@ -23,7 +23,7 @@ def variable(value: Value, node: ast.Name) -> list[Value]:
     if bindings and not may_be_imported(node):
         return bound_to(value, bindings)
     found = meanings(node)
-    if found and all(type(meaning) is External for meaning in found):
+    if found and all(type(meaning) is External for meaning in found) and not is_choice(node):
         return [value]
     if not bindings or any(type(binding) is ast.alias for binding in bindings):
         bindings = [meaning for meaning in found if isinstance(meaning, ast.AST)]

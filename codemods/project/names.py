@@ -51,6 +51,15 @@ def refers_to(node: ast.AST, *names: str) -> bool:
     return any(canonical(e.name) in map(canonical, names) for e in externals(node))
 
 
+def is_choice(node: ast.AST) -> bool:
+    """Whether this is a variable that is set to one library object here, and another there."""
+    if not isinstance(node, ast.Name) or len(meanings(node)) < 2:
+        return False
+    distinct = {canonical(m.name) if isinstance(m, External) else m for m in meanings(node)}
+    bindings = definitions(node)
+    return len(distinct) > 1 and {type(binding) for binding in bindings} == {ast.Name}
+
+
 def externals(node: ast.AST) -> list[External]:
     """There are several where a name is imported in more than one way, as in a fallback."""
     found = _imported_meanings(node)

@@ -7,12 +7,12 @@ also where the keywords come from a dict that can be traced.
 import ast
 from collections.abc import Iterator
 
-from codemods.api.aliases import is_tensorflow
+from codemods.api.aliases import is_tensorflow, symbols
 from codemods.api.moves import current_name, keyword_advice, keyword_changes, rejects_keyword
+from codemods.api.snapshot import LEGACY
 from codemods.infer import infer
 from codemods.infer.calls import Argument, Call
-from codemods.infer.indirect import IndirectCall
-from codemods.infer.keywords import keyword_today, received
+from codemods.infer.keywords import keyword_today, only_given_ahead, received, refused_arguments
 from codemods.infer.models.instances import LAYER
 from codemods.rule import Finding, Rule
 
@@ -22,21 +22,24 @@ rule = Rule("missing-keyword", __doc__, generic=True)
 @rule.on_call(when=is_tensorflow)
 @rule.on_method()
 def missing(call: Call) -> Iterator[Finding]:
-    if call.name is None or not (call.node.keywords or isinstance(call, IndirectCall)):
-        return
-    today = current_name(call.name)
-    for argument in call.written:
-        keyword = argument.keyword
-        if keyword and rejects_keyword(today, keyword) and keyword_today(argument) is None:
-            if not is_for_another_callee(call, keyword):
-                yield refused(argument, keyword, today)
+    for argument in refused_arguments(call):
+        keyword = argument.keyword or ""
+        if keyword_today(argument) is None and not is_for_another_callee(call, keyword):
+            yield refused(argument, keyword, current_name(call.name or ""))
+
+
+@rule.on_call("functools.partial")
+def preset(partial: Call) -> Iterator[Finding]:
+    if call := only_given_ahead(partial):
+        yield from missing(call)
 
 
 def is_for_another_callee(call: Call, keyword: str) -> bool:
-    """Of the classes that a table offers, each is given only the options that it always took."""
-    was_taken = call.signature is None or call.signature.names(keyword)
-    is_option = all(written.arg != keyword for written in call.node.keywords)
-    return is_option and not was_taken and len(infer(call.at(call.node.func))) > 1
+    """Of the callees that a table offers, each is given only the options that it always took."""
+    old = [s.signature for s in symbols(call.name or "", LEGACY) if s.signature]
+    is_written = any(written.arg == keyword for written in call.node.keywords)
+    was_taken = not old or any(s.names(keyword) or (is_written and s.takes_kwargs) for s in old)
+    return not was_taken and infer(call.at(call.node.func)).only is None
 
 
 @rule.on_keyword(when=lambda name: name in keyword_advice(LAYER))

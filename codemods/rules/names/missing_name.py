@@ -11,6 +11,7 @@ from functools import cache
 from codemods.api.aliases import is_class, is_module, is_tensorflow, lineage, plain, symbols
 from codemods.api.moves import advice, lost_members, rows, successor
 from codemods.api.snapshot import LEGACY, TODAY
+from codemods.domain.graphs.compat_v1 import is_searched_for_v1
 from codemods.domain.graphs.relocation import (
     import_target,
     is_caused_elsewhere,
@@ -20,6 +21,7 @@ from codemods.domain.graphs.relocation import (
 )
 from codemods.edits import delete
 from codemods.infer import infer
+from codemods.infer.indirect import members_read
 from codemods.infer.models.instances import (
     DATASET,
     MODEL,
@@ -29,13 +31,14 @@ from codemods.infer.models.instances import (
 )
 from codemods.infer.values import Value
 from codemods.project.classes import library_bases
+from codemods.project.era import era_of
 from codemods.project.names import qualified
 from codemods.project.project import Module
 from codemods.project.queries import memoized
 from codemods.project.references import Reference
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.reaching import reads_of
-from codemods.syntax.tree import module_of, parent, scope_of
+from codemods.syntax.tree import call_of, module_of, parent, scope_of
 
 rule = Rule("missing-name", __doc__, generic=True)
 
@@ -51,7 +54,7 @@ def missing(reference: Reference) -> Iterator[Finding]:
         return
     if import_target(node) if isinstance(node, ast.alias) else successor(name):
         return
-    if is_added_by_project(reference):
+    if is_added_by_project(reference.missing or "", node):
         return
     cause, uses = f"{name} {GONE if reference.missing else OTHER_KERAS}", mentions_of(reference)
     if not uses and (idle := idle_binding(reference)):
@@ -61,10 +64,34 @@ def missing(reference: Reference) -> Iterator[Finding]:
         yield Finding(node, f"{cause}; {advice(name) or NO_ADVICE}", unless_covered=uses)
 
 
-def is_added_by_project(reference: Reference) -> bool:
+@rule.on_reference(when=is_module)
+def taken_from_a_module(reference: Reference) -> Iterator[Finding]:
+    """As in `getattr(layers, kind)`, or in `backend.name` where `backend` is a parameter."""
+    module = reference.node
+    if isinstance(module, ast.alias) or reference.missing:
+        return
+    if era_of(module).is_tf1 and is_searched_for_v1(reference):
+        return  # The whole module moves to `compat.v1`.
+    for node, name in members_read(module, reference.name):
+        is_gone = not TODAY.has(name) and any(symbols(name, LEGACY))
+        if is_gone and not has_way_round(node) and not is_added_by_project(name, node):
+            step = f"use {new}" if (new := successor(name)) else advice(name) or NO_ADVICE
+            yield Finding(node, f"{name} {GONE}; {step}")
+
+
+def has_way_round(lookup: ast.expr) -> bool:
+    """Whether `getattr` has a default, or the code asks `hasattr` first."""
+    if not isinstance(lookup, ast.Call):
+        return isinstance(getattr(lookup, "ctx", None), ast.Store)
+    tests = filter(None, map(call_of, module_of(lookup).reads("hasattr")))
+    given = list(map(ast.dump, lookup.args))
+    return len(given) > 2 or any(list(map(ast.dump, test.args)) == given for test in tests)
+
+
+def is_added_by_project(missing: str, place: ast.AST) -> bool:
     """As `tf.GraphKeys.INPUTS = "inputs"` adds a name."""
-    owner, _, name = plain(reference.missing or "").rpartition(".")
-    home = module_of(reference.node)
+    owner, _, name = plain(missing).rpartition(".")
+    home = module_of(place)
     near = home.project.mentioning(name, near=home) if name else []
     stores = (a for module in near for a in module.attributes(name) if type(a.ctx) is ast.Store)
     return any(plain(qualified(store.value) or "") == owner for store in stores)

@@ -7,10 +7,9 @@ removed option that the call only switches off, such as `time_major=False`.
 from collections.abc import Iterator
 
 from codemods.api.aliases import is_tensorflow
-from codemods.api.moves import current_name, rejects_keyword
 from codemods.edits import drop_argument, name_argument
 from codemods.infer.calls import Call
-from codemods.infer.keywords import keyword_today
+from codemods.infer.keywords import keyword_today, only_given_ahead, refused_arguments
 from codemods.infer.placement import is_pure
 from codemods.rule import Finding, Fix, Rule
 
@@ -22,16 +21,17 @@ NO_EFFECT = "working out the dropped argument has no side effect"
 @rule.on_call(when=is_tensorflow)
 @rule.on_method()
 def renamed(call: Call) -> Iterator[Finding]:
-    if not call.node.keywords or call.name is None:
-        return
-    function, today = call.name.rpartition(".")[2], current_name(call.name)
-    for argument in call.written:
-        at, old = argument.written, argument.keyword
-        if old is None or not rejects_keyword(today, old):
-            continue
+    for argument in refused_arguments(call):
+        at, old, function = argument.written, argument.keyword, (call.name or "").split(".")[-1]
         if new := keyword_today(argument):
             fix = Fix(name_argument(argument, new))
             yield Finding(at, f"{function} no longer takes {old}; pass {new}", fix)
         elif new is not None:
             fix = Fix(drop_argument(argument), assumes=None if is_pure(argument) else NO_EFFECT)
             yield Finding(at, f"{function} no longer takes {old}; remove it", fix)
+
+
+@rule.on_call("functools.partial")
+def preset(partial: Call) -> Iterator[Finding]:
+    if call := only_given_ahead(partial):
+        yield from renamed(call)

@@ -16,8 +16,8 @@ from codemods.api.snapshot import TODAY
 from codemods.domain.keras.standalone import is_standalone
 from codemods.edits import drop_argument, name_argument
 from codemods.infer.calls import Call
-from codemods.infer.constants import constant
 from codemods.infer.models.instances import classes_of, is_instance
+from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.project.classes import find_method
 from codemods.project.era import Version, era_of, version
 from codemods.project.names import qualified
@@ -34,7 +34,7 @@ WITH_OWN_RULES = ("keras.losses.Loss", "keras.metrics.Metric", "keras.Model")
 @rule.on_call(when=lambda name: CHECKED.match(canonical(name)))
 @rule.on_method("keras.layers.Layer.call", "keras.layers.Discretization.adapt")
 def moved(call: Call) -> Iterator[Finding]:
-    if not call.node.args or not call.name:
+    if not call.placed or not call.name:
         return
     today = next((s.signature for s in symbols(current_name(call.name), [TODAY])), None)
     era, old = era_of(call.node), call.signature
@@ -44,12 +44,10 @@ def moved(call: Call) -> Iterator[Finding]:
         series, order = early
         if era.keras and era.keras < series:
             old = replace(old, positional=order)
-        elif era.keras == series or first_shift(call.name, old, today) < len(call.node.args):
+        elif era.keras == series or first_shift(call.name, old, today) < len(call.placed):
             yield _in_doubt(call, order, old.positional)
             return
-    written = {argument.node: argument for argument in call.written}
-    bound = old.bind(ast.Call(call.node.func, call.node.args, []))
-    given = [(name, written[node]) for name, node in bound.items()]
+    given = list(zip(old.positional, call.placed, strict=False))
     first = first_shift(call.name, old, today)
     if first >= len(given) or not (era.is_legacy or len(given) > len(today.positional)):
         return
@@ -57,7 +55,7 @@ def moved(call: Call) -> Iterator[Finding]:
     if dotted(argument.node) == "self" and call.calls("keras.layers.Layer"):
         return
     now = today.positional[first] if first < len(today.positional) else "nothing"
-    is_plain = len(given) == len(call.node.args)
+    is_plain = [later.node for _, later in given] == call.node.args
     fix = Fix(*(name_argument(later, keyword) for keyword, later in given[first:]))
     message = f"this position was {name} and is now {now}; pass {name} by keyword"
     yield Finding(argument, message, fix if is_plain else None, silent=now != "nothing")
@@ -71,18 +69,16 @@ def early_order(call: Call, later: Signature) -> tuple[Version, tuple[str, ...]]
     series, order = version(row[0]), tuple(row[1].split())
     if (era_of(call.node).keras or series) > series:
         return None
-    for node, early, late in zip(call.node.args, order, later.positional, strict=False):
+    for node, early, late in zip(call.placed, order, later.positional, strict=False):
         if early != late:
             # A string can only be for the later parameter, such as `color_mode`.
-            is_late = late in ("color_mode", "data_format") and isinstance(constant(node), str)
+            is_late = late in ("color_mode", "data_format") and must_be(node, Kind.TEXT)
             return None if is_late else (series, order)
     return None
 
 
 def _in_doubt(call: Call, early: tuple[str, ...], late: tuple[str, ...]) -> Finding:
-    node, first, then = next(
-        t for t in zip(call.node.args, early, late, strict=False) if t[1] != t[2]
-    )
+    node, first, then = next(t for t in zip(call.placed, early, late, strict=False) if t[1] != t[2])
     cause = f"this position was {first} in early releases of Keras 2, and {then} in later ones"
     return Finding(node, f"{cause}; pass the arguments by keyword", silent=True)
 
@@ -113,9 +109,10 @@ def ignored_by_model(call: Call) -> Iterator[Finding]:
     if call.method != "__init__" or len(call.node.args) != 1 or qualified(call.node.func):
         return
     given = call.written[0]
-    if dotted(given.node) == "self" or isinstance(constant(given), str):
+    if dotted(given.node) == "self" or may_be(given, Kind.TEXT):
         message = "this position was ignored, and now raises; remove the argument"
-        yield Finding(given, message, Fix(drop_argument(given)))
+        is_ignored = dotted(given.node) == "self" or must_be(given, Kind.TEXT)
+        yield Finding(given, message, Fix(drop_argument(given)) if is_ignored else None)
 
 
 def first_shift(callee: str, old: Signature, today: Signature) -> int:
