@@ -21,6 +21,18 @@ ANY_OF = {"keras.optimizers": "Adam"}
 """The class that stands for all of a module's, where `getattr` picks one at run time."""
 
 
+class Partial(Call):
+    """A call to `functools.partial`, as one to the function that it wraps."""
+
+    @cached_property
+    def positional(self) -> list[ast.expr]:
+        return self.node.args[1:]
+
+    @property
+    def written(self) -> list[Argument]:
+        return super().written[1:]
+
+
 class IndirectCall(Call):
     """Its arguments include those that any `partials` gave ahead of it, the innermost first."""
 
@@ -28,15 +40,15 @@ class IndirectCall(Call):
         self, node: ast.Call, name: str, source: ast.expr, partials: tuple[ast.Call, ...] = ()
     ) -> None:
         super().__init__(node, name=name)
-        self.source, self.partials = source, [Call(made, name=name) for made in partials]
+        self.source, self.partials = source, [Partial(made, name=name) for made in partials]
 
     @cached_property
     def arguments(self) -> dict[str, Argument]:
         found: dict[str, Argument] = {}
         taken = 0
         for partial in self.partials:
-            found |= partial.bind(partial.positional[1:], skip=taken)
-            taken += len(partial.positional) - 1
+            found |= partial.bind(partial.positional, skip=taken)
+            taken += len(partial.positional)
         return found | self.bind(self.positional, skip=taken)
 
     def argument(self, *names: str, position: int | None = None) -> Argument | None:
@@ -47,14 +59,14 @@ class IndirectCall(Call):
     def placed(self) -> list[Argument]:
         found: list[Argument] = []
         for partial in self.partials:
-            found += partial.placed[1:]
+            found += partial.placed
             if len(partial.placed) < len(partial.positional):
                 return found
         return found + super().placed
 
     @property
     def written(self) -> list[Argument]:
-        return [*(a for partial in self.partials for a in partial.written[1:]), *super().written]
+        return [*(a for partial in self.partials for a in partial.written), *super().written]
 
     @cached_property
     def hiding(self) -> list[ast.expr]:

@@ -9,7 +9,7 @@ from codemods.infer.callees import project_class
 from codemods.infer.calls import Argument, Call
 from codemods.infer.constants import constant
 from codemods.infer.containers import contents
-from codemods.infer.indirect import IndirectCall
+from codemods.infer.indirect import IndirectCall, Partial
 from codemods.infer.uses import uses
 from codemods.infer.values import Frame, Value
 from codemods.project.classes import library_bases, own_ancestry, own_method
@@ -40,7 +40,7 @@ def only_given_ahead(partial: Call) -> Call | None:
     name = qualified(wrapped) if wrapped and not is_choice(wrapped) else None
     if name is None or not is_tensorflow(name) or any(map(call_of, uses(partial.node))):
         return None
-    return Call(partial.node, name=name)
+    return Partial(partial.node, name=name)
 
 
 def _is_switched_off(argument: Argument) -> bool:

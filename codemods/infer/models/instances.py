@@ -47,6 +47,13 @@ def is_instance(value: Value | ast.AST, *names: str) -> bool:
     return any(cls and derives_from(cls, *names) for cls in classes_of(value))
 
 
+def must_be_instance(value: Value | ast.AST, *names: str) -> bool:
+    """Whether it is sure to be one, or else None: what a safe fix needs."""
+    return is_instance(value, *names) and infer(value).must(
+        lambda origin: getattr(origin.node, "value", origin) is None or is_instance(origin, *names)
+    )
+
+
 def is_within_reach(module: Module, *names: str) -> bool:
     """Whether the files joined to this one name anything that makes one of these classes."""
     present = _classes_within_reach(module.project, module.group)
