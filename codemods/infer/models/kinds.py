@@ -114,6 +114,8 @@ def _is_weight_list(origin: Value) -> bool:
             return is_instance(origin.at(owner), LAYER)
         case ast.Attribute(attr=name):
             return name in listed("keras_weight_lists")
+        case ast.Subscript(ast.Attribute() as whole, ast.Slice()):
+            return _is_weight_list(origin.at(whole))
     return False
 
 
