@@ -11,7 +11,7 @@ from codemods.infer import infer
 from codemods.infer.callees import callees, constructors
 from codemods.infer.callers import callers
 from codemods.infer.calls import as_call
-from codemods.infer.constants import UNKNOWN, constant
+from codemods.infer.constants import UNKNOWN, constant, constants
 from codemods.infer.models.instances import MODEL, is_instance, is_unknown
 from codemods.infer.values import Frame, Value
 from codemods.project.names import qualified
@@ -36,6 +36,8 @@ class Event:
     extent: Extent = "whole"
     flag: object = None
     """What `trainable` is set to: a bool, or the statement's target where that is not known."""
+    seen: frozenset[bool] = frozenset()
+    """What it is seen to be set to at times."""
 
 
 def identity(value: Value) -> Identity:
@@ -103,27 +105,31 @@ def _run(
         case ast.Call(func=func) if not qualified(func):
             call = Value(node, frame)
             called = callees(call) or constructors(call)
-            for callee in called if len(stack) <= MAX_DEPTH else []:
-                if callee.function in relevant and callee.function not in stack:
-                    yield from _run(callee.function, callee, relevant, (*stack, callee.function))
+            for callee in called:
+                function = callee.function
+                if function in relevant and function not in stack and len(stack) <= MAX_DEPTH:
+                    yield from _run(function, callee, relevant, (*stack, function))
             if not called and isinstance(func, ast.Attribute):
                 yield from _model_calls(call.at(func.value), node, func.attr)
 
 
 def _model_calls(receiver: Value, call: ast.Call, method: str) -> Iterator[Event]:
-    for model in infer(receiver) if method in ("compile", *FITTING) else ():
+    if method not in ("compile", *FITTING):
+        return
+    for model in infer(receiver):
         if is_instance(model, MODEL) or is_unknown(model):
             yield Event("compile" if method == "compile" else "train", call, model)
 
 
 def _settings(target: Value, node: ast.Attribute) -> Iterator[Event]:
     given = assigned(node)
-    known = constant(target.at(given)) if given else UNKNOWN
-    flag = node if known is UNKNOWN else bool(known)
+    value = target.at(given) if given else None
+    flag = node if (known := constant(value)) is UNKNOWN else bool(known)
+    seen = frozenset(map(bool, constants(value)))
     for layer in infer(target.at(node.value)):
         owner, extent = _holder(layer)
         for subject in infer(owner):
-            yield Event("set", node, subject, extent, flag)
+            yield Event("set", node, subject, extent, flag, seen)
 
 
 def _holder(layer: Value) -> tuple[Value, Extent]:

@@ -10,14 +10,15 @@ from codemods.infer import infer
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Call, as_call, calls_making
 from codemods.infer.constants import may_be_true
+from codemods.infer.containers import contents
 from codemods.infer.models.instances import LAYER
 from codemods.infer.solver import search
 from codemods.infer.uses import uses
 from codemods.infer.values import Value, returned
 from codemods.project.classes import class_of_method, derives_from, find_method
-from codemods.project.mentions import mentions
+from codemods.project.mentions import is_in_code, mentions
 from codemods.project.project import Module, Project
-from codemods.project.queries import current_query, query
+from codemods.project.queries import current_query, memoized, query
 from codemods.project.references import calls_to
 from codemods.syntax.tree import call_of, enclosing, function_of, module_of, walk
 
@@ -38,10 +39,10 @@ Mask = frozenset[ast.AST]
 """The inputs that a tensor's mask was worked out from. It is empty where there is no mask."""
 
 
+@memoized
 def has_masks(module: Module) -> bool:
     """The cheap test: whether any file near this one could make a mask."""
-    words = ("mask_zero", "Masking", "compute_mask")
-    return any(module.project.mentioning(word, near=module) for word in words)
+    return any(is_in_code(word, module) for word in ("mask_zero", "Masking", "compute_mask"))
 
 
 def mask_of(tensor: Value) -> Mask:
@@ -114,7 +115,8 @@ def _masked_in(sequential: Call) -> list[ast.AST | None]:
     found: list[ast.AST | None] = []
     is_masked = receives_mask(sequential)
     for layer in stacked(sequential):
-        found += [layer.node] if is_masked else []
+        if is_masked:
+            found.append(layer.node)
         is_masked = _gives_mask(layer) or (is_masked and _keeps(layer))
     return [*found, None] if is_masked else found
 
@@ -125,9 +127,9 @@ def _applied(call: Call) -> tuple[Value, ...]:
 
 def _masked_like(tensor: Value) -> list[Value]:
     """The tensors whose masks this one takes over."""
+    if held := contents(tensor):
+        return held.iterated
     match tensor.node:
-        case ast.List() | ast.Tuple() | ast.ListComp():
-            return [tensor.each()]
         case ast.Subscript(value=ast.Call() as results, slice=ast.Constant(value=0)):
             return [tensor.at(results)]
         case ast.Call() if call := as_call(tensor):
@@ -168,8 +170,10 @@ def wraps_a_source(wrapper: Call) -> bool:
 def _makes_own_mask(cls: ast.ClassDef) -> bool:
     """Whether `compute_mask` always gives a mask, worked out from the inputs alone."""
     method = find_method(cls, "compute_mask")
-    names = [parameter.arg for parameter in method.args.args[1:]] if method else []
-    results = [found.node for one in (returned(method) if method else []) for found in infer(one)]
+    if method is None:
+        return False
+    names = [parameter.arg for parameter in method.args.args[1:]]
+    results = [found.node for one in returned(method) for found in infer(one)]
     read = [{name.id for name in walk(result, ast.Name)} for result in results]
     is_own = (names and names[0] in one and one.isdisjoint([*names[1:], "super"]) for one in read)
     return bool(read) and all(is_own)
@@ -191,7 +195,9 @@ def returns_sequences(layer: Call) -> bool:
     if not layer.calls("keras.layers.Bidirectional"):
         return _may_be_on(layer, "return_sequences")
     wrapped = layer.argument("layer")
-    inner = filter(None, map(as_call, infer(wrapped) if wrapped else ()))
+    if wrapped is None:
+        return False
+    inner = filter(None, map(as_call, infer(wrapped)))
     return any(_may_be_on(call, "return_sequences") for call in inner)
 
 

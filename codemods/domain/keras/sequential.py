@@ -3,8 +3,10 @@
 import ast
 
 from codemods.infer.calls import as_call, calls_making
+from codemods.infer.containers import contents
 from codemods.infer.models.instances import is_instance, is_unknown
 from codemods.infer.uses import uses
+from codemods.infer.values import Value
 from codemods.syntax.tree import (
     ancestors,
     block_of,
@@ -12,7 +14,6 @@ from codemods.syntax.tree import (
     parent,
     position,
     statement_of,
-    text_of,
     walk,
 )
 
@@ -22,13 +23,18 @@ SEQUENTIAL = "keras.Sequential"
 def sequential_of(use: ast.expr) -> ast.expr | None:
     """The model that takes a layer here: the `model` of `model.add`, or the `Sequential` call."""
     match above := parent(use):
-        case ast.List():
+        case ast.List() if _keeps_its_first(above):
             holders = (parent(place) for place in uses(above))
             calls = (as_call(parent(h) if isinstance(h, ast.keyword) else h) for h in holders)
             return next((call.node for call in calls if call and call.calls(SEQUENTIAL)), None)
         case ast.Call(func=ast.Attribute(value=model, attr="add")):
             return model if is_instance(model, SEQUENTIAL) or is_unknown(model) else None
     return None
+
+
+def _keeps_its_first(layers: ast.List) -> bool:
+    held = contents(Value(layers))
+    return held is not None and len(held.at(0)) == 1
 
 
 def is_first(use: ast.expr) -> bool | None:
@@ -55,4 +61,7 @@ def _unless_repeated(statements: list[ast.stmt]) -> bool | None:
 
 
 def _adds_to(model: ast.expr, call: ast.Call) -> bool:
-    return text_of(call.func) == f"{text_of(model)}.add"
+    match call.func:
+        case ast.Attribute(receiver, "add"):
+            return ast.dump(receiver) == ast.dump(model)
+    return False

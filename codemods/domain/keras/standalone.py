@@ -3,8 +3,8 @@
 import ast
 
 from codemods.api.aliases import KERAS
-from codemods.infer import infer
 from codemods.infer.calls import Call
+from codemods.infer.models.kinds import Kind, must_be
 from codemods.project.era import era_of, version
 from codemods.project.project import Module
 from codemods.project.queries import memoized
@@ -27,10 +27,7 @@ def is_standalone_before(node: ast.AST, release: str) -> bool:
 def has_two_shapes(call: Call) -> bool:
     """Whether `Input` gets both `shape` and `batch_shape`, which only standalone Keras allowed."""
     given = (call.argument(name) for name in ("shape", "batch_shape"))
-    return call.calls("keras.Input") and all(
-        shape and all(isinstance(found.node, ast.Tuple | ast.List) for found in infer(shape))
-        for shape in given
-    )
+    return call.calls("keras.Input") and all(one and must_be(one, Kind.SEQUENCE) for one in given)
 
 
 @memoized

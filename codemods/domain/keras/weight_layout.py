@@ -3,10 +3,12 @@
 import ast
 import re
 
-from codemods.infer.constants import constant
+from codemods.infer import infer
+from codemods.infer.constants import UNKNOWN, constant
 from codemods.infer.models.instances import LAYER, MODEL, classes_of
 from codemods.infer.uses import final_uses
 from codemods.project.classes import derives_from
+from codemods.project.mentions import is_in_code
 from codemods.project.project import Module
 from codemods.project.queries import memoized
 from codemods.syntax.tree import call_given, call_of, last_name, parent
@@ -28,7 +30,7 @@ COPYING = ("Bidirectional", "save", "save_model", "ModelCheckpoint", "clone_mode
 @memoized
 def depends_on_layout(near: Module) -> bool:
     """Whether the program reads, loads, decays or clips weights that may be a recurrent layer's."""
-    if any(near.project.mentioning(word, near) for word in PER_VARIABLE):
+    if any(is_in_code(word, near) for word in PER_VARIABLE):
         return True
     if any(map(_looks_up_a_default_name, _attributes(near, "get_layer"))):
         return True
@@ -40,11 +42,11 @@ def depends_on_layout(near: Module) -> bool:
 
 def copies_layers(near: Module) -> bool:
     """Whether the program may rebuild layers from their configs, as loading does."""
-    return any(near.project.mentioning(word, near) for word in COPYING)
+    return any(is_in_code(word, near) for word in COPYING)
 
 
 def restores_checkpoints(near: Module) -> bool:
-    return bool(near.project.mentioning("Checkpoint", near) and _attributes(near, "restore"))
+    return is_in_code("Checkpoint", near) and bool(_attributes(near, "restore"))
 
 
 def _attributes(near: Module, name: str) -> list[ast.Attribute]:
@@ -53,8 +55,11 @@ def _attributes(near: Module, name: str) -> list[ast.Attribute]:
 
 def _looks_up_a_default_name(method: ast.Attribute) -> bool:
     call = call_of(method)
-    names = [*call.args, *(keyword.value for keyword in call.keywords)] if call else []
-    return any(re.fullmatch(r"(rnn|lstm)(_\d+)?|.*UNKNOWN", str(constant(n))) for n in names)
+    if call is None:
+        return False
+    given = [*call.args, *(keyword.value for keyword in call.keywords)]
+    names = (constant(origin) for one in given for origin in infer(one))
+    return any(name is UNKNOWN or re.fullmatch(r"(rnn|lstm)(_\d+)?", str(name)) for name in names)
 
 
 def _may_hold_a_cell(owner: ast.expr) -> bool:

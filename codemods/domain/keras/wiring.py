@@ -6,7 +6,11 @@ from collections.abc import Iterator
 from codemods.infer import infer
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Call, as_call
+from codemods.infer.constants import may_be_true
+from codemods.infer.containers import contents
 from codemods.infer.models.instances import LAYER
+from codemods.infer.models.kinds import operands
+from codemods.infer.models.symbolic import op_name
 from codemods.infer.solver import search
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
@@ -14,7 +18,10 @@ from codemods.project.classes import derives_from, own_ancestry, own_method
 from codemods.project.names import qualified
 from codemods.project.queries import memoized
 from codemods.syntax.implied import Each
-from codemods.syntax.tree import call_of, parent, walk
+from codemods.syntax.tree import call_of, last_name, parent, walk
+
+GLOBAL_POOLS = ("keras.layers.GlobalAveragePooling2D", "keras.layers.GlobalMaxPooling2D")
+KEEP_ONE_PIXEL = [f"keras.layers.{n}" for n in ("Conv2D", "Dense", "Activation", "ReLU", "Reshape")]
 
 
 @memoized
@@ -50,29 +57,48 @@ def made_by_class(cls: ast.ClassDef) -> list[ast.Call]:
     return walk(filter(None, methods), ast.Call)
 
 
+def is_one_pixel(tensor: Value) -> bool:
+    """Whether the tensor may be a batch of images that global pooling has left one pixel of."""
+    layers = [layer for step in search(tensor, _before_pixelwise) for layer in _layers_of(step)]
+    is_image = any(layer.calls("keras.layers.Conv2D") for layer in layers)
+    pools = (layer for layer in layers if layer.calls(*GLOBAL_POOLS))
+    return any(is_image or may_be_true(pool.argument("keepdims")) for pool in pools)
+
+
+def _layers_of(tensor: Value) -> list[Call]:
+    """The layers that may have given this tensor, or else the op that did."""
+    if (step := as_call(tensor)) is None:
+        return []
+    return list(filter(None, map(as_call, infer(step.at(step.node.func))))) or [step]
+
+
+def _before_pixelwise(tensor: Value) -> list[Value]:
+    step = as_call(tensor)
+    return [*step.written[:1]] if step and any(map(_is_pixelwise, _layers_of(step))) else []
+
+
+def _is_pixelwise(layer: Call) -> bool:
+    if layer.calls("keras.layers.Lambda"):
+        return "expand_dims" in map(last_name, walk(layer.node, ast.Name, ast.Attribute))
+    return layer.calls(*KEEP_ONE_PIXEL) or op_name(layer.node) == "expand_dims"
+
+
 def _ingredients(value: Value) -> list[Value]:
     cls, call = project_class(value), as_call(value)
     inner = list(map(Value, made_by_class(cls))) if cls and derives_from(cls, LAYER) else []
-    if value.frame and value.node is value.frame.function.args.vararg:
-        return [given for made in value.frame.calls if (c := as_call(made)) for given in c.written]
+    held = contents(value)
+    if held and held.kind is not object:
+        return [*inner, *(entry.value for entry in held.entries)]
     if call is None:
-        return inner + [value.at(part) for part in _operands(value.node)]
+        return inner + _made_from(value)
     if call.calls("keras.Sequential") and not cls:
         return stacked(call)
     is_applied = not cls and not qualified(call.node.func)
     return [*inner, *call.written, *([call.at(call.node.func)] if is_applied else [])]
 
 
-def _operands(node: ast.AST) -> list[ast.expr]:
-    match node:
-        case ast.Attribute(value=inner) if not qualified(node):
-            return [inner]
-        case ast.Subscript(value=inner) | Each(value=inner) | ast.Starred(value=inner):
-            return [inner]
-        case ast.List() | ast.Tuple() | ast.ListComp():
-            return [Value(node).each().node]  # type: ignore[list-item]
-        case ast.Dict(values=values):
-            return values
-        case ast.BinOp(left=left, right=right):
-            return [left, right]
-    return []
+def _made_from(value: Value) -> list[Value]:
+    match value.node:
+        case ast.Attribute(whole) | ast.Subscript(whole) | Each(whole) | ast.Starred(whole):
+            return [] if qualified(value.node) else [value.at(whole)]
+    return operands(value)

@@ -10,7 +10,9 @@ from collections.abc import Iterator
 
 from codemods.edits import code, replace
 from codemods.infer.calls import Call
-from codemods.infer.constants import constant
+from codemods.infer.constants import constant, constants
+from codemods.infer.containers import held_by
+from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Note, Rule
 from codemods.syntax.tree import enclosing, last_name, module_of, walk
@@ -27,7 +29,7 @@ def batch_dot(call: Call) -> Iterator[Finding]:
     if not era.is_legacy or era.since("2.0") or (era.keras or (2, 2)) > (2, 2):
         return
     # Whoever sums over axis 1 of both does not take it for part of the batch.
-    if set(axes_of(call)) == {1}:
+    if constant(call.argument("axes", position=2)) in (1, (1, 1)):
         return
     if shows_four_axes(enclosing(call.node, ast.FunctionDef) or module_of(call.node).tree):
         is_certain = era.keras or era.before("1.14")
@@ -39,8 +41,10 @@ def batch_dot(call: Call) -> Iterator[Finding]:
 
 
 def axes_of(call: Call) -> list[int]:
-    axes = constant(call.argument("axes", position=2))
-    return [a for a in (axes if isinstance(axes, tuple) else [axes]) if isinstance(a, int)]
+    given = call.argument("axes", position=2)
+    if given is None:
+        return []
+    return [axis for axis in constants(given) + constants(given.each()) if isinstance(axis, int)]
 
 
 def shows_four_axes(place: ast.AST) -> bool:
@@ -49,6 +53,7 @@ def shows_four_axes(place: ast.AST) -> bool:
         name, lists = last_name(node.func), [*node.args, *(k.value for k in node.keywords)]
         if name == "batch_dot" and max(axes_of(Call(node)), default=0) > 2:
             return True
-        if name in SHAPING and any(len(getattr(given, "elts", ())) > 3 for given in lists):
+        shapes = filter(None, map(held_by, map(Value, lists)))
+        if name in SHAPING and any(len(shape.sure) > 3 for shape in shapes):
             return True
     return False

@@ -15,8 +15,9 @@ from codemods.infer.callees import functions
 from codemods.infer.calls import Argument, Call, as_call
 from codemods.infer.constants import constant
 from codemods.project.era import era_of
+from codemods.project.mentions import is_in_code
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import ancestors, module_of, parent, text_of, walk
+from codemods.syntax.tree import ancestors, module_of, parent, walk
 
 rule = Rule("learning-phase", __doc__)
 
@@ -55,11 +56,10 @@ def result(option: Argument | None) -> Text | None:
 @rule.on_call("keras.backend.learning_phase")
 def phase(call: Call) -> Iterator[Finding]:
     needed, era, home = training_parameter(call.node), era_of(call.node), module_of(call.node)
-    if needed is None or any(home.project.mentioning(word, near=home) for word in SET_THE_PHASE):
+    if needed is None or any(is_in_code(word, home) for word in SET_THE_PHASE):
         return
-    tests = (above.test for above in ancestors(call.node) if isinstance(above, ast.If | ast.IfExp))
     new, message, assumes = "bool(training)", BRANCH, None
-    if any(text_of(test) == "training is None" for test in tests):
+    if any(map(tests_for_no_flag, ancestors(call.node))):
         new, needed = "False", []
     elif era.since("2.2"):
         new, needed = "False", []
@@ -69,6 +69,13 @@ def phase(call: Call) -> Iterator[Finding]:
     if (user := as_call(parent(call.node))) and user.calls(*TAKE_A_TENSOR):
         new = f"$tensorflow.constant({new})"
     yield Finding(call, message, Fix(replace(call, code(new)), *needed, assumes=assumes))
+
+
+def tests_for_no_flag(branch: ast.AST) -> bool:
+    match getattr(branch, "test", None):
+        case ast.Compare(ast.Name("training"), [ast.Is()], [ast.Constant(None)]):
+            return True
+    return False
 
 
 def training_parameter(node: ast.AST) -> list[Edit] | None:

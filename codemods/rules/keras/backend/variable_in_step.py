@@ -20,6 +20,7 @@ from codemods.project.classes import class_of_method, derives_from
 from codemods.project.era import era_of
 from codemods.project.project import Module
 from codemods.project.queries import query
+from codemods.project.references import calls_to
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import Function, call_given, function_of, last_name, module_of, parent
 
@@ -64,7 +65,7 @@ def made(call: Call) -> Iterator[Finding]:
 
 
 def has_floatx(near: Call) -> bool:
-    return bool(module_of(near.node).project.mentioning("set_floatx"))
+    return bool(calls_to(module_of(near.node).project, "keras.backend.set_floatx"))
 
 
 def is_kept(node: ast.Call) -> bool:
@@ -89,7 +90,9 @@ def runs_at_each_step(function: Function, depth: int = 0) -> bool:
         return True
     if function in compiled_functions(module_of(function)):
         return True
-    places = (frame.site.node for frame in callers(function)) if depth < MAX_DEPTH else ()
+    if depth == MAX_DEPTH:
+        return False
+    places = (frame.site.node for frame in callers(function))
     return any(runs_at_each_step(f, depth + 1) for f in filter(None, map(function_of, places)))
 
 

@@ -7,14 +7,9 @@ import ast
 from collections.abc import Iterator
 
 from codemods.edits import code, replace
-from codemods.infer import infer
-from codemods.infer.calls import Call, as_call
-from codemods.infer.models.kinds import (
-    Kind,
-    may_be,
-)
+from codemods.infer.calls import Call
+from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.infer.placement import unused_name
-from codemods.infer.values import Value
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import parent
 
@@ -29,17 +24,13 @@ METHODS = {
     "tensorflow.compat.v1.assign_add": "assign_add",
     "tensorflow.compat.v1.assign_sub": "assign_sub",
 }
-PLAIN_VARIABLES = (
-    *("tensorflow.Variable", "tensorflow.compat.v1.get_variable"),
-    *("keras.backend.variable", "keras.backend.zeros", "keras.backend.ones"),
-)
 
 
 @rule.on_call(*METHODS)
 def update(call: Call) -> Iterator[Finding]:
     variable, value = call.argument("x", "ref"), call.argument("value", "new_x", position=1)
     function = next(name for name in METHODS if call.calls(name))
-    if variable is None or is_plain_variable(variable):
+    if variable is None or must_be(variable, Kind.TF_VARIABLE):
         return
     if function.startswith("keras") or may_be(variable, Kind.WEIGHT):
         value = value or call.argument("increment", "decrement")
@@ -52,7 +43,7 @@ def update(call: Call) -> Iterator[Finding]:
 @rule.on_call("keras.backend.batch_set_value")
 def update_all(call: Call) -> Iterator[Finding]:
     pairs, statement = call.argument("tuples"), parent(call.node)
-    if pairs is None or is_plain_variable(pairs.each().item(0)):
+    if pairs is None or must_be(pairs.each().item(0), Kind.TF_VARIABLE):
         return
     variable, value = unused_name("variable", call.node), unused_name("value", call.node)
     loop = code(
@@ -60,7 +51,3 @@ def update_all(call: Call) -> Iterator[Finding]:
     )
     fix = Fix(replace(statement, loop)) if isinstance(statement, ast.Expr) else None
     yield Finding(call, "batch_set_value fails on Keras variables; assign to each in a loop", fix)
-
-
-def is_plain_variable(value: Value) -> bool:
-    return all((made := as_call(o)) and made.calls(*PLAIN_VARIABLES) for o in infer(value))

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from codemods.edits import code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
-from codemods.infer.constants import constant
+from codemods.infer.constants import constants
+from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
@@ -31,9 +32,9 @@ def on_vector(call: Call) -> Iterator[Finding]:
 def may_be_vector(value: Value) -> bool:
     made = as_call(value)
     if made and made.calls(*RESHAPE):
-        shape = constant(made.argument("shape"))
-        return isinstance(shape, tuple) and len(shape) == 1
+        shapes = constants(made.argument("shape"))
+        return any(isinstance(shape, tuple) and len(shape) == 1 for shape in shapes)
     if made and made.calls(*MAKE_ARRAYS):
-        items = constant(made.argument("value"))
-        return isinstance(items, tuple) and all(isinstance(item, int | float) for item in items)
+        items = made.argument("value")
+        return bool(items and may_be(items, Kind.SEQUENCE) and may_be(items.each(), Kind.NUMBER))
     return made is not None and made.calls(*DROP_AXES)

@@ -14,24 +14,21 @@ from collections.abc import Iterator
 from codemods.domain.keras.masks import applications
 from codemods.domain.keras.model_calls import FITTING, calls_named
 from codemods.domain.keras.standalone import is_standalone
-from codemods.domain.keras.wiring import layers_in, parts_of
+from codemods.domain.keras.wiring import GLOBAL_POOLS, is_one_pixel, layers_in, parts_of
 from codemods.edits import code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
-from codemods.infer.models.symbolic import op_name
 from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.project.names import qualified
+from codemods.project.references import calls_to
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import module_of, text_of
+from codemods.syntax.tree import module_of
 
 rule = Rule("batch-statistics", __doc__)
 
 NORMALIZATION = "keras.layers.BatchNormalization"
-POOLS = ("keras.layers.GlobalAveragePooling2D", "keras.layers.GlobalMaxPooling2D")
-KEEP_ONE_PIXEL = [f"keras.layers.{n}" for n in ("Conv2D", "Dense", "Activation", "ReLU", "Reshape")]
-MAX_STEPS = 8
 
 
 @rule.on_call("keras.layers.TimeDistributed")
@@ -61,30 +58,15 @@ def after_pooling(call: Call) -> Iterator[Finding]:
     callee = call.node.func
     if not qualified(callee) or not era_of(callee).is_legacy or is_standalone(callee):
         return
+    home = module_of(callee)
     # Other rules no longer see the call once it is to the subclass, so they go first.
-    if "Global" in module_of(callee).source.text and not call.argument("fused"):
-        inputs = (given for one in applications(call) for given in one.written[:1])
-        if any(map(is_one_pixel, inputs)) and is_trained(call):
-            fix = Fix(replace(callee, code("$support.BatchNormalization")))
-            cause = "the moving variance is no longer corrected for having one value to an image"
-            yield Finding(call, f"{cause}; use a subclass that still does so", fix, silent=True)
-
-
-def is_one_pixel(tensor: Value) -> bool:
-    is_image = False
-    for _ in range(MAX_STEPS):
-        step = as_call(infer(tensor).only)
-        if step is None or not step.written:
-            break
-        layer = next(filter(None, map(as_call, infer(step.at(step.node.func)))), step)
-        if layer.calls(*POOLS):
-            return is_image or bool(layer.argument("keepdims"))
-        is_image |= layer.calls("keras.layers.Conv2D")
-        adds_axis = layer.calls("keras.layers.Lambda") and "expand_dims" in text_of(layer.node)
-        if not (adds_axis or layer.calls(*KEEP_ONE_PIXEL) or op_name(step.node) == "expand_dims"):
-            break
-        tensor = step.written[0]
-    return False
+    if call.argument("fused") or not calls_to(home.project, *GLOBAL_POOLS, near=home):
+        return
+    inputs = (given for one in applications(call) for given in one.written[:1])
+    if any(map(is_one_pixel, inputs)) and is_trained(call):
+        fix = Fix(replace(callee, code("$support.BatchNormalization")))
+        cause = "the moving variance is no longer corrected for having one value to an image"
+        yield Finding(call, f"{cause}; use a subclass that still does so", fix, silent=True)
 
 
 def is_trained(near: Call) -> bool:

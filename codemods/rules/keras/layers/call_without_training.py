@@ -17,21 +17,16 @@ from codemods.domain.keras.wiring import made_by_class, parts_of
 from codemods.edits import Edit, add_argument, add_parameter, code, insert_before
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Call, as_call
-from codemods.infer.constants import constant, may_be_true
+from codemods.infer.constants import constant, constants, may_be_true
 from codemods.infer.models.instances import LAYER, MODEL, classes_of, is_instance, is_unknown
 from codemods.infer.placement import free_names
+from codemods.infer.uses import uses
 from codemods.infer.values import Value
-from codemods.project.classes import (
-    derives_from,
-    find_method,
-    own_method,
-    subclasses,
-)
+from codemods.project.classes import derives_from, find_method, own_method, subclasses
 from codemods.project.era import era_of
 from codemods.project.mentions import mentions
 from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.reaching import reads_of
 from codemods.syntax.tree import call_of, dotted, module_of, own_nodes, parent, walk
 
 rule = Rule("call-without-training", __doc__)
@@ -60,12 +55,18 @@ def training_mode(cls: ast.ClassDef) -> Iterator[Finding]:
 
 def _looks_up(method: ast.FunctionDef, key: str) -> bool:
     """Whether the method reads this key of its `**kwargs`."""
-    for read in reads_of(method.args.kwarg) if method.args.kwarg else []:
-        above = parent(read)
-        if isinstance(above, ast.Attribute | ast.Subscript | ast.Compare):
-            if any(word.value == key for word in walk(call_of(above) or above, ast.Constant)):
-                return True
-    return False
+    if method.args.kwarg is None:
+        return False
+    return any(key in constants(_key_asked_of(use)) for use in uses(method.args.kwarg))
+
+
+def _key_asked_of(options: ast.expr) -> ast.expr | None:
+    match above := parent(options):
+        case ast.Subscript(slice=key) | ast.Compare(left=key):
+            return key
+        case ast.Attribute() if (call := call_of(above)) and call.args:
+            return call.args[0]
+    return None
 
 
 def _lost_keywords(method: ast.FunctionDef, names: list[str]) -> Finding:
@@ -81,7 +82,9 @@ def _lost_keywords(method: ast.FunctionDef, names: list[str]) -> Finding:
 
 def _lost_default(method: ast.FunctionDef, signature: Signature) -> Iterator[Finding]:
     default = constant(signature.defaults.get("training"))
-    for call in map(Call, own_nodes(method, ast.Call) if isinstance(default, bool) else []):
+    if not isinstance(default, bool):
+        return
+    for call in map(Call, own_nodes(method, ast.Call)):
         layer = Value(call.node.func)
         if len(call.written) != 1 or call.unpacks or not is_instance(layer, LAYER):
             continue

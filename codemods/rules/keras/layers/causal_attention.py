@@ -6,7 +6,7 @@ from codemods.edits import add_argument, drop_argument
 from codemods.infer import infer
 from codemods.infer.calls import Call
 from codemods.infer.constants import constant
-from codemods.infer.uses import final_uses
+from codemods.infer.uses import final_uses, is_only_used
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import call_of
 
@@ -18,10 +18,10 @@ def causal(made: Call) -> Iterator[Finding]:
     given = made.argument("causal")
     if given is None or constant(given) is not True:
         return
-    layers = final_uses(made.node)
-    calls = [Call(call) for layer in layers if (call := call_of(layer)) and len(infer(layer)) == 1]
+    calls = [Call(call) for call in map(call_of, final_uses(made.node)) if call]
     is_open = any(call.unpacks or call.argument("use_causal_mask") for call in calls)
+    is_only_called = is_only_used(made.node, lambda use: bool(call_of(use) and infer(use).only))
     edits = [add_argument(call, "use_causal_mask", "True") for call in calls]
-    can_fix = calls and len(calls) == len(layers) and not is_open
+    can_fix = calls and is_only_called and not is_open
     message = "the layer no longer takes causal; pass use_causal_mask=True when calling it"
     yield Finding(given.written, message, Fix(drop_argument(given), *edits) if can_fix else None)

@@ -60,10 +60,8 @@ def accuracy(call: Call) -> Iterator[Finding]:
 
 @rule.on_call("keras.layers.RandomCrop")
 def crop(call: Call) -> Iterator[Finding]:
-    if (
-        era_of(call.node).is_legacy
-        and "crop_to_aspect_ratio" not in module_of(call.node).source.text
-    ):
+    keywords = (keyword.arg for keyword in module_of(call.node).nodes(ast.keyword))
+    if era_of(call.node).is_legacy and "crop_to_aspect_ratio" not in keywords:
         cause = "outside training, RandomCrop now leaves an image at its full size"
         step = "follow it with Resizing to the same size, with crop_to_aspect_ratio=True"
         yield Finding(call, f"{cause}; {step}", silent=True)

@@ -7,35 +7,44 @@ import ast
 from collections.abc import Iterator
 
 from codemods.edits import Quoted, code, replace
-from codemods.infer.calls import as_call
-from codemods.infer.constants import constant
-from codemods.infer.solver import search
+from codemods.infer import infer
+from codemods.infer.calls import Call, as_call
+from codemods.infer.constants import constant, constants
 from codemods.infer.values import Value
+from codemods.project.mentions import is_in_code
 from codemods.project.project import Module
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.implied import Each
-from codemods.syntax.tree import function_of, parent
+from codemods.syntax.tree import call_of, function_of, parent
 
 rule = Rule("config-key", __doc__)
 
 KEY = "batch_input_shape"
+MESSAGE = f"a config no longer holds {KEY}; use batch_shape of the InputLayer's"
+OF_INPUT_LAYER = ("layers", 0, "config")
+Path = tuple[object, ...]
 
 
 @rule.on_module
 def shape_entry(module: Module) -> Iterator[Finding]:
-    subscripts = module.nodes(ast.Subscript) if KEY in module.source.text else []
-    entries = [entry for entry in subscripts if getattr(entry.slice, "value", None) == KEY]
+    if not is_in_code(KEY, module):
+        return
+    entries = [entry for entry in module.nodes(ast.Subscript) if KEY in constants(entry.slice)]
     is_read = any(isinstance(entry.ctx, ast.Load) for entry in entries)
     for entry in entries:
-        path = list(search(Value(entry.value), holder))
-        if not any(map(is_config, path)):
-            continue
-        keys = [constant(p.node.slice) for p in path if isinstance(p.node, ast.Subscript)]
-        message = f"a config no longer holds {KEY}; use batch_shape of the InputLayer's"
-        if keys != ["config", 0, "layers"]:
-            yield Finding(entry.slice, message, None if keys or is_read else for_layer(entry))
-        elif is_read:  # An InputLayer still heeds the old key where it is only set.
-            yield Finding(entry.slice, message, Fix(replace(entry.slice, Quoted("batch_shape"))))
+        paths = config_paths(Value(entry.value))
+        is_sure = len(paths) == 1 and constant(entry.slice) == KEY
+        if paths - {None, OF_INPUT_LAYER}:
+            is_set_on_layer = is_sure and () in paths and not is_read
+            yield Finding(entry.slice, MESSAGE, for_layer(entry) if is_set_on_layer else None)
+        elif OF_INPUT_LAYER in paths and is_read:  # It still heeds the old key where only set.
+            fix = Fix(replace(entry.slice, Quoted("batch_shape")))
+            yield Finding(entry.slice, MESSAGE, fix if is_sure else None)
+    for call in filter(None, map(call_of, module.attributes("get"))):
+        lookup = Call(call)
+        if call.args and lookup.receiver and KEY in constants(call.args[0]):
+            if config_paths(lookup.receiver) != {None}:
+                yield Finding(call.args[0], MESSAGE, silent=True)
 
 
 def for_layer(entry: ast.Subscript) -> Fix | None:
@@ -47,12 +56,21 @@ def for_layer(entry: ast.Subscript) -> Fix | None:
     return Fix(replace(entry.slice, Quoted("input_shape")), shape, assumes=assumes)
 
 
+def config_paths(part: Value, depth: int = 6) -> set[Path | None]:
+    """The keys that may lead from a config to this part of it, and None if it may be no such."""
+    paths: set[Path | None] = set()
+    for origin in infer(part):
+        if not (depth and isinstance(origin.node, ast.Subscript | Each)):
+            paths.add(() if is_config(origin) else None)
+            continue
+        key = constant(origin.at(origin.node.slice)) if hasattr(origin.node, "slice") else None
+        wholes = config_paths(origin.at(origin.node.value), depth - 1)
+        paths.update(None if whole is None else (*whole, key) for whole in wholes)
+    return paths
+
+
 def is_config(value: Value) -> bool:
     """Whether Keras's `get_config` gives this, or one of the project's own."""
     call = as_call(value)
     maker = getattr(function_of(value.node), "name", None)
     return "get_config" in (call and call.method, maker)
-
-
-def holder(part: Value) -> list[Value]:
-    return [part.at(part.node.value)] if isinstance(part.node, ast.Subscript | Each) else []

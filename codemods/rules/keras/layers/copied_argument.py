@@ -7,7 +7,9 @@ collect their results. Return the new entries, and store them in the caller.
 import ast
 from collections.abc import Iterator
 
+from codemods.domain.keras.custom_layers import layer_method
 from codemods.infer.models.instances import LAYER
+from codemods.infer.uses import uses
 from codemods.project.classes import own_method
 from codemods.project.era import era_of
 from codemods.rule import Finding, Rule
@@ -25,11 +27,13 @@ def filled(cls: ast.ClassDef) -> Iterator[Finding]:
     if method is None or not era_of(cls).is_legacy:
         return
     for parameter in [*method.args.args[2:], *method.args.kwonlyargs]:
-        reads = reads_of(parameter)
-        is_returned = any(enclosing(read, ast.Return) and not is_indexed(read) for read in reads)
-        for read in [] if is_returned else list(filter(is_filled, reads))[:1]:
+        if any(enclosing(r, ast.Return) and not is_indexed(r) for r in reads_of(parameter)):
+            continue
+        # A sublayer that fills its own copy is reported by itself.
+        own = (use for use in uses(parameter) if layer_method(use, "call") in (method, None))
+        if use := next(filter(is_filled, own), None):
             cause = f"call now gets a copy of {parameter.arg}, so the caller never sees this change"
-            yield Finding(read, f"{cause}; return it, and store it there", silent=True)
+            yield Finding(use, f"{cause}; return it, and store it there", silent=True)
 
 
 def is_indexed(read: ast.Name) -> bool:

@@ -21,8 +21,9 @@ def cudnn(call: Call) -> Iterator[Finding]:
     edits = [
         replace(call.node.func, code(f"${'' if root else 'tensorflow.'}keras.layers.{layer}")),
         add_argument(call, "recurrent_activation", code('"sigmoid"')),
-        *([add_argument(call, "reset_after", "True")] if is_gru else []),
     ]
+    if is_gru:
+        edits.append(add_argument(call, "reset_after", "True"))
     assumes = "no weights that the old layer saved are loaded" if is_gru else TWO_BIASES
     fix = Fix(*edits, assumes=assumes) if len(call.node.args) <= 1 else None
     yield Finding(call, f"CuDNN{layer} is gone; use {layer} with sigmoid gates", fix)

@@ -11,14 +11,15 @@ from collections.abc import Iterator
 from functools import cache
 
 from codemods.api.snapshot import TODAY
+from codemods.domain.keras.names import fixed_text, literals_in
 from codemods.domain.keras.standalone import is_standalone
-from codemods.infer import infer
 from codemods.infer.calls import Call, calls_making
-from codemods.infer.constants import constant
+from codemods.infer.constants import constants
+from codemods.infer.containers import held_by
 from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.rule import Finding, Rule
-from codemods.syntax.tree import last_name, module_of
+from codemods.syntax.tree import is_implied, last_name, module_of
 
 rule = Rule("default-name", __doc__)
 
@@ -29,33 +30,40 @@ METHODS = ("compile", "fit", "evaluate", "predict", "train_on_batch", "predict_o
 
 @rule.on_method("keras.Model.get_layer")
 def looked_up(call: Call) -> Iterator[Finding]:
-    if name := call.argument("name", position=0):
-        yield from renumbered(name, call)
+    name = call.argument("name", position=0)
+    if name and era_of(call.node).is_legacy:
+        yield from renumbered(name, constants(name), call)
 
 
 @rule.on_method(*(f"keras.Model.{method}" for method in METHODS))
 def as_a_key(call: Call) -> Iterator[Finding]:
-    given = (argument for name, argument in call.arguments.items() if name in KEYED)
-    for found in (found for argument in given for found in infer(argument)):
-        if isinstance(found.node, ast.Dict) and module_of(found.node) is module_of(call.node):
-            for key in filter(None, found.node.keys):
-                yield from renumbered(found.at(key), call)
+    if not era_of(call.node).is_legacy:
+        return
+    for argument in (call.arguments[name] for name in KEYED if name in call.arguments):
+        if (held := held_by(argument)) is None:
+            continue
+        for entry in held.entries:
+            key = entry.written_key
+            is_near = key and module_of(key.node) is module_of(call.node)
+            place = key if key and is_near and not is_implied(key.node) else argument
+            yield from renumbered(place, constants(key) or [entry.key], call)
 
 
-def renumbered(name: Value, call: Call) -> Iterator[Finding]:
-    old = NUMBERED.fullmatch(str(constant(name)))
-    if old is None or call.receiver is None or not era_of(call.node).is_legacy:
-        return
-    is_input = old[1] == "input"
-    if not is_input and not (old[1].replace("_", "") in layer_kinds() and is_standalone(call.node)):
-        return
-    if calls_making(call.receiver, "keras.Model", "keras.Sequential") and not is_given(
-        old[0], call
-    ):
+def renumbered(place: Value, names: list[object], call: Call) -> Iterator[Finding]:
+    for old in filter(None, (NUMBERED.fullmatch(str(name)) for name in names)):
+        is_input = old[1] == "input"
+        is_layer = old[1].replace("_", "") in layer_kinds() and is_standalone(call.node)
+        if not (is_input or is_layer) or not is_made_here(call) or is_given(old[0], call):
+            continue
         kind, earlier = "input_layer" if is_input else old[1], int(old[2]) - 1
         new = f"{kind}_{earlier}" if earlier else kind
         step = "give the layer a name of your own, and use that"
-        yield Finding(name, f"what Keras named {old[0]} is now {new}; {step}", silent=not is_input)
+        yield Finding(place, f"what Keras named {old[0]} is now {new}; {step}", silent=not is_input)
+        return
+
+
+def is_made_here(call: Call) -> bool:
+    return bool(call.receiver and calls_making(call.receiver, "keras.Model", "keras.Sequential"))
 
 
 @cache
@@ -70,6 +78,6 @@ def is_given(name: str, call: Call) -> bool:
     modules = dict.fromkeys([home, *home.project.mentioning("name", near=home)])
     calls = (c for m in modules for c in m.nodes(ast.Call) if last_name(c.func) != "get_layer")
     values = (k.value for made in calls for k in made.keywords if k.arg == "name")
-    texts = (getattr(part, "value", None) for value in values for part in ast.walk(value))
+    literals = (literal for value in values for literal in literals_in(Value(value)))
     pattern = re.compile(rf"{name}|{stem}_?(%.*|\{{.*)?")
-    return any(isinstance(text, str) and pattern.fullmatch(text) for text in texts)
+    return any(map(pattern.fullmatch, map(fixed_text, literals)))

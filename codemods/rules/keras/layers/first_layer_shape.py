@@ -17,14 +17,12 @@ from codemods.infer.calls import Argument, Call, as_call, calls_making
 from codemods.infer.constants import constant
 from codemods.infer.keywords import received
 from codemods.infer.models.instances import LAYER, is_instance
+from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.placement import portable
 from codemods.infer.uses import final_uses, uses
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import (
-    call_of,
-    parent,
-)
+from codemods.syntax.tree import call_of, parent
 
 rule = Rule("first-layer-shape", __doc__)
 
@@ -47,10 +45,10 @@ def batch_shape(node: ast.keyword) -> Iterator[Finding]:
     moved: dict[str, Argument | None]
     moved = {"batch_shape": whole} if whole else {"shape": shape, "batch_size": argument}
     dropped = [a for a in (shape, whole, layer.argument("batch_size")) if a]
-    if whole is None and shape is None and layer.argument("input_dim"):
-        edits = None
+    if given := whole or shape:
+        edits = None if may_be(given, Kind.NONE) else with_input(layer, moved)
     else:
-        edits = with_input(layer, moved if whole or shape else {})
+        edits = None if layer.argument("input_dim") or layer.unpacks else []
     fix = None if edits is None else Fix(*edits, *map(drop_argument, dropped))
     yield Finding(node, f"layers no longer take {node.arg}; put a keras.Input in front", fix)
 
@@ -93,7 +91,7 @@ def flat_samples(call: Call) -> Iterator[Finding]:
 def with_input(layer: Call, options: dict[str, Argument | None]) -> list[Edit] | None:
     """The edits that put an input before the layer wherever it starts a model."""
     edits: list[Edit] = []
-    for use in final_uses(layer.node) if options else []:
+    for use in final_uses(layer.node):
         if sequential_of(use) is None:
             if not (call_of(use) or is_wrapped(use) or isinstance(parent(use), ast.Attribute)):
                 return None

@@ -12,13 +12,14 @@ from codemods.api.moves import keyword_changes
 from codemods.domain.keras.standalone import has_two_shapes
 from codemods.edits import add_argument, code, drop_argument, replace
 from codemods.infer.calls import Argument, Call
-from codemods.infer.constants import constant
+from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("keras1-shape", __doc__)
 
 RANKS = {"Conv2D": 2, "Conv2DTranspose": 2, "SeparableConv2D": 2, "ConvLSTM2D": 2, "Conv3D": 3}
+NO_SIDE = Kind.SEQUENCE | Kind.TEXT
 
 
 @rule.on_call(*(f"keras.layers.{layer}" for layer in RANKS))
@@ -27,21 +28,21 @@ def kernel_by_axis(call: Call) -> Iterator[Finding]:
     rank = next(rank for layer, rank in RANKS.items() if call.calls(f"keras.layers.{layer}"))
     if len(sizes) != rank or not (call.name or "").startswith("keras.") or call.unpacks:
         return
-    if any(isinstance(constant(size), tuple | str) for size in sizes):
+    if any(may_be(size, NO_SIDE) and not may_be(size, Kind.INT) for size in sizes):
         return
     has_old_keyword = any(k.arg in keyword_changes(call.name or "") for k in call.node.keywords)
     is_sure = has_old_keyword or era.is_tf1 or (era.keras or (2, 4)) < (2, 4)
     is_square = len({ast.dump(size.node) for size in sizes}) == 1
-    may_be = era.is_legacy and not era.keras and not era.since("2.2") and is_square
-    if (is_sure or may_be) and not any(k.arg in ("padding", "strides") for k in call.node.keywords):
-        edits = replace(sizes[0], code("({sizes})", sizes=sizes)), *map(drop_argument, sizes[1:])
-        fix = Fix(
-            *edits, assumes=None if is_sure else "the code was written for Keras 2.3 or earlier"
-        )
-        message = (
-            "these were the sides of the kernel, and the second is now the stride; pass a tuple"
-        )
-        yield Finding(sizes[1], message, fix, silent=True)
+    is_likely = era.is_legacy and not era.keras and not era.since("2.2") and is_square
+    if not (is_sure or is_likely) or any(k.arg in ("padding", "strides") for k in call.keywords):
+        return
+    assumes = None if is_sure else "the code was written for Keras 2.3 or earlier"
+    if not has_old_keyword and not all(must_be(size, Kind.INT) for size in sizes):
+        assumes = assumes or "these are numbers, and no tuples"
+    edits = replace(sizes[0], code("({sizes})", sizes=sizes)), *map(drop_argument, sizes[1:])
+    fix = None if any(may_be(size, NO_SIDE) for size in sizes) else Fix(*edits, assumes=assumes)
+    message = "these were the sides of the kernel, and the second is now the stride; pass a tuple"
+    yield Finding(sizes[1], message, fix, silent=True)
 
 
 @rule.on_call(*(f"keras.layers.{name}" for name in ("SimpleRNN", "GRU", "LSTM", "RNN", "Conv1D")))
@@ -58,8 +59,10 @@ def length_and_depth(call: Call) -> Iterator[Finding]:
 
 @rule.on_call("keras.Input")
 def two_shapes(call: Call) -> Iterator[Finding]:
-    if has_two_shapes(call):
-        shape = call.arguments["shape"]
+    shape, whole = call.arguments.get("shape"), call.arguments.get("batch_shape")
+    if not shape or not whole or (may_be(shape, Kind.NONE) and may_be(whole, Kind.NONE)):
+        return
+    if may_be(shape, Kind.SEQUENCE) and may_be(whole, Kind.SEQUENCE):
         message = "Input no longer takes shape beside batch_shape, which overruled it; remove shape"
-        is_alone = len(call.node.args) < 2
-        yield Finding(shape, message, Fix(drop_argument(shape)) if is_alone else None)
+        can_fix = has_two_shapes(call) and len(call.node.args) < 2
+        yield Finding(shape, message, Fix(drop_argument(shape)) if can_fix else None)

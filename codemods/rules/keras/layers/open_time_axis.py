@@ -9,13 +9,13 @@ import ast
 from collections.abc import Iterator
 
 from codemods.edits import code, replace
-from codemods.infer import infer
 from codemods.infer.calls import Call
-from codemods.infer.constants import constant
+from codemods.infer.constants import constants
+from codemods.infer.openness import why_open
 from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.project.names import qualified
-from codemods.rule import Finding, Fix, Rule
+from codemods.rule import Finding, Fix, Rule, Undecided
 from codemods.syntax.tree import function_of, module_of, walk
 
 rule = Rule("open-time-axis", __doc__)
@@ -28,10 +28,12 @@ def over_time(call: Call) -> Iterator[Finding]:
         return
     scopes = filter(None, [function_of(callee), module_of(callee).tree])
     lengths = next(filter(None, map(declared_lengths, scopes)), [])
-    if not lengths or any(constant(end) is None for length in lengths for end in infer(length)):
+    if not lengths or any(None in constants(length) for length in lengths):
         cause = "TimeDistributed now returns the wrong steps for sequences of varying length"
         fix = Fix(replace(callee, code("$support.TimeDistributed")))
         yield Finding(call, f"{cause}; fold the steps into the batch", fix, silent=True)
+    elif reason := next(filter(None, map(why_open, lengths)), None):
+        yield Undecided(call, reason.value)
 
 
 def declared_lengths(scope: ast.AST) -> list[Value]:

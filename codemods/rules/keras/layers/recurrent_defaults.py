@@ -10,17 +10,15 @@ TensorFlow 2 kept its first layers under `compat.v1.keras` and in the module `la
 The fix writes the old defaults out, and passes the old `hard_sigmoid`, whose slope has changed too.
 """
 
-import ast
 import re
 from collections.abc import Iterator
 
 from codemods.domain.keras.standalone import is_standalone, is_standalone_before
 from codemods.edits import Quoted, add_argument, code, replace
-from codemods.infer import infer
 from codemods.infer.calls import Argument, Call
+from codemods.infer.containers import held_by
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Note, Rule
-from codemods.syntax.tree import walk
 
 rule = Rule("recurrent-defaults", __doc__)
 
@@ -54,25 +52,17 @@ def plain(call: Call) -> Iterator[Finding]:
 
 
 def _written_out(call: Call, changed: list[str], assumes: str | None = None) -> Iterator[Finding]:
-    options = next((Argument(call, k) for k in call.keywords if k.arg is None), None)
-    missing = [name for name in changed if not call.argument(name) and not _holds(options, name)]
+    unpacked = [Argument(call, keyword) for keyword in call.keywords if keyword.arg is None]
+    given = {name for held in map(held_by, unpacked) if held for name in held.sure}
+    missing = [name for name in changed if name not in given and name not in call.arguments]
     if not missing:
         return
     edits = [add_argument(call, name, OLD[name]) for name in missing]
-    if options:
+    if unpacked:
         # The options may yet hold the parameter, so they come last and win.
+        options = unpacked[0]
         pairs = [code("{key}: {old}", key=Quoted(name), old=OLD[name]) for name in missing]
         edits = [replace(options, code("{{{pairs}, **{options}}}", pairs=pairs, options=options))]
     cause = f"by default now {' and '.join(CAUSES[name] for name in missing)}"
-    fix = Fix(*edits, assumes=assumes if GATES in missing else None)
+    fix = None if unpacked[1:] else Fix(*edits, assumes=assumes if GATES in missing else None)
     yield Finding(call, f"{cause}; pass the old {' and '.join(missing)}", fix, silent=True)
-
-
-def _holds(options: Argument | None, name: str) -> bool:
-    def names(node: ast.AST) -> list[object]:
-        return [
-            *(k.arg for k in walk(node, ast.keyword)),
-            *(c.value for c in walk(node, ast.Constant)),
-        ]
-
-    return options is not None and all(name in names(found.node) for found in infer(options))

@@ -11,15 +11,14 @@ from collections.abc import Iterator
 from codemods.api.aliases import KERAS, V1
 from codemods.domain.keras.model_calls import precedes
 from codemods.edits import code, replace
-from codemods.infer import infer
 from codemods.infer.calls import Call, calls_making
-from codemods.infer.constants import constant
+from codemods.infer.constants import constants
 from codemods.infer.uses import final_uses
 from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Note, Rule
 from codemods.syntax.assignments import entries
-from codemods.syntax.tree import enclosing, function_of, own_nodes, parent, text_of
+from codemods.syntax.tree import enclosing, function_of, own_nodes, parent
 
 rule = Rule("shared-initializer", __doc__)
 
@@ -33,7 +32,7 @@ RANDOM = (
 @rule.on_call(*(f"keras.initializers.{name}" for name in RANDOM))
 def shared(call: Call) -> Iterator[Finding]:
     seed = call.argument("seed")
-    if not era_of(call.node).before("2.10") or (seed and constant(seed) is not None):
+    if not era_of(call.node).before("2.10") or (seed and None not in constants(seed)):
         return
     if not KERAS.match(name := call.name or "") or name.startswith(V1):
         return
@@ -62,12 +61,12 @@ def twin_weight(call: Call) -> Iterator[Finding]:
 
 def recipe(add_weight: Call) -> list[str]:
     parts = filter(None, map(add_weight.argument, ("shape", "initializer")))
-    return [text_of(part.node) for part in parts]
+    return [ast.dump(part.node) for part in parts]
 
 
 def may_be_random(initializer: Value) -> bool:
     getters = calls_making(initializer, "keras.initializers.get")
-    names = (constant(found) for call in getters for a in call.written for found in infer(a))
+    names = (name for call in getters for given in call.written for name in constants(given))
     return any(re.search("(?i)normal|uniform|orthogonal", str(name)) for name in names)
 
 

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 
 from codemods.api.aliases import is_class, is_keras
 from codemods.domain.keras.custom_layers import layer_method
+from codemods.domain.keras.names import fixed_text, with_slashes
 from codemods.edits import Edit, code, replace
 from codemods.infer.calls import Call
 from codemods.infer.models.instances import LAYER, is_instance
-from codemods.infer.solver import search
 from codemods.infer.values import Value
 from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
@@ -22,13 +22,12 @@ rule = Rule("slash-in-name", __doc__)
 
 CAUSE = "a name can no longer hold a slash"
 ASSUMES = "no weight file that is loaded by name, and no log key, relies on the old name"
-Literal = ast.Constant | ast.JoinedStr
 
 
 @rule.on_keyword("name")
 def given(node: ast.keyword) -> Iterator[Finding]:
     owner = parent(node)
-    if not isinstance(owner, ast.Call) or is_op(owner) or not slashes(node.value):
+    if not isinstance(owner, ast.Call) or is_op(owner) or not with_slashes(Value(node.value)):
         return
     call = Call(owner)
     is_chained = call.method == "__init__" and layer_method(owner, "__init__")
@@ -41,7 +40,7 @@ def given(node: ast.keyword) -> Iterator[Finding]:
 @rule.on_method(".get_layer")
 def looked_up(call: Call) -> Iterator[Finding]:
     name = call.argument("name", position=0)
-    if name and slashes(name.node):
+    if name and with_slashes(name):
         fix = Fix(*without_slashes(name.node), assumes=ASSUMES)
         yield Finding(name, f"{CAUSE}; look for it with _ instead", fix)
 
@@ -56,31 +55,9 @@ def is_layer_function(call: Call) -> bool:
     return call.calls("keras.Input") or "keras.layers." in (call.name or "")
 
 
-def slashes(name: ast.AST) -> list[Literal]:
-    """The literals with a slash that go into a name."""
-    found = (value.node for value in search(Value(name), parts))
-    return [node for node in found if isinstance(node, Literal) and "/" in fixed_text(node)]
-
-
-def parts(text: Value) -> list[Value]:
-    match text.node:
-        case ast.BinOp(op=ast.Add() | ast.Mod(), left=left, right=right):
-            return [text.at(left), text.at(right)]
-        case ast.JoinedStr(values=values):
-            return [text.at(v.value) for v in values if isinstance(v, ast.FormattedValue)]
-        case ast.Call(func=ast.Attribute(value=template, attr="format" | "join"), args=args):
-            return [text.at(part) for part in [template, *args]]
-    return []
-
-
-def fixed_text(literal: Literal) -> str:
-    pieces = literal.values if isinstance(literal, ast.JoinedStr) else [literal]
-    return "".join(str(piece.value) for piece in pieces if isinstance(piece, ast.Constant))
-
-
 def without_slashes(name: ast.AST) -> list[Edit]:
     """Literals from elsewhere may serve as paths too, so those are left as they are."""
-    found = slashes(name)
+    found = with_slashes(Value(name))
     if all(contains(name, n) and text_of(n).count("/") == fixed_text(n).count("/") for n in found):
         return [replace(literal, text_of(literal).replace("/", "_")) for literal in found]
     return [replace(name, code('{name}.replace("/", "_")', name=name))]
@@ -92,6 +69,6 @@ def same_keys(name: ast.expr) -> list[Edit]:
         return []
     home = module_of(name)
     modules = home.project.mentioning(str(name.value).partition("/")[0], near=home) or [home]
-    same = (c for module in modules for c in module.nodes(ast.Constant) if c.value == name.value)
+    same = (literal for module in modules for literal in module.strings.get(str(name.value), []))
     keys = (c for c in same if isinstance(parent(c), ast.Dict | ast.Compare | ast.Subscript))
     return [replace(key, text_of(key).replace("/", "_")) for key in keys]

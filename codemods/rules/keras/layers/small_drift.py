@@ -11,13 +11,14 @@
 """
 
 import ast
+import re
 from collections.abc import Callable, Iterator
 
 from codemods.api.aliases import canonical
 from codemods.domain.keras.masks import applications, receives_mask
 from codemods.domain.keras.standalone import is_standalone, is_standalone_before
 from codemods.infer.calls import Call
-from codemods.infer.constants import constant
+from codemods.infer.constants import constants
 from codemods.project.era import era_of
 from codemods.project.project import Module
 from codemods.project.queries import query
@@ -31,15 +32,15 @@ Finder = Callable[[Module], Iterator[ast.AST]]
 
 
 def moving_variance(module: Module) -> Iterator[ast.AST]:
-    for call in made(module, "layers.BatchNormalization"):
-        if not is_standalone_before(call.node, "2.3"):  # That is for `moving-statistics`.
-            yield from [call.node.func] * (is_standalone(call.node) or "2D" in module.source.text)
+    if is_standalone_before(module.tree, "2.3"):  # That is for `moving-statistics`.
+        return
+    if is_standalone(module.tree) or any("2D" in found.name for found in references(module)):
+        yield from (call.node.func for call in made(module, "layers.BatchNormalization"))
 
 
 def clipped_entropy(module: Module) -> Iterator[ast.AST]:
     if is_standalone(module.tree):
-        losses = compiled_with(module, "loss")
-        yield from (loss for loss in losses if "crossentropy" in str(constant(loss)))
+        yield from compiled_with(module, "loss", 1, r".*crossentropy.*")
 
 
 def empty_row(module: Module) -> Iterator[ast.AST]:
@@ -52,13 +53,14 @@ def empty_row(module: Module) -> Iterator[ast.AST]:
 def raced_steps(module: Module) -> Iterator[ast.AST]:
     if is_standalone_before(module.tree, "2.3"):
         yield from (call.node.func for call in made(module, "optimizers.Adam", "optimizers.Adamax"))
-        named = compiled_with(module, "optimizer")
-        yield from (name for name in named if str(constant(name)).lower() in ("adam", "adamax"))
+        yield from compiled_with(module, "optimizer", 0, r"(?i)adam(ax)?")
 
 
-def compiled_with(module: Module, keyword: str) -> list[ast.expr]:
-    calls = filter(None, map(call_of, module.attributes("compile")))
-    return [k.value for call in calls for k in call.keywords if k.arg == keyword]
+def compiled_with(module: Module, name: str, position: int, pattern: str) -> Iterator[ast.AST]:
+    for call in filter(None, map(call_of, module.attributes("compile"))):
+        given = Call(call).argument(name, position=position)
+        if given and any(re.fullmatch(pattern, str(text)) for text in constants(given)):
+            yield given.node
 
 
 def made(module: Module, *names: str) -> list[Call]:
@@ -75,7 +77,7 @@ DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
         "this shows only with a few values to a channel",
     ),
     (
-        ("loss",),
+        ("compile",),
         clipped_entropy,
         "cross-entropy is no longer capped near 16; "
         "this shows only where a prediction is sure and wrong",
@@ -87,7 +89,7 @@ DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
         "this shows only where an input is all padding",
     ),
     (
-        ("Adam", "Adamax", "optimizer"),
+        ("Adam", "Adamax", "compile"),
         raced_steps,
         "Keras 2.2 counted this optimizer's steps in a race, often one ahead; "
         "this shows only in the first steps, which are now longer",
@@ -98,7 +100,7 @@ DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
 @rule.on_module
 def drifts(module: Module) -> Iterator[Note]:
     for words, find, message in DRIFTS:
-        if any(word in module.source.text for word in words) and (at := first_in(module, find)):
+        if at := first_in(module, find):
             others = (m for word in words for m in module.project.mentioning(word))
             if not any(m.path < module.path and first_in(m, find) for m in others):
                 yield Note(at, message)

@@ -14,8 +14,8 @@ from codemods.domain.keras.standalone import imports_tf_keras, is_standalone, is
 from codemods.edits import code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
-from codemods.infer.constants import constant
-from codemods.infer.solver import search
+from codemods.infer.constants import constant, constants
+from codemods.infer.containers import contents
 from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.project.names import qualified
@@ -36,21 +36,22 @@ def activity_penalty(call: Call) -> Iterator[Finding]:
     penalty = call.argument("activity_regularizer")
     if call.calls("keras.layers.ActivityRegularization"):
         yield Finding(call, AVERAGED, silent=True)
-    elif penalty and constant(penalty) is not None and not _is_summed(penalty):
+    elif penalty and infer(penalty).may(_is_averaged):
         fix = Fix(replace(penalty, code("$support.SummedOverBatch({penalty})", penalty=penalty)))
         yield Finding(penalty, AVERAGED, fix, silent=True)
 
 
-def _is_summed(penalty: Value) -> bool:
-    calls = filter(None, map(as_call, infer(penalty)))
-    return any(support_name(call.node.func) == "SummedOverBatch" for call in calls)
+def _is_averaged(penalty: Value) -> bool:
+    call = as_call(penalty)
+    is_summed = call and support_name(call.node.func) == "SummedOverBatch"
+    return not is_summed and constant(penalty) is not None
 
 
 @rule.on_call("keras.layers.UpSampling2D")
 def bilinear(call: Call) -> Iterator[Finding]:
     callee, interpolation = call.node.func, call.argument("interpolation")
     if is_standalone(callee) and qualified(callee) and interpolation:
-        if constant(interpolation) != "nearest":
+        if constants(interpolation) != ["nearest"]:
             cause = "bilinear upsampling now starts from the centres of pixels, not their corners"
             fix = Fix(replace(callee, code("$support.UpSampling2D")))
             yield Finding(call, f"{cause}; use compat.v1.image.resize_bilinear", fix, silent=True)
@@ -58,10 +59,10 @@ def bilinear(call: Call) -> Iterator[Finding]:
 
 @rule.on_method("keras.Model.fit", "keras.Model.evaluate", "keras.Model.train_on_batch")
 def zero_weights(call: Call) -> Iterator[Finding]:
-    weights = call.argument("sample_weight", "class_weight")
-    if weights is None or constant(weights) is None:
+    era, weights = era_of(call.node), call.argument("sample_weight", "class_weight")
+    if weights is None or era.is_current or constant(weights) is None:
         return
-    era, has_zero = era_of(call.node), any(_shows_zero(f.node) for f in search(weights, _converted))
+    has_zero = infer(weights).may(_shows_zero)
     cause = "samples of weight zero were left out of the mean loss, and now count"
     step = "divide the weights by the share that is not zero"
     if is_standalone_before(call.node, "2.3"):
@@ -71,17 +72,19 @@ def zero_weights(call: Call) -> Iterator[Finding]:
             yield Note(weights, f"up to Keras 2.2, {cause}; if this was written for it, {step}")
 
 
-def _converted(weights: Value) -> list[Value]:
-    """The array that this one is a copy of."""
+def _shows_zero(weights: Value, depth: int = 4) -> bool:
+    makers = (last_name(call.func) for call in walk(weights.node, ast.Call))
+    if any(name in MAKE_ZEROS for name in makers) or walk(weights.node, ast.Compare):
+        return True
+    parts = (found for part in _parts(weights) for found in infer(part))
+    return 0 in constants(weights) or (depth > 0 and any(_shows_zero(p, depth - 1) for p in parts))
+
+
+def _parts(weights: Value) -> list[Value]:
+    """What a list or dict holds, or what an array is a copy of."""
+    if held := contents(weights):
+        return [entry.value for entry in held.entries]
     call = as_call(weights)
     if call and call.receiver and call.method == "astype":
         return [call.receiver]
     return [*call.written[:1]] if call and call.calls("numpy.array", "numpy.asarray") else []
-
-
-def _shows_zero(weights: ast.AST) -> bool:
-    lists = [node.values for node in walk(weights, ast.Dict)]
-    lists += [node.elts for node in walk(weights, ast.List)]
-    has_zero = any(constant(item) == 0 for items in lists for item in items)
-    makes_zeros = any(last_name(call.func) in MAKE_ZEROS for call in walk(weights, ast.Call))
-    return has_zero or makes_zeros or bool(walk(weights, ast.Compare))

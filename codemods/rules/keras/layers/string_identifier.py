@@ -13,13 +13,17 @@ from codemods.api.snapshot import TODAY
 from codemods.edits import Quoted, code, rename, replace
 from codemods.infer import infer
 from codemods.infer.calls import Argument, Call
-from codemods.infer.constants import constant
+from codemods.infer.constants import UNKNOWN, constant, constants
+from codemods.infer.containers import held_by
+from codemods.infer.uses import is_only_used, uses
+from codemods.infer.values import Value
 from codemods.project.era import era_of
+from codemods.project.names import refers_to
 from codemods.project.project import Module
 from codemods.project.queries import memoized
 from codemods.project.references import Reference, calls_to
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import call_of, module_of, parent
+from codemods.syntax.tree import call_of, module_of, parent, walk
 
 rule = Rule("string-identifier", __doc__)
 
@@ -43,7 +47,7 @@ def named(call: Call) -> Iterator[Finding]:
 @rule.on_call(*(f"keras.layers.{k}Pooling{n}D" for k in ("Max", "Average") for n in (1, 2, 3)))
 def upper_case(call: Call) -> Iterator[Finding]:
     padding = call.argument("padding")
-    given = [constant(found) for found in infer(padding)] if padding else []
+    given = constants(padding)
     if padding and any(isinstance(text, str) and text != text.lower() for text in given):
         is_literal = isinstance(padding.node, ast.Constant)
         new = Quoted(given[0].lower()) if is_literal else code("{text}.lower()", text=padding)
@@ -52,17 +56,27 @@ def upper_case(call: Call) -> Iterator[Finding]:
 
 
 def renamed(argument: Argument, successors: dict[str, str]) -> Iterator[Finding]:
-    for found in infer(argument):
-        if isinstance(found.node, ast.Constant) and (new := successors.get(str(found.node.value))):
-            message = f"Keras no longer knows {found.node.value!r}; use {new.lstrip('$')}"
-            place = argument if constant(argument) == found.node.value else found
-            is_sound = place is argument or new.startswith('"')
-            yield Finding(argument, message, Fix(replace(place, code(new))) if is_sound else None)
+    for origin in infer(argument):
+        for old in filter(successors.__contains__, constants(origin)):
+            message = f"Keras no longer knows {old!r}; use {successors[old].lstrip('$')}"
+            yield Finding(argument, message, respelt(argument, origin, successors[old]))
+
+
+def respelt(argument: Argument, origin: Value, new: str) -> Fix | None:
+    if constant(argument) is not UNKNOWN:
+        return Fix(replace(argument, code(new)))
+    if not isinstance(origin.node, ast.Constant) or not new.startswith('"'):
+        return None
+    is_own = is_only_used(origin.node, lambda use: use is argument.node)
+    assumes = None if is_own else "nothing else relies on the old spelling"
+    return Fix(replace(origin, code(new)), assumes=assumes)
 
 
 def registered(argument: Argument) -> Iterator[Finding]:
-    given = {found.node.value for found in infer(argument) if isinstance(found.node, ast.Constant)}
-    names = given & registered_names(module_of(argument.node)) if given else set()
+    names = registered_names(module_of(argument.node))
+    if not names or infer(argument).may(is_looked_up):
+        return
+    names = names & set(constants(argument))
     is_built_in = any(any(symbols(f"keras.activations.{name!s}", [TODAY])) for name in names)
     if not names or (is_built_in and not era_of(argument.node).is_legacy):
         return
@@ -72,19 +86,23 @@ def registered(argument: Argument) -> Iterator[Finding]:
     yield Finding(argument, message, fix, silent=is_built_in)
 
 
+def is_looked_up(activation: Value) -> bool:
+    return any(refers_to(call.func, REGISTRY) for call in walk(activation.node, ast.Call))
+
+
 @memoized
 def registered_names(near: Module) -> set[object]:
-    keys: list[ast.expr | None] = []
+    names: set[object] = set()
     for registry in calls_to(near.project, REGISTRY, near=near):
-        match parent(registry):
-            case ast.Subscript(slice=key, ctx=ast.Store()):
-                keys.append(key)
-            case ast.Attribute(attr="update") as method if update := call_of(method):
-                tables = (found.node for table in update.args for found in infer(table))
-                keys += (
-                    key for table in tables if isinstance(table, ast.Dict) for key in table.keys
-                )
-    return {constant(key) for key in keys}
+        for use in uses(registry):
+            match parent(use):
+                case ast.Subscript(slice=key, ctx=ast.Store()):
+                    names.update(constants(key))
+                case ast.Attribute(attr="update") as method if update := call_of(method):
+                    tables = filter(None, (held_by(Value(table)) for table in update.args))
+                    names.update(entry.key for table in tables for entry in table.entries)
+                    names.update(keyword.arg for keyword in update.keywords)
+    return names - {None}
 
 
 @rule.on_reference("keras.losses.Reduction.AUTO", "tensorflow.losses.Reduction.AUTO")

@@ -31,7 +31,7 @@ from codemods.project.era import era_of
 from codemods.project.mentions import mentions
 from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import call_of, text_of
+from codemods.syntax.tree import call_of, walk
 
 rule = Rule("dropped-mask", __doc__)
 
@@ -46,7 +46,7 @@ def masked_sequence(call: Call) -> Iterator[Finding]:
     if receives_mask(call) or (call.calls(TIME_DISTRIBUTED) and wraps_a_source(call)):
         if call.calls(TIME_DISTRIBUTED) or returns_sequences(call) or _gets_more_tensors(call):
             is_early = name == "Bidirectional" and is_standalone_before(callee, "2.3")
-            new = code(f"$support.{'Standalone' * is_early}{name}")
+            new = code(f"$support.Standalone{name}" if is_early else f"$support.{name}")
             fix = Fix(replace(callee, new)) if qualified(callee) else None
             cause = f"{name} now drops the mask, so padding is taken for data"
             yield Finding(call, f"{cause}; pass mask= to it and to what follows", fix, silent=True)
@@ -55,7 +55,7 @@ def masked_sequence(call: Call) -> Iterator[Finding]:
 @rule.on_subclass(LAYER)
 def custom_layer(cls: ast.ClassDef) -> Iterator[Finding]:
     method = own_method(cls, "call")
-    if method is None or not era_of(cls).is_legacy or "_keras_mask" in text_of(method):
+    if method is None or not era_of(cls).is_legacy or _finds_mask_itself(method):
         return
     signature = Signature.of(method.args)
     made = (Call(call) for mention in mentions(cls) if (call := call_of(mention)))
@@ -70,8 +70,14 @@ def custom_layer(cls: ast.ClassDef) -> Iterator[Finding]:
         yield Finding(method, f"{cause}; pass mask= to it", fix, silent=True)
 
 
+def _finds_mask_itself(method: ast.FunctionDef) -> bool:
+    words = [a.attr for a in walk(method, ast.Attribute)]
+    return "_keras_mask" in [*words, *(literal.value for literal in walk(method, ast.Constant))]
+
+
 def _gets_more_tensors(layer: Call) -> bool:
-    unmasked = (call for call in applications(layer) if not call.argument("mask"))
+    masks = ((call, call.argument("mask")) for call in applications(layer))
+    unmasked = (call for call, mask in masks if mask is None or constant(mask) is None)
     others = (given for call in unmasked for given in call.written[1:])
     return any(one.keyword != "training" and not _is_literal(constant(one)) for one in others)
 

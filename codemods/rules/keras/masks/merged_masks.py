@@ -12,6 +12,7 @@ from codemods.edits import code, keyword, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call
 from codemods.infer.constants import constant
+from codemods.infer.containers import held_by
 from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.project.names import qualified
@@ -32,12 +33,13 @@ def merge(call: Call) -> Iterator[Finding]:
         return
     is_function = call.calls(*MERGE_FUNCTIONS)
     merges = [call] if is_function else applications(call)
-    if not any(_differs(name, given) for merge in merges for given in merge.written[:1]):
+    inputs = [given for merge in merges if (given := merge.argument("inputs", position=0))]
+    if not any(_differs(name, given) for given in inputs):
         return
     edit = replace(callee, code(f"$support.{name}"))
     if is_function:
         options = [keyword(n, given) for n, given in call.arguments.items() if n != "inputs"]
-        new = code(f"$support.{name}({{options}})({{x}})", options=options, x=call.written[0])
+        new = code(f"$support.{name}({{options}})({{x}})", options=options, x=inputs[0])
         edit = replace(call, new)
     cause = f"{name} now masks a step only if all of its inputs do"
     fix = None if is_function and call.unpacks else Fix(edit)
@@ -45,7 +47,7 @@ def merge(call: Call) -> Iterator[Finding]:
 
 
 def _differs(layer: str, inputs: Value) -> bool:
-    lists = [(found, getattr(found.node, "elts", None)) for found in infer(inputs)]
-    items = [found.at(item) for found, listed in lists for item in listed or ()]
-    masks = {mask_of(item) for item in items or infer(inputs.each())}
+    held = held_by(inputs)
+    items = held.iterated if held and held.length else infer(inputs.each())
+    masks = set(map(mask_of, items))
     return any(masks) and (len(masks) > 1 or layer in SKIP_MASKED_VALUES)

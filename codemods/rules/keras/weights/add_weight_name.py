@@ -9,10 +9,7 @@ from collections.abc import Iterator
 from codemods.edits import Quoted, name_argument, replace
 from codemods.infer import infer
 from codemods.infer.calls import Argument, Call
-from codemods.infer.models.kinds import (
-    Kind,
-    may_be,
-)
+from codemods.infer.models.kinds import Kind, may_be
 from codemods.project.era import era_of
 from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
@@ -42,14 +39,18 @@ def by_position(call: Call) -> Iterator[Finding]:
 @rule.on_method("keras.layers.Layer.add_weight", "keras.metrics.Metric.add_weight")
 def aggregation(call: Call) -> Iterator[Finding]:
     given = call.argument("aggregation")
-    owner, _, member = (qualified(given.node) or "" if given else "").rpartition(".")
-    if given and owner.endswith(".VariableAggregation"):
-        fix = Fix(replace(given, Quoted(member.lower())))
-        yield Finding(given, f'aggregation is now a string; pass "{member.lower()}"', fix)
+    if given is None:
+        return
+    for origin in infer(given):
+        owner, _, member = str(qualified(origin.node)).rpartition(".")
+        if owner.endswith(".VariableAggregation"):
+            fix = Fix(replace(given, Quoted(member.lower()))) if infer(given).only else None
+            yield Finding(given, f'aggregation is now a string; pass "{member.lower()}"', fix)
+            return
 
 
 def starts_with_name(call: Call, given: list[Argument]) -> bool:
-    keywords = {keyword.arg for keyword in call.node.keywords}
-    if "name" in keywords or any(isinstance(o.node, ast.Tuple | ast.List) for o in infer(given[0])):
+    keywords = {keyword.arg for keyword in call.keywords}
+    if "name" in keywords or may_be(given[0], Kind.SEQUENCE):
         return False
     return "shape" in keywords or may_be(given[0], Kind.TEXT) or era_of(call.node).is_legacy

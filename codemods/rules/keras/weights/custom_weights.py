@@ -35,4 +35,4 @@ def given(node: ast.keyword) -> Iterator[Finding]:
         layer = code("{cls}({others})", cls=call.func, others=others)
         new = code("$support.with_weights({layer}, {weights})", layer=layer, weights=node.value)
         message = "layers no longer take weights; call set_weights once the layer is built"
-        yield Finding(node, message, Fix(replace(call, new)))
+        yield Finding(node, message, Fix(replace(call, new)) if node in call.keywords else None)

@@ -17,7 +17,8 @@ from codemods.domain.keras.optimizers import BUILT_IN, BY_NAME, Generation, Opti
 from codemods.edits import add_argument, code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call
-from codemods.infer.constants import constant
+from codemods.infer.constants import constant, constants
+from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.project.project import Module
@@ -72,9 +73,8 @@ def in_own_loop(call: Call) -> Iterator[Finding]:
 
 
 def may_be_none(penalty: Value) -> bool:
-    if isinstance(penalty.node, ast.BoolOp):
-        return False
-    return any(isinstance(o.node, ast.arg) or constant(o) is None for o in infer(penalty))
+    is_open = may_be(penalty, Kind.NONE) or bool(infer(penalty).unknown)
+    return is_open and not isinstance(penalty.node, ast.BoolOp)
 
 
 def is_trained(embedding: Call) -> bool:
@@ -88,7 +88,7 @@ def optimizers_near(home: Module) -> list[Optimizer]:
     for call in calls_named(home, "compile"):
         given = call.argument("optimizer", position=0)
         default = ["rmsprop"] if call.argument("loss") else []
-        for name in map(constant, infer(given)) if given else default:
+        for name in constants(given) if given else default:
             if kind := BY_NAME.get(str(name).lower()):
                 found.append(Optimizer(kind, call.name or "", era_of(call.node)))
     return found

@@ -15,7 +15,7 @@ from codemods.domain.keras.model_calls import FITTING, calls_on
 from codemods.domain.keras.standalone import is_standalone
 from codemods.domain.keras.wiring import parts_of
 from codemods.infer.calls import Call, as_call
-from codemods.infer.constants import constant
+from codemods.infer.constants import constant, constants
 from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.project.support_code.copies import support_name
@@ -30,7 +30,7 @@ WITHOUT_NORMALIZATION = ("VGG", "vgg")
 @rule.on_call(when=is_keras)
 def made_frozen(call: Call) -> Iterator[Finding]:
     flag = next((k.value for k in call.keywords if k.arg == "trainable"), None)
-    if flag and era_of(flag).is_legacy and constant(flag) is False:
+    if flag and era_of(flag).is_legacy and False in constants(flag):
         yield from _side_effects(call.node, [call])
 
 
@@ -42,7 +42,7 @@ def set_frozen(store: ast.Attribute) -> Iterator[Finding]:
     for history in histories(store):
         for index, event in enumerate(history):
             compiled = (later.subject for later in history[index:] if later.kind == "compile")
-            if event.node is store and event.flag is False:
+            if event.node is store and False in event.seen:
                 if any(is_part_of(event.subject, model) for model in compiled):
                     frozen += parts_of(event.subject)
     layers = list(filter(None, map(as_call, frozen)))

@@ -11,6 +11,7 @@ from codemods.edits import Text, add_argument, code, drop_argument
 from codemods.infer import infer
 from codemods.infer.calls import Argument, Call
 from codemods.infer.constants import constant
+from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.placement import EFFECTS
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import last_name, walk
@@ -40,7 +41,8 @@ def given(call: Call) -> Iterator[Finding]:
     overruled = [call.arguments[name] for name in options if name in call.arguments]
     if len(options) >= len(names) and all(argument.keyword for argument in overruled):
         added = (add_argument(call, name, value) for name, value in options.items())
-        fix = Fix(*map(drop_argument, [weights, *overruled]), *added)
+        assumes = "the weights are never None" if infer(weights).unknown else None
+        fix = Fix(*map(drop_argument, [weights, *overruled]), *added, assumes=assumes)
         yield Finding(weights, "layers no longer take weights; pass constant initializers", fix)
 
 
@@ -50,6 +52,6 @@ def arrays(weights: Argument, count: int) -> list[Text]:
     if isinstance(node, ast.List | ast.Tuple):
         return [] if walk(node, ast.Starred) or len(node.elts) != count else list(node.elts)
     effects = (e for e in walk(node, *EFFECTS) if last_name(getattr(e, "func", e)) != "get_weights")
-    if any(effects) or any(isinstance(found.node, ast.Constant) for found in infer(weights)):
+    if any(effects) or may_be(weights, Kind.NONE):
         return []
     return [code(f"{{weights}}[{index}]", weights=weights) for index in range(count)]

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 
 from codemods.domain.keras.freezing import Event, histories, is_part_of, is_same
 from codemods.edits import code, insert_after
+from codemods.infer.calls import as_call
+from codemods.infer.constants import constant
 from codemods.infer.placement import is_pure
 from codemods.project.era import era_of
 from codemods.project.support_code.copies import support_name
@@ -31,8 +33,7 @@ def changed(store: ast.Attribute) -> Iterator[Finding]:
     )
     for call in dict.fromkeys(stale):
         assert isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute)
-        if not _is_kept(call):
-            model = call.func.value
+        if not _is_kept(model := call.func.value):
             keep = insert_after(call, code("$support.train_as_compiled({model})", model=model))
             fix = Fix(keep) if is_pure(model) and isinstance(parent(call), ast.Expr) else None
             cause = (
@@ -72,24 +73,21 @@ def _flag(history: list[Event], like: Event) -> object:
         if event.kind == "set" and is_same(event.subject, like.subject):
             if event.extent != "some layers" or _target(event) == _target(like):
                 return event.flag
-    return not any(_is_frozen(keyword) for keyword in getattr(like.subject.node, "keywords", []))
+    made = as_call(like.subject)
+    return made is None or constant(made.arguments.get("trainable")) is not False
 
 
 def _target(event: Event) -> object:
     """Two assignments set the same layers if they are spelt alike, in loops that are alike."""
     loop = parent(statement_of(event.node))
-    return text_of(event.node), text_of(loop.iter) if isinstance(loop, ast.For) else None
+    return ast.dump(event.node), ast.dump(loop.iter) if isinstance(loop, ast.For) else None
 
 
-def _is_frozen(keyword: ast.keyword) -> bool:
-    return keyword.arg == "trainable" and getattr(keyword.value, "value", None) is False
-
-
-def _is_kept(call: ast.Call) -> bool:
-    statement = statement_of(call)
+def _is_kept(model: ast.expr) -> bool:
+    statement = statement_of(model)
     block = block_of(statement)
     for later in block[block.index(statement) + 1 :]:
         if isinstance(later, ast.Expr) and isinstance(later.value, ast.Call):
             if support_name(later.value.func) == "train_as_compiled":
-                return text_of(call.func) == f"{text_of(later.value.args[0])}.compile"
+                return ast.dump(model) in map(ast.dump, later.value.args)
     return False

@@ -6,12 +6,14 @@ stay frozen, and fine-tuning leaves them as they are. The fix sets the opposite 
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
 from codemods.domain.keras.freezing import Event, histories, is_part_of, is_same
 from codemods.domain.keras.standalone import is_standalone
 from codemods.domain.keras.wiring import parts_of
 from codemods.edits import Text, code, insert_before
-from codemods.infer.constants import UNKNOWN, constant
+from codemods.infer.calls import as_call
+from codemods.infer.constants import UNKNOWN, constant, constants
 from codemods.infer.models.instances import LAYER, is_instance
 from codemods.infer.placement import is_pure
 from codemods.project.era import era_of
@@ -30,8 +32,9 @@ def ignored(store: ast.Attribute) -> Iterator[Finding]:
     if _follows_its_opposite(store):
         return
     for history in histories(store):
-        for index, event in enumerate(history):
-            if event.node is store and _is_ignored(event, history[:index]):
+        own = ((index, event) for index, event in enumerate(history) if event.node is store)
+        for index, event in ((i, replace(e, flag=flag)) for i, e in own for flag in e.seen):
+            if _is_ignored(event, history[:index]):
                 flip = code("{target} = {flag}", target=store, flag=_opposite(store, event))
                 fix = Fix(insert_before(store, flip)) if is_pure(store) else None
                 cause = f"the model's flag is already {event.flag}, so its layers now keep theirs"
@@ -89,9 +92,6 @@ def _has_other_flag(latest_first: list[Event], event: Event) -> bool:
 
 def _was_made_frozen(event: Event) -> bool:
     """Whether a layer inside the model was given `trainable=False`."""
-    return any(
-        keyword.arg == "trainable" and constant(part.at(keyword.value)) is False
-        for part in parts_of(event.subject)[1:]
-        for keyword in getattr(part.node, "keywords", [])
-        if is_instance(part, LAYER)
-    )
+    made = filter(None, map(as_call, parts_of(event.subject)[1:]))
+    layers = (layer for layer in made if is_instance(layer, LAYER))
+    return any(False in constants(layer.arguments.get("trainable")) for layer in layers)

@@ -8,28 +8,21 @@ Old layers also listed their weights in `self.trainable_weights`, which can no l
 import ast
 from collections.abc import Iterator
 
+from codemods.domain.keras.names import with_slashes
 from codemods.domain.keras.standalone import is_standalone_before
 from codemods.edits import Quoted, Text, code, delete, keyword, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
 from codemods.infer.models.instances import LAYER, is_instance, is_within_reach
+from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.classes import class_of_method, derives_from, self_parameter
 from codemods.project.era import era_of
 from codemods.project.mentions import mentions
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import (
-    call_of,
-    dotted,
-    function_of,
-    module_of,
-    parent,
-    statement_of,
-    text_of,
-    walk,
-)
+from codemods.syntax.tree import call_of, dotted, function_of, module_of, parent, statement_of, walk
 
 rule = Rule("untracked-variable", __doc__)
 
@@ -77,8 +70,9 @@ def _handed_to_layer(call: Call) -> Iterator[Finding]:
 def _value_and_options(call: Call) -> list[Text]:
     value = call.argument("initial_value")
     options = [keyword(name, call.arguments[name]) for name in OPTIONS if name in call.arguments]
-    is_plain = len(call.written) == len(options) + 1 and "/" not in text_of(call.node)
-    return [value, *options] if value and is_plain and type(value.node) is not ast.Lambda else []
+    name = call.argument("name")
+    is_plain = len(call.written) == len(options) + 1 and not (name and with_slashes(name))
+    return [value, *options] if value and is_plain and not may_be(value, Kind.FUNCTION) else []
 
 
 @rule.on_attribute(*LISTS, *PRIVATE_LISTS)
@@ -95,13 +89,17 @@ def listed(target: ast.Attribute) -> Iterator[Finding]:
             return
     this = self_parameter(method) if method and is_changed else None
     if this and dotted(target.value) == this.arg and is_instance(target.value, LAYER):
-        made = [as_call(found) for found in infer(weights)]
-        is_own = all(c and (c.method == "add_weight" or c.calls(*MAKERS)) for c in made)
+        made = infer(weights)
         # A layer now finds the weights of its sublayers by itself.
-        is_own = is_own or _is_of_sublayer(given, this.arg)
+        is_own = made.must(_is_new_variable) or _is_of_sublayer(given, this.arg)
         assumes = "the weights were made in the order of this list" if len(made) > 1 else None
         fix = Fix(delete(statement), assumes=assumes) if is_own else None
         yield Finding(target, f"{target.attr} can no longer be changed; use self.add_weight", fix)
+
+
+def _is_new_variable(origin: Value) -> bool:
+    call = as_call(origin)
+    return call is not None and (call.method == "add_weight" or call.calls(*MAKERS))
 
 
 def _is_of_sublayer(weights: ast.expr, this: str) -> bool:
@@ -117,9 +115,13 @@ def _is_stored(use: ast.expr, this: str) -> bool:
     while isinstance(above, ast.List | ast.Tuple | ast.Dict | ast.ListComp | ast.DictComp):
         above = parent(above)
     match above:
-        case ast.Assign(targets=[target, *_]) | ast.AnnAssign(target=target):
+        case ast.Assign([target, *_]) | ast.AnnAssign(target) | ast.AugAssign(target):
             return any(dotted(a.value) == this for a in walk(target, ast.Attribute))
-        case ast.Call(func=ast.Attribute(value=ast.Attribute(value=owner), attr="append")):
+        case ast.Call(
+            ast.Attribute(ast.Attribute(owner), "append" | "extend" | "insert" | "update")
+        ):
+            return dotted(owner) == this
+        case ast.Call(ast.Name("setattr"), [owner, *_]):
             return dotted(owner) == this
     return False
 
@@ -138,12 +140,12 @@ def _is_interchangeable(call: Call) -> bool:
 def _as_weight(call: Call, cls: ast.ClassDef, this: str) -> Text | None:
     value = call.argument("initial_value", "value", "shape", position=0)
     options: dict[str, Text] = {n: call.arguments[n] for n in OPTIONS if n in call.arguments}
-    if value is None or len(call.written) != len(options) + 1 or isinstance(value.node, ast.Lambda):
+    if value is None or len(call.written) != len(options) + 1 or may_be(value, Kind.FUNCTION):
         return None
     name = constant(call.argument("name"))
     if isinstance(name, str) and "/" in name:
         options["name"] = Quoted(name.replace("/", "_"))
-    elif "name" in options and "/" in text_of(call.arguments["name"].node):
+    elif "name" in options and with_slashes(call.arguments["name"]):
         options["name"] = code('{name}.replace("/", "_")', name=options["name"])
     if call.calls("keras.backend.variable"):
         options.setdefault("dtype", code(f"{this}.dtype"))

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 from codemods.edits import code, drop_argument, replace
 from codemods.infer import infer
 from codemods.infer.calls import Argument, Call, as_call
-from codemods.infer.constants import constant
+from codemods.infer.constants import constants
 from codemods.infer.models.instances import LAYER
-from codemods.infer.models.kinds import Kind, is_weight, is_weight_list, may_be
+from codemods.infer.models.kinds import Kind, is_weight, may_be, must_be
 from codemods.infer.placement import unused_name
 from codemods.infer.values import Value
 from codemods.project.classes import own_method
@@ -55,8 +55,10 @@ def dtype_member(node: ast.Attribute) -> Iterator[Finding]:
 
 @rule.on_subclass("keras.initializers.Initializer")
 def initializer_dtype(cls: ast.ClassDef) -> Iterator[Finding]:
-    method = None if era_of(cls).is_current else own_method(cls, "__call__")
-    parameters = [p for p in method.args.args if p.arg == "dtype"] if method else []
+    method = own_method(cls, "__call__")
+    if method is None or era_of(cls).is_current:
+        return
+    parameters = [p for p in method.args.args if p.arg == "dtype"]
     for read in (read for parameter in parameters for read in reads_of(parameter)):
         if isinstance(above := parent(read), ast.Attribute) and above.attr in OF_DTYPE:
             fix = Fix(replace(read, code("$tensorflow.as_dtype(dtype)")))
@@ -77,33 +79,33 @@ def statistic(call: Call) -> Iterator[Finding]:
 
 @rule.on_call("keras.backend.pow", "tensorflow.pow", "tensorflow.multiply")
 def beside_an_integer(call: Call) -> Iterator[Finding]:
-    operands = call.written[:2]
-    if any(type(constant(operand.node)) is int for operand in operands):
-        yield from as_tensors(call, operands)
+    if any(may_be(given, Kind.INT) for given in call.written[:2]):
+        yield from as_tensors(call, call.written[:2])
 
 
 @rule.on_call(*PACKING)
 def packed(call: Call) -> Iterator[Finding]:
     """These make one tensor of a list. For any axis but the first, `stack` takes another way."""
-    axis = call.argument("axis") if str(call.name).endswith("stack") else None
-    if call.written and (axis is None or constant(axis) == 0):
-        listed = call.written[0]
-        if isinstance(listed.node, ast.List | ast.Tuple):
-            yield from as_tensors(call, [listed.at(item) for item in listed.node.elts])
-        elif str(call.name).endswith("stack") and may_be(listed.each(), Kind.WEIGHT):
-            each = unused_name("weight", call.node)
-            form = f"[$tensorflow.convert_to_tensor({each}) for {each} in {{weights}}]"
-            fix = Fix(replace(listed, code(form, weights=listed)))
-            yield Finding(listed, f"{CAUSE}, so stack refuses it; convert each to a tensor", fix)
+    name = str(call.name).rpartition(".")[2]
+    axis = call.argument("axis") if name == "stack" else None
+    if not call.written or (axis and 0 not in constants(axis)):
+        return
+    listed = call.written[0]
+    if isinstance(listed.node, ast.List | ast.Tuple):
+        yield from as_tensors(call, [listed.at(item) for item in listed.node.elts])
+    elif may_be(listed.each(), Kind.WEIGHT):
+        each = unused_name("weight", call.node)
+        new = code(f"[$tensorflow.convert_to_tensor({each}) for {each} in {{all}}]", all=listed)
+        fix = (
+            Fix(replace(listed, new)) if name == "stack" or must_be(listed, Kind.SEQUENCE) else None
+        )
+        yield Finding(listed, f"{CAUSE}, so {name} refuses it; convert each to a tensor", fix)
 
 
-def as_tensors(call: Call, operands: Sequence[Value]) -> Iterator[Finding]:
-    spelt = (
-        one for one in operands if isinstance(one.node, ast.Name | ast.Attribute | ast.Subscript)
-    )
-    for weight in (
-        [] if era_of(call.node).is_current else (one for one in spelt if may_be(one, Kind.WEIGHT))
-    ):
+def as_tensors(call: Call, given: Sequence[Value]) -> Iterator[Finding]:
+    if era_of(call.node).is_current:
+        return
+    for weight in (one for one in given if may_be(one, Kind.WEIGHT)):
         fix = Fix(replace(weight, code("$tensorflow.convert_to_tensor({weight})", weight=weight)))
         name = str(call.name).rpartition(".")[2]
         yield Finding(weight, f"{CAUSE}, so {name} refuses it; convert it to a tensor", fix)
@@ -139,7 +141,7 @@ def truth(cls: ast.ClassDef) -> Iterator[Finding]:
     """A variable of TensorFlow 1 was always true, so `if self.bias` asked whether there is one."""
     if not era_of(cls).since("2.0"):
         tested = filter(is_tested, walk(cls, ast.Attribute))
-        yield from map(as_condition, filter(is_weight, tested))
+        yield from (as_condition(node) for node in tested if may_be(node, Kind.WEIGHT))
 
 
 def as_condition(node: ast.Attribute) -> Finding:
@@ -147,8 +149,7 @@ def as_condition(node: ast.Attribute) -> Finding:
     is_negated = isinstance(above, ast.UnaryOp) and isinstance(above.op, ast.Not)
     new = code("{weight} is None" if is_negated else "{weight} is not None", weight=node)
     # A flag that `build` replaces with the weight may still be False.
-    flags = (found.node.value for found in infer(node) if isinstance(found.node, ast.Constant))
-    is_plain = all(flag is None for flag in flags)
+    is_plain = must_be(node, Kind.WEIGHT | Kind.NONE)
     fix = Fix(replace(above if above and is_negated else node, new)) if is_plain else None
     return Finding(node, "a Keras weight is neither true nor false; compare it with None", fix)
 
@@ -165,12 +166,15 @@ def is_tested(node: ast.AST) -> bool:
 @rule.on_method("tensorflow.GradientTape.watch", f"{AVERAGES}.apply", f"{AVERAGES}.average")
 def watched(call: Call) -> Iterator[Finding]:
     watched = call.argument("tensor", "var_list", "var")
-    if watched and is_weight(watched):
-        new = code("{weight}.value", weight=watched)
-    elif watched and is_weight_list(watched):
+    if watched is None:
+        return
+    if may_be(watched, Kind.WEIGHT):
+        new, is_sure = code("{weight}.value", weight=watched), is_weight(watched)
+    elif may_be(watched.each(), Kind.WEIGHT):
         each = unused_name("weight", call.node)
         new = code(f"[{each}.value for {each} in {{weights}}]", weights=watched)
+        is_sure = is_weight(watched.each())
     else:
         return
     message = f"{CAUSE}, so {call.method} refuses it; pass its .value"
-    yield Finding(watched, message, Fix(replace(watched, new)))
+    yield Finding(watched, message, Fix(replace(watched, new)) if is_sure else None)

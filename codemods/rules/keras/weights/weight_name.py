@@ -9,9 +9,9 @@ from collections.abc import Iterator
 
 from codemods.edits import rename
 from codemods.infer import infer
-from codemods.infer.constants import constant
-from codemods.infer.models.instances import LAYER, is_instance, is_unknown
-from codemods.infer.solver import search
+from codemods.infer.constants import constant, constants
+from codemods.infer.models.instances import is_unknown
+from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.project.names import qualified
@@ -21,9 +21,7 @@ from codemods.syntax.tree import parent
 
 rule = Rule("weight-name", __doc__)
 
-LISTS = {
-    f"{p}{kind}" for p in ("", "trainable_", "non_trainable_") for kind in ("weights", "variables")
-}
+LISTS = ("trainable_variables", "non_trainable_variables")
 OWN_NAMES = (
     "recurrent_kernel depthwise_kernel bias gamma beta moving_mean moving_variance embeddings"
 )
@@ -32,7 +30,9 @@ CAUSE = "a weight's name no longer holds its layer's name or :0"
 
 @rule.on_attribute("name")
 def relied_on(node: ast.Attribute) -> Iterator[Finding]:
-    if not era_of(node).is_legacy or not (use := _use(node)) or not _is_weight(node.value):
+    if not era_of(node).is_legacy or not (use := _use(node)):
+        return
+    if not may_be(node.value, Kind.WEIGHT) and not infer(node.value).may(_is_of_unknown_model):
         return
     assumes = "the path, which starts with the model's name and lacks :0, serves as well"
     fix = Fix(rename(node, "path"), assumes=assumes) if use == "loose" else None
@@ -43,10 +43,9 @@ def _use(name: ast.Attribute) -> str | None:
     """Whether the code needs the exact old name, something like it, or neither."""
     match above := parent(name):
         case ast.Compare(left=part, ops=[ast.In() | ast.NotIn()]) if part is not name:
-            text = constant(part)
-            if isinstance(text, str):
-                return None if text in OWN_NAMES else "exact" if ":" in text else "loose"
-            return "loose"
+            if infer(part).must(lambda text: str(constant(text)) in OWN_NAMES):
+                return None
+            return "exact" if any(":" in str(text) for text in constants(part)) else "loose"
         case ast.Attribute(attr="lower"):
             return "loose"
         case ast.Call(func=func) if qualified(func) == "re.search":
@@ -60,14 +59,12 @@ def _use(name: ast.Attribute) -> str | None:
     return "exact" if isinstance(above, ast.Compare | ast.Subscript | ast.Attribute) else None
 
 
-def _is_weight(node: ast.expr) -> bool:
-    def container(value: Value) -> list[Value]:
-        return [value.at(value.node.value)] if isinstance(value.node, Each | ast.Subscript) else []
-
-    for found in search(Value(node), container):
-        if isinstance(found.node, ast.Attribute) and found.node.attr in LISTS:
-            owner = found.at(found.node.value)
-            is_telling = "trainable" in found.node.attr and is_unknown(owner)
-            if found not in infer(node) and (is_telling or is_instance(owner, LAYER)):
-                return True
-    return False
+def _is_of_unknown_model(variable: Value) -> bool:
+    if not isinstance(variable.node, Each | ast.Subscript):
+        return False
+    return any(
+        isinstance(node := found.node, ast.Attribute)
+        and node.attr in LISTS
+        and is_unknown(found.at(node.value))
+        for found in infer(variable.at(variable.node.value))
+    )

@@ -16,12 +16,7 @@ from codemods.domain.graphs.cells import V1_CELL, V1_RUNNERS, reaches_keras
 from codemods.domain.graphs.graph_mode import needs_graph
 from codemods.domain.graphs.support_uses import V1_LAYER
 from codemods.domain.keras.weight_layout import restores_checkpoints
-from codemods.edits import (
-    Edit,
-    drop_argument,
-    rename,
-    replace,
-)
+from codemods.edits import Edit, drop_argument, rename, replace
 from codemods.infer.calls import Call, as_call
 from codemods.infer.models.instances import LAYER, is_instance
 from codemods.infer.models.symbolic import is_symbolic
@@ -31,12 +26,7 @@ from codemods.project.names import qualified
 from codemods.project.references import Reference
 from codemods.rule import Finding, Fix, Rule
 from codemods.rules.keras.layers.lstm_cell.stock import as_stock_layer, has_value
-from codemods.syntax.tree import (
-    call_of,
-    enclosing,
-    module_of,
-    parent,
-)
+from codemods.syntax.tree import call_of, enclosing, module_of, parent
 
 rule = Rule("lstm-cell", __doc__)
 
@@ -102,7 +92,9 @@ def run_inside_a_layer(call: Call) -> Iterator[Finding]:
 @rule.on_reference(f"{V1}.LSTMStateTuple")
 def state_for_keras(reference: Reference) -> Iterator[Finding]:
     call = call_of(reference.node)
-    takers = [parent(use) for use in final_uses(call)] if call else []
+    if call is None:
+        return
+    takers = map(parent, final_uses(call))
     layers = [parent(t) for t in takers if isinstance(t, ast.keyword) and t.arg == "initial_state"]
     if layers and not any(isinstance(c, ast.Call) and qualified(c.func) for c in layers):
         message = "LSTMStateTuple is not available with Keras 3; use another named tuple"

@@ -5,19 +5,12 @@ import re
 
 from codemods.api.aliases import KERAS, is_tensorflow
 from codemods.domain.keras.weight_layout import copies_layers, depends_on_layout
-from codemods.edits import (
-    Edit,
-    Quoted,
-    Text,
-    code,
-    delete,
-    keyword,
-    name_argument,
-    replace,
-)
+from codemods.edits import Edit, Quoted, Text, code, delete, keyword, name_argument, replace
 from codemods.infer import infer
 from codemods.infer.calls import Argument, Call, as_call
 from codemods.infer.constants import constant
+from codemods.infer.models.kinds import Kind, may_be, must_be
+from codemods.infer.openness import why_open
 from codemods.infer.placement import means_the_same_at, runs_once_per_statement
 from codemods.infer.uses import final_uses, uses
 from codemods.project.names import qualified
@@ -107,7 +100,9 @@ def takes_state(layer: ast.Call) -> bool:
             return True
         if call and any(k.arg not in ("mask", "training") for k in call.keywords):
             return True
-        if call and any(isinstance(o.node, ast.List | ast.Tuple) for o in infer(call.args[0])):
+        if call and may_be(call.args[0], Kind.SEQUENCE):
+            return True
+        if not call and taker and taker.method != "add" and why_open(taker.node.func):
             return True
         if not call and taker and taker.calls("keras.layers.Bidirectional"):
             if taker.argument("backward_layer") or takes_state(taker.node):
@@ -121,8 +116,8 @@ def takes_state(layer: ast.Call) -> bool:
 
 
 def is_default_dtype(dtype: Argument) -> bool:
-    return all(
-        last_name(o.node) == "float32" or constant(o) in (None, "float32") for o in infer(dtype)
+    return infer(dtype).must(
+        lambda o: last_name(o.node) == "float32" or constant(o) in (None, "float32")
     )
 
 
@@ -138,7 +133,8 @@ def stock_options(cell: Call) -> list[Text] | None:
     if not has_value(cell, "activation", (None,)):
         if (name := activation_name(cell.arguments["activation"])) is None:
             return None
-        options += [keyword("activation", Quoted(name))] * (name != "tanh")
+        if name != "tanh":
+            options.append(keyword("activation", Quoted(name)))
     if initializer is None or constant(initializer) is None:
         options.append(code('recurrent_initializer="glorot_uniform"'))
     elif is_splittable(initializer):
@@ -151,10 +147,10 @@ def stock_options(cell: Call) -> list[Text] | None:
 
 
 def activation_name(activation: Argument) -> str | None:
-    found = infer(activation)
-    full = qualified(found[0].node) or ""
+    found = infer(activation).only
+    full = (found and qualified(found.node)) or ""
     name = full.rpartition(".")[2] if is_tensorflow(full) else constant(activation)
-    return name if len(found) == 1 and name in ACTIVATIONS else None
+    return name if name in ACTIVATIONS else None
 
 
 def is_splittable(initializer: Argument) -> bool:
@@ -168,7 +164,6 @@ def is_splittable(initializer: Argument) -> bool:
             return False  # Keras cannot load one of TensorFlow's.
         if call and (call.unpacks or not has_value(call, "seed", (None,))):
             return False
-        if call and (value := call.argument("value")):
-            if not isinstance(constant(value), int | float):
-                return False
+        if call and (value := call.argument("value")) and not must_be(value, Kind.NUMBER):
+            return False
     return is_repeatable(initializer.node)
