@@ -9,7 +9,7 @@ from codemods.infer.callees import functions
 from codemods.infer.calls import Call
 from codemods.infer.models.instances import MODEL, classes_of, is_instance
 from codemods.infer.values import Value
-from codemods.project.classes import class_of_self
+from codemods.project.classes import Ancestor, class_of_self
 from codemods.project.names import meanings
 from codemods.project.project import Module
 from codemods.project.queries import memoized
@@ -24,16 +24,28 @@ def on_model(call: Call) -> Call | None:
     if call.receiver is None or functions(call.at(call.node.func)):
         return None
     if is_instance(call.receiver, MODEL):
-        return call if call.name else Call(call.node, call.frame, f"{MODEL}.{call.method}")
-    if is_untraced(call.receiver):
-        return Call(call.node, call.frame, f"tensorflow.{MODEL}.{call.method}")
-    return None
+        return call if call.name else _named(call, MODEL)
+    return _named(call, f"tensorflow.{MODEL}") if is_untraced(call.receiver) else None
+
+
+def _named(call: Call, cls: str) -> Call:
+    named = Call(call.node, call.frame, f"{cls}.{call.method}")
+    named.keywords, named.positional = call.keywords, call.positional
+    return named
 
 
 def assumed_model(call: Call) -> str | None:
     """What a fix to a call from `on_model` has to assume."""
-    is_known = call.receiver and is_instance(call.receiver, MODEL)
+    model = call.receiver
+    is_known = model and is_instance(model, MODEL) and not any(map(_is_foreign, classes_of(model)))
     return None if is_known else f"{call.method} is called on a Keras model"
+
+
+def _is_foreign(cls: Ancestor | None) -> bool:
+    """A class of another library, unlike a function that may well hand a Keras model back."""
+    if not isinstance(cls, str) or is_tensorflow(cls) or cls.startswith("builtins."):
+        return False
+    return cls.rpartition(".")[2][:1].isupper()
 
 
 def is_untraced(value: Value) -> bool:

@@ -13,12 +13,15 @@ from codemods.infer import infer
 from codemods.infer.calls import Call
 from codemods.infer.constants import constant
 from codemods.infer.models.instances import OPTIMIZER, SCHEDULE, is_instance
+from codemods.infer.models.kinds import is_weight_list
+from codemods.infer.models.python import builtin
+from codemods.infer.solver import search
 from codemods.infer.values import Value
 from codemods.project.era import Era, era_of
 from codemods.project.project import Module
 from codemods.project.queries import memoized
 from codemods.project.references import references_to
-from codemods.syntax.tree import module_of
+from codemods.syntax.tree import module_of, walk
 
 KINDS = ("SGD", "RMSprop", "Adagrad", "Adadelta", "Adam", "Adamax", "Nadam")
 BY_NAME = {kind.lower(): kind for kind in KINDS}
@@ -89,9 +92,8 @@ class Optimizer:
         old = rows("optimizer_defaults").get(self.kind, {}) if self.may_be_first else {}
         if self.kind == "Lion" and self.era.is_legacy:
             old = {"learning_rate": "0.0001"}
-        given = (
-            {"learning_rate" if n == "lr" else n for n in self.call.arguments} if self.call else ()
-        )
+        names = self.call.arguments if self.call else {}
+        given = {"learning_rate" if name == "lr" else name for name in names}
         return {name: value for name, value in old.items() if name not in given}
 
     @property
@@ -100,7 +102,8 @@ class Optimizer:
         return self.may_be_first and self.is_set("clipnorm")
 
     def is_set(self, name: str) -> bool:
-        return self.given(name) is not None and constant(self.given(name)) not in (None, 0)
+        given = self.given(name)
+        return given is not None and not infer(given).must(lambda o: constant(o) in (None, 0))
 
     @property
     def lost_arithmetic(self) -> str | None:
@@ -156,3 +159,20 @@ def may_be_optimizer(value: ast.AST) -> bool:
         and is_untraced(found.at(found.node.value))
         for found in infer(value)
     )
+
+
+def draws_on_weights(pairs: Value) -> bool:
+    """Whether a list of variables, or of gradients paired with them, may hold a layer's weights."""
+    return any(map(is_weight_list, search(pairs, _drawn_from)))
+
+
+def _drawn_from(items: Value) -> list[Value]:
+    match items.node:
+        case ast.Call(func, parts) if builtin(func) in ("zip", "list", "tuple"):
+            return [*map(items.at, parts)]
+        case ast.ListComp(generators=loops) | ast.GeneratorExp(generators=loops):
+            is_plain = any(read.attr == "value" for read in walk(items.node, ast.Attribute))
+            return [] if is_plain else [items.at(loop.iter) for loop in loops]
+        case ast.BinOp(left, ast.Add(), right):
+            return [items.at(left), items.at(right)]
+    return []

@@ -6,19 +6,17 @@ from dataclasses import dataclass
 from codemods.api.aliases import is_tensorflow
 from codemods.infer import infer
 from codemods.infer.callees import project_class
-from codemods.infer.calls import Call, as_call, calls_making
+from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
 from codemods.infer.containers import contents, held_by
 from codemods.infer.models.instances import METRIC, MODEL, is_instance
+from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.infer.values import Value, returned
 from codemods.project.classes import find_method
 from codemods.project.era import era_of
 from codemods.project.names import qualified
-from codemods.syntax.assignments import entries
-from codemods.syntax.tree import FUNCTIONS
 
-SEQUENCES = (ast.List, ast.Tuple, ast.ListComp)
-MAPPINGS = (ast.Dict, ast.DictComp)
+NESTS = (list, tuple, dict)
 
 
 @dataclass(frozen=True)
@@ -40,32 +38,40 @@ class Outputs:
 
 def several_outputs(compile_call: Call) -> Outputs | None:
     """Judged by how the model is made, or else by how many losses it is given."""
-    model = compile_call.receiver
-    found = [_outputs_of(made) for made in infer(model)] if model else []
-    if found and found[0] and all(found):
-        agree = all(other == found[0] for other in found)
-        functional = all(other and other.is_functional for other in found)
-        return found[0] if agree else Outputs(None, is_functional=functional)
-    sizes = (size(compile_call.argument(name)) or 0 for name in ("loss", "loss_weights"))
-    return Outputs(count) if (count := max(sizes)) > 1 else None
+    found = [each for made in _models(compile_call.receiver) for each in _outputs_of(made)]
+    if found and found[0] and all(other == found[0] for other in found):
+        return found[0]
+    if not (found and all(found)):
+        sizes = (size(compile_call.argument(name)) or 0 for name in ("loss", "loss_weights"))
+        if (count := max(sizes)) > 1:
+            return Outputs(count)
+    is_functional = all(other and other.is_functional for other in found)
+    return Outputs(None, is_functional=is_functional) if any(found) else None
 
 
-def _outputs_of(model: Value) -> Outputs | None:
+def _models(model: Value | None) -> list[Value]:
+    """A None that holds the place of a model is never compiled or trained."""
+    return [made for made in infer(model) if constant(made) is not None] if model else []
+
+
+def _outputs_of(model: Value) -> list[Outputs | None]:
     call, cls = as_call(model), project_class(model)
     method = find_method(cls, "call") if cls else None
-    given: Value | None = None
     if method and returned(method):
-        given = Value(returned(method)[-1])
-    elif call and call.calls(MODEL):
-        given = call.argument("outputs", "output")
-    held = infer(given).only if given else None
-    if held is None or not isinstance(held.node, SEQUENCES + MAPPINGS) or size(held) in (0, 1):
+        return [_listed(found, False) for found in infer(returned(method)[-1])]
+    given = call.argument("outputs", "output") if call and call.calls(MODEL) else None
+    return [_listed(found, True) for found in infer(given)] if given else [None]
+
+
+def _listed(outputs: Value, is_functional: bool) -> Outputs | None:
+    held = contents(outputs)
+    if held is None or held.kind not in NESTS or held.length in (0, 1):
         return None
-    names = [_layer_name(output) for output in items(held)]
-    known = [name for name in names if name] if size(held) and all(names) else None
-    keys = [str(constant(key)) for key, _ in entries(held.node) or []]
-    is_dict = isinstance(held.node, MAPPINGS)
-    return Outputs(size(held), known, is_dict, method is None, keys != sorted(keys))
+    names = [name for name in map(_layer_name, items(outputs)) if name]
+    keys = [entry.key for entry in held.entries if isinstance(entry.key, str)]
+    is_named, is_dict = len(names) == len(held.entries) == held.length, held.kind is dict
+    is_unsorted = is_dict and keys != sorted(keys)
+    return Outputs(held.length, names if is_named else None, is_dict, is_functional, is_unsorted)
 
 
 def _layer_name(tensor: Value) -> str | None:
@@ -82,28 +88,28 @@ def size(container: Value | None) -> int | None:
 
 
 def items(container: Value) -> list[Value]:
-    """What this origin holds, if it is a list, tuple or dict."""
+    """What this origin is seen to hold, if it is a list, tuple or dict."""
     held = contents(container)
-    return (
-        [entry.value for entry in held.entries if not entry.is_merged]
-        if held and held.kind in (list, tuple, dict)
-        else []
-    )
+    if held is None or held.kind not in NESTS:
+        return []
+    return [entry.value for entry in held.entries if not entry.is_merged]
+
+
+def is_list(origin: Value) -> bool:
+    """Whether this is a list that the project puts together, unlike what `tolist` gives."""
+    held = contents(origin)
+    return held is not None and held.kind is list
 
 
 def leaves(nested: Value, depth: int = 4) -> list[Value]:
-    """The origins of all that lists and dicts hold, however deep."""
+    """The origins of all that lists and dicts are seen to hold, however deep."""
     found = []
-    for held in infer(nested):
-        if depth and (isinstance(held.node, SEQUENCES + MAPPINGS) or items(held)):
-            found += [leaf for item in items(held) for leaf in leaves(item, depth - 1)]
+    for origin in infer(nested):
+        if depth and (held := contents(origin)) and held.kind in NESTS:
+            found += [leaf for item in items(origin) for leaf in leaves(item, depth - 1)]
         else:
-            found.append(held)
+            found.append(origin)
     return found
-
-
-def is_a(value: Value, kinds: tuple[type[ast.AST], ...]) -> bool:
-    return all(isinstance(found.node, kinds) for found in infer(value))
 
 
 def is_metric(value: Value) -> bool:
@@ -111,23 +117,22 @@ def is_metric(value: Value) -> bool:
     match value.node:
         case ast.Constant(value=str(name)):
             return bool(name)
-        case ast.Call():
-            return is_instance(value, METRIC, "keras.losses.Loss")
-    return isinstance(value.node, FUNCTIONS) or is_tensorflow(qualified(value.node) or "")
+        case ast.Call() if is_instance(value, METRIC, "keras.losses.Loss"):
+            return True
+    return must_be(value, Kind.FUNCTION) or is_tensorflow(qualified(value.node) or "")
 
 
 def is_flat_list(metrics: Value) -> bool:
-    """Whether this is a list of metrics, as opposed to a list with an entry for each output."""
-    held = [found for one in infer(metrics) for item in items(one) for found in infer(item)]
-    is_nested = any(isinstance(h.node, SEQUENCES + MAPPINGS) or constant(h) is None for h in held)
-    return is_a(metrics, SEQUENCES) and bool(held) and not is_nested
+    """Whether this origin is a list of metrics, and not one with an entry for each output."""
+    is_nested = any(may_be(item, Kind.CONTAINER | Kind.NONE) for item in items(metrics))
+    return must_be(metrics, Kind.SEQUENCE) and not is_nested
 
 
 def is_for_every_output(metrics: Value, outputs: Outputs) -> bool:
     """A flat list with one metric per output is right in Keras 3, so there the era decides."""
-    lengths = size(metrics), outputs.count
-    cannot_pair = None not in lengths and lengths[0] != lengths[1]
-    return is_flat_list(metrics) and (cannot_pair or era_of(metrics.node).is_legacy)
+    lengths = {size(found) for found in infer(metrics) if items(found) and is_flat_list(found)}
+    cannot_pair = outputs.count and lengths - {None, outputs.count}
+    return bool(lengths) and bool(cannot_pair or era_of(metrics.node).is_legacy)
 
 
 def is_keras2_compile(call: Call) -> bool:
@@ -138,16 +143,20 @@ def is_keras2_compile(call: Call) -> bool:
 
 
 def has_one_output(model: Value) -> bool:
-    built = calls_making(model, "keras.Sequential")
-    for call in calls_making(model, MODEL):
-        given = call.argument("outputs", "output")
-        only = given.item(0) if given and is_a(given, SEQUENCES) and size(given) == 1 else given
-        made = [as_call(found) for found in infer(only)] if only else [None]
-        built += [call] if all(one and _gives_one_tensor(one) for one in made) else []
-    return len(built) == len(infer(model))
+    return all(call and _has_one_output(call) for call in map(as_call, _models(model) or [model]))
 
 
-def _gives_one_tensor(applied: Call) -> bool:
-    layers = [as_call(found) for found in infer(applied.at(applied.node.func))]
+def _has_one_output(model: Call) -> bool:
+    given = model.argument("outputs", "output") if model.calls(MODEL) else None
+    if given is None:
+        return model.calls("keras.Sequential")
+    is_wrapped = must_be(given, Kind.SEQUENCE) and size(given) == 1
+    return infer(given.item(0) if is_wrapped else given).must(_is_one_tensor)
+
+
+def _is_one_tensor(output: Value) -> bool:
+    if not isinstance(output.node, ast.Call):
+        return False
+    layers = map(as_call, infer(output.at(output.node.func)))
     is_built_in = all(layer and ".layers." in str(layer.name) for layer in layers)
-    return is_built_in or isinstance(applied.node.func, ast.Call)
+    return is_built_in or isinstance(output.node.func, ast.Call)

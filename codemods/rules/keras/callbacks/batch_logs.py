@@ -19,16 +19,14 @@ HOOKS = ("on_batch_end", "on_train_batch_end", "on_test_batch_end")
 
 @rule.on_module
 def running_mean(module: Module) -> Iterator[Finding]:
-    has_hook = any(hook in module.source.text for hook in HOOKS)
-    if not has_hook or not era_of(module.tree).before("2.2"):
-        return
-    for key in keys_in(module, lambda name: name not in ("size", "batch")):
-        function = function_of(key.node)
-        if function is None or key.access == "write":
+    for key in keys_in(module):
+        function = function_of(key.place)
+        if function is None or key.access == "write" or key.name in ("size", "batch"):
             continue
         name = getattr(function, "name", None) or getattr(parent(function), "arg", None)
-        resets = module.attributes("reset_metrics")
-        if name in HOOKS and is_hook(function) and not resets:
+        if name not in HOOKS or not is_hook(function) or module.attributes("reset_metrics"):
+            continue
+        if era_of(function).before("2.2"):
             cause = f"{key.name} is now the mean over the epoch so far, not the batch's own"
             step = "call model.reset_metrics() when a batch begins, at the cost of the epoch means"
-            yield Finding(key.node, f"{cause}; {step}", silent=True)
+            yield Finding(key.place, f"{cause}; {step}", silent=True)

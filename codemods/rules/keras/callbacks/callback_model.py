@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from codemods.domain.keras.logs import CALLBACK
 from codemods.edits import code, replace
-from codemods.infer.constants import constant
+from codemods.infer.constants import constants
 from codemods.infer.models.instances import classes_of, is_instance
 from codemods.project.classes import find_method, own_ancestry
 from codemods.rule import Finding, Fix, Rule
@@ -42,7 +42,9 @@ def assigned(node: ast.Attribute) -> Iterator[Finding]:
 @rule.on_attribute("params")
 def lost_param(node: ast.Attribute) -> Iterator[Finding]:
     item = parent(node)
-    if isinstance(item, ast.Subscript) and isinstance(item.ctx, ast.Load):
-        if (key := constant(item.slice)) in LOST_PARAMS and is_instance(node.value, CALLBACK):
-            message = f'params no longer holds "{key}", only verbose, epochs and steps'
-            yield Finding(item, f"{message}; pass the value to the callback's constructor")
+    if not isinstance(item, ast.Subscript) or not isinstance(item.ctx, ast.Load):
+        return
+    lost = [key for key in constants(item.slice) if key in LOST_PARAMS]
+    if lost and is_instance(node.value, CALLBACK):
+        message = f'params no longer holds "{lost[0]}", only verbose, epochs and steps'
+        yield Finding(item, f"{message}; pass the value to the callback's constructor")

@@ -19,7 +19,8 @@ from codemods.edits import Quoted, add_argument, replace
 from codemods.infer import infer
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Call
-from codemods.infer.constants import constant
+from codemods.infer.constants import constant, constants
+from codemods.infer.openness import why_open_keys
 from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.project.project import Module
@@ -40,24 +41,30 @@ STILL_GUESSED = re.compile(
 @rule.on_call(STOPPING, CHECKPOINT, PLATEAU)
 def guessed_mode(call: Call) -> Iterator[Finding]:
     monitor, mode = call.argument("monitor"), call.argument("mode")
-    is_auto = constant(mode) == "auto" if mode else not call.unpacks
-    if monitor is None or not is_auto:
+    if monitor is None or not ("auto" in constants(mode) if mode else lacks_mode(call)):
         return
     era = era_of(call.node)
-    names = [name for name in map(constant, infer(monitor)) if isinstance(name, str)]
+    names = [name for name in constants(monitor) if isinstance(name, str)]
     lost = [n for n in names if is_custom(n, call) or (era.is_legacy and not is_known(n))]
     lost += [name for name in names if is_never_logged(name, call)]
     if not lost or era.is_current:
         return
     guesses = {guess(name, call) for name in names}
     fix, step = None, 'pass mode="min" or mode="max"'
-    if len(guesses) == 1 and len(names) == len(infer(monitor)):
+    is_auto = mode is None or constant(mode) == "auto"
+    if is_auto and len(guesses) == 1 and infer(monitor).must(lambda one: constant(one) in names):
         (old,) = guesses
         is_open = lost[0].endswith("auc") and call.calls(STOPPING) and not era.since("2.7")
         doubt = "the code is for TensorFlow 2.7 or later" if is_open and old == "max" else None
         edit = replace(mode, Quoted(old)) if mode else add_argument(call, "mode", Quoted(old))
         fix, step = Fix(edit, assumes=doubt), f'pass mode="{old}", as Keras 2 guessed'
     yield Finding(monitor, f"the direction of {lost[0]} is no longer guessed; {step}", fix)
+
+
+def lacks_mode(call: Call) -> bool:
+    """Whether `*args` and `**kwargs` are seen not to give one."""
+    unpacked = call.unpacked() or call
+    return not unpacked.argument("mode") and not any(map(why_open_keys, call.hiding))
 
 
 @rule.on_module

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from codemods.edits import code, replace
+from codemods.infer import infer
 from codemods.infer.callees import functions
 from codemods.infer.calls import Call
 from codemods.infer.models.instances import SCHEDULE, is_instance
@@ -22,7 +23,8 @@ def tensor_rate(call: Call) -> Iterator[Finding]:
         return
     if is_instance(schedule, SCHEDULE):
         wrapped = code("lambda epoch: float({schedule}(epoch))", schedule=schedule)
-        yield Finding(schedule, MESSAGE, Fix(replace(schedule, wrapped)))
+        is_always = infer(schedule).must(lambda origin: is_instance(origin, SCHEDULE))
+        yield Finding(schedule, MESSAGE, Fix(replace(schedule, wrapped)) if is_always else None)
     for frame in functions(schedule):
         for rate in (Value(result, frame) for result in returned(frame.function)):
             if may_be(rate, Kind.TENSOR):

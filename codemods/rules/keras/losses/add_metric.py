@@ -37,7 +37,7 @@ def in_a_layer(cls: ast.ClassDef) -> Iterator[Finding]:
         name = constant(call.argument("name", position=1 + era_of(cls).before("2.3")))
         if value and is_symbolic(value) and getattr(function_of(call.node), "name", "") != "call":
             continue  # This is a functional model's, which add-loss handles.
-        if value and is_metric_result(value):
+        if value and infer(value).may(is_metric_result):
             step = "remove it, as a metric that is an attribute is logged by itself"
             yield Finding(call, f"{CAUSE}; {step}", without_the_call(call, value))
         elif value and isinstance(name, str) and re.fullmatch(r"[\w./ -]+", name):
@@ -52,12 +52,13 @@ def in_a_layer(cls: ast.ClassDef) -> Iterator[Finding]:
 
 def is_metric_result(value: Value) -> bool:
     """Whether this is `self.accuracy(...)`, which Keras 2 logged as it was, without averaging."""
-    calls = filter(None, map(as_call, infer(value)))
-    return any(is_instance(call.at(call.node.func), METRIC) for call in calls)
+    call = as_call(value)
+    return call is not None and is_instance(call.at(call.node.func), METRIC)
 
 
 def without_the_call(call: Call, value: Value) -> Fix | None:
-    if not isinstance(statement := parent(call.node), ast.Expr):
+    statement = parent(call.node)
+    if not isinstance(statement, ast.Expr) or not infer(value).must(is_metric_result):
         return None
     return Fix(delete(statement) if is_pure(value) else replace(call, value))
 

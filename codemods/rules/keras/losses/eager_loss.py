@@ -141,7 +141,7 @@ def runs_keras(node: ast.AST) -> bool:
 @rule.on_call("tensorflow.nn.sampled_softmax_loss", "tensorflow.nn.nce_loss")
 def kernel_not_transposed(call: Call) -> Iterator[Finding]:
     weights = call.argument("weights")
-    if weights and infer(weights).must(is_dense_kernel):
+    if weights and infer(weights).may(is_dense_kernel):
         cause = "this wants weights of [classes, dim], but a Dense kernel is [dim, classes]"
         step = "pass its transpose, as even a square one trains other weights than predict uses"
         yield Note(weights, f"{cause}; {step}")

@@ -14,6 +14,7 @@ from codemods.domain.data.shapes import element_shape
 from codemods.domain.keras.model_calls import calls_on, on_model
 from codemods.domain.keras.objectives import custom_objectives
 from codemods.domain.keras.outputs import leaves
+from codemods.domain.keras.settings import words_in
 from codemods.edits import code, insert_before
 from codemods.infer.calls import Call
 from codemods.infer.values import Value
@@ -40,8 +41,7 @@ def custom_functions(found: Call) -> Iterator[Finding]:
     if call is None or call.receiver is None:
         return
     for parameter in ("loss", "metrics", "weighted_metrics"):
-        given = call.argument(parameter)
-        for function, kind in custom_objectives(given) if given else ():
+        for function, kind in custom_objectives(call.argument(parameter)):
             # Keras still makes the column for a loss function, if the output is one wide.
             is_loss_function = parameter == "loss" and kind == "function"
             if _may_get_flat_labels(call, call.receiver, is_loss_function):
@@ -56,7 +56,8 @@ def _may_get_flat_labels(call: Call, model: Value, is_loss_function: bool) -> bo
     if is_loss_function:
         return 1 in ranks and width != 1
     given = call.argument("loss")
-    loss = " ".join(ast.unparse(found.node) for found in leaves(given)).lower() if given else ""
+    losses = leaves(given) if given else []
+    loss = " ".join(word for found in losses for word in words_in(found.node)).lower()
     is_one_hot = "categorical" in loss
     is_likely = "sparse" in loss or (width in (None, 1) and not is_one_hot)
     return 1 in ranks or (None in ranks and is_likely)
@@ -78,7 +79,8 @@ def _restored(function: Function, casts: bool) -> Iterator[Finding]:
     labels, predictions = (parameter.arg for parameter in parameters[:2])
     fix = None
     if not isinstance(function, ast.Lambda):
-        new = code(AS_COLUMN + AS_FLOATS * casts, labels=labels, predictions=predictions)
+        form = AS_COLUMN + AS_FLOATS if casts else AS_COLUMN
+        new = code(form, labels=labels, predictions=predictions)
         fix = Fix(insert_before(function.body[bool(ast.get_docstring(function))], new))
     cause = f"1-D labels now arrive in {labels} flat, not as a column"
     yield Finding(function, f"{cause}; add the last axis when it is missing", fix, silent=True)

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from codemods.domain.data.dtypes import carriers, refuses_floats, shown_dtypes
 from codemods.domain.keras.model_calls import calls_on, on_model
 from codemods.domain.keras.objectives import custom_objectives
+from codemods.domain.keras.settings import words_in
 from codemods.edits import Quoted, Text, add_argument, code, insert_before, replace
 from codemods.infer import infer
 from codemods.infer.callees import project_class
@@ -20,13 +21,15 @@ from codemods.infer.values import Value
 from codemods.project.classes import library_bases, own_method, self_parameter
 from codemods.project.era import era_of
 from codemods.project.names import qualified
+from codemods.project.references import references_to
 from codemods.rule import Finding, Fix, Note, Rule
 from codemods.syntax.reaching import reads_of
-from codemods.syntax.tree import Function, call_given, last_name, module_of, parent, text_of, walk
+from codemods.syntax.tree import Function, call_given, last_name, module_of, parent, walk
 
 rule = Rule("label-dtype", __doc__)
 
 FEEDING = ("fit", "evaluate", "train_on_batch", "test_on_batch", "fit_generator")
+SET_FLOATX = "keras.backend.set_floatx"
 NEED_ONE_DTYPE = ("multiply", "subtract", "add", "dot", "matmul", "binary_crossentropy")
 
 
@@ -36,8 +39,7 @@ def compiled(found: Call) -> Iterator[Finding]:
     if call is None or call.receiver is None:
         return
     for name in ("loss", "metrics", "weighted_metrics"):
-        given = call.argument(name)
-        for function, kind in custom_objectives(given) if given else ():
+        for function, kind in custom_objectives(call.argument(name)):
             if kind == "function" and name == "loss":
                 yield from integer_labels(function)
             elif kind == "function" and era_of(call.node).is_legacy:
@@ -56,7 +58,7 @@ def integer_labels(loss: Function) -> Iterator[Finding]:
         if any(map(refuses_floats, carriers(labels))):
             is_mask = all(is_condition(use) for use in carriers(labels) if refuses_floats(use))
             # Keras 2 kept the data's width, so go by what the labels are likely to meet.
-            width = "int64" if "int64" in text_of(loss) or "argmax" in text_of(loss) else "int32"
+            width = "int64" if words_in(loss) & {"int64", "argmax"} else "int32"
             dtype = "bool" if is_mask else width
             message = f"a loss now gets {labels.arg} as floats; cast it to {dtype}"
             yield Finding(labels, message, cast(loss, labels, Quoted(dtype)))
@@ -111,19 +113,20 @@ def cast(function: Function, labels: ast.arg, dtype: Text, assumes: str | None =
 @rule.on_node(ast.Call)
 def doubles(node: ast.Call) -> Iterator[Finding]:
     module = module_of(node)
-    if len(node.args) < 2 or "float64" not in module.source.text or not era_of(node).is_legacy:
+    if len(node.args) < 2 or qualified(node.func) or not is_within_reach(module, LOSS):
         return
-    if not is_within_reach(module, LOSS) or module.project.mentioning("set_floatx"):
+    if not is_instance(node.func, LOSS) or references_to(module.project, SET_FLOATX):
         return
-    if not qualified(node.func) and is_instance(node.func, LOSS):
-        is_double = any("float64" in shown_dtypes(Value(given)) for given in node.args[1:2])
-        for made in filter(None, map(as_call, infer(node.func))):
-            cls = project_class(made)
-            if (is_double or (cls and mixes_doubles(cls))) and not made.argument("dtype"):
-                takes_it = cls is None or (made.name in library_bases(cls) and not made.unpacks)
-                fix = Fix(add_argument(made, "dtype", Quoted("float64"))) if takes_it else None
-                message = "a loss now casts float64 to float32; make it with dtype='float64'"
-                yield Finding(made, message, fix, silent=True)
+    is_double = "float64" in shown_dtypes(Value(node.args[1]))
+    for made in filter(None, map(as_call, infer(node.func))):
+        cls = project_class(made)
+        if made.argument("dtype") or not (is_double or (cls and mixes_doubles(cls))):
+            continue
+        if era_of(node).is_legacy:
+            takes_it = cls is None or (made.name in library_bases(cls) and not made.unpacks)
+            fix = Fix(add_argument(made, "dtype", Quoted("float64"))) if takes_it else None
+            message = "a loss now casts float64 to float32; make it with dtype='float64'"
+            yield Finding(made, message, fix, silent=True)
 
 
 def mixes_doubles(loss: ast.ClassDef) -> bool:

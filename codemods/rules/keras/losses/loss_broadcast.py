@@ -4,12 +4,12 @@
 Today each label meets its own prediction, so the loss is smaller and training takes another course.
 """
 
-import ast
 from collections.abc import Iterator
 
 from codemods.domain.data.ranks import output_width, rank
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
+from codemods.infer.constants import constants
 from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.rule import Finding, Rule
@@ -36,7 +36,8 @@ def _is_column(value: Value) -> bool:
         model = call.receiver if call.method == "predict" else call.at(call.node.func)
         if model and output_width(model) == 1:
             return True
-        ends = [a.elts[-1] if isinstance(a, ast.Tuple) and a.elts else a for a in call.node.args]
-        if rank(call) == 2 and ends and getattr(ends[-1], "value", None) == 1:
+        shapes = (shape for last in call.node.args[-1:] for shape in constants(call.at(last)))
+        ends = [shape[-1:] if isinstance(shape, tuple) else (shape,) for shape in shapes]
+        if (1,) in ends and rank(call) == 2:
             return True
     return False

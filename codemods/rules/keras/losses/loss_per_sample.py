@@ -8,17 +8,17 @@ the batch size. There the fix takes the mean. That divides all gradients by the 
 Adam and RMSprop all but ignore; with SGD, the rate has to grow by as much.
 """
 
-import ast
 from collections.abc import Iterator
 
 from codemods.api.aliases import is_class, is_tensorflow
 from codemods.domain.keras.model_calls import FITTING, calls_named
+from codemods.domain.keras.objectives import terms_of
 from codemods.edits import code, replace
 from codemods.infer.calls import Call, as_call
-from codemods.infer.constants import constant
-from codemods.infer.solver import search
+from codemods.infer.constants import constants
 from codemods.infer.values import Value
 from codemods.project.era import era_of
+from codemods.project.mentions import is_in_code
 from codemods.project.support_code.copies import support_name
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import module_of
@@ -35,31 +35,21 @@ def summed(call: Call) -> Iterator[Finding]:
         return
     if support_name(getattr(loss.node, "func", loss.node)):
         return
-    if any(map(is_per_sample, search(loss, terms))) and any(calls_named(home, m) for m in FITTING):
-        if era_of(call.node).since("2.2"):
-            fix = Fix(replace(loss, code("$support.logged_as_mean({loss})", loss=loss)))
-            message = "a loss for each sample is now logged as its sum; log the mean"
-            yield Finding(loss, message, fix, silent=True)
-            return
-        mean = replace(loss, code("$keras.ops.mean({loss})", loss=loss))
-        has_sgd = any(home.project.mentioning(word, home) for word in ("SGD", "sgd"))
-        scaled = Fix(mean, assumes="the optimizer ignores the gradients' scale")
-        step = "pass the mean, and with SGD multiply the rate by the batch size"
-        yield Finding(
-            loss,
-            f"a loss for each sample is now summed; {step}",
-            None if has_sgd else scaled,
-            silent=True,
-        )
-
-
-def terms(value: Value) -> list[Value]:
-    match value.node:
-        case ast.BinOp(left=left, right=right):
-            return [value.at(left), value.at(right)]
-        case ast.UnaryOp(operand=operand):
-            return [value.at(operand)]
-    return []
+    if not any(map(is_per_sample, terms_of(loss))) or not any(
+        calls_named(home, m) for m in FITTING
+    ):
+        return
+    if era_of(call.node).since("2.2"):
+        fix = Fix(replace(loss, code("$support.logged_as_mean({loss})", loss=loss)))
+        message = "a loss for each sample is now logged as its sum; log the mean"
+        yield Finding(loss, message, fix, silent=True)
+        return
+    mean = replace(loss, code("$keras.ops.mean({loss})", loss=loss))
+    fix = Fix(mean, assumes="the optimizer ignores the gradients' scale")
+    step = "pass the mean, and with SGD multiply the rate by the batch size"
+    message = f"a loss for each sample is now summed; {step}"
+    has_sgd = is_in_code("SGD", home) or is_in_code("sgd", home)
+    yield Finding(loss, message, None if has_sgd else fix, silent=True)
 
 
 def is_per_sample(value: Value) -> bool:
@@ -68,7 +58,6 @@ def is_per_sample(value: Value) -> bool:
         return False
     module, _, name = call.name.rpartition(".")
     if name in REDUCTIONS:
-        axis = call.argument("axis")
-        return axis is not None and constant(axis) in (1, -1)
+        return any(axis in (1, -1) for axis in constants(call.argument("axis")))
     is_loss_function = module.endswith(("keras.losses", "keras.metrics")) and name.islower()
     return is_loss_function or name in ("ctc_batch_cost", "sampled_softmax_loss", "nce_loss")

@@ -6,14 +6,14 @@ becomes the name. `Metric(name, dtype)` is now `Metric(dtype, name)`.
 
 from collections.abc import Iterator
 
+from codemods.domain.keras.settings import words_in
 from codemods.edits import name_argument
 from codemods.infer.calls import Call
-from codemods.infer.constants import constant
+from codemods.infer.constants import constants
 from codemods.infer.models.instances import LOSS, METRIC
 from codemods.infer.positions import hides_positions
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import text_of
 
 rule = Rule("loss-positions", __doc__)
 
@@ -25,11 +25,12 @@ def swapped(call: Call) -> Iterator[Finding]:
     is_loss, first = call.calls(LOSS), call.argument(position=0)
     if first is None or era_of(call.node).is_current:
         return
-    value, text = constant(first), text_of(first.node).lower()
+    texts = [value for value in constants(first) if isinstance(value, str)]
+    words = " ".join(words_in(first.node)).lower()
     if is_loss:
-        is_plainly_old = value in REDUCTIONS or "reduction" in text
+        is_plainly_old = "reduction" in words or any(text in REDUCTIONS for text in texts)
     else:
-        is_plainly_old = "name" in text or (isinstance(value, str) and "float" not in value)
+        is_plainly_old = "name" in words or any("float" not in text for text in texts)
     if not (is_plainly_old or era_of(call.node).is_legacy):
         return
     names = ("reduction", "name") if is_loss else ("name", "dtype")

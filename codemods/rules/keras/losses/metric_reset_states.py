@@ -6,7 +6,6 @@ A call raises. An override is silently never called, and the metric's variables 
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.keras.outputs import leaves
 from codemods.edits import rename
 from codemods.infer import infer
 from codemods.infer.models.instances import LAYER, METRIC, classes_of, is_instance
@@ -47,17 +46,11 @@ def has_both(cls: Ancestor | None) -> bool:
 
 
 def is_listed(metric: ast.expr) -> bool:
-    """Whether it is one of a model's `metrics`, or one of the values of a dict of metrics."""
+    """Whether it is one of a model's `metrics`."""
     for found in infer(metric):
         match found.node:
             case Each(ast.Attribute(model, "metrics")) | ast.Subscript(
                 ast.Attribute(model, "metrics")
-            ):
-                if is_instance(found.at(model), LAYER):
-                    return True
-            case Each(ast.Call(ast.Attribute(held, "values"))) | ast.Subscript(
-                Each(ast.Call(ast.Attribute(held, "items")))
-            ):
-                if any(is_instance(leaf, METRIC) for leaf in leaves(found.at(held))):
-                    return True
+            ) if is_instance(found.at(model), LAYER):
+                return True
     return False

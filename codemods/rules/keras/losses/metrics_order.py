@@ -14,6 +14,7 @@ from codemods.domain.keras.model_calls import FITTING, calls_on, is_untraced, on
 from codemods.domain.keras.outputs import (
     has_one_output,
     is_keras2_compile,
+    items,
     leaves,
     several_outputs,
 )
@@ -21,8 +22,9 @@ from codemods.domain.keras.saving import LOAD_MODEL
 from codemods.edits import add_argument, code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call, calls_making
-from codemods.infer.constants import constant
+from codemods.infer.constants import constant, constants
 from codemods.infer.models.instances import LAYER, MODEL, is_instance
+from codemods.infer.models.kinds import Kind, must_be
 from codemods.infer.placement import is_pure
 from codemods.infer.uses import final_uses
 from codemods.infer.values import Value
@@ -37,8 +39,9 @@ EVALUATING = ("evaluate", "evaluate_generator", "train_on_batch", "test_on_batch
 
 @rule.on_method(*(f"{MODEL}.{method}" for method in EVALUATING))
 def results(call: Call) -> Iterator[Finding]:
-    model = call.receiver
-    if model is None or call.argument("return_dict") or not any(map(reorders, compiles(model))):
+    model, as_dict = call.receiver, call.argument("return_dict")
+    gives_list = as_dict is None or not all(constants(as_dict))
+    if model is None or not gives_list or not any(map(reorders, compiles(model))):
         return
     if all(map(ignores_metrics, final_uses(call.node))):
         return
@@ -47,23 +50,27 @@ def results(call: Call) -> Iterator[Finding]:
     )
     fix = Fix(add_argument(call, "return_dict", "True"), replace(call, wrapped))
     message = "the metrics of several outputs now come in alphabetical order"
-    can_fix = is_pure(model) and not call.unpacks
+    can_fix = is_pure(model) and not (as_dict or call.unpacks)
     yield Finding(call, f"{message}; pass return_dict=True", fix if can_fix else None, silent=True)
 
 
 @rule.on_call(MODEL)
 def shared_name(call: Call) -> Iterator[Finding]:
     outputs = call.argument("outputs") if era_of(call.node).is_legacy else None
-    listed = infer(outputs).only if outputs else None
-    if listed is None or not isinstance(listed.node, ast.List | ast.Tuple):
+    if outputs is None:
         return
-    layers = {item: layer_of(listed.at(item)) for item in listed.node.elts}
-    order = list(layers.values())
-    again = [item for at, (item, one) in enumerate(layers.items()) if one and one in order[:at]]
+    again = [item for listed in infer(outputs) for item in repeats_in(listed)]
     if again and any(calls_on(call, *FITTING, *EVALUATING)):
         edits = (replace(item, code("$keras.layers.Identity()({x})", x=item)) for item in again)
         cause = "two outputs of one layer now share a name, and are logged as one"
         yield Finding(again[0], f"{cause}; pass it through Identity", Fix(*edits), silent=True)
+
+
+def repeats_in(outputs: Value) -> list[Value]:
+    """The outputs in a list that come from the same layer as an earlier one."""
+    listed = items(outputs) if must_be(outputs, Kind.SEQUENCE) else []
+    layers = list(map(layer_of, listed))
+    return [item for at, item in enumerate(listed) if layers[at] and layers[at] in layers[:at]]
 
 
 def layer_of(tensor: Value) -> Value | None:
@@ -119,7 +126,7 @@ def reorders(call: Call) -> bool:
     if outputs.has_unsorted_keys or not metrics:
         return outputs.has_unsorted_keys
     is_one_each = len(metrics) == 1
-    is_one_in_all = is_one_each and given and isinstance(given.node, ast.Dict)
+    is_one_in_all = is_one_each and given and must_be(given, Kind.DICT)
     return not (is_one_in_all or (is_one_each and outputs.is_alphabetical))
 
 

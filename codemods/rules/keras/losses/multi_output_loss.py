@@ -9,19 +9,12 @@ import ast
 from collections.abc import Iterator
 
 from codemods.domain.keras.model_calls import assumed_model, on_model
-from codemods.domain.keras.outputs import (
-    MAPPINGS,
-    SEQUENCES,
-    Outputs,
-    is_a,
-    is_metric,
-    several_outputs,
-    size,
-)
+from codemods.domain.keras.outputs import Outputs, is_metric, several_outputs, size
 from codemods.edits import Edit, Text, code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Argument, Call
 from codemods.infer.constants import constant
+from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.infer.placement import is_pure, unused_name
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
@@ -35,38 +28,41 @@ def unmatched(written: Call) -> Iterator[Finding]:
     outputs = several_outputs(call) if call else None
     if not (call and outputs and (loss := call.argument("loss"))):
         return
-    if is_a(loss, MAPPINGS) and not outputs.is_dict and is_short(loss, outputs.count):
+    if not outputs.is_dict and is_short_dict(loss, outputs.count):
         message = "a dict of losses must now name every output; give None to the others"
         yield Finding(loss, f"{message}, and pass the targets as a list")
     weights = call.argument("loss_weights")
-    if weights is None or not is_a(weights, SEQUENCES + MAPPINGS):
+    if weights is None or not may_be(weights, Kind.CONTAINER):
         return
-    by_name, doubt = is_a(weights, MAPPINGS), assumed_model(written)
+    by_name, doubt = may_be(weights, Kind.DICT), assumed_model(written)
     reorders = by_name and not outputs.is_dict and not outputs.is_alphabetical
-    incomplete = by_name and is_short(weights, outputs.count)
+    incomplete = is_short_dict(weights, outputs.count)
     listed = [in_output_order(call, weights, outputs)] if reorders or incomplete else []
     edits = list(filter(None, listed))
     fix = Fix(*edits, assumes=doubt) if all(listed) else None
-    if infer(loss).must(is_metric):
+    if infer(loss).may(is_metric):
         count: Text = str(outputs.count or "") or code("len({w})", w=weights)
         repeat = replace(loss, code("[{loss}] * {count}", loss=loss, count=count))
-        can_fix = fix and (outputs.count or is_pure(weights))
+        is_counted = outputs.count or (is_pure(weights) and must_be(weights, Kind.CONTAINER))
+        can_fix = fix and is_counted and infer(loss).must(is_metric)
         fix = Fix(repeat, *edits, assumes=doubt) if can_fix else None
         yield Finding(loss, "loss_weights now needs a loss for each output; repeat the loss", fix)
     elif incomplete:
         yield Finding(weights, "loss_weights must now cover every output; give the others 1", fix)
-    elif reorders and is_a(loss, SEQUENCES) and era_of(call.node).is_legacy:
+    elif reorders and may_be(loss, Kind.SEQUENCE) and era_of(call.node).is_legacy:
         message = "a dict of weights is now paired with a list of losses in alphabetical order"
         yield Finding(weights, f"{message}; list them in the outputs' order", fix, silent=True)
 
 
-def is_short(container: Argument, count: int | None) -> bool:
-    length = size(container)
-    return length is not None and count is not None and length < count
+def is_short_dict(given: Argument, count: int | None) -> bool:
+    lengths = (size(origin) for origin in infer(given) if must_be(origin, Kind.DICT))
+    return any(count and length is not None and length < count for length in lengths)
 
 
 def in_output_order(call: Call, weights: Argument, outputs: Outputs) -> Edit | None:
-    if outputs.is_dict or not (call.receiver and is_pure(call.receiver) and is_pure(weights)):
+    if outputs.is_dict or not must_be(weights, Kind.DICT):
+        return None
+    if not (call.receiver and is_pure(call.receiver) and is_pure(weights)):
         return None
     if isinstance(weights.node, ast.Dict) and outputs.names:
         pairs = zip(weights.node.keys, weights.node.values, strict=True)

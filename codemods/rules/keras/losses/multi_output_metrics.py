@@ -4,14 +4,22 @@ Keras 3 wants an entry for each output. It raises if the lengths differ, and whe
 match it silently gives the first metric to the first output, the second to the second, and so on.
 """
 
-import ast
 from collections.abc import Iterator
 
 from codemods.domain.keras.model_calls import assumed_model, on_model
-from codemods.domain.keras.outputs import is_for_every_output, leaves, several_outputs, size
+from codemods.domain.keras.outputs import (
+    is_flat_list,
+    is_for_every_output,
+    leaves,
+    several_outputs,
+    size,
+)
 from codemods.edits import Text, code, replace
+from codemods.infer import infer
 from codemods.infer.calls import Call
+from codemods.infer.models.kinds import Kind, must_be
 from codemods.infer.placement import is_pure
+from codemods.infer.values import Value
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("multi-output-metrics", __doc__)
@@ -26,16 +34,18 @@ def flat_metrics(written: Call) -> Iterator[Finding]:
     count: Text | None = str(outputs.count) if outputs.count else None
     if count is None and outputs.is_functional and is_pure(call.receiver):
         count = code("len({model}.outputs)", model=call.receiver)
-    for metrics in call.written:
-        if metrics.keyword in ("metrics", "weighted_metrics"):
-            if not is_for_every_output(metrics, outputs):
-                continue
-            may_have_state = any(isinstance(m.node, ast.Call | ast.arg) for m in leaves(metrics))
-            form = "$support.metrics_per_output({m}, {n})" if may_have_state else "[{m}] * {n}"
-            edit = replace(metrics, code(form, m=metrics, n=count or ""))
-            yield Finding(
-                metrics,
-                f"{metrics.keyword} no longer applies to every output; give a list for each",
-                Fix(edit, assumes=assumed_model(written)) if count else None,
-                silent=size(metrics) == outputs.count,
-            )
+    for metrics in filter(None, map(call.argument, ("metrics", "weighted_metrics"))):
+        if not metrics.keyword or not is_for_every_output(metrics, outputs):
+            continue
+        is_shareable = all(map(is_stateless, leaves(metrics)))
+        form = "[{m}] * {n}" if is_shareable else "$support.metrics_per_output({m}, {n})"
+        fix = None
+        if count and infer(metrics).must(is_flat_list):
+            edit = replace(metrics, code(form, m=metrics, n=count))
+            fix = Fix(edit, assumes=assumed_model(written))
+        message = f"{metrics.keyword} no longer applies to every output; give a list for each"
+        yield Finding(metrics, message, fix, silent=size(metrics) == outputs.count)
+
+
+def is_stateless(metric: Value) -> bool:
+    return must_be(metric, Kind.TEXT | Kind.FUNCTION)

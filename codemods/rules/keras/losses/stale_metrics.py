@@ -7,8 +7,10 @@ from collections.abc import Iterator
 
 from codemods.domain.keras.model_calls import calls_on, precedes
 from codemods.domain.keras.outputs import leaves
-from codemods.edits import add_argument
+from codemods.domain.keras.settings import may_be_none
+from codemods.edits import add_argument, code, replace
 from codemods.infer.calls import Call
+from codemods.infer.models.kinds import Kind, must_be
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import scope_of
@@ -18,13 +20,19 @@ rule = Rule("stale-metrics", __doc__)
 
 @rule.on_method("keras.Model.compile")
 def compiled_again(call: Call) -> Iterator[Finding]:
-    names_metrics = call.argument("metrics", "weighted_metrics") or call.unpacks
-    if names_metrics or call.receiver is None or not era_of(call.node).is_legacy:
+    given = call.argument("metrics")
+    names_metrics = not may_be_none(given) if given else call.unpacks
+    if names_metrics or call.argument("weighted_metrics") or call.receiver is None:
+        return
+    if not era_of(call.node).is_legacy:
         return
     earlier = (c for c in calls_on(call.receiver, "compile") if may_come_before(c, call))
-    if any((metrics := other.argument("metrics")) and leaves(metrics) for other in earlier):
+    lists = filter(None, (other.argument("metrics") for other in earlier))
+    if any(not must_be(metric, Kind.NONE) for listed in lists for metric in leaves(listed)):
+        new = code("{m} or []", m=given) if given and not must_be(given, Kind.NONE) else "[]"
+        edit = replace(given, new) if given else add_argument(call, "metrics", new)
         message = "the metrics of the earlier compile now stay in force; pass metrics=[]"
-        yield Finding(call, message, Fix(add_argument(call, "metrics", "[]")), silent=True)
+        yield Finding(call, message, Fix(edit), silent=True)
 
 
 def may_come_before(other: Call, call: Call) -> bool:

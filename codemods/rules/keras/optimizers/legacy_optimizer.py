@@ -11,11 +11,11 @@ The Nadam of 2.11 to 2.15 is only reported: its first steps depended on the numb
 from collections.abc import Iterator
 
 from codemods.domain.keras.optimizers import BUILT_IN, KINDS, NADAM_DIFFERS, Generation, Optimizer
-from codemods.domain.keras.outputs import MAPPINGS, is_a
 from codemods.edits import Quoted, Text, add_argument, code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call
 from codemods.infer.constants import constant
+from codemods.infer.models.kinds import Kind, must_be
 from codemods.project.names import refers_to
 from codemods.project.support_code.marks import is_support_module
 from codemods.rule import Finding, Fix, Note, Rule
@@ -53,11 +53,12 @@ def old_steps(call: Call) -> Iterator[Finding]:
 @rule.on_call("keras.models.load_model")
 def loads_without_the_class(call: Call) -> Iterator[Finding]:
     module, objects = module_of(call.node), call.argument("custom_objects")
-    if constant(call.argument("compile")) is False or MODULE_NAME in module.source.text:
+    if constant(call.argument("compile")) is False or is_support_module(module.source):
         return
     project, entries = module.project, list[Text]()
     for name in (f"Legacy{kind}" for kind in KINDS):
-        homes = [m.path for m in project.mentioning(name) if is_support_module(m.source)]
+        defining = (m for m in project.mentioning(name) if name in m.identifiers)
+        homes = [m.path for m in defining if is_support_module(m.source)]
         if homes and not any(module.path in project.importers_of(home) for home in homes):
             entries.append(code(f"{{key}}: $support.{name}", key=Quoted(f"{MODULE_NAME}>{name}")))
     if not entries:
@@ -65,7 +66,7 @@ def loads_without_the_class(call: Call) -> Iterator[Finding]:
     fix = None
     if objects is None and not call.unpacks:
         fix = Fix(add_argument(call, "custom_objects", code("{{{all}}}", all=entries)))
-    elif objects and is_a(objects, MAPPINGS):
+    elif objects and must_be(objects, Kind.DICT):
         fix = Fix(replace(objects, code("{{**{old}, {all}}}", old=objects, all=entries)))
     message = f"a saved model may name an optimizer of {MODULE_NAME}, which this file never imports"
     yield Finding(call, f"{message}; pass it in custom_objects", fix)

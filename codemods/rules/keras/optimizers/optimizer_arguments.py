@@ -9,11 +9,11 @@ from collections.abc import Iterator
 
 from codemods.api.snapshot import TODAY
 from codemods.domain.keras.optimizers import BUILT_IN, Generation, Optimizer
+from codemods.domain.keras.settings import may_be_none
 from codemods.edits import Edit, code, drop_argument, insert_before, name_argument, replace
-from codemods.infer import infer
 from codemods.infer.calls import Argument, Call
-from codemods.infer.constants import constant
-from codemods.infer.models.instances import is_instance
+from codemods.infer.constants import constant, constants
+from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.infer.positions import hides_positions, shifted_arguments
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import text_of
@@ -48,11 +48,12 @@ def rate_changes(call: Call, optimizer: Optimizer) -> Iterator[Change]:
         yield old, "lr is gone; pass learning_rate", [name_argument(old, "learning_rate")]
     if rate := old or new:
         message = "the learning rate must now be a float, a schedule or a function"
-        if type(constant(rate)) is int:
+        if int in map(type, constants(rate)):
             is_literal = isinstance(rate.node, ast.Constant)
             as_float = f"{constant(rate)}.0" if is_literal else code("float({rate})", rate=rate)
-            yield rate, f"{message}; make it a float", [replace(rate, as_float)]
-        elif is_instance(rate, "tensorflow.Variable", "keras.backend.variable"):
+            edits = [replace(rate, as_float)] if must_be(rate, Kind.NUMBER) else []
+            yield rate, f"{message}; make it a float", edits
+        elif may_be(rate, Kind.TF_VARIABLE):
             step = "pass its value, and assign to optimizer.learning_rate from then on"
             yield rate, f"{message}; {step}", []
 
@@ -63,21 +64,13 @@ def other_changes(call: Call, optimizer: Optimizer) -> Iterator[Change]:
     moved = shifted_arguments(call, signature) if signature and not hides_positions(call) else {}
     for name, argument in call.arguments.items():
         if name == "decay" and optimizer.era.is_legacy and not optimizer.is_set(name):
-            yield (
-                argument,
-                "decay is gone, and here it did nothing; remove it",
-                [drop_argument(argument)],
-            )
+            message = "decay is gone, and here it did nothing; remove it"
+            yield argument, message, [drop_argument(argument)]
         elif name == "epsilon" and may_be_none(argument):
             yield argument, "epsilon can no longer be None; use 1e-7", [default_epsilon(argument)]
         elif name in moved:
             message = f"{optimizer.kind} no longer takes {name} in this position"
             yield argument, f"{message}; pass it by keyword", [name_argument(argument, name)]
-
-
-def may_be_none(argument: Argument) -> bool:
-    has_fallback = isinstance(argument.node, ast.BoolOp | ast.IfExp)
-    return not has_fallback and any(constant(found) is None for found in infer(argument))
 
 
 def default_epsilon(argument: Argument) -> Edit:

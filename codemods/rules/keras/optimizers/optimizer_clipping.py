@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from codemods.domain.keras.optimizers import BUILT_IN, Optimizer
 from codemods.edits import name_argument
 from codemods.infer.calls import Call
-from codemods.infer.constants import constant
+from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("optimizer-clipping", __doc__)
@@ -20,7 +20,9 @@ def clipping(call: Call) -> Iterator[Finding]:
     if norm is None or not optimizer.is_set(str(norm.keyword)):
         return
     # Code that hands on both of its own optional arguments sets at most one of them.
-    if all(isinstance(constant(a), int | float) for a in (norm, call.argument("clipvalue"))):
+    value = call.argument("clipvalue")
+    pairs = [(norm, value), (value, norm)] if value else []
+    if any(must_be(one, Kind.NUMBER) and may_be(other, Kind.NUMBER) for one, other in pairs):
         message = f"{norm.keyword} and clipvalue can no longer be combined"
         yield Finding(norm, f"{message}; keep one, or clip in an override of apply_gradients")
     elif optimizer.clips_globally:

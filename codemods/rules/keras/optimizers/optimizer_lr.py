@@ -4,11 +4,12 @@ Reading it raises. Assigning to it silently sets an attribute that nothing reads
 """
 
 import ast
-import re
 from collections.abc import Iterator
 
 from codemods.domain.keras.optimizers import may_be_optimizer
+from codemods.domain.keras.settings import words_in
 from codemods.edits import Quoted, rename, replace
+from codemods.infer.constants import constants
 from codemods.infer.models.instances import OPTIMIZER, classes_of, is_instance
 from codemods.project.classes import own_ancestry
 from codemods.project.era import era_of
@@ -34,13 +35,18 @@ def attribute(node: ast.Attribute) -> Iterator[Finding]:
 
 @rule.on_builtin("hasattr", "getattr", "setattr")
 def by_name(node: ast.Call) -> Iterator[Finding]:
-    match node:
-        case ast.Call(args=[owner, ast.Constant("lr"), *_]):
-            if lacks_lr(owner) and not has_alternative(node):
-                fix = Fix(
-                    replace(node.args[1], Quoted("learning_rate")), assumes=assumed_optimizer(owner)
-                )
-                yield Finding(node.args[1], MESSAGE, fix, silent=True)
+    if len(node.args) < 2:
+        return
+    owner, name = node.args[:2]
+    names = constants(name)
+    if (
+        "lr" in names
+        and "learning_rate" not in names
+        and lacks_lr(owner)
+        and not has_alternative(node)
+    ):
+        fix = Fix(replace(name, Quoted("learning_rate")), assumes=assumed_optimizer(owner))
+        yield Finding(name, MESSAGE, fix if isinstance(name, ast.Constant) else None, silent=True)
 
 
 def lacks_lr(owner: ast.expr) -> bool:
@@ -61,14 +67,17 @@ def assumed_optimizer(owner: ast.expr) -> str | None:
 
 def has_alternative(node: ast.AST) -> bool:
     """Whether the code tries both names, so as to run on every version."""
-    choices = (ast.unparse(above) for above in [node, *ancestors(node)] if is_probe(above))
-    return any(re.search(r"[.']learning_rate\b", choice) for choice in choices)
+    probes = filter(is_probe, [node, *ancestors(node)])
+    return any(
+        "learning_rate" in (getattr(part, "attr", None), getattr(part, "value", None))
+        for part in walk(probes, ast.Attribute, ast.Constant)
+    )
 
 
 def is_probe(node: ast.AST) -> bool:
     match node:
         case ast.If(test) | ast.IfExp(test):
-            return "hasattr(" in ast.unparse(test)
+            return "hasattr" in words_in(test)
         case ast.Try(handlers=handlers):
-            return any("AttributeError" in ast.unparse(handler) for handler in handlers)
+            return any(h.type and "AttributeError" in words_in(h.type) for h in handlers)
     return isinstance(node, ast.Call) and dotted(node.func) == "getattr"

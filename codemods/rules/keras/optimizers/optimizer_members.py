@@ -8,13 +8,15 @@ import ast
 from collections.abc import Iterator
 
 from codemods.domain.keras.logs import is_hook
+from codemods.domain.keras.settings import words_in
 from codemods.edits import code, replace
 from codemods.infer.calls import Call
 from codemods.infer.models.instances import OPTIMIZER, classes_of, is_instance
+from codemods.infer.models.kinds import Kind, may_be
 from codemods.project.era import era_of
 from codemods.project.names import refers_to
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import ancestors, call_of, function_of, module_of, parent, text_of
+from codemods.syntax.tree import ancestors, call_of, function_of, module_of, parent, walk
 
 rule = Rule("optimizer-members", __doc__)
 
@@ -32,7 +34,7 @@ def gone(node: ast.Attribute) -> Iterator[Finding]:
         step = "read learning_rate, which holds the rate after any schedule, or a plain attribute"
         call = call_of(node) if node.attr == "_decayed_lr" else None
         rate = code("$tensorflow.identity({owner}.learning_rate)", owner=node.value)
-        fix = Fix(replace(call, rate)) if call and "float32" in text_of(call) else None
+        fix = Fix(replace(call, rate)) if call and "float32" in words_in(call) else None
         yield Finding(node, f"an optimizer no longer has {node.attr}; {step}", fix)
 
 
@@ -42,12 +44,19 @@ def schedule_called(call: Call) -> Iterator[Finding]:
     owner = call.receiver
     if owner is None or len(call.written) != 1 or not is_built_in(owner.node):
         return
-    if any(text_of(call.node.func) in text_of(test) for test in tests_round(call.node)):
+    tested = walk(tests_round(call.node), ast.Attribute)
+    if any(is_member(read, owner.node, call.method) for read in tested):
         return
-    is_now = text_of(call.written[0].node) == f"{text_of(owner.node)}.iterations"
+    is_now = is_member(call.written[0].node, owner.node, "iterations")
     fix = Fix(replace(call, code("{owner}.learning_rate", owner=owner))) if is_now else None
     cause = "learning_rate is now the current rate, and no longer the schedule"
     yield Finding(call, f"{cause}; read it, or call the schedule itself", fix)
+
+
+def is_member(node: ast.AST, owner: ast.AST, name: str | None) -> bool:
+    if not isinstance(node, ast.Attribute):
+        return False
+    return node.attr == name and ast.dump(node.value) == ast.dump(owner)
 
 
 def tests_round(node: ast.AST) -> list[ast.expr]:
@@ -75,4 +84,4 @@ def is_built_in(owner: ast.AST) -> bool:
 def is_variable(node: ast.Attribute) -> bool:
     """Whether the file has put a variable there."""
     stores = (a for a in module_of(node).attributes(node.attr) if isinstance(a.ctx, ast.Store))
-    return any(is_instance(store, "tensorflow.Variable", "keras.Variable") for store in stores)
+    return any(may_be(store, Kind.VARIABLE) for store in stores)

@@ -6,15 +6,15 @@ The fix takes the gradients from the tape that was passed, or else from a new on
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.keras.outputs import SEQUENCES, is_a, items
+from codemods.domain.keras.outputs import items
 from codemods.edits import Edit, Text, code, insert_before, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call
 from codemods.infer.models.instances import OPTIMIZER, is_instance
+from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.infer.placement import is_pure, runs_once_per_statement, unused_name
 from codemods.infer.values import Value
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import FUNCTIONS
 
 rule = Rule("optimizer-minimize", __doc__)
 
@@ -41,7 +41,7 @@ def rewritten(call: Call, optimizer: Value) -> list[Edit]:
     tape, variables = call.argument("tape"), as_list(given) if given else None
     if not (loss and variables) or len(call.written) > 2 + bool(tape):
         return []
-    if tape and not is_a(loss, FUNCTIONS):
+    if tape and not may_be(loss, Kind.FUNCTION):
         new = code(APPLY, optimizer=optimizer, tape=tape, loss=loss, variables=variables)
         return [replace(call, new)]
     if tape or not runs_once_per_statement(call.node):
@@ -62,13 +62,13 @@ def as_list(given: Value) -> Text | None:
         return as_list(given.at(given.node.body))
     if not is_pure(given):
         return None
-    if is_a(given, FUNCTIONS):
-        return code("{function}()", function=given)
+    if may_be(given, Kind.FUNCTION):
+        return code("{function}()", function=given) if must_be(given, Kind.FUNCTION) else None
     return given if infer(given).must(is_flat) else code("$tensorflow.nest.flatten({v})", v=given)
 
 
 def is_flat(variables: Value) -> bool:
     if isinstance(variables.node, ast.Attribute):
         return variables.node.attr.endswith(("variables", "weights"))
-    is_nested = any(is_a(item, SEQUENCES) for item in items(variables))
-    return isinstance(variables.node, SEQUENCES) and not is_nested
+    is_nested = any(may_be(item, Kind.CONTAINER) for item in items(variables))
+    return must_be(variables, Kind.SEQUENCE) and not is_nested

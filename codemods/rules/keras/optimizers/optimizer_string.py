@@ -10,9 +10,8 @@ from collections.abc import Iterator
 from codemods.domain.keras.model_calls import assumed_model, on_model
 from codemods.domain.keras.optimizers import BY_NAME, NADAM_DIFFERS, Generation, Optimizer
 from codemods.edits import Code, Edit, Quoted, Text, add_argument, code, keyword, replace
-from codemods.infer import infer
 from codemods.infer.calls import Argument, Call
-from codemods.infer.constants import constant
+from codemods.infer.constants import constant, constants
 from codemods.infer.placement import is_pure
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
@@ -26,21 +25,21 @@ def named(written: Call) -> Iterator[Finding]:
     given = call.argument("optimizer") if call else None
     if call is None or (given is None and (call.unpacks or not call.argument("loss"))):
         return
-    names = [constant(found) for found in infer(given)] if given else ["rmsprop"]
+    names = constants(given) if given else ["rmsprop"]
     yield from by_name(call, given, names, assumed_model(written))
 
 
 @rule.on_call("keras.optimizers.get")
 def looked_up(call: Call) -> Iterator[Finding]:
     if era_of(call.node).is_legacy and (given := call.argument("identifier")):
-        yield from by_name(call, given, [constant(found) for found in infer(given)], None)
+        yield from by_name(call, given, constants(given), None)
 
 
 def by_name(
     call: Call, given: Argument | None, names: list[object], doubt: str | None
 ) -> Iterator[Finding]:
     objects, causes = {}, []
-    for name in dict.fromkeys(n for n in names if isinstance(n, str) and n.lower() in BY_NAME):
+    for name in (n for n in names if isinstance(n, str) and n.lower() in BY_NAME):
         optimizer = Optimizer(BY_NAME[name.lower()], call.name or "", era_of(call.node))
         defaults = optimizer.changed_defaults
         if optimizer.kind == "Nadam" and optimizer.generation is Generation.THIRD:

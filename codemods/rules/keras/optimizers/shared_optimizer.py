@@ -15,14 +15,16 @@ from codemods.domain.keras.model_calls import (
     are_alternatives,
     calls_named,
     calls_on,
+    on_model,
     precedes,
 )
 from codemods.edits import code, insert_before, replace
 from codemods.infer import infer
 from codemods.infer.callers import callers
-from codemods.infer.calls import Call
+from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
 from codemods.infer.models.instances import OPTIMIZER, is_instance
+from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.placement import is_pure, means_the_same_at, runs_once_per_statement
 from codemods.infer.values import Value
 from codemods.project.era import era_of
@@ -50,58 +52,79 @@ BUILD = """
 @rule.on_method("keras.Model.compile")
 def compiled_twice(call: Call) -> Iterator[Finding]:
     given, model = call.argument("optimizer"), call.receiver
-    made = infer(given).only if given and not era_of(call.node).is_current else None
-    if not (given and model and made and isinstance(made.node, ast.Call)):
+    if not (given and model) or era_of(call.node).is_current:
         return
-    if not is_instance(made, OPTIMIZER) or contains(given.node, made.node):
+    made = [one for one in optimizers(given) if not contains(given.node, one.node)]
+    if not made or not calls_on(model, *FITTING):
         return
-    if calls_on(model, *FITTING) and (is_reused(call, model, made) or has_rival(call, model, made)):
+    if any(is_reused(given, model, one) or has_rival(call, model, one) for one in made):
         fix = Fix(replace(given, code("$support.sibling_optimizer({old})", old=given)))
-        yield Finding(given, f"{CAUSE}; give this model an optimizer of its own", fix)
+        message = f"{CAUSE}; give this model an optimizer of its own"
+        yield Finding(given, message, fix if is_an_object(given) else None)
 
 
 @rule.on_method("keras.Model.compile")
 def compiled_after_thawing(call: Call) -> Iterator[Finding]:
     given, model = call.argument("optimizer"), call.receiver
-    made = infer(given).only if given and era_of(call.node).is_legacy else None
-    if not (given and model and made):
+    if not (given and model and era_of(call.node).is_legacy):
         return
     flags = (a for a in module_of(call.node).attributes("trainable") if is_thawing(a))
     between = [flag for flag in flags if precedes(flag, call.node)]
     fits = [f for f in calls_on(model, *FITTING) if any(precedes(f.node, b) for b in between)]
     earlier = (c for c in calls_on(model, "compile") if any(precedes(c.node, f.node) for f in fits))
-    is_own = dotted(made.node) == f"{dotted(model.node)}.optimizer"
+    is_own = infer(given).may(lambda one: dotted(one.node) == f"{dotted(model.node)}.optimizer")
     for first in filter(None, (other.argument("optimizer") for other in earlier)):
-        if is_own or (infer(first).only == made and is_new(made)):
+        if is_own or optimizers(first) & optimizers(given):
             new = code("$support.widened_optimizer({old}, {model})", old=given, model=model)
-            fix = Fix(replace(given, new)) if is_pure(model) else None
+            can_fix = is_pure(model) and not may_be(given, Kind.TEXT)
+            fix = Fix(replace(given, new)) if can_fix else None
             yield Finding(given, f"{CAUSE}; make a new one for the layers that now train", fix)
             return
 
 
-def is_new(optimizer: Value) -> bool:
-    return isinstance(optimizer.node, ast.Call) and is_instance(optimizer, OPTIMIZER)
+def optimizers(value: Value | None) -> set[Value]:
+    """The calls that may have made this optimizer, unless each use may take another from a list."""
+    if value is None:
+        return set()
+    made = [one for one in infer(value) if as_call(one) and is_instance(one, OPTIMIZER)]
+    return {one for one in made if not is_one_of_a_list(one, len(made))}
+
+
+def is_one_of_a_list(optimizer: Value, choices: int) -> bool:
+    match parent(optimizer.node):
+        case ast.List() | ast.Tuple() | ast.Dict():
+            return choices > 1
+        case ast.Call(ast.Attribute(attr="append")) | ast.ListComp() | ast.DictComp():
+            return True
+    return False
+
+
+def is_an_object(optimizer: Value) -> bool:
+    """`compile` also takes a name, which the support code does not."""
+    return not (may_be(optimizer, Kind.TEXT) or infer(optimizer).unknown)
 
 
 def is_thawing(flag: ast.Attribute) -> bool:
     return isinstance(above := parent(flag), ast.Assign) and constant(above.value) is not False
 
 
-def is_reused(call: Call, model: Value, optimizer: Value) -> bool:
+def is_reused(given: Value, model: Value, optimizer: Value) -> bool:
     """Whether the call runs again with a new model but the same optimizer."""
-    for scope in ancestors(call.node):
-        is_loop = isinstance(scope, ast.For | ast.While)
-        repeats = is_loop or (
-            isinstance(scope, ast.FunctionDef) and is_called_again(scope, optimizer)
-        )
-        if repeats and not is_made_in(optimizer, scope):
-            if all(is_made_in(found, scope) for found in infer(model)):
-                return True
+    for scope in ancestors(given.node):
+        if is_made_in(optimizer, scope):
+            continue
+        if isinstance(scope, ast.FunctionDef):
+            repeats = is_called_again(scope, given, optimizer)
+        else:
+            repeats = isinstance(scope, ast.For | ast.While)
+        if repeats and all(is_made_in(found, scope) for found in infer(model)):
+            return True
     return False
 
 
-def is_called_again(function: ast.FunctionDef, optimizer: Value) -> bool:
-    sites = [frame.site.node for frame in callers(function)]
+def is_called_again(function: ast.FunctionDef, given: Value, optimizer: Value) -> bool:
+    frames = (f for f in callers(function) if optimizer in infer(Value(given.node, f)))
+    sites = [frame.site.node for frame in frames]
     loops = filter(None, (enclosing(site, ast.For, ast.While) for site in sites))
     in_loop = any(not is_made_in(optimizer, loop) for loop in loops)
     return in_loop or any(precedes(one, other) for one in sites for other in sites)
@@ -118,7 +141,8 @@ def has_rival(call: Call, model: Value, optimizer: Value) -> bool:
     for other in calls_named(module_of(call.node), "compile"):
         given = other.argument("optimizer") if other.node not in own else None
         if given and other.receiver and is_earlier(other.node, call.node):
-            if infer(given).only == optimizer and calls_on(other.receiver, *FITTING):
+            is_same = on_model(other) and optimizer in infer(given)
+            if is_same and calls_on(other.receiver, *FITTING):
                 return True
     return False
 
@@ -131,14 +155,10 @@ def is_earlier(one: ast.AST, other: ast.AST) -> bool:
 @rule.on_method(f"{OPTIMIZER}.apply_gradients")
 def applied_twice(call: Call) -> Iterator[Finding]:
     optimizer = call.receiver
-    made = infer(optimizer).only if optimizer and not era_of(call.node).is_current else None
-    if not (optimizer and made and isinstance(made.node, ast.Call)) or calls_on(optimizer, "build"):
+    made = optimizers(optimizer)
+    if not (optimizer and made) or era_of(call.node).is_current or calls_on(optimizer, "build"):
         return
-    steps = [
-        s
-        for s in calls_on(optimizer, "apply_gradients")
-        if s.receiver and infer(s.receiver).only == made
-    ]
+    steps = [s for s in calls_on(optimizer, "apply_gradients") if optimizers(s.receiver) == made]
     if any(is_earlier(step.node, call.node) for step in steps):
         return
     later = [step for step in steps if is_earlier(call.node, step.node)]
@@ -160,11 +180,11 @@ def applied_for_each_caller(call: Call) -> Iterator[Finding]:
     function = function_of(call.node)
     if not function or not call.receiver or era_of(function).is_current:
         return
-    models: dict[Value, set[Value]] = defaultdict(set)
+    models: dict[frozenset[Value], set[Value]] = defaultdict(set)
     for step in (Call(call.node, frame) for frame in callers(function)):
-        made = infer(step.receiver).only if step.receiver else None
-        if made and isinstance(made.node, ast.Call) and not contains(function, made.node):
-            models[made].update([owner for owner, *_ in variables_of(step)][:1])
+        made = optimizers(step.receiver)
+        if made and not any(contains(function, one.node) for one in made):
+            models[frozenset(made)].update([owner for owner, *_ in variables_of(step)][:1])
     if any(len(owners) > 1 for owners in models.values()) and not calls_on(call.receiver, "build"):
         yield Finding(call, f"{CAUSE}; first build it on those of all the models")
 
@@ -185,10 +205,9 @@ def variables_of(step: Call) -> Iterator[tuple[Value, Value, str]]:
 def in_turn(model: Value, step: Call) -> list[Value]:
     """The models of `for model in (first, second)`, if one optimizer lasts through that loop."""
     loop = enclosing(step.node, ast.For)
-    made = infer(step.receiver).only if step.receiver else None
-    if not (loop and made and isinstance(loop.iter, ast.List | ast.Tuple)) or is_made_in(
-        made, loop
-    ):
+    if not (loop and isinstance(loop.iter, ast.List | ast.Tuple)):
+        return [model]
+    if any(is_made_in(one, loop) for one in optimizers(step.receiver)):
         return [model]
     names = list(map(dotted, getattr(loop.target, "elts", [loop.target])))
     rows = [getattr(row, "elts", []) if len(names) > 1 else [row] for row in loop.iter.elts]

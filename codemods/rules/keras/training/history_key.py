@@ -14,15 +14,17 @@ from collections.abc import Iterator
 
 from codemods.api.aliases import is_class
 from codemods.api.moves import rows
-from codemods.domain.keras.logs import is_logs, is_written_for, keys_in, keys_near
-from codemods.domain.keras.model_calls import on_model
+from codemods.domain.keras.logs import Key, is_logs, is_written_for, keys_in, keys_near
+from codemods.domain.keras.model_calls import calls_named, on_model
 from codemods.domain.keras.outputs import leaves
+from codemods.domain.keras.settings import serves_only, words_in
 from codemods.edits import Quoted, replace
 from codemods.infer.calls import Call
-from codemods.infer.constants import constant
+from codemods.infer.constants import constants
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.era import era_of
+from codemods.project.mentions import is_in_code
 from codemods.project.project import Module
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import call_of, module_of, parent
@@ -33,22 +35,22 @@ LOST = {
     "size": "work the batch size out from the data",
     "batch": "use the hook's batch argument",
 }
+ONE_PURPOSE = "nothing else depends on how this string is spelt"
 UNNAMED_OUTPUT = re.compile(r"(val_)?output_\d+_\w+")
 
 
 @rule.on_module
 def lost_keys(module: Module) -> Iterator[Finding]:
     era = era_of(module.tree)
-    for key in keys_in(module, is_suspect):
-        name, node, access, _ = key
+    for key in filter(is_suspect, keys_in(module)):
+        name, node, access, *_ = key
         is_old = era.is_legacy or (access == "read" and not era.is_current)
         if not is_old or is_written_for(key, module):
             continue
         silent = access == "probe"
         if name == "lr" and not (silent and keys_near(module, "learning_rate")):
-            renamed = re.sub(r"^lr$|(?<=\{)lr\b", "learning_rate", str(node.value))
-            fix = Fix(replace(node, Quoted(renamed)))
-            yield Finding(node, 'the key "lr" is gone; use "learning_rate"', fix, silent=silent)
+            message = 'the key "lr" is gone; use "learning_rate"'
+            yield Finding(node, message, rate_renamed(key, module), silent=silent)
         elif name in LOST:
             yield Finding(node, f'the key "{name}" is gone; {LOST[name]}', silent=silent)
         elif name != "lr" and not is_a_layer_name(name, module):
@@ -56,13 +58,21 @@ def lost_keys(module: Module) -> Iterator[Finding]:
             yield Finding(node, f"{cause}; return a dict from call to name them", silent=silent)
 
 
+def rate_renamed(key: Key, module: Module) -> Fix | None:
+    if not isinstance(key.node, ast.Constant) or isinstance(parent(key.node), ast.JoinedStr):
+        return None
+    renamed = re.sub(r"^lr$|(?<=\{)lr\b", "learning_rate", str(key.node.value))
+    places = [other.place for other in keys_near(module, "lr")]
+    is_sure = key.node.value != "lr" or serves_only(key.node, *places)
+    return Fix(replace(key.node, Quoted(renamed)), assumes=None if is_sure else ONE_PURPOSE)
+
+
 @rule.on_attribute("keys", "values")
 def by_position(node: ast.Attribute) -> Iterator[Finding]:
     listed = call_of(node)
-    if listed and "history" in module_of(node).source.text and is_taken_apart(listed):
-        if era_of(node).is_legacy and is_logs(Value(node.value)):
-            cause = "the history's keys are now sorted, so the loss may not be first"
-            yield Finding(node, f"{cause}; look each up by name", silent=True)
+    if listed and is_taken_apart(listed) and is_logs(Value(node.value)) and era_of(node).is_legacy:
+        cause = "the history's keys are now sorted, so the loss may not be first"
+        yield Finding(node, f"{cause}; look each up by name", silent=True)
 
 
 def is_taken_apart(entries: ast.Call) -> bool:
@@ -73,16 +83,18 @@ def is_taken_apart(entries: ast.Call) -> bool:
         case ast.Call(ast.Name("list" | "tuple")):
             picks = (parent(use) for use in uses(above))
             indices = (pick.slice for pick in picks if isinstance(pick, ast.Subscript))
-            return is_taken_apart(above) or any(type(constant(i)) is int for i in indices)
+            return is_taken_apart(above) or any(
+                type(n) is int for i in indices for n in constants(i)
+            )
     return False
 
 
-def is_suspect(key: str) -> bool:
-    return key == "lr" or key in LOST or bool(UNNAMED_OUTPUT.fullmatch(key))
+def is_suspect(key: Key) -> bool:
+    return key.name == "lr" or key.name in LOST or bool(UNNAMED_OUTPUT.fullmatch(key.name))
 
 
 def is_a_layer_name(key: str, near: Module) -> bool:
-    return bool(near.project.mentioning(re.findall(r"output_\d+", key)[0], near))
+    return is_in_code(re.findall(r"output_\d+", key)[0], near)
 
 
 @rule.on_method(".compile")
@@ -106,6 +118,9 @@ def renamed_metric(written: Call) -> Iterator[Finding]:
             continue
         is_sure = must_exist or era.is_tf1 or is_class_name
         doubt = None if is_sure else "the code is for Keras 2.2 or TensorFlow 1"
+        lists = filter(None, (c.argument("metrics") for c in calls_named(module, "compile")))
+        if not serves_only(node, written.node, *(listed.node for listed in lists)):
+            doubt = doubt or ONE_PURPOSE
         message = f'"{name}" is no longer logged as {old}, which the code reads; write "{old}"'
         fix = Fix(replace(node, Quoted(old)), assumes=doubt)
         yield Finding(node, message, fix, silent=not must_exist)
@@ -117,4 +132,6 @@ def snake_case(name: str) -> str:
 
 def is_defined(key: str, metrics: list[Value]) -> bool:
     """Whether another of the metrics may be logged under this key."""
-    return any(re.search(rf"\b\w*{key}\b", ast.unparse(m.node).partition("\n")[0]) for m in metrics)
+    nodes = (metric.node for metric in metrics)
+    names = ({n.name} if isinstance(n, ast.FunctionDef) else words_in(n) for n in nodes)
+    return any(name.endswith(key) for found in names for name in found)

@@ -8,23 +8,23 @@ import ast
 from collections.abc import Iterator
 
 from codemods.domain.keras.model_calls import on_model
+from codemods.domain.keras.outputs import is_list, items, size
 from codemods.edits import code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call, calls_making
 from codemods.infer.models.instances import LOSS, is_instance, is_within_reach
-from codemods.infer.solver import search
+from codemods.infer.models.kinds import Kind, must_be
 from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import last_name, module_of
+from codemods.syntax.tree import module_of
 
 rule = Rule("number-list", __doc__)
 
 METHODS = ("fit", "evaluate", "predict", "train_on_batch", "test_on_batch", "predict_on_batch")
 OF_ANY_TYPE = ("tolist", "to_list")
 GIVE_LISTS = (*OF_ANY_TYPE, "texts_to_sequences")
-GIVE_NUMBERS = ("int", "float", "len", "ord")
 
 
 @rule.on_method(*(f"keras.Model.{method}" for method in METHODS))
@@ -34,7 +34,7 @@ def model_data(found: Call) -> Iterator[Finding]:
         return
     given: list[Value | None] = [call.argument(name) for name in ("x", "y", "sample_weight")]
     if validation := call.argument("validation_data"):
-        given += written_items(validation)
+        given += [part for pair in infer(validation) for part in written_items(pair)]
     for data in filter(None, given):
         # Before TensorFlow 2, a list of lists held one list for each input.
         parts = written_items(data) if era_of(call.node).is_tf1 else []
@@ -56,15 +56,18 @@ def loss_object(node: ast.Call) -> Iterator[Finding]:
         return
     given = [Value(argument) for argument in node.args]
     lists = list(filter(is_number_list, given)) if is_instance(node.func, LOSS) else []
-    if len(lists) == 1 and not any(isinstance(o.node, ast.arg) for g in given for o in infer(g)):
+    if len(lists) == 1 and not any(infer(one).unknown for one in given):
         yield as_array(lists[0], "a loss no longer takes a list of numbers beside an array")
 
 
 def as_array(data: Value, cause: str) -> Finding:
     """Something else that reaches the same place, such as a dataset, must not be converted."""
-    is_always = all(isinstance(o.node, ast.List) or is_number_list(o) for o in infer(data))
+    origins = infer(data)
+    is_always = origins.must(
+        lambda one: is_number_list(one) or (is_list(one) and (origins.only or not items(one)))
+    )
     # What `tolist` gives may be strings, which Keras refuses in a NumPy array.
-    may_be_text = any(getattr(as_call(o), "method", None) in OF_ANY_TYPE for o in infer(data))
+    may_be_text = any(getattr(as_call(o), "method", None) in OF_ANY_TYPE for o in origins)
     maker = "$tensorflow.constant" if may_be_text else "$numpy.array"
     fix = Fix(replace(data, code(f"{maker}({{data}})", data=data))) if is_always else None
     return Finding(data, f"{cause}; pass np.array of it", fix)
@@ -72,40 +75,21 @@ def as_array(data: Value, cause: str) -> Finding:
 
 def written_items(value: Value) -> list[Value]:
     """The items of a list or tuple that is written out in one place."""
-    found, *others = infer(value)
-    if others or not isinstance(found.node, ast.List | ast.Tuple):
-        return []
-    return [found.at(item) for item in found.node.elts if not isinstance(item, ast.Starred)]
+    found = infer(value).only
+    return items(found) if found and must_be(found, Kind.SEQUENCE) and size(found) else []
 
 
-def is_number_list(value: Value) -> bool:
+def is_number_list(value: Value, depth: int = 4) -> bool:
     """Whether this can be a list of Python's own numbers, or of such lists."""
-    if calls_making(value, "numpy.array", "numpy.asarray"):
-        return False  # The list is only how the array started out.
-    lists = [found for found in infer(value) if isinstance(found.node, ast.List | ast.ListComp)]
-    inside = (item for found in lists for item in search(found.each(), items_of))
-    return infer(value).may(makes_list) or any(
-        is_number(item) or makes_list(item) for item in inside
-    )
+    arrays = calls_making(value, "numpy.array", "numpy.asarray")
+    # Such a list is only how the array started out.
+    converted = {o.node for array in arrays for given in array.written[:1] for o in infer(given)}
+    return any(has_numbers(o, depth) for o in infer(value) if o.node not in converted)
 
 
-def items_of(value: Value) -> list[Value]:
-    return [value.each()] if isinstance(value.node, ast.List | ast.ListComp) else []
-
-
-def makes_list(value: Value) -> bool:
-    match value.node:
-        case ast.Call(ast.Name("list"), [ast.Call(ast.Name("range"))]):
-            return True
-        case ast.Call(ast.Attribute(attr=method)):
-            return method in GIVE_LISTS
-    return False
-
-
-def is_number(value: Value) -> bool:
-    match value.node:
-        case ast.Constant(value=int() | float()) | ast.UnaryOp(operand=ast.Constant()):
-            return True
-        case ast.Call(func=ast.Name() as function):
-            return last_name(function) in GIVE_NUMBERS
-    return False
+def has_numbers(origin: Value, depth: int) -> bool:
+    if not is_list(origin):
+        return getattr(as_call(origin), "method", None) in GIVE_LISTS
+    if infer(origin.each()).may(lambda item: must_be(item, Kind.NUMBER | Kind.BOOL)):
+        return True
+    return depth > 0 and is_number_list(origin.each(), depth - 1)

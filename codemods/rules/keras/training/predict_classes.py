@@ -8,11 +8,12 @@ import ast
 from collections.abc import Iterator
 
 from codemods.domain.keras.model_calls import assumed_model, calls_on, on_model
-from codemods.domain.keras.outputs import items
+from codemods.domain.keras.outputs import items, size
 from codemods.edits import Edit, Text, add_argument, code, rename, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call, calls_making
 from codemods.infer.constants import constant
+from codemods.infer.models.instances import MODEL, is_instance
 from codemods.infer.values import Value
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import parent, position, scope_of, statement_of
@@ -40,8 +41,9 @@ def classes(call: Call) -> Iterator[Finding]:
 @rule.on_method(".predict_proba")
 def probabilities(call: Call) -> Iterator[Finding]:
     # scikit-learn's models have this method too, so the receiver must be known.
-    if on_model(call) and not assumed_model(call):
-        yield Finding(call.node.func, "predict_proba is gone; call predict", Fix(*as_predict(call)))
+    if call.receiver and on_model(call) and is_instance(call.receiver, MODEL):
+        fix = Fix(*as_predict(call), assumes=assumed_model(call))
+        yield Finding(call.node.func, "predict_proba is gone; call predict", fix)
 
 
 def as_predict(call: Call) -> Iterator[Edit]:
@@ -69,11 +71,11 @@ def choice(model: Value) -> str | None:
 def layers_of(model: Value) -> list[Call | None]:
     """The layers of a Sequential, if the last one added is always added."""
     made = calls_making(model, "keras.Sequential")
-    if len(made) != 1 or len(infer(model)) != 1:
+    if len(made) != 1 or len(infer(model)) != 1 or calls_on(model, "pop"):
         return []
     first = made[0].argument("layers")
     listed = infer(first).only if first else None
-    layers: list[Value | None] = [*items(listed)] if listed else []
+    layers: list[Value | None] = [*items(listed)] if listed and size(listed) else []
     block = parent(statement_of(made[0].node))
     for add in sorted(calls_on(model, "add"), key=lambda call: position(call.node)):
         if scope_of(add.node) is not scope_of(made[0].node):

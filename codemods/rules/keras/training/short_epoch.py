@@ -11,17 +11,20 @@ from codemods.domain.keras.batches import is_flow
 from codemods.edits import Text, code, drop_argument, keyword, replace
 from codemods.infer import infer
 from codemods.infer.callees import project_class
-from codemods.infer.calls import Argument, Call
+from codemods.infer.calls import Call
 from codemods.infer.constants import constant
+from codemods.infer.models.instances import is_instance
+from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.placement import is_pure
 from codemods.infer.values import Value
 from codemods.project.classes import derives_from, find_method
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import last_name, text_of, walk
+from codemods.syntax.tree import last_name, walk
 
 rule = Rule("short-epoch", __doc__)
 
+SEQUENCE = "keras.utils.Sequence"
 MESSAGE = (
     "batches that steps_per_epoch leaves over now make a short epoch of their own; "
     "remove it, or give the Sequence that length"
@@ -35,27 +38,40 @@ def left_over(call: Call) -> Iterator[Finding]:
     epochs, era = call.argument("epochs"), era_of(call.node)
     if not (batches and steps and epochs and era.is_legacy) or constant(epochs) == 1:
         return
-    if constant(steps) is None or not all(may_be_longer(f, batches, steps) for f in infer(batches)):
+    counts = [count for count in infer(steps) if may_leave_some(count, batches)]
+    if not counts or not infer(batches).may(lambda made: may_be_longer(made, counts)):
         return
     shuffle = call.argument("shuffle")
     given: list[Text] = [batches, steps, *([keyword("shuffle", shuffle)] if shuffle else [])]
     edits = replace(batches, code("$support.EpochsOf({given})", given=given)), drop_argument(steps)
     # Before TensorFlow 2, each epoch went on from where the last one had stopped.
     fix = Fix(*edits, assumes=OLD_ORDER if era.is_tf1 else None)
-    yield Finding(steps, MESSAGE, fix if not shuffle or is_pure(shuffle) else None, silent=True)
+    can_fix = infer(batches).must(is_sequence) and not may_be(steps, Kind.NONE)
+    can_fix = can_fix and (not shuffle or is_pure(shuffle))
+    yield Finding(steps, MESSAGE, fix if can_fix else None, silent=True)
 
 
-def may_be_longer(made: Value, batches: Argument, steps: Argument) -> bool:
-    """Whether this is a `Sequence`, and the steps are not worked out as its length is."""
-    counts = [found.node for found in infer(steps)]
-    whole = (f"len({text_of(batches.node)})", f"{text_of(batches.node)}.__len__()")
-    if all(ast.unparse(count) in whole or rounds_up(count) for count in counts):
-        return False
+def may_leave_some(count: Value, batches: Value) -> bool:
+    """Whether this is a number of steps that is not worked out as the batches' length is."""
+    match count.node:
+        case ast.Constant(None):
+            return False
+        case ast.Call(ast.Name("len"), [sized]) | ast.Call(ast.Attribute(sized, "__len__")):
+            return {o.node for o in infer(sized)}.isdisjoint(o.node for o in infer(batches))
+    return not rounds_up(count.node)
+
+
+def is_sequence(made: Value) -> bool:
+    return is_flow(made) or is_instance(made, SEQUENCE)
+
+
+def may_be_longer(made: Value, counts: list[Value]) -> bool:
     cls = project_class(made)
-    if cls is None or not derives_from(cls, "keras.utils.Sequence"):
+    if cls is None or not derives_from(cls, SEQUENCE):
         return is_flow(made)
     length = find_method(cls, "__len__")
-    return bool(length and rounds_up(length)) or all(isinstance(c, ast.Constant) for c in counts)
+    is_fixed = any(isinstance(count.node, ast.Constant) for count in counts)
+    return is_fixed or bool(length and rounds_up(length))
 
 
 def rounds_up(count: ast.AST) -> bool:

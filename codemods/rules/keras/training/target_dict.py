@@ -9,12 +9,18 @@ from collections.abc import Iterator
 from codemods.domain.data.datasets import BATCHING, SAME_ELEMENTS, results_of_mapped, steps_of
 from codemods.domain.keras.batches import batches_of
 from codemods.domain.keras.model_calls import on_model
-from codemods.domain.keras.outputs import MAPPINGS, has_one_output, is_a, several_outputs, size
-from codemods.edits import Text, code, replace
+from codemods.domain.keras.outputs import (
+    has_one_output,
+    several_outputs,
+    size,
+)
+from codemods.edits import Quoted, Text, code, replace
 from codemods.infer import infer
-from codemods.infer.attributes import attribute
+from codemods.infer.callees import functions
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
+from codemods.infer.containers import contents, held_by
+from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.infer.placement import is_pure, unused_name
 from codemods.infer.values import Value, returned
 from codemods.rule import Finding, Fix, Rule
@@ -28,20 +34,30 @@ METHODS = ("fit", "evaluate", "train_on_batch", "test_on_batch")
 @rule.on_method("keras.Model.fit_generator", "keras.Model.evaluate_generator")
 def named_targets(written: Call) -> Iterator[Finding]:
     call = on_model(written)
-    for targets in targets_of(call) if call and call.receiver else ():
-        match [found.node for found in infer(targets)]:
-            case [ast.Dict([ast.Constant() as key], [value]) as whole]:
-                if call and call.receiver and has_one_output(call.receiver):
-                    new = value if whole is targets.node else code("{y}[{key}]", y=targets, key=key)
-                    message = "a model with one output no longer takes a dict; pass what it holds"
-                    yield Finding(targets, message, Fix(replace(targets, new)))
+    if call is None or call.receiver is None:
+        return
+    for targets in targets_of(call):
+        is_named = infer(targets).may(lambda one: must_be(one, Kind.DICT) and size(one) == 1)
+        if is_named and has_one_output(call.receiver):
+            message = "a model with one output no longer takes a dict; pass what it holds"
+            yield Finding(targets, message, unwrapped(targets))
+
+
+def unwrapped(targets: Value) -> Fix | None:
+    held = held_by(targets)
+    match targets.node, [*held.sure] if held and held.length else []:
+        case ast.Dict([ast.expr()], [value]), _:
+            return Fix(replace(targets, value))
+        case _, [str(key)]:
+            return Fix(replace(targets, code("{y}[{key}]", y=targets, key=Quoted(key))))
+    return None
 
 
 @rule.on_method(*(f"keras.Model.{method}" for method in METHODS))
 def named_weights(written: Call) -> Iterator[Finding]:
     call = on_model(written)
     weights = call.argument("sample_weight") if call else None
-    if not (call and call.receiver and weights and is_a(weights, MAPPINGS)):
+    if not (call and call.receiver and weights and may_be(weights, Kind.DICT)):
         return
     outputs = several_outputs(call)
     if outputs and outputs.is_functional and not outputs.is_dict:
@@ -50,26 +66,24 @@ def named_weights(written: Call) -> Iterator[Finding]:
         new: Text = code(form, weights=weights, name=name, model=call.receiver)
         if isinstance(weights.node, ast.Dict) and outputs.names:
             given = dict(zip(map(constant, weights.node.keys), weights.node.values, strict=True))
-            new = code("[{all}]", all=[given[name] for name in outputs.names if name in given])
-        is_whole = size(weights) in (None, outputs.count) and is_pure(call.receiver)
+            if given.keys() == set(outputs.names):
+                new = code("[{all}]", all=[given[name] for name in outputs.names])
+        is_whole = must_be(weights, Kind.DICT) and size(weights) in (None, outputs.count)
+        fix = Fix(replace(weights, new)) if is_whole and is_pure(call.receiver) else None
         message = "sample weights for a list of outputs must now be a list; give one for each"
-        yield Finding(weights, message, Fix(replace(weights, new)) if is_whole else None)
+        yield Finding(weights, message, fix)
 
 
 def targets_of(call: Call) -> Iterator[Value]:
-    yield from filter(None, [call.argument("y")])
-    for data in filter(None, [call.argument("x", "generator"), call.argument("validation_data")]):
-        is_pair = data.node is getattr(call.argument("validation_data"), "node", None)
-        for batch in [
-            *batches_of(data),
-            *items_of_sequence(data),
-            *elements(data),
-            *[data] * is_pair,
-        ]:
-            pairs = ((pair, pair.node) for pair in infer(batch))
-            yield from (
-                p.at(n.elts[1]) for p, n in pairs if isinstance(n, ast.Tuple) and n.elts[1:]
-            )
+    if labels := call.argument("y"):
+        yield labels
+    validation = call.argument("validation_data")
+    batches: list[Value] = [validation] if validation else []
+    for data in filter(None, [call.argument("x", "generator"), validation]):
+        batches += [*batches_of(data), *items_of_sequence(data), *elements(data)]
+    for pair in (contents(found) for batch in batches for found in infer(batch)):
+        if pair and pair.kind is tuple:
+            yield from pair.at(1)
 
 
 def elements(dataset: Value) -> Iterator[Value]:
@@ -82,6 +96,5 @@ def elements(dataset: Value) -> Iterator[Value]:
 
 
 def items_of_sequence(data: Value) -> Iterator[Value]:
-    for method in (m for made in infer(data) for m in attribute(made, "__getitem__")):
-        if isinstance(method.node, ast.FunctionDef):
-            yield from (Value(batch, method.frame) for batch in returned(method.node))
+    for frame in functions(data.member("__getitem__")):
+        yield from (Value(batch, frame) for batch in returned(frame.function))

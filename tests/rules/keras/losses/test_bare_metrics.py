@@ -38,3 +38,12 @@ def test_a_string_that_stands_for_a_default_is_no_metric():
     """
     assert findings(program) == []
     assert findings(program + "    Task().compile('mse')") == [("bare-metrics", None)]
+
+
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [("hasattr(given[0], '__len__')", []), ("first_only", [("bare-metrics", None)])],
+)
+def test_an_item_that_is_passed_after_a_look_at_its_type_is_not_taken_for_bare(test, expected):
+    choice = f"if {test}:\n    chosen = given[0]\nelse:\n    chosen = given\n"
+    assert findings(f"{HEAD}given = ['mae']\n{choice}model.compile(metrics=chosen)") == expected
