@@ -1,20 +1,13 @@
 """The divisions whose result may differ between Python 2 and 3."""
 
 import ast
-import re
 
-from codemods.infer.models.kinds import (
-    Kind,
-    may_be,
-    operands,
-)
-from codemods.infer.solver import search
+from codemods.infer.models.kinds import Kind, listed, may_be, operands
+from codemods.infer.solver import infer, search
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.project import Module
 from codemods.syntax.tree import dotted, last_name, parent
-
-GIVES_FLOATS = re.compile(r"float\d*|sqrt|exp|log\d*|mean|std|time|randn?|random|norm|linspace")
 
 
 def divisions_that_may_change(module: Module) -> list[ast.BinOp | ast.AugAssign]:
@@ -26,13 +19,17 @@ def divisions_that_may_change(module: Module) -> list[ast.BinOp | ast.AugAssign]
         **{node: [node.value] for node in module.nodes(ast.AugAssign)},
     }
     divisions = (node for node in sides if isinstance(node.op, ast.Div))
-    return [node for node in divisions if not any(map(_holds_a_float, sides[node]))]
+    return [node for node in divisions if not any(map(_is_never_whole, sides[node]))]
 
 
-def _holds_a_float(operand: ast.expr) -> bool:
-    calls = (found.node for found in search(Value(operand), operands))
-    names = (last_name(call.func) or "" for call in calls if isinstance(call, ast.Call))
-    return may_be(operand, Kind.FLOAT | Kind.TENSOR) or any(map(GIVES_FLOATS.fullmatch, names))
+def _is_never_whole(operand: ast.expr) -> bool:
+    return infer(operand).must(_has_fractions)
+
+
+def _has_fractions(origin: Value) -> bool:
+    terms = (found.node for found in search(origin, operands))
+    names = (last_name(term.func) for term in terms if isinstance(term, ast.Call))
+    return may_be(origin, Kind.FLOAT | Kind.TENSOR) or not listed("fractional").isdisjoint(names)
 
 
 def is_a_count(division: ast.AST) -> bool:

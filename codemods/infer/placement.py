@@ -6,7 +6,7 @@ from codemods.infer.constants import constant, is_whole
 from codemods.infer.values import Value
 from codemods.syntax.reaching import definitions, definitions_at
 from codemods.syntax.scopes import COMPREHENSIONS
-from codemods.syntax.tree import ancestors, contains, module_of, statement_of, text_of, walk
+from codemods.syntax.tree import ancestors, contains, module_of, parent, statement_of, walk
 
 EFFECTS = (ast.Call, ast.Await, ast.Yield, ast.YieldFrom, ast.NamedExpr)
 
@@ -42,12 +42,17 @@ def portable(value: Value, place: ast.AST) -> ast.AST | str | None:
 def runs_once_per_statement(node: ast.AST) -> bool:
     """Whether a line put before the node's statement runs exactly when the node does."""
     statement = statement_of(node)
-    if isinstance(statement, ast.While) or text_of(statement).startswith("elif"):
+    if isinstance(statement, ast.While) or _is_elif(statement):
         return False
     between = [above for above in ancestors(node) if contains(statement, above)]
     return not any(
         isinstance(n, (ast.Lambda, ast.IfExp, ast.BoolOp, *COMPREHENSIONS)) for n in between
     )
+
+
+def _is_elif(statement: ast.stmt) -> bool:
+    above = parent(statement)
+    return isinstance(above, ast.If) and above.col_offset == statement.col_offset
 
 
 def unused_name(wanted: str, place: ast.AST) -> str:

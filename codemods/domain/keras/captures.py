@@ -1,16 +1,17 @@
 """Symbolic tensors that a loss, a metric or a layer reads from outside its arguments."""
 
 import ast
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from codemods.api.signature import Signature
 from codemods.domain.keras.model_calls import is_untraced
 from codemods.infer import infer
-from codemods.infer.attributes import attribute
 from codemods.infer.callees import callees, functions, project_class
 from codemods.infer.calls import Argument, Call, as_call
+from codemods.infer.containers import contents
 from codemods.infer.models.instances import MODEL, is_instance, is_unknown
+from codemods.infer.models.kinds import operands
 from codemods.infer.models.symbolic import WIRING_METHODS, is_symbolic
 from codemods.infer.parameters import passed
 from codemods.infer.solver import search
@@ -23,7 +24,6 @@ from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import Function, call_of, contains, last_name, parent
 
 ENTRY_METHODS = ("call", "update_state", "result")
-CONTAINERS = (ast.List, ast.Tuple, ast.ListComp)
 
 
 @dataclass
@@ -61,7 +61,7 @@ def captures_of(callables: Value, is_wanted: Callable[[Value], bool] = is_symbol
     for found in search(callables, _parts):
         frames = functions(found)
         if project_class(found):
-            methods = (method for name in ENTRY_METHODS for method in attribute(found, name))
+            methods = (method for name in ENTRY_METHODS for method in infer(found.member(name)))
             frames += [frame for method in methods for frame in functions(method)]
         for frame in frames:
             _collect(frame, captures, inside=())
@@ -83,16 +83,13 @@ def is_live(read: ast.AST) -> bool:
     return isinstance(above, ast.Call) and support_name(above.func) == "live"
 
 
-def _parts(value: Value) -> Iterable[Value]:
-    match value.node:
-        case ast.Dict() | ast.DictComp():
-            held = value.node.values if isinstance(value.node, ast.Dict) else [value.node.value]
-            return map(value.at, held)
-        case ast.BinOp(left=left, right=right):
-            return [value.at(left), value.at(right)]
-        case ast.Call() if not functions(value) and not project_class(value):
-            return Call(value.node, value.frame).written
-    return [value.each()] if isinstance(value.node, CONTAINERS) else []
+def _parts(value: Value) -> list[Value]:
+    """What a container holds, or what a library's wrapper is given."""
+    if held := contents(value):
+        return [entry.value for entry in held.entries]
+    call = as_call(value)
+    is_wrapper = call and not functions(value) and not project_class(value)
+    return [*call.written] if call and is_wrapper else operands(value)
 
 
 def _collect(frame: Frame, captures: Captures, inside: tuple[Function, ...]) -> None:
@@ -113,7 +110,8 @@ def _collect(frame: Frame, captures: Captures, inside: tuple[Function, ...]) -> 
                 if not contains(function, callee.function):
                     _collect(callee, captures, (*inside, function))
         pending += ast.iter_child_nodes(node)
-    captures.functions += [function] * (len(captures.reads) > count)
+    if len(captures.reads) > count:
+        captures.functions.append(function)
 
 
 def _is_captured(

@@ -5,9 +5,14 @@ import ast
 from codemods.api.aliases import plain
 from codemods.api.moves import rows
 from codemods.infer import infer
-from codemods.infer.calls import Call
+from codemods.infer.calls import Call, as_call, calls_making
+from codemods.infer.constants import may_be_true
 from codemods.infer.models.instances import LAYER, is_instance
+from codemods.infer.models.symbolic import operands
+from codemods.infer.solver import search
+from codemods.infer.values import Value
 from codemods.project.classes import class_of_method, derives_from, own_ancestry
+from codemods.project.names import qualified
 from codemods.syntax.tree import ancestors, call_of, walk
 
 
@@ -21,7 +26,26 @@ def layer_method(node: ast.AST, *names: str) -> ast.FunctionDef | None:
 
 def is_dynamic(cls: ast.ClassDef) -> bool:
     """Whether the class passes `dynamic`, with which Keras 2 ran it eagerly and never traced it."""
-    return any(keyword.arg == "dynamic" for keyword in walk(cls, ast.keyword))
+    return any(k.arg == "dynamic" and may_be_true(k.value) for k in walk(cls, ast.keyword))
+
+
+def is_librarys(member: ast.Attribute) -> bool:
+    """Whether this reads an attribute that the project does not supply itself."""
+    return isinstance(member.ctx, ast.Load) and infer(member) == (Value(member),)
+
+
+def lambdas_giving(tensor: Value) -> list[Call]:
+    """The `Lambda` layers that a tensor comes through, since it last left another kind of layer."""
+
+    def own(found: Value) -> list[Call]:
+        call = as_call(found)
+        return calls_making(call.at(call.node.func), "keras.layers.Lambda") if call else []
+
+    def earlier(found: Value) -> list[Value]:
+        is_applied = isinstance(found.node, ast.Call) and not qualified(found.node.func)
+        return [] if is_applied and not own(found) else operands(found)
+
+    return [layer for found in search(tensor, earlier) for layer in own(found)]
 
 
 def sublayers(cls: ast.ClassDef) -> list[ast.Call]:

@@ -19,8 +19,8 @@ from codemods.domain.graphs.relocation import (
     is_lost,
     mentions_of,
 )
+from codemods.domain.keras.custom_layers import is_librarys
 from codemods.edits import delete
-from codemods.infer import infer
 from codemods.infer.indirect import members_read
 from codemods.infer.models.instances import (
     DATASET,
@@ -29,7 +29,6 @@ from codemods.infer.models.instances import (
     classes_of,
     is_within_reach,
 )
-from codemods.infer.values import Value
 from codemods.project.classes import library_bases
 from codemods.project.era import era_of
 from codemods.project.names import qualified
@@ -130,7 +129,7 @@ def missing_member(node: ast.Attribute) -> Iterator[Finding]:
     is_set_by_hand = any(
         isinstance(a.ctx, ast.Store) for a in module_of(node).attributes(node.attr)
     )
-    if is_set_by_hand or infer(node) != (Value(node),):
+    if is_set_by_hand or not is_librarys(node):
         return
     classes = [base for cls in classes_of(node.value) if cls for base in library_bases(cls)]
     classes = [cls for cls in classes if is_tensorflow(cls) and is_class(cls)]

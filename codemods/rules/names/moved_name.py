@@ -62,4 +62,6 @@ def respelling(reference: Reference, new: str) -> Edit:
         return replace(node, code(f"${new}"))
     package, _, last = new.rpartition(".")
     statement = f"from {package} import {last}" if package else f"import {last}"
-    return insert_after(reference.via, statement + f" as {node.id}" * (last != node.id))
+    return insert_after(
+        reference.via, statement if last == node.id else f"{statement} as {node.id}"
+    )

@@ -10,7 +10,7 @@ from codemods.api.moves import rows
 from codemods.edits import Edit, code, name_argument, rename, replace, retarget_import
 from codemods.infer.callees import functions
 from codemods.infer.calls import Call
-from codemods.infer.constants import constant
+from codemods.infer.constants import UNKNOWN, constant, constants
 from codemods.infer.values import Value, unpacks
 from codemods.project.era import era_of
 from codemods.project.references import Reference
@@ -44,11 +44,11 @@ def new_shape(call: Call) -> Iterator[Finding]:
 
 @rule.on_call("numpy.array")
 def no_copy(call: Call) -> Iterator[Finding]:
-    for keyword in call.node.keywords:
-        if keyword.arg == "copy" and constant(keyword.value) is False:
-            if not era_of(keyword).is_current:
-                cause = "np.array now raises where copy=False cannot be met"
-                yield Finding(keyword, f"{cause}; pass None", Fix(replace(keyword.value, "None")))
+    copy = call.argument("copy")
+    if copy and not era_of(call.node).is_current and False in constants(copy):
+        fix = Fix(replace(copy, "None")) if constant(copy) is not UNKNOWN else None
+        cause = "np.array now raises where copy=False cannot be met"
+        yield Finding(copy.written, f"{cause}; pass None", fix)
 
 
 @rule.on_call("numpy.fromstring")

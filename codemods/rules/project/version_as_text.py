@@ -8,10 +8,11 @@ import re
 from collections.abc import Iterator
 
 from codemods.edits import code, replace
+from codemods.infer.constants import constant
 from codemods.project.era import era_of
 from codemods.project.version_tests import COMPARISONS, outcome_today, version_today
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import parent, text_of, walk
+from codemods.syntax.tree import parent, walk
 
 rule = Rule("version-as-text", __doc__)
 
@@ -22,14 +23,11 @@ ORDERS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
 @rule.on_node(ast.Compare)
 def compared(test: ast.Compare) -> Iterator[Finding]:
-    match test:
-        case ast.Compare(left, [op], [ast.Constant(str() | float()) as bound]) if (
-            type(op) in ORDERS
-        ):
-            wanted = MINOR.fullmatch(text_of(bound).strip("'\""))
-        case _:
-            return
-    if wanted is None or (outcome := outcome_today(test)) is None or era_of(test).since("2.10"):
+    left, op, bound = test.left, test.ops[0], test.comparators[-1]
+    if len(test.ops) > 1 or type(op) not in ORDERS or (outcome := outcome_today(test)) is None:
+        return
+    wanted = MINOR.fullmatch(str(constant(bound)))
+    if wanted is None or era_of(test).since("2.10"):
         return
     version = next(filter(version_today, walk(left, ast.Name, ast.Attribute)), None)
     today = MINOR.match(version_today(version) or "") if version else None

@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from codemods.domain.keras.custom_layers import layer_method
 from codemods.edits import Edit, code, delete, replace
 from codemods.infer import infer
-from codemods.infer.callees import functions
 from codemods.infer.calls import Call
 from codemods.infer.constants import constant
+from codemods.infer.containers import contents
+from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.placement import is_pure
 from codemods.infer.values import Value
 from codemods.project.era import era_of
@@ -38,7 +39,7 @@ def added(call: Call) -> Iterator[Finding]:
 def in_place(statement: ast.Expr, updates: Value) -> Edit | None:
     era, method = era_of(statement), layer_method(statement, "call")
     written = getattr(updates.node, "elts", [updates.node])
-    if any(functions(each) for each in (*infer(updates), *infer(updates.each()))):
+    if walk(written, ast.Starred) or not infer(updates).must(is_done):
         return None
     holes = {f"u{index}": node for index, node in enumerate(written) if not is_pure(node)}
     lines = [f"{{{hole}}}" for hole in holes]
@@ -50,8 +51,19 @@ def in_place(statement: ast.Expr, updates: Value) -> Edit | None:
     return None
 
 
+def is_done(update: Value, is_item: bool = False) -> bool:
+    """Whether it is made by a call that assigns, unlike a function or a `(variable, value)`."""
+    held = contents(update)
+    if held is None:
+        is_call = isinstance(update.node, ast.Call)
+        return is_call and not may_be(update, Kind.FUNCTION | Kind.VARIABLE)
+    items = (infer(item).must(lambda origin: is_done(origin, True)) for item in held.iterated)
+    return not is_item and all(items)
+
+
 def is_stateful(inside: ast.AST) -> bool:
     cls = enclosing(inside, ast.ClassDef)
-    settings = walk(cls, ast.Assign) if cls else []
-    flags = [one.value for one in settings if last_name(one.targets[0]) == "stateful"]
+    flags = [
+        one.value for one in walk(cls or [], ast.Assign) if last_name(one.targets[0]) == "stateful"
+    ]
     return bool(flags) and all(constant(flag) is True for flag in flags)

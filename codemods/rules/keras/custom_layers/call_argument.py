@@ -15,17 +15,20 @@ from codemods.domain.keras.custom_layers import layer_method
 from codemods.edits import code, insert_before, insert_item, name_argument, replace
 from codemods.infer import infer
 from codemods.infer.calls import Argument, Call, as_call
-from codemods.infer.constants import constant
-from codemods.infer.models.instances import LAYER, MODEL, classes_of, is_instance
+from codemods.infer.constants import constant, constants
+from codemods.infer.containers import held_by
+from codemods.infer.models.instances import LAYER, MODEL, classes_of, is_instance, must_be_instance
+from codemods.infer.models.kinds import Kind, must_be
 from codemods.infer.placement import unused_name
 from codemods.infer.uses import uses
+from codemods.infer.values import Value
 from codemods.project.classes import Ancestor, derives_from, find_method, library_bases, own_method
 from codemods.project.era import era_of
 from codemods.project.mentions import mentions
 from codemods.project.names import meanings, qualified
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.reaching import reads_of
-from codemods.syntax.tree import call_of, dotted, last_name, parent
+from codemods.syntax.tree import call_of, contains, dotted, last_name, parent
 
 rule = Rule("call-argument", __doc__)
 
@@ -52,39 +55,46 @@ def by_position(node: ast.Call) -> Iterator[Finding]:
     for index, argument in enumerate(given[1:], 1):
         name = order[index] if index < len(order) else None
         # Keras fills in a mask that is None by keyword, and so would pass it twice.
-        is_no_mask = name == "mask" and any(constant(found) is None for found in infer(argument))
+        is_no_mask = name == "mask" and None in constants(argument)
         if name == "training" or is_no_mask or is_python_value(argument):
             edits = [
                 name_argument(*pair) for pair in zip(given[index:], order[index:], strict=False)
             ]
             is_known = len(orders) == 1 and len(order) >= len(given) and not Call(node).unpacks
             message = "a layer now takes only tensors by position; pass this by keyword"
-            yield Finding(argument, message, Fix(*edits) if is_known else None)
+            is_sure = must_be_instance(node.func, LAYER)
+            fix = Fix(*edits, assumes=None if is_sure else "only such a layer is called here")
+            yield Finding(argument, message, fix if is_known else None)
             return
 
 
 @rule.on_node(ast.Call)
 def number_as_input(node: ast.Call) -> Iterator[Finding]:
-    assumes = None
-    match node.args[:1]:
-        case [ast.List(parts) | ast.Tuple(parts)] if parts and all(map(is_numeric, parts)):
-            numbers, assumes = node.args[:1], "the layer takes the list for one tensor"
-        case [ast.List(parts) | ast.Tuple(parts) | ast.Dict(values=parts)] | parts:
-            numbers = [part for part in parts if is_numeric(part)]
-    if numbers and not qualified(node.func) and took_numbers(node.func):
+    if not node.args or qualified(node.func) or not took_numbers(node.func):
+        return
+    given = Value(node.args[0])
+    held = held_by(given)
+    is_whole = held is None or any(map(is_numeric, constants(given)))
+    parts = [given] if is_whole or held is None else [entry.value for entry in held.entries]
+    if numbers := list(filter(may_be_numeric, parts)):
         edits = (replace(n, code("$tensorflow.constant({number})", number=n)) for n in numbers)
+        is_sure = all(contains(node, n.node) and is_numeric(constant(n)) for n in numbers)
+        assumes = "the layer takes the list for one tensor" if held and is_whole else None
         message = "a layer no longer makes a tensor of a number among its inputs; use tf.constant"
-        yield Finding(numbers[0], message, Fix(*edits, assumes=assumes))
+        yield Finding(numbers[0], message, Fix(*edits, assumes=assumes) if is_sure else None)
 
 
-def is_numeric(node: ast.expr) -> bool:
-    """A number as it is written, or lists of them."""
-    match node:
-        case ast.List([_, *_] as items):
-            return all(map(is_numeric, items))
-        case ast.UnaryOp(ast.USub(), operand):
-            return is_numeric(operand)
-    return isinstance(node, ast.Constant) and type(node.value) in (int, float)
+def may_be_numeric(value: Value) -> bool:
+    """The 0 that a sum starts from is gone by the time that the layer gets it."""
+    is_sum = infer(value).may(lambda o: isinstance(o.node, ast.BinOp) and not constants(o))
+    return any(map(is_numeric, constants(value))) and not is_sum
+
+
+def is_numeric(known: object) -> bool:
+    """Whether a constant is a number, or lists of them."""
+    if isinstance(known, tuple):
+        return bool(known) and all(map(is_numeric, known))
+    return type(known) in (int, float)
 
 
 def took_numbers(callee: ast.expr) -> bool:
@@ -104,8 +114,9 @@ def input_by_keyword(node: ast.keyword) -> Iterator[Finding]:
 
 
 def is_own_layer(callee: ast.expr) -> bool:
-    classes = classes_of(callee) if is_instance(callee, LAYER) else ()
-    own = [cls for cls in classes if isinstance(cls, ast.ClassDef)]
+    if not is_instance(callee, LAYER):
+        return False
+    own = [cls for cls in classes_of(callee) if isinstance(cls, ast.ClassDef)]
     return bool(own) and not any(find_method(cls, "__call__") for cls in own)
 
 
@@ -117,7 +128,7 @@ def parameters(cls: Ancestor, era: Snapshot = TF2_15) -> tuple[str, ...]:
 
 
 def is_python_value(argument: Argument) -> bool:
-    return any(isinstance(constant(found), int | float | str) for found in infer(argument))
+    return infer(argument).may(lambda origin: must_be(origin, Kind.NUMBER | Kind.BOOL | Kind.TEXT))
 
 
 @rule.on_subclass(LAYER)

@@ -4,15 +4,16 @@ import ast
 from collections.abc import Iterator
 
 from codemods.api.signature import Signature
-from codemods.edits import code, insert_before, name_argument, replace
+from codemods.edits import Text, code, insert_before, name_argument, replace
 from codemods.infer.calls import Argument, Call
 from codemods.infer.constants import constant
 from codemods.infer.models.instances import LAYER
+from codemods.infer.models.kinds import Kind, must_be
 from codemods.project.classes import find_method, library_bases, own_method
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.reaching import reads_of
-from codemods.syntax.tree import dotted, parent, scope_of, text_of, walk
+from codemods.syntax.tree import dotted, parent, scope_of, walk
 
 rule = Rule("cell-initial-state", __doc__)
 
@@ -60,12 +61,19 @@ def asked_of_a_cell(call: Call) -> Iterator[Finding]:
     if inputs and not inputs.keyword and len(call.written) == 1 and not era_of(call.node).is_legacy:
         return  # Today's batch size.
     if (inputs or call.argument("dtype")) and not call.unpacks:
-        has_inputs = inputs is not None and constant(inputs) is not None
-        new = code("$keras.ops.shape({x})[0]", x=inputs) if inputs and has_inputs else size
-        whole = code("{method}(batch_size={size})", method=call.node.func, size=new or "None")
+        whole = code("{method}(batch_size={n})", method=call.node.func, n=batch_size(inputs, size))
         message = "a cell's get_initial_state now takes only batch_size; pass that"
         covers = [given.written for given in call.written]
         yield Finding(call, message, Fix(replace(call, whole)), covers)
+
+
+def batch_size(inputs: Argument | None, size: Argument | None) -> Text:
+    """Keras 2 took it from the inputs, unless those were None."""
+    if inputs is None or constant(inputs) is None:
+        return size or "None"
+    if size is None or constant(size) is None or must_be(inputs, Kind.TENSOR | Kind.ARRAY):
+        return code("$keras.ops.shape({x})[0]", x=inputs)
+    return code("{size} if {x} is None else $keras.ops.shape({x})[0]", size=size, x=inputs)
 
 
 def is_input(given: Argument) -> bool:
@@ -76,7 +84,7 @@ def is_input(given: Argument) -> bool:
         for c in calls
         if given.call.receiver and dotted(c.func) == dotted(given.call.receiver.node)
     )
-    return any(dotted(first) == text_of(given.node) for call in own for first in call.args[:1])
+    return any(ast.dump(first) == ast.dump(given.node) for call in own for first in call.args[:1])
 
 
 def is_tf1_cell(cls: ast.ClassDef) -> bool:
@@ -93,9 +101,10 @@ def is_needed(parameter: ast.arg) -> bool:
 @rule.on_subclass("keras.layers.AbstractRNNCell")
 def inherited(cls: ast.ClassDef) -> Iterator[Finding]:
     for node in walk(cls, ast.Attribute):
-        receiver = ast.unparse(node.value) if node.attr == "get_initial_state" else ""
-        is_own = find_method(cls, node.attr) and receiver == "self"
-        if receiver.startswith(("self", "super")) and "." not in receiver and not is_own:
+        if node.attr != "get_initial_state":
+            continue
+        is_from_super = isinstance(node.value, ast.Call) and dotted(node.value.func) == "super"
+        if is_from_super or (dotted(node.value) == "self" and not find_method(cls, node.attr)):
             step = "make the zero state from state_size, and derive from keras.layers.Layer"
             message = f"AbstractRNNCell is gone, and its get_initial_state with it; {step}"
             yield Finding(node, message, covers=cls.bases)

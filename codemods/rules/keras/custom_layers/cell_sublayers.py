@@ -14,6 +14,7 @@ from codemods.edits import code, insert_after, insert_before
 from codemods.infer.models.instances import LAYER
 from codemods.project.classes import find_method, library_bases, own_ancestry, own_method
 from codemods.project.era import era_of
+from codemods.project.mentions import is_in_code
 from codemods.project.support_code.copies import support_name
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.scopes import inner_scope
@@ -51,8 +52,7 @@ def is_cell(cls: ast.ClassDef) -> bool:
 
 def is_given_to_rnn(cls: ast.ClassDef) -> bool:
     """A cell that is only stepped by hand is built by its first call, as it always was."""
-    home = module_of(cls)
-    return bool(home.project.mentioning("RNN", home)) and reaches_keras(cls)
+    return is_in_code("RNN", module_of(cls)) and reaches_keras(cls)
 
 
 def traced(cls: ast.ClassDef, call: ast.FunctionDef) -> Fix | None:

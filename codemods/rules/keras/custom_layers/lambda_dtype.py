@@ -9,16 +9,16 @@ from collections.abc import Iterator, Sequence
 
 from codemods.domain.data.dtypes import REFUSE_FLOATS, carriers, refuses_floats, shown_dtypes
 from codemods.domain.keras.captures import captures_of
-from codemods.domain.keras.custom_layers import layer_method
+from codemods.domain.keras.custom_layers import lambdas_giving, layer_method
 from codemods.domain.keras.masks import applications
 from codemods.domain.keras.sequential import sequential_of
 from codemods.edits import code, replace
 from codemods.infer import infer
 from codemods.infer.callees import functions, project_class
-from codemods.infer.calls import Call, as_call, calls_making
+from codemods.infer.calls import Call, as_call
+from codemods.infer.indirect import IndirectCall, callee_names
 from codemods.infer.models.instances import MODEL
-from codemods.infer.models.symbolic import is_symbolic, operands
-from codemods.infer.solver import search
+from codemods.infer.models.symbolic import is_symbolic
 from codemods.infer.uses import uses
 from codemods.infer.values import Value, returned
 from codemods.project.classes import find_method
@@ -44,8 +44,7 @@ def traced_with_floats(call: Call) -> Iterator[Finding]:
         return
     inputs = [given for one in applications(call) for given in one.written[:1]]
     if is_wired(call, inputs):
-        earlier = (found for given in inputs for found in search(given, through_lambdas))
-        layers = [call, *(layer for found in earlier for layer in lambdas_giving(found))]
+        layers = [call, *(layer for given in inputs for layer in lambdas_giving(given))]
         callees = dict.fromkeys(layer.node.func for layer in layers if is_built_in(layer))
         fix = Fix(*(replace(callee, code("$support.Lambda")) for callee in callees))
         cause = "a Lambda is now connected as if its tensors were floats"
@@ -61,12 +60,12 @@ def is_wired(layer: Call, inputs: Sequence[Value]) -> bool:
 
 
 def is_built_in(layer: Call) -> bool:
-    return qualified(layer.node.func) is not None
+    return isinstance(layer, IndirectCall) or qualified(layer.node.func) is not None
 
 
 def refuses_float_input(function: Value) -> bool:
-    name = qualified(function.node) or ""
-    if ".strings." in name or name.rpartition(".")[2] in REFUSE_FLOATS:
+    names = filter(None, callee_names(function))
+    if any(".strings." in name or name.rpartition(".")[2] in REFUSE_FLOATS for name in names):
         return True
     inputs = (given for frame in functions(function) for given in frame.function.args.args[:2])
     firsts = (one for one in inputs if one.arg != "self" and is_first_input(one))
@@ -89,21 +88,11 @@ def feeds_a_strict_layer(layer: Call) -> bool:
         taker = as_call(call_given(holder if isinstance(holder, ast.List | ast.Tuple) else use))
         if refuses_floats(use):
             return True
-        for cls in filter(None, map(project_class, infer(taker.node.func) if taker else ())):
+        if taker is None:
+            continue
+        for cls in filter(None, map(project_class, infer(taker.node.func))):
             method = find_method(cls, "call")
             parameters = method.args.args[1:] if method else []
             if any(refuses_floats(one) for given in parameters for one in carriers(given)):
                 return True
     return False
-
-
-def lambdas_giving(tensor: Value) -> list[Call]:
-    call = as_call(tensor)
-    return calls_making(call.at(call.node.func), LAMBDA) if call else []
-
-
-def through_lambdas(tensor: Value) -> list[Value]:
-    """Other layers do not hand on a dtype that a `Lambda` got wrong."""
-    call = as_call(tensor)
-    is_other_layer = call and not qualified(call.node.func) and not lambdas_giving(tensor)
-    return [] if is_other_layer else operands(tensor)

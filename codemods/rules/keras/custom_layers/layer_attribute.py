@@ -4,48 +4,57 @@ import ast
 from collections.abc import Iterator
 
 from codemods.api.moves import rows
+from codemods.domain.keras.custom_layers import is_librarys
 from codemods.domain.keras.sequential import SEQUENTIAL
 from codemods.edits import code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, calls_making
-from codemods.infer.constants import constant
-from codemods.infer.models.instances import LAYER, MODEL, classes_of
+from codemods.infer.constants import UNKNOWN, constant, constants
+from codemods.infer.models.instances import LAYER, MODEL, classes_of, is_instance, must_be_instance
 from codemods.infer.values import Value
 from codemods.project.classes import Ancestor, derives_from
 from codemods.project.era import era_of
+from codemods.project.mentions import is_in_code
 from codemods.project.project import Module
 from codemods.project.references import calls_to
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.implied import Each
-from codemods.syntax.tree import dotted, enclosing, module_of, parent, text_of
+from codemods.syntax.tree import dotted, enclosing, last_name, module_of, parent, walk
 
 rule = Rule("layer-attribute", __doc__)
 
 STAND_INS: dict[str, str] = rows("attributes")
+ENDS = ("input", "output")
 SEVERAL_INPUTS = ("Add", "Attention", "Average", "Concatenate", "Dot", "Lambda", "Multiply")
 
 
 @rule.on_attribute(*{name.rpartition(".")[2] for name in STAND_INS})
 def replaced(node: ast.Attribute) -> Iterator[Finding]:
-    classes = [] if era_of(node).is_current else owners(node)
+    if era_of(node).is_current or not is_librarys(node):
+        return
     for name, template in STAND_INS.items():
         cls, _, member = name.rpartition(".")
-        if member == node.attr and classes and all(derives_from(c, cls) for c in classes):
+        if member != node.attr or not is_instance(node.value, cls):
+            continue
+        is_sure = must_be_instance(node.value, cls)
+        if is_sure or member not in ENDS:
             message = f"{name} no longer works; use {template.format(owner='model')}"
-            yield Finding(node, message, Fix(replace(node, code(template, owner=node.value))))
+            edit = replace(node, code(template, owner=node.value))
+            fix = Fix(edit, assumes=None if is_sure else f"its owner is always a {cls}")
+            yield Finding(node, message, fix)
 
 
-@rule.on_attribute("input", "output")
+@rule.on_attribute(*ENDS)
 def of_any_model(node: ast.Attribute) -> Iterator[Finding]:
     """A helper or a callback may be given a `Sequential`, or another model."""
-    module = module_of(node)
-    if era_of(node).is_current or "Sequential" in text_of(getattr(parent(node), "test", node)):
+    if era_of(node).is_current or not owners(node) or must_be_instance(node.value, SEQUENTIAL):
         return
-    are_sequential = {derives_from(cls, SEQUENTIAL) for cls in owners(node)}
-    is_callbacks = dotted(node.value) == "self.model" and in_callback(node) and owners(node)
-    if len(are_sequential) == 2 or (
-        is_callbacks and module.project.mentioning("Sequential", module)
-    ):
+    tested = walk(getattr(parent(node), "test", []), ast.Name, ast.Attribute)
+    if "Sequential" in map(last_name, tested):
+        return
+    is_callbacks = dotted(node.value) == "self.model" and in_callback(node)
+    may_get_one = is_callbacks and is_in_code("Sequential", module_of(node))
+    if may_get_one or is_instance(node.value, SEQUENTIAL):
         either = code(f"$support.model_{node.attr}({{model}})", model=node.value)
         message = f"{SEQUENTIAL}.{node.attr} no longer works; use model.{node.attr}s[0]"
         yield Finding(node, message, Fix(replace(node, either)))
@@ -65,27 +74,27 @@ def of_input_layer(node: ast.Attribute) -> Iterator[Finding]:
 def is_input_layer(layer: Value) -> bool | None:
     """None where it depends on the model: a `Sequential` does not list its input layer."""
     match layer.node:
-        case ast.Subscript(ast.Attribute(model, "layers"), index):
-            is_first = constant(layer.at(index)) == 0
+        case ast.Subscript(ast.Attribute(model, "layers"), key):
+            index: Value | None = layer.at(key)
         case ast.Call(ast.Attribute(model, "get_layer")):
             call = Call(layer.node, layer.frame)
-            name = constant(call.argument("name", position=0))
-            if isinstance(name, str):
-                return name in input_names(module_of(model))
-            is_first = constant(call.argument("index")) == 0
+            name, index = call.argument("name", position=0), call.argument("index")
+            if name and input_names(module_of(model)).intersection(constants(name)):
+                return constant(name) is not UNKNOWN or None
         case _:
             return bool(calls_making(layer, "keras.layers.InputLayer"))
     whole = layer.at(model)
-    if not is_first or all(cls and derives_from(cls, SEQUENTIAL) for cls in classes_of(whole)):
+    if 0 not in constants(index) or must_be_instance(whole, SEQUENTIAL):
         return False
     if any(isinstance(cls, ast.ClassDef) for cls in classes_of(whole)):
         return False
-    return len(calls_making(whole, MODEL)) == len(infer(whole)) or None
+    is_functional = infer(whole).must(lambda origin: calls_making(origin, MODEL))
+    return (is_functional and constant(index) == 0) or None
 
 
 def input_names(near: Module) -> set[object]:
     made = calls_to(near.project, "keras.Input", "keras.layers.InputLayer", near=near)
-    return {constant(Call(node).argument("name")) for node in made}
+    return {name for node in made for name in constants(Call(node).argument("name")) if name}
 
 
 def in_callback(node: ast.AST) -> bool:
@@ -98,9 +107,7 @@ def shape(node: ast.Attribute) -> Iterator[Finding]:
     classes, end = owners(node), node.attr.removesuffix("_shape")
     if era_of(node).is_current or not any(map(is_plain_layer, classes)):
         return
-    if all(map(is_plain_layer, classes)) and all(
-        has_one(end, found) for found in infer(node.value)
-    ):
+    if all(map(is_plain_layer, classes)) and infer(node.value).must(lambda o: has_one(end, o)):
         new = code(f"{{layer}}.{end}.shape", layer=node.value)
     elif era_of(node).is_tf1:
         new = code(
@@ -131,9 +138,7 @@ def first_call(call: Call) -> Iterator[Finding]:
 
 def owners(node: ast.Attribute) -> list[Ancestor]:
     """The classes whose attribute this reads, unless the project supplies it itself."""
-    if not isinstance(node.ctx, ast.Load) or infer(node) != (Value(node),):
-        return []
-    return list(filter(None, classes_of(node.value)))
+    return list(filter(None, classes_of(node.value))) if is_librarys(node) else []
 
 
 def is_plain_layer(cls: Ancestor) -> bool:
@@ -142,15 +147,14 @@ def is_plain_layer(cls: Ancestor) -> bool:
 
 def has_one(end: str, layer: Value) -> bool:
     """Whether the layer's input or output is a single tensor, whose shape was given as a tuple."""
-    module = module_of(layer.node)
-    gives_states = bool(module.project.mentioning("return_state", near=module))
+    gives_states = is_in_code("return_state", module_of(layer.node))
     match layer.node:
         case ast.Call() if (name := Call(layer.node, layer.frame).name) and ".layers." in name:
             is_merge = name.endswith((*SEVERAL_INPUTS, "Subtract", "Maximum", "Minimum"))
             return (
                 "InputLayer" not in name and not gives_states and not (is_merge and end == "input")
             )
-        case ast.Subscript(slice=index) if constant(layer.at(index)) in (0, None):
+        case ast.Subscript(slice=index) if constant(layer.at(index)) in (0, None, UNKNOWN):
             return False
         case Each():
             return False

@@ -64,7 +64,8 @@ def layer_list(node: ast.Attribute) -> Iterator[Finding]:
     is_edited |= isinstance(above, ast.Subscript) and not isinstance(above.ctx, ast.Load)
     if not (is_edited or isinstance(node.ctx, ast.Store)) or dotted(node.value) == "self":
         return
-    if is_instance(node.value, MODEL) or (is_unknown(node.value) and "model" in ast.unparse(node)):
+    is_guess = "model" in (dotted(node.value) or "") and is_unknown(node.value)
+    if is_guess or is_instance(node.value, MODEL):
         cause = "a model's private _layers is no longer what it computes with or lists"
         yield Finding(
             node, f"{cause}; build a new keras.Model from the tensors you want", silent=True

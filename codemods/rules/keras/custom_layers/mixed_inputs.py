@@ -2,16 +2,19 @@
 
 import ast
 from collections.abc import Iterator
+from functools import reduce
+from itertools import permutations
+from operator import or_
 
 from codemods.edits import code, replace
 from codemods.infer import infer
-from codemods.infer.calls import as_call
+from codemods.infer.containers import contents
 from codemods.infer.models.instances import MODEL, is_instance
+from codemods.infer.models.kinds import Kind, kind_of, must_be
+from codemods.infer.models.symbolic import is_symbolic
 from codemods.infer.values import Value
 from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.assignments import assigned
-from codemods.syntax.tree import scope_of
 
 rule = Rule("mixed-inputs", __doc__)
 
@@ -20,29 +23,24 @@ TENSORS = "$keras.tree.map_structure($keras.ops.convert_to_tensor, {inputs})"
 
 @rule.on_node(ast.Call)
 def mixed(node: ast.Call) -> Iterator[Finding]:
-    inputs = node.args[0] if node.args and not qualified(node.func) else None
-    if inputs is None or not is_list(inputs) or not is_instance(node.func, MODEL):
+    if not node.args or qualified(node.func) or not is_instance(node.func, MODEL):
         return
-    lists = (found for found in infer(inputs) if isinstance(found.node, ast.List | ast.Tuple))
-    if any({"numpy", "tensorflow"} <= set(map(maker, infer(found.each()))) for found in lists):
+    inputs = node.args[0]
+    if infer(inputs).may(is_mixed) and not is_symbolic(inputs):
         message = "a model no longer takes arrays and tensors in one list; convert the arrays"
-        yield Finding(inputs, message, Fix(replace(inputs, code(TENSORS, inputs=inputs))))
+        fix = Fix(replace(inputs, code(TENSORS, inputs=inputs)))
+        yield Finding(inputs, message, fix if must_be(inputs, Kind.SEQUENCE) else None)
 
 
-def is_list(node: ast.expr) -> bool:
-    """Whether a list is written here or under this name. Every call is asked, so it is quick."""
-    bindings = scope_of(node).bindings.get(node.id, []) if isinstance(node, ast.Name) else []
-    return any(
-        isinstance(value, ast.List | ast.Tuple) for value in [node, *map(assigned, bindings)]
-    )
+def is_mixed(origin: Value) -> bool:
+    held = contents(origin)
+    if held is None or held.kind not in (list, tuple):
+        return False
+    kinds = {sure_kinds(item) for item in held.iterated}
+    return any(Kind.ARRAY in one and Kind.TENSOR in other for one, other in permutations(kinds, 2))
 
 
-def maker(value: Value) -> str:
-    """The library that made a value, looking through methods such as `astype`."""
-    call = as_call(value)
-    if call is None:
-        return ""
-    if name := qualified(call.node.func):
-        return name.partition(".")[0]
-    is_conversion = call.method in ("astype", "reshape") and call.receiver is not None
-    return maker(infer(call.receiver)[0]) if call.receiver and is_conversion else ""
+def sure_kinds(item: Value) -> Kind:
+    """What `reshape` gives of something unknown may be a tensor as well as an array."""
+    kinds = (kind for kind in map(kind_of, infer(item)) if Kind.UNKNOWN not in kind)
+    return reduce(or_, kinds, Kind(0))

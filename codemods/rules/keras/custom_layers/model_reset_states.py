@@ -7,7 +7,7 @@ from codemods.edits import code, replace
 from codemods.infer.callees import functions
 from codemods.infer.calls import Call
 from codemods.infer.constants import constant
-from codemods.infer.models.instances import LAYER, MODEL, is_instance, is_unknown
+from codemods.infer.models.instances import LAYER, MODEL, is_instance, is_unknown, must_be_instance
 from codemods.infer.placement import unused_name
 from codemods.project.classes import derives_from
 from codemods.rule import Finding, Fix, Rule
@@ -38,7 +38,9 @@ def on_model(call: Call) -> Iterator[Finding]:
         edit = replace(statement, code(LOOP, layer=unused_name("layer", statement), model=model))
     else:
         edit = replace(call, code("$support.reset_states({model})", model=model))
-    fix = Fix(edit, assumes="the receiver is a Keras model" if is_guess else None)
+    fix = Fix(
+        edit, assumes=None if must_be_instance(model, MODEL) else "the receiver is a Keras model"
+    )
     yield Finding(call, "models no longer have reset_states; reset each stateful layer", fix)
 
 

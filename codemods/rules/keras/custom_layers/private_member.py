@@ -8,11 +8,12 @@ import ast
 from collections.abc import Iterator
 
 from codemods.api.moves import rows
+from codemods.domain.keras.custom_layers import is_librarys
 from codemods.domain.keras.model_calls import is_untraced
 from codemods.domain.keras.standalone import is_standalone
 from codemods.edits import code, rename, replace
 from codemods.infer import infer
-from codemods.infer.models.instances import LAYER, is_instance
+from codemods.infer.models.instances import LAYER, is_instance, must_be_instance
 from codemods.infer.models.symbolic import is_layer
 from codemods.infer.values import Value
 from codemods.project.era import era_of
@@ -32,12 +33,12 @@ def read(node: ast.Attribute) -> Iterator[Finding]:
     if not isinstance(node.ctx, ast.Load) or era_of(node).is_current or is_supplied(node):
         return
     owner = Value(node.value)
-    is_known = is_instance(owner, LAYER)
-    if not is_known and (node.attr in COMMON_NAMES or not is_untraced(owner)):
+    if not is_instance(owner, LAYER) and (node.attr in COMMON_NAMES or not is_untraced(owner)):
         return
     cause = f"Keras no longer has {node.attr}"
     if new := RENAMED.get(node.attr):
-        assumes = None if is_known else f"{text_of(node.value)} is an object of Keras's"
+        is_sure = must_be_instance(owner, LAYER)
+        assumes = None if is_sure else f"{text_of(node.value)} is an object of Keras's"
         yield Finding(node, f"{cause}; use {new}", Fix(rename(node, new), assumes=assumes))
     else:
         yield Finding(node, f"{cause}; {ADVICE[node.attr]}")
@@ -68,7 +69,7 @@ def is_same(one: ast.Attribute, other: ast.Attribute) -> bool:
 def is_supplied(node: ast.Attribute) -> bool:
     """Whether the project makes this member itself, or asks whether it is there."""
     is_set = any(isinstance(a.ctx, ast.Store) for a in module_of(node).attributes(node.attr))
-    return is_set or is_asked_for(node) or infer(node) != (Value(node),)
+    return is_set or is_asked_for(node) or not is_librarys(node)
 
 
 def is_asked_for(node: ast.Attribute) -> bool:

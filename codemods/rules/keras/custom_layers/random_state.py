@@ -7,10 +7,15 @@ positions. In Keras 2, `variables` was another name for `weights`, which the fix
 import ast
 from collections.abc import Iterator
 
+from codemods.domain.keras.custom_layers import is_librarys
 from codemods.edits import rename
-from codemods.infer import infer
-from codemods.infer.models.instances import LAYER, METRIC, is_instance, is_within_reach
-from codemods.infer.values import Value
+from codemods.infer.models.instances import (
+    LAYER,
+    METRIC,
+    is_instance,
+    is_within_reach,
+    must_be_instance,
+)
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import module_of
@@ -32,8 +37,8 @@ RANDOM_LAYERS = [
 def listed(node: ast.Attribute) -> Iterator[Finding]:
     if not era_of(node).is_legacy or not is_within_reach(module_of(node), *RANDOM_LAYERS):
         return
-    is_inherited = isinstance(node.ctx, ast.Load) and infer(node) == (Value(node),)
-    if is_inherited and is_instance(node.value, LAYER) and not is_instance(node.value, METRIC):
+    if is_librarys(node) and is_instance(node.value, LAYER) and not is_instance(node.value, METRIC):
         new = node.attr.replace("variables", "weights")
         message = f"{node.attr} now also holds the random state of layers; use {new}"
-        yield Finding(node, message, Fix(rename(node, new)), silent=True)
+        assumes = None if must_be_instance(node.value, LAYER) else "its owner is always a layer"
+        yield Finding(node, message, Fix(rename(node, new), assumes=assumes), silent=True)

@@ -8,10 +8,9 @@ from collections.abc import Iterator
 
 from codemods.domain.keras.custom_layers import sublayers
 from codemods.edits import code, replace
-from codemods.infer import infer
 from codemods.infer.calls import Call
-from codemods.infer.constants import constant
 from codemods.infer.models.instances import classes_of
+from codemods.infer.models.kinds import Kind, may_be
 from codemods.project.classes import derives_from, find_method
 from codemods.project.era import era_of
 from codemods.project.support_code.copies import support_name
@@ -29,17 +28,16 @@ def default_build(call: Call) -> Iterator[Finding]:
     classes = [cls for cls in classes_of(model) if isinstance(cls, ast.ClassDef)]
     if not any(needs_a_call(cls) for cls in classes):
         return
-    is_list = any(isinstance(o.node, ast.List | ast.Dict) for o in infer(shape))
-    is_single = not is_list or not isinstance(constant(shape.item(0)), tuple)
+    is_several = may_be(shape, Kind.DICT) or may_be(shape.item(0), Kind.SEQUENCE)
     new = code("{model}($keras.Input(batch_shape={shape}))", model=model, shape=shape)
     message = "build no longer makes the weights of a subclassed model; call it on a keras.Input"
-    yield Finding(call, message, Fix(replace(call, new)) if is_single else None, silent=True)
+    yield Finding(call, message, None if is_several else Fix(replace(call, new)), silent=True)
 
 
 def needs_a_call(cls: ast.ClassDef) -> bool:
     is_wired = derives_from(cls, "keras.Sequential") or not find_method(cls, "call")
     own = find_method(cls, "build")
-    reaches_default = own is None or any(ast.unparse(n) == "super" for n in walk(own, ast.Name))
+    reaches_default = own is None or any(n.id == "super" for n in walk(own, ast.Name))
     return not is_wired and reaches_default and bool(sublayers(cls))
 
 

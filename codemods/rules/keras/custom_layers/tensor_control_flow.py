@@ -20,7 +20,7 @@ from codemods.infer.models.instances import LAYER, LOSS, METRIC
 from codemods.infer.values import Value
 from codemods.project.classes import own_method
 from codemods.project.era import era_of
-from codemods.project.mentions import mentions
+from codemods.project.mentions import is_in_code, mentions
 from codemods.project.names import qualified
 from codemods.project.support_code.copies import is_support, support_name
 from codemods.rule import Finding, Fix, Rule
@@ -37,7 +37,7 @@ def method(cls: ast.ClassDef) -> Iterator[Finding]:
     entry, home = own_method(cls, "call") or own_method(cls, "update_state"), module_of(cls)
     if entry is None or is_dynamic(cls):
         return
-    is_traced = any(home.project.mentioning(word, home) for word in TRACE_A_LAYER)
+    is_traced = any(is_in_code(word, home) for word in TRACE_A_LAYER)
     if is_traced or not any(map(call_of, mentions(cls))):
         yield from unconverted(entry, entry)
 
@@ -45,7 +45,9 @@ def method(cls: ast.ClassDef) -> Iterator[Finding]:
 @rule.on_method(".compile")
 def objective(written: Call) -> Iterator[Finding]:
     call = on_model(written)
-    given = map(call.argument, ("loss", "metrics", "weighted_metrics")) if call else ()
+    if call is None:
+        return
+    given = map(call.argument, ("loss", "metrics", "weighted_metrics"))
     for leaf in (leaf for argument in given if argument for leaf in leaves(argument)):
         for entry in functions_in(leaf):
             yield from unconverted(entry, written.node)

@@ -8,19 +8,17 @@ import ast
 from collections.abc import Iterator
 
 from codemods.domain.keras.custom_layers import layer_method
+from codemods.domain.keras.tuple_shapes import SHAPE_METHODS, is_tuple_shape
 from codemods.edits import code, replace
-from codemods.infer.solver import MAX_STEPS, sources
-from codemods.infer.values import Value
+from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.project.era import era_of
 from codemods.project.names import refers_to
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.implied import Each
 from codemods.syntax.tree import call_of, enclosing, parent, walk
 
 rule = Rule("tuple-shape", __doc__)
 
 CAUSE = "Keras now passes shapes as tuples"
-SHAPE_METHODS = ("build", "compute_output_shape")
 PROPERTIES = {
     "ndims": "len({shape})",
     "rank": "len({shape})",
@@ -52,10 +50,12 @@ def member(node: ast.Attribute) -> Iterator[Finding]:
 
 @rule.on_node(ast.BinOp)
 def joined_to_list(node: ast.BinOp) -> Iterator[Finding]:
+    if not isinstance(node.op, ast.Add) or not layer_method(node, *SHAPE_METHODS):
+        return
     for shape, other in [(node.left, node.right), (node.right, node.left)]:
-        is_joined = isinstance(node.op, ast.Add) and isinstance(other, ast.List)
-        if is_joined and layer_method(node, *SHAPE_METHODS) and is_tuple_shape(shape):
-            fix = Fix(replace(shape, code("list({shape})", shape=shape)))
+        if may_be(other, Kind.LIST) and not must_be(shape, Kind.LIST) and is_tuple_shape(shape):
+            as_list = replace(shape, code("list({shape})", shape=shape))
+            fix = Fix(as_list) if must_be(other, Kind.LIST) else None
             yield Finding(node, f"{CAUSE}, which do not add to a list; use list(shape)", fix)
 
 
@@ -86,34 +86,3 @@ def is_settled(test: ast.Call, takes_tuple: bool) -> bool:
     branch = enclosing(test, ast.If)
     only_rejects = branch is not None and isinstance(branch.body[0], ast.Raise)
     return takes_tuple and (only_rejects or isinstance(parent(test), ast.BoolOp))
-
-
-def is_tuple_shape(node: ast.expr) -> bool:
-    """Whether the value can be a shape that Keras made, a list of them, or a part of either."""
-    seen, stack = set[Value](), [Value(node)]
-    while stack and len(seen) < MAX_STEPS:
-        value = stack.pop()
-        if value in seen:
-            continue
-        if comes_from_keras(value):
-            return True
-        seen.add(value)
-        stack += sources(value) or whole(value)
-    return False
-
-
-def whole(part: Value) -> list[Value]:
-    match part.node:
-        case ast.Subscript(value=held) | Each(value=held) | ast.Attribute(value=held, attr="dims"):
-            return [part.at(held)]
-    return []
-
-
-def comes_from_keras(value: Value) -> bool:
-    match value.node:
-        case ast.arg():
-            method = layer_method(value.node, *SHAPE_METHODS)
-            return method is not None and value.node in method.args.args[1:2]
-        case ast.Call(func=ast.Attribute(attr="compute_output_shape")):
-            return not sources(value)
-    return False

@@ -11,13 +11,15 @@ from collections.abc import Iterator
 from codemods.domain.keras.symbolic_flow import calls_given_tensors, may_be_real
 from codemods.edits import Edit, Text, add_argument, code, drop_argument, keyword, replace
 from codemods.infer import infer
-from codemods.infer.calls import Argument, Call, calls_making
-from codemods.infer.constants import constant
+from codemods.infer.calls import Argument, Call, as_call, calls_making
+from codemods.infer.constants import constant, constants
+from codemods.infer.containers import contents
 from codemods.infer.models.symbolic import is_symbolic
+from codemods.infer.uses import is_only_used
 from codemods.infer.values import Value
 from codemods.project.project import Module
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import last_name
+from codemods.syntax.tree import call_given, last_name
 
 rule = Rule("backend-function", __doc__)
 
@@ -45,16 +47,11 @@ def function(call: Call) -> Iterator[Finding]:
 
 
 def items(value: Value) -> list[Value]:
-    """What a list holds, also one that is added up from others; or else the value itself."""
+    """The origins of what a list holds, or else of the value itself."""
     found = []
-    for one in infer(value):
-        match one.node:
-            case ast.BinOp(left=left, right=right):
-                found += items(one.at(left)) + items(one.at(right))
-            case ast.List() | ast.Tuple():
-                found += infer(one.each())
-            case _:
-                found.append(one)
+    for origin in infer(value):
+        held = contents(origin)
+        found += [one for item in held.iterated for one in infer(item)] if held else [origin]
     return found
 
 
@@ -78,7 +75,9 @@ def without_phase(inputs: Argument) -> list[Edit] | None:
     if not phases:
         return []
     whole = infer(inputs).only
-    match whole.node if whole else None:
+    if whole is None or not is_only_used(whole.node, is_given_to_function):
+        return None
+    match whole.node:
         case ast.List(elts=[*others, last]) as node if phases == [last]:
             return [replace(node, code("[{others}]", others=others))]
         case ast.BinOp(left=others_list, right=ast.List(elts=[last])) as total if phases == [last]:
@@ -86,11 +85,16 @@ def without_phase(inputs: Argument) -> list[Edit] | None:
     return None
 
 
+def is_given_to_function(use: ast.expr) -> bool:
+    taker = as_call(call_given(use))
+    return taker is not None and taker.calls("keras.backend.function")
+
+
 @rule.on_call("keras.backend.placeholder")
 def placeholder(call: Call) -> Iterator[Finding]:
     shape, ndim = call.argument("shape"), call.argument("ndim")
     size = shape or (code("(None,) * {ndim}", ndim=ndim) if ndim else None)
-    if size is None or constant(shape) is None or call.unpacks or call.argument("ragged"):
+    if size is None or None in constants(shape) or call.unpacks or call.argument("ragged"):
         yield Finding(call, "backend.placeholder is gone; use keras.Input, with a shape")
         return
     kept = [(name, a) for name, a in call.arguments.items() if name in ("dtype", "sparse", "name")]

@@ -13,7 +13,7 @@ from codemods.edits import code, replace
 from codemods.infer import infer
 from codemods.infer.models.symbolic import operands
 from codemods.infer.placement import free_names
-from codemods.infer.uses import final_uses
+from codemods.infer.uses import is_only_used
 from codemods.project.project import Module
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.reaching import definitions
@@ -39,8 +39,8 @@ def deferred(frozen: Frozen) -> Fix | None:
     inner = (part for part in ingredients(tensor) if operands(part) and not is_weight(part))
     if not all(contains(tensor.node, part.node) for part in inner):
         return None
-    is_only_source = all({o.node for o in infer(read)} == {tensor.node} for read in reads)
-    if not reads or not is_only_source or not set(final_uses(tensor.node)) <= set(reads):
+    is_only_source = all(infer(read).must(lambda o: o.node is tensor.node) for read in reads)
+    if not reads or not is_only_source or not is_only_used(tensor.node, reads.__contains__):
         return None
     if not all(map(is_bound_once, free_names(tensor.node))):
         return None

@@ -17,6 +17,7 @@ from codemods.infer.models.symbolic import is_symbolic_tensor
 from codemods.infer.placement import is_pure, means_the_same_at, unused_name
 from codemods.infer.uses import uses
 from codemods.project.classes import own_method, subclasses
+from codemods.project.mentions import mentions
 from codemods.project.names import refers_to
 from codemods.project.project import Module
 from codemods.rule import Finding, Fix, Rule
@@ -93,6 +94,7 @@ def as_arguments(read: ast.expr) -> Fix | None:
     chain = [f for f in dict.fromkeys(captures.functions) if isinstance(f, ast.FunctionDef)]
     calls = [frame.site.node for function in chain for frame in callers(function)]
     is_private = all(any(contains(function, call) for function in chain) for call in calls)
+    is_private &= all(call_of(name) for f in chain if f is not method for name in mentions(f))
     is_plain = all(contains(cls, f) and not f.args.defaults and not f.args.vararg for f in chain)
     is_free = not any(name in inner_scope(f).bindings for f in chain for name in names)
     if not (is_private and is_plain and is_free) or len(chain) < len({*captures.functions}):

@@ -7,12 +7,13 @@ is used as a layer, which the next layer may take for one more axis.
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.keras.outputs import size
 from codemods.edits import code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
+from codemods.infer.containers import contents
 from codemods.infer.models.symbolic import is_symbolic
 from codemods.infer.uses import uses
+from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import call_of, parent
@@ -22,14 +23,27 @@ rule = Rule("lone-output", __doc__)
 
 @rule.on_call("keras.Model")
 def listed(call: Call) -> Iterator[Finding]:
-    for end in ("input", "output") if era_of(call.node).is_legacy else ():
+    if not era_of(call.node).is_legacy:
+        return
+    for end in "input", "output":
         given = call.argument(f"{end}s", end)
-        held = infer(given).only if given and size(given) == 1 else None
-        if given and held and isinstance(held.node, ast.List):
+        if given and infer(given).may(is_list_of_one):
             if any(shows(end, use) for use in uses(call.node)):
-                new = held.node.elts[0] if held.node is given.node else code("{all}[0]", all=given)
                 message = f"a list of one {end} now stays a list; pass the tensor itself"
-                yield Finding(given, message, Fix(replace(given, new)), silent=end == "output")
+                yield Finding(given, message, unpacked(given), silent=end == "output")
+
+
+def is_list_of_one(origin: Value) -> bool:
+    held = contents(origin)
+    return held is not None and held.kind is list and held.length == 1
+
+
+def unpacked(given: Value) -> Fix | None:
+    match given.node:
+        case ast.List([only]) if not isinstance(only, ast.Starred):
+            return Fix(replace(given, only))
+    is_sure = infer(given).must(is_list_of_one)
+    return Fix(replace(given, code("{all}[0]", all=given))) if is_sure else None
 
 
 def shows(end: str, model: ast.expr) -> bool:

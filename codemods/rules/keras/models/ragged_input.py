@@ -9,13 +9,13 @@ from collections.abc import Iterator
 
 from codemods.domain.keras.masks import applications
 from codemods.domain.keras.wiring import stacked
-from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
-from codemods.infer.constants import constant
+from codemods.infer.constants import constants
 from codemods.infer.models.instances import is_instance
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.era import era_of
+from codemods.project.mentions import is_in_code
 from codemods.rule import Finding, Rule
 from codemods.syntax.tree import call_given, module_of
 
@@ -32,8 +32,10 @@ MESSAGE = "this layer no longer takes ragged tensors; pad with to_tensor(), and 
 
 @rule.on_call("keras.Sequential")
 def in_a_stack(model: Call) -> Iterator[Finding]:
+    if not is_in_code("ragged", module_of(model.node)):
+        return
     is_ragged = False
-    for layer in stacked(model) if "ragged" in module_of(model.node).source.text else []:
+    for layer in stacked(model):
         if is_ragged and is_instance(layer, *REFUSING):
             yield Finding(layer, MESSAGE)
         is_ragged = is_source(layer) or (is_ragged and is_instance(layer, *KEEPING))
@@ -47,14 +49,13 @@ def in_a_graph(source: Call) -> Iterator[Finding]:
     tensors: list[ast.Call] = [source.node] if source.calls("keras.Input") else applied
     for tensor in tensors:
         for call in filter(None, map(call_given, uses(tensor))):
-            layer = infer(Value(call.func)).only
-            if layer and is_instance(layer, *REFUSING):
+            if is_instance(call.func, *REFUSING):
                 yield Finding(call, MESSAGE)
-            elif layer and is_instance(layer, *KEEPING) and call not in tensors:
+            elif is_instance(call.func, *KEEPING) and call not in tensors:
                 tensors.append(call)
 
 
 def is_source(value: Value) -> bool:
     call = as_call(value)
-    is_ragged = call and call.calls(*SOURCES) and constant(call.argument("ragged")) is True
+    is_ragged = call and call.calls(*SOURCES) and any(constants(call.argument("ragged")))
     return bool(is_ragged) and not era_of(value.node).is_current

@@ -16,7 +16,7 @@ from codemods.infer.uses import uses
 from codemods.project.era import era_of
 from codemods.project.project import Module
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import call_of, parent, statement_of, text_of
+from codemods.syntax.tree import call_of, last_name, parent, statement_of, walk
 
 rule = Rule("symbolic-attribute", __doc__)
 
@@ -129,7 +129,9 @@ def questions(module: Module) -> Iterator[Finding]:
             message = f"backend.{asked} fails on a symbolic Keras tensor; ask the tensor itself"
             yield rewritten(call.node, message, code(QUESTIONS[name], x=tensor))
         elif call.calls("tensorflow.is_tensor") and not era_of(call.node).is_current:
-            if "KerasTensor" not in text_of(statement_of(call.node)):
+            if "KerasTensor" not in map(
+                last_name, walk(statement_of(call.node), ast.Name, ast.Attribute)
+            ):
                 cause = "tf.is_tensor is now False for a symbolic Keras tensor"
                 new = code("{call} or isinstance({x}, $keras.KerasTensor)", call=call, x=tensor)
                 fix = Fix(replace(call, new)) if is_pure(tensor) else None

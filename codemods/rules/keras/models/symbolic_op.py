@@ -17,9 +17,11 @@ from codemods.domain.keras.symbolic_flow import calls_given_tensors, may_be_real
 from codemods.edits import Edit, code, drop_argument, name_argument, replace
 from codemods.infer import infer
 from codemods.infer.calls import Argument, Call, as_call
+from codemods.infer.indirect import callee_names
 from codemods.infer.models.instances import LAYER, is_instance
+from codemods.infer.models.kinds import Kind, must_be
 from codemods.infer.models.symbolic import is_size, is_symbolic, is_symbolic_tensor
-from codemods.project.names import qualified
+from codemods.project.names import is_choice, qualified
 from codemods.project.project import Module
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import text_of
@@ -37,6 +39,7 @@ NO_RESULT = re.compile(
     r"tensorflow\.(print|summary\..*|debugging\.(assert|Assert).*|assert_.*|Assert|control_dependencies"
     r"|layers\..*)|keras\.backend\.(eval|get_value|batch_get_value|count_params)"
 )
+SETTINGS = ("axis", "dtype", "keepdims", "pattern", "perm", "shape")
 REFUSES = "no longer takes a symbolic Keras tensor"
 
 
@@ -47,18 +50,14 @@ def ops(module: Module) -> Iterator[Finding]:
             yield Finding(call, "a Session cannot run Keras tensors today; call the model instead")
         elif is_loss_object(call):
             yield Finding(call, f"a Loss object {REFUSES}; run it in a step", Fix(wrapped(call)))
-        elif name := next(filter(refuses, function_names(call)), None):
+        elif name := next(filter(refuses, callee_names(call.at(call.node.func))), None):
             yield from refused(call, name)
 
 
-def function_names(call: Call) -> list[str]:
-    func = call.node.func
-    found = [func] if qualified(func) else [o.node for o in infer(call.at(func))]
-    return [name for name in map(qualified, found) if name and is_tensorflow(name)]
-
-
-def refuses(name: str) -> bool:
+def refuses(name: str | None) -> bool:
     """A name that has moved waits until it is mended, as that rule must see the plain call."""
+    if name is None or not is_tensorflow(name):
+        return False
     is_op = REFUSING.match(plain(name)) and not NOT_OPS.fullmatch(plain(name))
     return bool(is_op) and not is_class(name) and TODAY.has(name)
 
@@ -75,6 +74,9 @@ def refused(call: Call, name: str) -> Iterator[Finding]:
         return
     if NO_RESULT.fullmatch(plain(name)) or is_instance(call.at(call.node.func), LAYER):
         yield Finding(call.node.args[0] if call.node.args else call, f"{cause}; do this in a layer")
+    elif not infer(call.node.func).must(lambda callee: qualified(callee.node)):
+        # A layer would lose its weights inside `TFOp`, and other callables cannot be saved.
+        yield Finding(call, f"{cause}; make it a step of the model")
     elif edits := as_twin(call):
         yield Finding(call, f"{cause}; use its twin in keras.ops", Fix(*edits))
     else:
@@ -97,24 +99,29 @@ def twins() -> dict[str, tuple[str, dict[str, str]]]:
 
 def as_twin(call: Call) -> list[Edit] | None:
     row = twins().get(canonical(qualified(call.node.func) or ""))
-    if row is None or call.unpacks or len(call.arguments) != len(call.written):
+    if (
+        row is None
+        or is_choice(call.node.func)
+        or call.unpacks
+        or len(call.arguments) != len(call.written)
+    ):
         return None
     twin, parameters = row
     given = {name: argument for name, argument in call.arguments.items() if name != "name"}
-    if not given.keys() <= parameters.keys() or not all(map(suits_twin, given.values())):
-        return None
-    if any(is_symbolic(a) for name, a in given.items() if name in ("shape", "axis", "perm")):
+    if not given.keys() <= parameters.keys() or not all(map(suits_twin, given, given.values())):
         return None
     edits = [replace(call.node.func, f"$keras.ops.{twin}")]
     edits += [name_argument(a, parameters[n]) for n, a in given.items() if a.keyword]
     return edits + [drop_argument(a) for a in [call.argument("name")] if a]
 
 
-def suits_twin(argument: Argument) -> bool:
+def suits_twin(name: str, argument: Argument) -> bool:
     """`keras.ops` promotes types as NumPy does, and loses track of sizes taken from a shape."""
     assert isinstance(argument.node, ast.expr)
+    if name in SETTINGS:
+        return not is_symbolic(argument) and not infer(argument).may(as_call)
     if not is_symbolic(argument):
-        return not infer(argument).may(as_call)
+        return must_be(argument, Kind.NUMBER | Kind.BOOL) and not infer(argument).may(as_call)
     tensors = infer(argument) if is_symbolic_tensor(argument) else infer(argument.each())
     return (
         all(map(is_symbolic, tensors)) and not is_size(argument) and not may_be_real(argument.node)

@@ -9,12 +9,15 @@ import ast
 from collections.abc import Iterator
 
 from codemods.domain.keras.symbolic_flow import tensors_in
-from codemods.edits import code, replace
+from codemods.edits import Code, code, replace
 from codemods.infer import infer
-from codemods.infer.calls import Call, as_call
+from codemods.infer.calls import as_call
+from codemods.infer.models.kinds import Kind, must_be
 from codemods.infer.models.symbolic import is_size, is_symbolic, op_name
 from codemods.infer.placement import is_pure
+from codemods.infer.values import Value
 from codemods.project.era import era_of
+from codemods.project.names import qualified
 from codemods.project.project import Module
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import parent, text_of
@@ -29,23 +32,33 @@ SCALAR_MATH = ("sqrt", "log", "log2", "log10", "exp", "power", "float32", "float
 @rule.on_module
 def operators(module: Module) -> Iterator[Finding]:
     for tensor in tensors_in(module):
-        is_shape = all(op_name(found.node) == "shape" for found in infer(tensor))
         match above := parent(tensor):
             case ast.Compare(ops=[ast.Eq()]):
                 yield from equality(above)
             case ast.BinOp(left=left, right=right):
                 yield from numpy_operand(right if left is tensor else left, tensor, left is tensor)
-            case ast.Subscript(slice=ast.Slice() as key) if is_shape:
-                fix = Fix(replace(above, code("{x}[{key}, ...]", x=tensor, key=text_of(key))))
+            case ast.Subscript(slice=ast.Slice() as key) if infer(tensor).may(is_shape):
+                fix = for_tensors(
+                    tensor, above, code("{x}[{key}, ...]", x=tensor, key=text_of(key))
+                )
                 yield Finding(above, "a symbolic tensor refuses a lone slice; add `...`", fix)
             case ast.Subscript(ctx=ast.Load(), slice=key) if above.value is tensor:
                 if any(map(is_worked_out, bounds(key))):
                     yield Finding(
                         key, "an index may no longer be symbolic; use tf.gather or tf.slice"
                     )
-            case ast.Assign(targets=[ast.Tuple() | ast.List()]) if is_shape:
-                fix = Fix(replace(tensor, code("$tensorflow.unstack({x})", x=tensor)))
+            case ast.Assign(targets=[ast.Tuple() | ast.List()]) if infer(tensor).may(is_shape):
+                fix = for_tensors(tensor, tensor, code("$tensorflow.unstack({x})", x=tensor))
                 yield Finding(tensor, "a symbolic tensor cannot be unpacked; use tf.unstack", fix)
+
+
+def is_shape(origin: Value) -> bool:
+    return op_name(origin.node) == "shape"
+
+
+def for_tensors(shape: ast.expr, old: ast.expr, new: Code) -> Fix | None:
+    """The new code would not do for a shape that is a tuple at times."""
+    return Fix(replace(old, new)) if infer(shape).must(is_shape) else None
 
 
 def bounds(key: ast.expr) -> list[ast.expr]:
@@ -63,24 +76,24 @@ def is_worked_out(index: ast.expr) -> bool:
 def equality(test: ast.Compare) -> Iterator[Finding]:
     """In a condition, or against a string or None, the code only asks which tensor this is."""
     left, right, above = test.left, test.comparators[0], parent(test)
-    literals = [side.value for side in (left, right) if isinstance(side, ast.Constant)]
     is_negated = isinstance(above, ast.UnaryOp) and isinstance(above.op, ast.Not)
     if isinstance(above, TESTS) or is_negated or era_of(test).is_tf1 or era_of(test).is_current:
         return
-    if all(isinstance(literal, int | float) for literal in literals):
+    if not any(must_be(side, Kind.TEXT | Kind.NONE) for side in (left, right)):
         fix = Fix(replace(test, code("$keras.ops.equal({left}, {right})", left=left, right=right)))
         message = "== on a symbolic Keras tensor now gives one plain False; use keras.ops.equal"
         yield Finding(test, message, fix, silent=True)
 
 
 def numpy_operand(operand: ast.expr, tensor: ast.expr, on_the_right: bool) -> Iterator[Finding]:
-    calls = [call for call in map(as_call, infer(operand)) if call and numpy_name(call)]
-    if len(calls) != len(infer(operand)) or (on_the_right and not era_of(operand).is_legacy):
+    is_refused = promotes if on_the_right else is_numpys
+    if (on_the_right and not era_of(operand).is_legacy) or not infer(operand).may(is_refused):
         return
-    if on_the_right and any(c.argument("dtype") or numpy_name(c) == "float32" for c in calls):
-        return
-    if all(map(is_scalar, calls)):
+    fix: Fix | None
+    if infer(operand).must(is_scalar):
         fix = Fix(replace(operand, code("float({number})", number=operand)))
+    elif is_symbolic(operand):
+        fix = None
     elif is_pure(tensor):
         new = code("$tensorflow.cast({array}, {x}.dtype)", array=operand, x=tensor)
         fix = Fix(replace(operand, new))
@@ -96,12 +109,27 @@ def numpy_operand(operand: ast.expr, tensor: ast.expr, on_the_right: bool) -> It
     yield Finding(operand, message, fix, silent=on_the_right)
 
 
-def numpy_name(call: Call) -> str | None:
-    package, _, name = (call.name or "").partition(".")
-    return name if package == "numpy" and name in (*ARRAYS, *SCALAR_MATH) else None
+def numpy_name(origin: Value) -> str | None:
+    name = qualified(origin.node.func) if isinstance(origin.node, ast.Call) else None
+    package, _, last = (name or "").partition(".")
+    return last if package == "numpy" and last in (*ARRAYS, *SCALAR_MATH) else None
 
 
-def is_scalar(call: Call) -> bool:
-    sources = (found.node for argument in call.written for found in infer(argument))
-    has_arrays = any(isinstance(node, ast.List | ast.Tuple | ast.Call) for node in sources)
-    return numpy_name(call) in SCALAR_MATH and not has_arrays
+def is_numpys(origin: Value) -> bool:
+    """Some of NumPy's other functions give Python's own numbers, which a tensor still takes."""
+    is_derived = isinstance(origin.node, ast.BinOp) or (
+        isinstance(origin.node, ast.Call) and not qualified(origin.node.func)
+    )
+    return numpy_name(origin) is not None or (is_derived and must_be(origin, Kind.ARRAY))
+
+
+def promotes(origin: Value) -> bool:
+    call = as_call(origin)
+    return bool(call and numpy_name(call) not in (None, "float32") and not call.argument("dtype"))
+
+
+def is_scalar(origin: Value) -> bool:
+    call = as_call(origin)
+    if call is None or numpy_name(call) not in SCALAR_MATH:
+        return must_be(origin, Kind.NUMBER)
+    return all(must_be(argument, Kind.NUMBER) for argument in call.written)

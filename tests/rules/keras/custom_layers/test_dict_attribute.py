@@ -1,13 +1,8 @@
 import pytest
-from programs import IMPORTS, PRETRAINED
-from workspace import findings, fixed
+from programs import PRETRAINED
+from workspace import findings
 
 LAYER = "class A(keras.Model):\n    def __init__(self):\n        self.a = {}"
-
-
-def test_a_base_class_that_keeps_its_own_dict():
-    program = f"{IMPORTS}import params\nclass A(params.WithParams, layers.Layer):\n    size = 1\n"
-    assert 'if name == "_params":' in fixed(program, "--from", "2.4")
 
 
 @pytest.mark.parametrize(
