@@ -107,7 +107,8 @@ def _undecided(
     for report in (report for survey in surveys for report in survey.undecided):
         path, rule = report.diagnostic.path, report.diagnostic.rule
         is_wanted = path in tree.targets and settings.wants(rule, path) and not report.suppressed_by
-        if is_wanted and report.node not in settled and project.eras[path].oldest <= LAST_KERAS2:
+        era = project.eras.get(path)  # The support module has none.
+        if is_wanted and report.node not in settled and era and era.oldest <= LAST_KERAS2:
             places.setdefault(report.node, report.diagnostic)
     return sorted(places.values(), key=lambda diagnostic: diagnostic.order)
 
