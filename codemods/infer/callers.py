@@ -32,38 +32,48 @@ class Callers(NamedTuple):
     """Why something else may call it too."""
 
 
+class _Found(NamedTuple):
+    callers: Callers
+    handles: list[ast.expr]
+
+
 def callers(function: Function) -> list[Frame]:
     """The calls in the project that run this function."""
     return all_callers(function).frames
 
 
 def all_callers(function: Function) -> Callers:
+    return _searched(function).callers
+
+
+def handles(function: Function) -> list[ast.expr]:
+    """The expressions that may be this function, other than its name in a call."""
+    return _searched(function).handles
+
+
+def _searched(function: Function) -> _Found:
     hops = current_query().hops
-    return (
-        _callers(module_of(function), function, hops + 1)
-        if hops < MAX_HOPS
-        else Callers([], Reason.BUDGET)
-    )
+    if is_property(function) or hops >= MAX_HOPS:
+        return _Found(Callers([], Reason.EXTERNAL if is_property(function) else Reason.BUDGET), [])
+    return _search(module_of(function), function, hops + 1)
 
 
 @query
-def _callers(module: Module, function: Function, hops: int) -> Callers:
+def _search(module: Module, function: Function, hops: int) -> _Found:
     current_query().hops = hops
-    if is_property(function):
-        return Callers([], Reason.EXTERNAL)
     named: list[ast.expr] = [function] if isinstance(function, ast.Lambda) else mentions(function)
     # What only tracing can resolve is costly, so of that the nearest are taken.
     vague = sorted((n for n in named if _is_vague(n)), key=lambda n: module_of(n) is not module)
     left_out = set(vague[MAX_TRACED:])
     named = [node for node in named if node not in left_out]
-    uses = flows_to(*_handles(function, named, hops))
+    uses = flows_to(*_first_handles(function, named, hops))
     calls = dict.fromkeys([*filter(None, map(call_of, named)), *uses.calls])
     runs = [_plainly_run_by(call) or _run_by(module_of(call), call, hops) for call in calls]
     frames = [frame for run in runs for frame in run or [] if frame.function is function]
     is_open = None in runs or uses.reaches_library or any(map(_has_method_called, uses.places))
     is_open = is_open or is_overriding_library(function) or _has_foreign_decorator(function)
     gap = Reason.EXTERNAL if is_open or not frames else Reason.BUDGET if left_out else None
-    return Callers(list(dict.fromkeys(frames)), uses.gap or gap)
+    return _Found(Callers(list(dict.fromkeys(frames)), uses.gap or gap), uses.places)
 
 
 def _is_vague(mention: ast.AST) -> bool:
@@ -72,7 +82,7 @@ def _is_vague(mention: ast.AST) -> bool:
     )
 
 
-def _handles(function: Function, named: list[ast.expr], hops: int) -> list[ast.AST]:
+def _first_handles(function: Function, named: list[ast.expr], hops: int) -> list[ast.AST]:
     """The expressions through which the function may be called later."""
     found: list[ast.AST] = [n for n in named if not call_of(n) and _may_be(n, function, hops)]
     if getattr(function, "name", "") == "__call__" and (cls := class_of_method(function)):

@@ -33,6 +33,7 @@ from codemods.project.classes import (
 )
 from codemods.project.mentions import attribute_reads, instantiations, variable_reads
 from codemods.project.names import qualified
+from codemods.project.queries import current_query
 from codemods.syntax.assignments import assigned
 from codemods.syntax.implied import Copy, Each, Fallback, Named, Undecorated, Without, decoration
 from codemods.syntax.tree import (
@@ -54,7 +55,7 @@ Visit = Callable[[ast.expr, Path], Iterable[ast.expr] | None]
 """Sees each holder. It gives None to stop there, or else further values to follow."""
 RESULT = "()"
 """In a path, the result of calling a function."""
-MAX_FOLLOWED, MAX_PATH = 600, 5
+MAX_STEPS, MAX_PATH = 1000, 5
 MAX_TRACED = 48
 """Of the attributes that are spelt alike, how many have their owner traced, nearest first."""
 TARGETS = (ast.Name, ast.Attribute, ast.Subscript, ast.MatchAs)
@@ -81,8 +82,10 @@ def flows_to(*sources: ast.AST, visit: Visit | None = None, inside: Path = ()) -
     tracer = _Tracer()
     for source in sources:
         tracer.reach(source, inside)
-    for count, (node, path) in enumerate(tracer.queue):
-        if (visit is None and count > MAX_FOLLOWED) or not take_step():
+    running = current_query()
+    last_step = running.steps_taken + MAX_STEPS
+    for node, path in tracer.queue:
+        if (visit is None and running.steps_taken > last_step) or not take_step():
             tracer.uses.gap = Reason.BUDGET
             break
         if not isinstance(node, ast.expr) or isinstance(getattr(node, "ctx", None), ast.Store):

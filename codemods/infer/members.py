@@ -7,6 +7,7 @@ from codemods.api.aliases import is_tensorflow
 from codemods.infer.callees import MAX_CALL_DEPTH, project_class
 from codemods.infer.changes import changes_by_name, changes_to, owners_of
 from codemods.infer.containers import contents
+from codemods.infer.models.python import Change
 from codemods.infer.solver import infer
 from codemods.infer.values import Frame, Reason, Unknown, Value, returned
 from codemods.project.classes import (
@@ -22,7 +23,7 @@ from codemods.project.classes import (
 )
 from codemods.project.members import outside_stores, overriders
 from codemods.project.mentions import instantiations
-from codemods.project.queries import current_query
+from codemods.project.queries import current_query, memoized
 from codemods.project.records import fields_of
 from codemods.syntax.implied import literal, method_call
 from codemods.syntax.reaching import flow_of
@@ -30,6 +31,8 @@ from codemods.syntax.scopes import inner_scope
 from codemods.syntax.tree import FUNCTIONS, Function, function_of, module_of, scope_of
 
 MAX_INSTANCES, MAX_OVERRIDERS = 8, 16
+ANY_INSTANCE = ast.Pass()
+"""Stands for `self` or for the class, either of which may affect any instance."""
 DICT_MEMBERS = frozenset(dir(dict))
 
 
@@ -131,18 +134,9 @@ def _frame(method: Function, owner: Value) -> Frame | None:
 
 def _set_from_outside(cls: ast.ClassDef, name: str, owner: Value) -> list[Value]:
     """As in `trainer.data = more`, `setattr(self, key, value)` or `vars(self).update(options)`."""
-
-    def is_owner(target: ast.expr) -> bool:
-        for node, kind in owners_of(target):
-            are_instances = isinstance(node, ast.Call) and isinstance(owner.node, ast.Call)
-            if node is owner.node if are_instances else are_related(kind, cls):
-                return True
-        return False
-
-    home = module_of(cls)
-    found = [Value(store) for store in outside_stores(home, name) if is_owner(store.value)]
-    for target, added in changes_by_name(home.project, home.group):
-        if not is_owner(target):
+    found = [Value(store) for store, owners in _stores(cls, name) if _is_among(owner, owners)]
+    for (target, added), owners in _changes_by_name(cls):
+        if not _is_among(owner, owners):
             continue
         if current_query().hops:  # Which names these set can take every caller to work out.
             return [*found, Unknown(owner, Reason.BUDGET)]
@@ -151,6 +145,28 @@ def _set_from_outside(cls: ast.ClassDef, name: str, owner: Value) -> list[Value]
         held = contents(Value(added, frame))
         found += held.at(name) if held else []
     return found
+
+
+@memoized
+def _stores(cls: ast.ClassDef, name: str) -> list[tuple[ast.Attribute, set[ast.AST]]]:
+    stores = outside_stores(module_of(cls), name)
+    return [(store, owners) for store in stores if (owners := _kin(store.value, cls))]
+
+
+@memoized
+def _changes_by_name(cls: ast.ClassDef) -> list[tuple[Change, set[ast.AST]]]:
+    changes = changes_by_name(module_of(cls).project, module_of(cls).group)
+    return [(change, owners) for change in changes if (owners := _kin(change.target, cls))]
+
+
+def _kin(target: ast.expr, cls: ast.ClassDef) -> set[ast.AST]:
+    """The instances that a target may be."""
+    related = (node for node, kind in owners_of(target) if are_related(kind, cls))
+    return {node if isinstance(node, ast.Call) else ANY_INSTANCE for node in related}
+
+
+def _is_among(owner: Value, owners: set[ast.AST]) -> bool:
+    return not isinstance(owner.node, ast.Call) or owner.node in owners or ANY_INSTANCE in owners
 
 
 def _escape(cls: ast.ClassDef, instances: list[Value]) -> list[Value]:

@@ -6,7 +6,7 @@ one, an `Unknown` says why.
 """
 
 import ast
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -14,9 +14,9 @@ from codemods.infer.values import Reason, Unknown, Value, Values
 from codemods.project.queries import current_query
 
 # Past these limits a value counts as unknown, which keeps the analysis linear in practice.
-MAX_NESTING, MAX_STEPS, MAX_SIDE_STEPS = 48, 500, 60
-MAX_FRAMES = 32
-"""Nested helpers multiply the ways to reach a node. Past this many, `search` merges the rest."""
+MAX_NESTING, MAX_STEPS, MAX_SIDE_STEPS = 48, 360, 40
+MAX_CONTEXTS = 4
+"""Nested helpers multiply the ways to reach a node. Past this many, the rest are merged."""
 
 T = TypeVar("T")
 Step = Callable[[Value, Any], list[Value]]
@@ -60,17 +60,20 @@ def bounded(key: Hashable, work: Callable[[], T], given_up: T) -> T:
     known: dict[Hashable, T] = running.origins
     if key in known:
         return known[key]
+    # Questions that only serve another query get fewer steps.
+    allowance = MAX_STEPS // 3 if running.hops else MAX_STEPS
     if running.depth == 0:
-        running.steps_left = MAX_STEPS // min(1 + 2 * running.hops, 4)
+        running.steps_left = allowance
     elif running.depth > MAX_NESTING or running.steps_left <= 0:
         return given_up
+    had_fair_share = running.steps_left > allowance // 2
     known[key] = given_up
     running.depth += 1
     try:
         found = known[key] = work()
     finally:
         running.depth -= 1
-    if running.depth and running.steps_left <= 0:
+    if running.steps_left <= 0 and not had_fair_share:
         del known[key]  # Asked on its own, it may well be followed to the end.
     return found
 
@@ -90,16 +93,19 @@ def take_step() -> bool:
     """Charge one step to the question that is being answered. False if it has none left."""
     running = current_query()
     running.steps_left -= 1
+    running.steps_taken += 1
     return running.steps_left > 0 or not running.depth
 
 
 def _origins(start: Value) -> Values:
+    known = current_query().origins
     ends: dict[Value, Value] = {}
+    contexts: dict[ast.AST, int] = defaultdict(int)
     seen, stack = {start if start.frame else start.node}, [start]
     while stack:
         value = stack.pop()
         back = STEPS.get(type(value.node))
-        if back is None or isinstance(value, Unknown):
+        if back is None or type(value) is Unknown:
             ends[value] = value
             continue
         earlier = back(value, value.node) if take_step() else [Unknown(value, Reason.BUDGET)]
@@ -107,11 +113,23 @@ def _origins(start: Value) -> Values:
             key = source if source.frame else source.node
             if source is value:
                 ends.setdefault(value, value)
-            elif isinstance(source, Unknown):
+            elif type(source) is Unknown:
                 stack.append(source)
             elif key not in seen:
                 seen.add(key)
-                stack.append(source)
+                if source.frame:
+                    contexts[source.node] += 1
+                    if contexts[source.node] > MAX_CONTEXTS:
+                        stack += [Value(source.node)] if source.node not in seen else []
+                        seen.add(source.node)
+                        continue
+                answer = known.get(key)
+                if answer is None or Reason.BUDGET in answer.unknown:
+                    stack.append(source)
+                    continue
+                for origin in answer:
+                    if type(origin) is Unknown or origin not in ends:
+                        ends[origin] = origin
     return Values(ends.values() or [Unknown(start, Reason.UNMODELLED)])
 
 
@@ -124,7 +142,7 @@ def search(start: Value, parts: Callable[[Value], Iterable[Value]]) -> Iterator[
                 continue
             seen.add(found)
             visits[found.node] += 1
-            if found.frame and visits[found.node] > MAX_FRAMES:
+            if found.frame and visits[found.node] > 2 * MAX_CONTEXTS:
                 stack.append(Value(found.node))
                 continue
             yield found

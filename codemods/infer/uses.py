@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Iterator
 
 from codemods.infer.callees import constructors, entered
-from codemods.infer.callers import callers
+from codemods.infer.callers import callers, handles
 from codemods.infer.flows import flows_to
 from codemods.infer.records import record_fields
 from codemods.infer.solver import infer
@@ -27,6 +27,9 @@ def uses(source: ast.AST) -> list[ast.expr]:
 
 
 def _nearest_first(source: ast.AST) -> Iterator[ast.expr]:
+    if isinstance(source, ast.FunctionDef) and source.name not in ("__init__", "__call__"):
+        called = (f.site.node.func for f in callers(source) if isinstance(f.site.node, ast.Call))
+        return (use for use in dict.fromkeys([*called, *handles(source)]) if not is_implied(use))
     places = (
         place for place in flows_to(source).places if not is_implied(place) or place is source
     )

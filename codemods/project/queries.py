@@ -31,6 +31,7 @@ class Query:
     """The expressions that `infer` was asked about."""
     depth: int = 0
     steps_left: int = 0
+    steps_taken: int = 0
     hops: int = 0
     guesses: int = 0
     """Goes up whenever a name's meaning is taken from `memo`, where it may be unfinished."""

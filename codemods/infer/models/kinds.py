@@ -25,7 +25,7 @@ from codemods.project.queries import current_query
 from codemods.syntax.implied import Each
 from codemods.syntax.tree import FUNCTIONS, function_of, module_of, walk
 
-MAX_DEPTH = 16
+MAX_DEPTH, MAX_STEPS = 16, 200
 GET_WEIGHTS = ("keras.regularizers.Regularizer", "keras.constraints.Constraint")
 
 
@@ -81,6 +81,11 @@ def must_be(value: Value | ast.AST, kind: Kind) -> bool:
 
 def kind_of(value: Value | ast.AST, depth: int = 0) -> Kind:
     """All the kinds that it may be, with UNKNOWN among them unless that is the whole list."""
+    running = current_query()
+    if depth == 0:
+        running.memo[kind_of] = running.steps_taken + MAX_STEPS
+    elif running.steps_taken > running.memo[kind_of]:
+        return Kind.UNKNOWN
     return _union(_remembered(origin, depth + 1) for origin in infer(value))
 
 
