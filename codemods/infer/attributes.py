@@ -19,6 +19,8 @@ from codemods.syntax.implied import Copy, Named, literal
 from codemods.syntax.reaching import flow_of
 from codemods.syntax.tree import call_of, dotted, last_name, module_of, parent, position, scope_of
 
+MAX_OWNERS = 16
+
 
 @step(ast.Attribute)
 def read_attribute(read: Value, node: ast.Attribute) -> list[Value]:
@@ -64,8 +66,8 @@ def _held_by_owners(read: Value, node: ast.Attribute) -> list[Value]:
     if node.attr == "__dict__" or not is_member(module_of(node), node.attr):
         return [read]
     found: list[Value] = []
-    for owner in infer(read.at(node.value)):
-        if not take_step():
+    for count, owner in enumerate(infer(read.at(node.value))):
+        if count == MAX_OWNERS or not take_step():
             return [*found, Unknown(read, Reason.BUDGET)]
         members = attribute(owner, node.attr)
         found += [Unknown(read, m.reason) if isinstance(m, Unknown) else m for m in members]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from codemods.infer.solver import infer
 from codemods.infer.values import Frame, Value
 from codemods.project.classes import class_of_self, find_method, is_decorated
-from codemods.project.names import qualified
+from codemods.project.names import meanings, qualified
 from codemods.project.project import Module
 from codemods.project.queries import current_query, query
 from codemods.syntax.implied import Undecorated, decoration
@@ -22,10 +22,18 @@ PLAIN_DECORATORS = ("staticmethod", "classmethod", "property")
 def project_class(instance: Value) -> ast.ClassDef | None:
     """The class, if this origin is `self` or a call to one of the project's classes."""
     if isinstance(instance.node, ast.Call):
+        if qualified(instance.node.func) or names_function(instance.node.func):
+            return None
         called = (found.node for found in infer(instance.at(instance.node.func)))
         classes = (c if isinstance(c, ast.ClassDef) else _class_of_cls(c) for c in called)
         return next(filter(None, classes), None)
     return class_of_self(instance.node)
+
+
+def names_function(callee: ast.expr) -> bool:
+    """Most calls name their function outright, and need no tracing."""
+    named = meanings(callee)
+    return len(named) == 1 and type(named[0]) is ast.FunctionDef
 
 
 def _class_of_cls(node: ast.AST) -> ast.ClassDef | None:

@@ -22,6 +22,8 @@ from codemods.project.queries import current_query, query
 from codemods.syntax.implied import decoration
 from codemods.syntax.tree import Function, call_of, module_of, parent
 
+MAX_CALLERS = 16
+"""How many of a function's calls are looked into for what it is given."""
 MAX_HOPS = 2
 """To see that `trainer.run()` calls a method can take the callers of its caller, and so on."""
 

@@ -7,6 +7,7 @@ from functools import reduce
 from typing import NamedTuple, cast
 
 from codemods.infer.callees import is_partial
+from codemods.infer.callers import MAX_CALLERS, Callers, all_callers
 from codemods.infer.changes import changes_to
 from codemods.infer.keys import ANY, Key, key_of, keys_of
 from codemods.infer.models.python import DISPLAYS, result_of
@@ -41,6 +42,13 @@ class Entry(NamedTuple):
     is_taken: bool = False
     """Somewhere it is popped or deleted."""
 
+    def under(self, key: Key) -> Value:
+        if self.is_merged:
+            return self.value.item(key)
+        # What varies along with a key that is not known cannot be said to be this key's.
+        is_mixed = self.key is ANY and isinstance(key, str) and _varies(self.value)
+        return Unknown(self.value.item(key), Reason.UNMODELLED) if is_mixed else self.value
+
 
 @dataclass(frozen=True)
 class Contents:
@@ -62,15 +70,22 @@ class Contents:
         if isinstance(key, int) and key < 0 and self.kind is not dict:
             key = ANY if self.length is None else self.length + key
         found = (e for e in self.entries if ANY in (key, e.key) or e.key == key)
-        return [
-            e.value.item(key) if e.is_merged else e.value for e in found if key not in e.hidden_by
-        ]
+        return [entry.under(key) for entry in found if key not in entry.hidden_by]
 
     @property
     def iterated(self) -> list[Value]:
         if self.kind is not dict:
             return [entry.value for entry in self.entries if not isinstance(entry.key, str)]
         return [e.value.each() if e.is_merged else e.written_key or _spelt(e) for e in self.entries]
+
+
+def _varies(value: Value) -> bool:
+    reads = (name for name in walk(value.node, ast.Name) if not is_implied(name))
+    return any(
+        enclosing(binding, ast.For, ast.comprehension)
+        for read in reads
+        for binding in definitions(read)
+    )
 
 
 def _spelt(entry: Entry) -> Value:
@@ -296,9 +311,30 @@ def _pair(key: Value, value: Value) -> Contents:
             if _is_conditional(key.node)
             else replace(whole, sure=frozenset(), is_exact=False)
         )
-    if (known := key_of(key)) is not ANY:
-        return Contents(dict, (Entry(known, value, key),), frozenset([known]))
-    return Contents(dict, (Entry(ANY, value, key),), is_exact=False)
+    if calls := _callers_that_give(key):
+        if len(calls.frames) > MAX_CALLERS:
+            return Contents(dict, is_exact=False, gap=Reason.BUDGET)
+        pairs = [_pair(Value(key.node, f), Value(value.node, f)) for f in calls.frames]
+        return replace(either(pairs), sure=frozenset(), is_exact=False, gap=calls.gap)
+    entries = tuple(Entry(known, value, key) for known in keys_of(key))
+    is_one = len(entries) == 1 and entries[0].key is not ANY
+    return Contents(dict, entries, frozenset([entries[0].key] if is_one else []), is_one)
+
+
+def _callers_that_give(key: Value) -> Callers | None:
+    """In `def put(key, value): options[key] = value`, each call pairs the two anew."""
+    bindings = definitions(key.node) if isinstance(key.node, ast.Name) else []
+    function = (
+        function_of(key.node) if len(bindings) == 1 and type(bindings[0]) is ast.arg else None
+    )
+    if (
+        function is None
+        or (key.frame and key.frame.calls)
+        or function_of(bindings[0]) is not function
+    ):
+        return None
+    found = all_callers(function)
+    return found if found.frames else None
 
 
 def _copied_in_a_loop(key: Value, value: Value) -> Value | None:

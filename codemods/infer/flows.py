@@ -55,7 +55,7 @@ Visit = Callable[[ast.expr, Path], Iterable[ast.expr] | None]
 """Sees each holder. It gives None to stop there, or else further values to follow."""
 RESULT = "()"
 """In a path, the result of calling a function."""
-MAX_STEPS, MAX_PATH = 1000, 5
+MAX_STEPS, MAX_PATH = 600, 5
 MAX_TRACED = 48
 """Of the attributes that are spelt alike, how many have their owner traced, nearest first."""
 TARGETS = (ast.Name, ast.Attribute, ast.Subscript, ast.MatchAs)

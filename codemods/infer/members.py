@@ -30,7 +30,7 @@ from codemods.syntax.reaching import flow_of
 from codemods.syntax.scopes import inner_scope
 from codemods.syntax.tree import FUNCTIONS, Function, function_of, module_of, scope_of
 
-MAX_INSTANCES, MAX_OVERRIDERS = 8, 16
+MAX_INSTANCES, MAX_OVERRIDERS, MAX_STORES = 8, 16, 16
 ANY_INSTANCE = ast.Pass()
 """Stands for `self` or for the class, either of which may affect any instance."""
 DICT_MEMBERS = frozenset(dir(dict))
@@ -134,6 +134,8 @@ def _frame(method: Function, owner: Value) -> Frame | None:
 
 def _set_from_outside(cls: ast.ClassDef, name: str, owner: Value) -> list[Value]:
     """As in `trainer.data = more`, `setattr(self, key, value)` or `vars(self).update(options)`."""
+    if outside_stores(module_of(cls), name)[MAX_STORES:]:
+        return [Unknown(owner, Reason.BUDGET)]
     found = [Value(store) for store, owners in _stores(cls, name) if _is_among(owner, owners)]
     for (target, added), owners in _changes_by_name(cls):
         if not _is_among(owner, owners):
@@ -143,7 +145,8 @@ def _set_from_outside(cls: ast.ClassDef, name: str, owner: Value) -> list[Value]
         method = function_of(target)
         frame = _frame(method, owner) if method and class_of_method(method) else None
         held = contents(Value(added, frame))
-        found += held.at(name) if held else []
+        if held:
+            found += held.at(name) + ([Unknown(owner, held.gap)] if held.gap else [])
     return found
 
 

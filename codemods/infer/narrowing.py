@@ -26,6 +26,10 @@ TYPES: dict[str | None, type] = {
 OBJECT_LIBRARIES = ("numpy.ndarray", "tensorflow.", "keras.", "pandas.", "pathlib.")
 
 
+def is_tested(read: ast.Name) -> bool:
+    return read.id in _branches(scope_of(read))
+
+
 def conditions(read: ast.Name, binding: ast.AST) -> list[Condition]:
     """The tests of this variable that lie on every way from the binding to the read."""
     branches = _branches(scope_of(read)).get(read.id, [])

@@ -3,7 +3,7 @@
 import ast
 
 from codemods.infer.callees import is_partial
-from codemods.infer.callers import all_callers
+from codemods.infer.callers import MAX_CALLERS, all_callers
 from codemods.infer.containers import arguments
 from codemods.infer.models.injected import injected
 from codemods.infer.solver import step
@@ -11,8 +11,6 @@ from codemods.infer.values import Frame, Reason, Unknown, Value, signature_of, u
 from codemods.project.classes import self_parameter
 from codemods.project.queries import memoized
 from codemods.syntax.tree import Function, function_of
-
-MAX_CALLERS = 16
 
 
 @step(ast.arg)

@@ -14,7 +14,7 @@ from codemods.infer.values import Reason, Unknown, Value, Values
 from codemods.project.queries import current_query
 
 # Past these limits a value counts as unknown, which keeps the analysis linear in practice.
-MAX_NESTING, MAX_STEPS, MAX_SIDE_STEPS = 48, 360, 40
+MAX_NESTING, MAX_STEPS, MIN_STEPS, MAX_SIDE_STEPS = 48, 360, 60, 40
 MAX_CONTEXTS = 4
 """Nested helpers multiply the ways to reach a node. Past this many, the rest are merged."""
 
@@ -60,8 +60,9 @@ def bounded(key: Hashable, work: Callable[[], T], given_up: T) -> T:
     known: dict[Hashable, T] = running.origins
     if key in known:
         return known[key]
-    # Questions that only serve another query get fewer steps.
+    # Fewer steps go to what only serves another query, and to a file whose trails keep running out.
     allowance = MAX_STEPS // 3 if running.hops else MAX_STEPS
+    allowance = max(allowance >> running.exhausted // 2, MIN_STEPS)
     if running.depth == 0:
         running.steps_left = allowance
     elif running.depth > MAX_NESTING or running.steps_left <= 0:
@@ -73,6 +74,7 @@ def bounded(key: Hashable, work: Callable[[], T], given_up: T) -> T:
         found = known[key] = work()
     finally:
         running.depth -= 1
+    running.exhausted += running.steps_left <= 0 and not running.depth
     if running.steps_left <= 0 and not had_fair_share:
         del known[key]  # Asked on its own, it may well be followed to the end.
     return found

@@ -44,7 +44,8 @@ class Value:
         self.node, self.frame, self._hash = node, frame, 0
 
     def __hash__(self) -> int:
-        self._hash = self._hash or hash((self.node, self.frame))
+        if not self._hash:
+            self._hash = hash((self.node, self.frame)) if self.frame else id(self.node)
         return self._hash
 
     def __eq__(self, other: object) -> bool:
@@ -63,7 +64,7 @@ class Value:
     def at(self, node: ast.AST) -> "Value":
         """Another node, such as a part of this one, seen through the same calls."""
         frame = self.frame
-        if frame and scope_of(node) is not scope_of(self.node):
+        if frame and node.scope is not self.node.scope:  # type: ignore[attr-defined]
             owners = [scope.node for scope in scope_of(node).outwards()]
             while frame and frame.function not in owners:
                 frame = frame.outer

@@ -32,6 +32,8 @@ class Query:
     depth: int = 0
     steps_left: int = 0
     steps_taken: int = 0
+    exhausted: int = 0
+    """How many of its questions have run out of steps."""
     hops: int = 0
     guesses: int = 0
     """Goes up whenever a name's meaning is taken from `memo`, where it may be unfinished."""

@@ -25,7 +25,7 @@ from codemods.project.queries import current_query
 from codemods.syntax.implied import Each
 from codemods.syntax.tree import FUNCTIONS, function_of, module_of, walk
 
-MAX_DEPTH, MAX_STEPS = 16, 200
+LAST_DEPTH, MAX_STEPS = 15, 200
 GET_WEIGHTS = ("keras.regularizers.Regularizer", "keras.constraints.Constraint")
 
 
@@ -71,12 +71,17 @@ TENSORS = Kind.TENSOR | Kind.VARIABLE
 
 def may_be(value: Value | ast.AST, kind: Kind) -> bool:
     """Whether anything shows that it is of this kind at times: enough for a finding."""
-    return bool(kind_of(value) & kind)
+    return bool(kind_of(value, _start_for(kind)) & kind)
 
 
 def must_be(value: Value | ast.AST, kind: Kind) -> bool:
     """Whether it is sure to be of this kind, or of one of these: what a safe fix needs."""
-    return kind_of(value) in kind
+    return kind_of(value, _start_for(kind)) in kind
+
+
+def _start_for(kind: Kind) -> int:
+    """No computation gives a variable or None, so for those no operand need be traced."""
+    return LAST_DEPTH if kind in Kind.VARIABLE | Kind.NONE else 0
 
 
 def kind_of(value: Value | ast.AST, depth: int = 0) -> Kind:
@@ -84,7 +89,7 @@ def kind_of(value: Value | ast.AST, depth: int = 0) -> Kind:
     running = current_query()
     if depth == 0:
         running.memo[kind_of] = running.steps_taken + MAX_STEPS
-    elif running.steps_taken > running.memo[kind_of]:
+    elif depth > LAST_DEPTH or (depth < LAST_DEPTH and running.steps_taken > running.memo[kind_of]):
         return Kind.UNKNOWN
     return _union(_remembered(origin, depth + 1) for origin in infer(value))
 
@@ -104,7 +109,7 @@ def operands(value: Value) -> list[Value]:
 
 def is_weight(value: Value | ast.AST) -> bool:
     """Whether the value is one of Keras's variables, unless it is a placeholder such as None."""
-    kind = kind_of(value)
+    kind = kind_of(value, LAST_DEPTH)
     return Kind.WEIGHT in kind and kind in Kind.WEIGHT | Kind.NONE | Kind.BOOL | Kind.NUMBER
 
 
@@ -131,11 +136,11 @@ def _union(kinds: Iterable[Kind]) -> Kind:
 def _remembered(origin: Value, depth: int) -> Kind:
     if isinstance(origin, Unknown) and origin.reason in (Reason.ESCAPED, Reason.BUDGET):
         return Kind.UNKNOWN
-    memo, key = current_query().memo, (Kind, origin)
-    if key not in memo and depth < MAX_DEPTH:
+    memo, key = current_query().memo, (Kind, origin, depth > LAST_DEPTH)
+    if key not in memo:
         memo[key] = Kind(0)  # In a loop, a value made from itself adds no kind of its own.
         memo[key] = _kind(origin, depth) or Kind.UNKNOWN
-    found: Kind = memo.get(key, Kind.UNKNOWN)
+    found: Kind = memo[key]
     return found
 
 

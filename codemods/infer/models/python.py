@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, cast
 from codemods.api.aliases import plain
 from codemods.api.moves import rows
 from codemods.api.signature import Signature
-from codemods.infer.callees import functions, project_class
+from codemods.infer.callees import functions, names_function, project_class
 from codemods.infer.solver import infer
 from codemods.infer.values import Value
 from codemods.project.classes import is_mapping_class
@@ -55,7 +55,7 @@ def result_of(call: Value) -> ast.expr | None:
     assert isinstance(node, ast.Call)
     if name := _row_name(call, "python_results"):
         return _body(node, name, "python_results")
-    if qualified(node.func) or builtin(node.func):
+    if qualified(node.func) or builtin(node.func) or names_function(node.func):
         return None
     for callee in infer(call.at(node.func)):
         maker = callee.node
