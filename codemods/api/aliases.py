@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from codemods.api.signature import Signature
 from codemods.api.snapshot import LEGACY, TODAY, Snapshot, Symbol
 
 LIBRARIES = ("tensorflow", "keras")
@@ -48,6 +49,12 @@ def symbols(name: str, snapshots: Iterable[Snapshot] = (*LEGACY, TODAY)) -> Iter
     for snapshot in snapshots:
         if symbol := next(filter(None, map(snapshot.get, spellings)), None):
             yield symbol
+
+
+@cache
+def signatures(name: str) -> tuple[Signature, ...]:
+    """Those that a function has had in any snapshot."""
+    return tuple(symbol.signature for symbol in symbols(name) if symbol.signature)
 
 
 @cache

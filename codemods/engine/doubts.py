@@ -13,11 +13,16 @@ from pathlib import Path
 from codemods.engine import parallel
 from codemods.engine.survey import Report, Survey, comments_on, uncovered
 from codemods.engine.unknown_era import RULE
-from codemods.project.era import ERA, LAST_KERAS2, LATEST, Era, Question, Version
+from codemods.project.era import ERA, LAST_KERAS2, LATEST, Era, Version
 from codemods.project.project import Project
 
 Reading = Callable[[Era], Era]
 """Another way to take every file's era."""
+Rival = tuple[Reading, Survey]
+
+
+def _as_judged(era: Era) -> Era:
+    return era
 
 
 def _nearest_to(release: Version, era: Era) -> Era:
@@ -52,19 +57,20 @@ def supposing(project: Project, eras: dict[Path, Era]) -> Iterator[None]:
 
 def weighed(project: Project, surveys: Mapping[Path, Survey]) -> dict[Path, Survey]:
     """The surveys, with no safe fix that rests on a guess, and with what other eras would find."""
-    eras = set(project.eras.values())
+    rivals: dict[Path, list[Rival]] = {path: [] for path in surveys}
     # Support code has no era, so no reading changes an answer about it.
-    asked = {path: [q for q in s.questions if q[0] in eras] for path, s in surveys.items()}
-    needs = {path: _readings_for(questions) for path, questions in asked.items()}
-    rivals: dict[Path, list[tuple[Reading, list[Report]]]] = {path: [] for path in surveys}
+    eras = set(project.eras.values())
     for reading in READINGS:
-        modules = list(filter(None, (project.module(p) for p in surveys if reading in needs[p])))
-        if not modules:
+        tried = {path: [(_as_judged, s), *rivals[path]] for path, s in surveys.items()}
+        needy = [p for p, s in surveys.items() if reading is not _without_guesses or _has_fixes(s)]
+        paths = (p for p in needy if all(_differs(reading, rival, eras) for rival in tried[p]))
+        if not (modules := list(filter(None, map(project.module, paths)))):
             continue
-        with supposing(project, {path: reading(era) for path, era in project.eras.items()}):
+        supposed = {path: replace(reading(e), supposed_for=e) for path, e in project.eras.items()}
+        with supposing(project, supposed):
             found = parallel.surveys(modules, _is_fixed)
         for module, survey in zip(modules, found, strict=True):
-            rivals[module.path].append((reading, uncovered([survey])))
+            rivals[module.path].append((reading, survey))
     return {path: _compared(surveys[path], rivals[path], project) for path in surveys}
 
 
@@ -72,24 +78,27 @@ def _is_fixed(_: object) -> bool:
     return True
 
 
-def _readings_for(questions: list[Question]) -> list[Reading]:
-    """One reading for each new set of answers."""
-
-    def answers(reading: Reading) -> frozenset[tuple[Question, bool, bool]]:
-        read = ((question, reading(question[0])) for question in questions)
-        return frozenset((q, era.newest < q[1], era.oldest >= q[1]) for q, era in read)
-
-    distinct: dict[object, Reading | None] = {answers(lambda era: era): None}
-    for reading in READINGS:
-        distinct.setdefault(answers(reading), reading)
-    return list(filter(None, distinct.values()))
+def _has_fixes(survey: Survey) -> bool:
+    return any(report.diagnostic.fix for report in survey.reports)
 
 
-def _compared(
-    survey: Survey, rivals: list[tuple[Reading, list[Report]]], project: Project
-) -> Survey:
-    if not rivals:
+def _differs(reading: Reading, rival: Rival, eras: set[Era]) -> bool:
+    """A reading that answers each of a survey's questions alike would only repeat it."""
+    other, survey = rival
+    # This one grades fixes, which no other reading does for it.
+    if reading is _without_guesses and other is not _as_judged:
+        return True
+    return any(
+        reading(era).lies(release, is_before) != other(era).lies(release, is_before)
+        for era, release, is_before in survey.questions
+        if era in eras
+    )
+
+
+def _compared(survey: Survey, tried: list[Rival], project: Project) -> Survey:
+    if not tried:
         return survey
+    rivals = [(reading, uncovered([other])) for reading, other in tried]
     found = {(r.diagnostic.rule, r.node) for r in survey.reports if not r.diagnostic.is_note}
     doubts = {
         (report.diagnostic.rule, report.node): report

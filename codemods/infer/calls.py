@@ -5,7 +5,7 @@ from copy import copy
 from functools import cached_property
 from itertools import takewhile
 
-from codemods.api.aliases import canonical, is_class, symbols
+from codemods.api.aliases import canonical, is_class, signatures, symbols
 from codemods.api.signature import Signature
 from codemods.infer.callees import functions, project_class
 from codemods.infer.models.instances import classes_of
@@ -124,12 +124,20 @@ class Call(Value):
         return self.bind(self.positional)
 
     def bind(self, positional: list[ast.expr], skip: int = 0) -> dict[str, Argument]:
-        signature = self.signature
+        signature = self.signature_for(skip + len(positional))
         if signature is None and (function := self._own_function()):
             signature, skip = Signature.of(function.args), int(bool(self_parameter(function)))
         given = ast.Call(self.node.func, positional, self.keywords)
         bound = (signature or Signature((), (), {}, True, True)).bind(given, skip)
         return {name: Argument(self, written) for name, written in bound.items()}
+
+    def signature_for(self, count: int) -> Signature | None:
+        """Asking the era is costly, and needless where all eras name these positions alike."""
+        if self.name is None or self.calls("keras.Model"):
+            return self.signature
+        known = signatures(self.name)
+        orders = {signature.positional[:count] for signature in known}
+        return self.signature if len(orders) > 1 else next(iter(known), None)
 
     def _own_function(self) -> ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda | None:
         if cls := project_class(self):

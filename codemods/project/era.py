@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from codemods.api.snapshot import TF1_15, TF2_4, TF2_15, TODAY, Snapshot
 from codemods.project.queries import current_query
@@ -35,6 +36,8 @@ class Era:
     evidence: str = ""
     bounds: tuple[Version, Version] | None = None
     """Where the range is borrowed or contradicted: the wider one that is beyond doubt."""
+    supposed_for: "Era | None" = None
+    """The open era in whose place the engine is trying this one."""
 
     @property
     def settled(self) -> "Era":
@@ -46,20 +49,24 @@ class Era:
         is_wider = (wider.oldest, wider.newest) != (self.oldest, self.newest)
         return replace(self, bounds=(wider.oldest, wider.newest) if is_wider else None)
 
-    def _asked(self, text: str) -> Version:
+    def _asked(self, release: Version, is_before: bool) -> bool:
         """Note a question that has no sure answer, so that the engine can try the other."""
-        release, (oldest, newest) = version(text), self.bounds or (self.oldest, self.newest)
+        era = self.supposed_for or self
+        oldest, newest = era.bounds or (era.oldest, era.newest)
         if oldest < release <= newest:
-            current_query().questions.add((self, release))
-        return release
+            current_query().questions.add(Question(era, release, is_before))
+        return self.lies(release, is_before)
+
+    def lies(self, release: Version, is_before: bool) -> bool:
+        return self.newest < release if is_before else self.oldest >= release
 
     def before(self, release: str) -> bool:
         """Whether the code is known to predate this release."""
-        return self.newest < self._asked(release)
+        return self._asked(version(release), is_before=True)
 
     def since(self, release: str) -> bool:
         """Whether the code is known to be for this release or a later one."""
-        return self.oldest >= self._asked(release)
+        return self._asked(version(release), is_before=False)
 
     @property
     def is_tf1(self) -> bool:
@@ -114,8 +121,12 @@ class Era:
         )
 
 
-Question = tuple[Era, Version]
-"""Whether code of an era predates a release."""
+class Question(NamedTuple):
+    """Whether code of an era is from before a release, or else whether it is from then on."""
+
+    era: Era
+    release: Version
+    is_before: bool
 
 
 def era_of(node: ast.AST) -> Era:

@@ -240,3 +240,17 @@ def test_no_record_is_written_where_none_is_needed(workspace):
 def test_a_damaged_record_is_named(workspace, content):
     result = workspace.write({"main.py": GATE, RECORD: content}).run("check")
     assert (result.exit_code, RECORD in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "era", "surveys"),
+    [
+        ("tf.keras.layers.Dense(1, 'relu')", "2.0 to 2.15", 1),
+        ("tf.nn.dropout(x, 0.1)", "1.13 to 2.15", 2),
+    ],
+)
+def test_only_an_era_that_answers_otherwise_is_tried(workspace, monkeypatch, text, era, surveys):
+    seen, survey = [], parallel.survey
+    monkeypatch.setattr(parallel, "survey", lambda *given: seen.append(1) or survey(*given))
+    workspace.write(f"# tfmod: from {era}\nimport tensorflow as tf\n{text}\n").report("--no-cache")
+    assert len(seen) == surveys

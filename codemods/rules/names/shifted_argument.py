@@ -37,7 +37,7 @@ def moved(call: Call) -> Iterator[Finding]:
     if not call.placed or not call.name:
         return
     today = next((s.signature for s in symbols(current_name(call.name), [TODAY])), None)
-    era, old = era_of(call.node), call.signature
+    era, old = era_of(call.node), call.signature_for(len(call.node.args))
     if today is None or old is None or era.is_current or call.calls(*WITH_OWN_RULES):
         return
     if early := early_order(call, old):

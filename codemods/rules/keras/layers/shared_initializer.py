@@ -32,13 +32,15 @@ RANDOM = (
 @rule.on_call(*(f"keras.initializers.{name}" for name in RANDOM))
 def shared(call: Call) -> Iterator[Finding]:
     seed = call.argument("seed")
-    if not era_of(call.node).before("2.10") or (seed and None not in constants(seed)):
+    if seed and None not in constants(seed):
         return
     if not KERAS.match(name := call.name or "") or name.startswith(V1):
         return
     uses, loop = final_uses(call.node), enclosing(call.node, ast.For)
     options = [found for use in uses for found in as_options(use)]
     if len(uses + options[1:]) < 2 and all(enclosing(u, ast.For) is loop for u in uses + options):
+        return
+    if not era_of(call.node).before("2.10"):
         return
     if all(goes_to_keras(parent(given)) for use in uses for given in as_options(use) or [use]):
         fix = Fix(replace(call, code("$keras.initializers.serialize({made})", made=call)))
