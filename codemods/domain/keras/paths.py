@@ -8,8 +8,8 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from codemods.infer import infer
-from codemods.infer.calls import Call
 from codemods.infer.constants import constant
+from codemods.infer.models.injected import DEFINE, option_values
 from codemods.infer.values import Value
 from codemods.project.names import qualified
 from codemods.project.project import Module
@@ -159,30 +159,7 @@ def _filled(templates: list[Spelling], values: list[list[Spelling]]) -> Iterator
         yield last._replace(text="".join(pieces))
 
 
-@memoized
 def _option_defaults(near: Module, name: str) -> list[Value]:
-    """The defaults of a command line option of argparse or absl, by its attribute's name.
-
-    Scripts often each have their own `--output`, so a file's own definition outranks the others.
-    """
-    defaults = list(_definitions(near, name))
-    if not defaults:
-        words = ["DEFINE_string"] + ([] if near.attributes("add_argument") else ["add_argument"])
-        modules = dict.fromkeys(m for word in words for m in near.project.mentioning(word, near))
-        defaults = [default for module in modules for default in _definitions(module, name)]
-    return [default for default in defaults if default and constant(default) not in NO_PATH]
-
-
-def _definitions(module: Module, name: str) -> Iterator[Value | None]:
-    """The default, or None, of each option of this name that the file defines."""
-    for call in map(Call, module.nodes(ast.Call)):
-        kind = last_name(call.node.func)
-        if kind in ("add_argument", "DEFINE_string") and _destination(call) == name:
-            yield call.argument("default", position=1 if kind == "DEFINE_string" else None)
-
-
-def _destination(option: Call) -> str | None:
-    given = [k.value for k in option.node.keywords if k.arg == "dest"] or option.node.args
-    flags = [flag for flag in map(constant, given) if isinstance(flag, str)]
-    long = next((flag for flag in flags if flag.startswith("--")), next(iter(flags), ""))
-    return long.lstrip("-").replace("-", "_")
+    """A command line option is taken to name files like those that the code shows for it."""
+    shown = option_values(near, name) or option_values(near, name, DEFINE)
+    return [value for value in shown if constant(value) not in NO_PATH]

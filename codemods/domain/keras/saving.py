@@ -11,7 +11,7 @@ from codemods.domain.keras.standalone import is_standalone
 from codemods.infer import infer
 from codemods.infer.callees import functions
 from codemods.infer.calls import Argument, Call, as_call, calls_making
-from codemods.infer.constants import constant
+from codemods.infer.constants import constant, constants
 from codemods.infer.models.instances import MODEL, is_instance, is_unknown, is_within_reach
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
@@ -67,7 +67,9 @@ class Access:
     """The call is to support code, which tells the format as Keras 2 did."""
 
     def __post_init__(self) -> None:
-        self.names = spellings(self.path)
+        # An empty name, as an option's default, means that there is no file.
+        names = spellings(self.path)
+        self.names = [name for name in names if name.text] or names
 
     @property
     def writes(self) -> bool:
@@ -95,7 +97,7 @@ class Access:
 
     @property
     def wrote_hdf5(self) -> bool:
-        is_named = self.ends_in(*HDF5) and constant(self.call.argument("save_format")) != "tf"
+        is_named = self.ends_in(*HDF5) and "tf" not in constants(self.call.argument("save_format"))
         return is_named or self.is_always_hdf5
 
     @property

@@ -26,7 +26,8 @@ def period(call: Call) -> Iterator[Finding]:
         yield Finding(argument, f"{cause}; drop it", Fix(drop_argument(argument)))
     elif qualified(call.node.func):
         edits = [replace(call.node.func, code("$support.PeriodicCheckpoint"))]
-        edits += [] if argument.keyword else [name_argument(argument, "period")]
+        if not argument.keyword:
+            edits.append(name_argument(argument, "period"))
         yield Finding(argument, f"{cause}; use a subclass that counts epochs", Fix(*edits))
     else:
         yield Finding(argument, f"{cause}; count epochs in on_epoch_end, and call super's then")

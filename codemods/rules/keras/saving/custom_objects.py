@@ -14,7 +14,7 @@ import ast
 import builtins
 from collections.abc import Iterator
 
-from codemods.domain.keras.model_calls import calls_on
+from codemods.domain.keras.custom_objects import given_objects, own_code, with_objects
 from codemods.domain.keras.saving import (
     Access,
     Role,
@@ -33,18 +33,15 @@ from codemods.infer import infer
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
-from codemods.infer.models.instances import LAYER, MODEL, is_instance
+from codemods.infer.models.instances import LAYER
 from codemods.infer.placement import free_names
-from codemods.infer.solver import search
 from codemods.infer.uses import uses
-from codemods.infer.values import Value
 from codemods.project.classes import derives_from, find_method, own_ancestry, own_method
 from codemods.project.era import era_of
 from codemods.project.names import global_meanings, qualified, refers_to
 from codemods.project.project import Module
 from codemods.project.support_code.copies import support_name
 from codemods.rule import Finding, Fix, Rule
-from codemods.rules.keras.saving.loading import given_objects, with_objects
 from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import call_given, function_of, last_name, module_of, walk
 
@@ -53,7 +50,6 @@ rule = Rule("custom-objects", __doc__)
 Named = ast.ClassDef | ast.FunctionDef
 REGISTRIES = ("get_custom_objects", "custom_object_scope", "CustomObjectScope")
 REGISTER = "keras.utils.register_keras_serializable"
-STORED_CLASSES = (LAYER, "keras.losses.Loss", "keras.metrics.Metric")
 
 
 @rule.on_module
@@ -69,7 +65,8 @@ def loaded(reader: Access) -> Iterator[Finding]:
     models = [model for writer in writers for model in models_saved_by(writer)]
     own = list(dict.fromkeys(node for model in models for node in own_code(model, compiles)))
     lambdas = [node for node in own if isinstance(node, ast.Lambda)]
-    yield from with_lambdas(call, lambdas) if lambdas else []
+    if lambdas:
+        yield from with_lambdas(call, lambdas)
     named = [node for node in own if isinstance(node, Named)]
     if not any(writer.has_keras_format for writer in writers):
         # Old HDF5 files needed the others too, so a program that used them already passes them.
@@ -91,33 +88,6 @@ def saved(writer: Access) -> Iterator[Finding]:
 
 def is_functional(cls: ast.ClassDef) -> bool:
     return not find_method(cls, "call")
-
-
-def own_code(model: Value, compiles: bool) -> Iterator[ast.AST]:
-    """The project's classes, functions and lambdas that the model's configuration names."""
-
-    def parts(value: Value) -> list[Value]:
-        call = as_call(value)
-        if call is None:
-            items = getattr(value.node, "elts", None) or getattr(value.node, "values", [])
-            operands = [getattr(value.node, side, None) for side in ("left", "right")]
-            return [value.at(part) for part in [*items, *operands] if part]
-        is_lambda = support_name(call.node.func) == "Lambda"
-        if project_class(call) and not is_lambda:
-            return []
-        methods = ["add", *["compile"] * compiles]
-        later = calls_on(call, *methods) if is_instance(call, MODEL) else []
-        layer = [call.at(call.node.func)] if is_instance(call.at(call.node.func), LAYER) else []
-        is_library = layer or is_lambda or qualified(call.node.func)
-        return [*layer, *(a for c in [*[call] * bool(is_library), *later] for a in c.written)]
-
-    starts = [model, *(a for c in calls_on(model, "compile") if compiles for a in c.written)]
-    for found in (found for start in starts for found in search(start, parts)):
-        cls = project_class(found)
-        if cls and derives_from(cls, *STORED_CLASSES):
-            yield cls
-        elif isinstance(found.node, ast.FunctionDef | ast.Lambda):
-            yield found.node
 
 
 def with_lambdas(call: Call, lambdas: list[ast.Lambda]) -> Iterator[Finding]:

@@ -9,6 +9,7 @@ also refuses `save_traces`, and `by_name=False` for its own formats, which are d
 import ast
 from collections.abc import Iterator
 
+from codemods.domain.keras.formats import misreading, refusal
 from codemods.domain.keras.saving import HDF5, SAVES, Access, Role, accesses_in
 from codemods.edits import delete, drop_argument, name_argument, replace
 from codemods.infer.constants import constant
@@ -16,7 +17,6 @@ from codemods.infer.uses import final_uses
 from codemods.project.era import era_of
 from codemods.project.project import Module
 from codemods.rule import Finding, Fix, Rule
-from codemods.rules.keras.saving.save_path.formats import misreading, refusal
 from codemods.syntax.tree import call_of, parent
 
 rule = Rule("save-arguments", __doc__)
@@ -38,7 +38,7 @@ def files(module: Module) -> Iterator[Finding]:
 
 def saving(writer: Access) -> Iterator[Finding]:
     yield from shifted(writer, "include_optimizer", "save_format", "signatures", "options")
-    lost = ["save_traces", *["save_format"] * (writer.role is Role.SAVES_WEIGHTS)]
+    lost = ["save_traces", "save_format"] if writer.role is Role.SAVES_WEIGHTS else ["save_traces"]
     for argument in filter(None, map(writer.call.argument, lost)):
         if argument.keyword and not refusal(writer):
             message = f"{argument.keyword} is refused today, as the name tells the format; drop it"

@@ -41,13 +41,16 @@ def restores(call: Call) -> Iterator[Finding]:
 
 
 def loaded_first(model: Value | None, call: Call) -> Iterator[Finding]:
-    made = infer(model).only if model else None
-    cls = project_class(made) if made and isinstance(made.node, ast.Call) else None
-    if made is None or cls is None or not find_method(cls, "call") or builds_itself(cls):
-        return
-    if not any(may_build(use, made.node, call.node) for use in uses(made.node)):
+    if model and infer(model).may(lambda made: is_unbuilt(made, call)):
         cause = "this model has not been called yet, so it has no weights to load into"
         yield Finding(call, f"{cause}; call it on one batch first")
+
+
+def is_unbuilt(made: Value, load: Call) -> bool:
+    cls = project_class(made) if isinstance(made.node, ast.Call) else None
+    if cls is None or not find_method(cls, "call") or builds_itself(cls):
+        return False
+    return not any(may_build(use, made.node, load.node) for use in uses(made.node))
 
 
 def builds_itself(cls: ast.ClassDef) -> bool:

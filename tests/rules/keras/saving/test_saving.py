@@ -209,3 +209,51 @@ model.{}(x)
 )
 def test_a_reloaded_model_is_found_if_it_trains_before_it_is_compiled(lines, found):
     assert findings(WITH_LAYERS + lines, "--from", "2.15") == [found] * bool(found)
+
+
+OPTIONS = [
+    'p = argparse.ArgumentParser()\np.add_argument("--out", default="w.h5")\n'
+    "name = p.parse_args().out",
+    'p = argparse.ArgumentParser()\np.set_defaults(out="w.h5")\nname = p.parse_args().out',
+    'from absl import flags\nflags.DEFINE_string("out", "w.h5", "")\nname = flags.FLAGS.out',
+    'from absl import flags\nname = flags.DEFINE_string("out", "w.h5", "").value',
+]
+
+
+@pytest.mark.parametrize("option", OPTIONS)
+def test_a_name_from_the_command_line_is_never_renamed(workspace, option):
+    text = program(f"{option}\nmodel.save_weights(name)\nmodel.load_weights(name)")
+    result = workspace.write(text).fix("--unsafe", *OLD).read()
+    assert option in result and "tf_legacy.save_weights(model, name)" in result
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        "if only_weights: model.save_weights(name)\nelse: model.save(name)",
+        "model.save(name) if whole else model.save_weights(name)",
+        'for n in [name, "w.weights.h5"]:\n    if "weights" in n: model.save_weights(n)',
+    ],
+)
+def test_code_for_keras_3_may_choose_the_call_by_the_name(choice):
+    text = program(f'name = "m.keras"\n{choice}\nmodel.load_weights(name)')
+    assert findings(text, "--from", "2.18") == []
+    assert "save-path" in dict(findings(text, *OLD))
+
+
+@pytest.mark.parametrize(
+    ("objects", "is_missing"),
+    [
+        ('known = {}\nknown["act"] = act', False),
+        ("known = {}\nknown.update(act=act)", False),
+        ("known = dict(other=print)", True),
+        ('known = {**{"other": print}}', True),
+        ("known = {}\nknown.update(from_elsewhere())", False),
+    ],
+)
+def test_custom_objects_holds_what_was_put_in_later(objects, is_missing):
+    text = program(
+        "def act(x): return x\nmodel.add(keras.layers.Activation(act))\n"
+        f'model.save("m.keras")\n{objects}\nload_model("m.keras", known)'
+    )
+    assert ("custom-objects" in dict(findings(text, *OLD))) == is_missing

@@ -14,13 +14,17 @@ the project could spell the name. `docs/saved-models.md` has the conditions.
 
 from collections.abc import Iterator
 
+from codemods.domain.keras import formats
 from codemods.domain.keras.saving import LOADS, SAVES, Access, accesses_in, writers_of
 from codemods.project.era import era_of
 from codemods.project.project import Module
 from codemods.rule import Finding, Note, Rule
-from codemods.rules.keras.saving.save_path import formats, keeping, renaming, serving
+from codemods.rules.keras.saving.save_path import keeping, renaming, serving
+from codemods.rules.keras.saving.save_path.remedy import Remedy
 
 rule = Rule("save-path", __doc__)
+
+LOST_KEYWORDS = ("save_format", "options", "save_traces", "signatures")
 
 
 @rule.on_module
@@ -34,7 +38,7 @@ def written(writer: Access) -> Iterator[Finding]:
     if cause := formats.refusal(writer):
         remedy = serving.remedy(writer) or renaming.remedy(writer) or keeping.remedy(writer)
     elif cause := formats.loss_in_hdf5(writer):
-        by_hand = formats.Remedy("end it in .keras, here and wherever the name is used")
+        by_hand = Remedy("end it in .keras, here and wherever the name is used")
         remedy = renaming.remedy(writer) or by_hand
     elif formats.is_trained_on(writer) and (renamed := renaming.remedy(writer)):
         cause, remedy = formats.UNTRAINABLE, renamed
@@ -42,7 +46,7 @@ def written(writer: Access) -> Iterator[Finding]:
         if writer.is_open and era_of(writer.call.node).is_legacy:
             yield Note(writer.path, f"{formats.UNSUITED}; see that it ends in .keras or .h5")
         return
-    lost = [a.written for a in writer.call.written if a.keyword in formats.LOST_KEYWORDS]
+    lost = [a.written for a in writer.call.written if a.keyword in LOST_KEYWORDS]
     yield Finding(writer.path, f"{cause}; {remedy.step}", remedy.fix, covers=lost)
 
 

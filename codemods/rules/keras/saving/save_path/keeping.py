@@ -11,7 +11,7 @@ from codemods.infer.models.instances import MODEL, is_instance
 from codemods.project.names import qualified
 from codemods.project.support_code.copies import is_support, support_name
 from codemods.rule import Fix
-from codemods.rules.keras.saving.save_path.formats import Remedy, without
+from codemods.rules.keras.saving.save_path.remedy import Remedy, without
 from codemods.syntax.scopes import inner_scope
 from codemods.syntax.tree import module_of
 

@@ -112,8 +112,9 @@ def _texts(module: Module) -> list[str]:
         if isinstance(node.value, str | bytes) and not is_support(node)
         if not isinstance(parent(node), ast.Expr) and node not in known
     ]
-    for cell in module.source.cells if isinstance(module.source, Notebook) else []:
-        texts += set(cell.code.splitlines()) - set(cell.python.splitlines())
+    if isinstance(module.source, Notebook):
+        for cell in module.source.cells:
+            texts += set(cell.code.splitlines()) - set(cell.python.splitlines())
     return texts
 
 

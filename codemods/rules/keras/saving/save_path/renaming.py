@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from codemods.domain.keras.formats import is_either
 from codemods.domain.keras.model_calls import assumed_model, calls_on
 from codemods.domain.keras.saving import Access, Role, accesses, resumes_training, sharing_a_name
 from codemods.edits import Edit, Quoted, add_argument, code, insert_before, replace
 from codemods.infer.placement import is_pure, runs_once_per_statement
 from codemods.project.queries import memoized
 from codemods.rule import Fix
-from codemods.rules.keras.saving.save_path.formats import Remedy, is_either, without
 from codemods.rules.keras.saving.save_path.keeping import can_hand_over
 from codemods.rules.keras.saving.save_path.readers import literals_if_all_known
+from codemods.rules.keras.saving.save_path.remedy import Remedy, without
 from codemods.syntax.tree import module_of
 
 ENDINGS = {Role.SAVES_MODEL: ".keras", Role.SAVES_WEIGHTS: ".weights.h5"}

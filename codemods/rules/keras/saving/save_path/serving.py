@@ -9,7 +9,7 @@ from codemods.infer.constants import constant
 from codemods.infer.uses import uses
 from codemods.rule import Fix
 from codemods.rules.keras.saving.save_path import keeping
-from codemods.rules.keras.saving.save_path.formats import Remedy
+from codemods.rules.keras.saving.save_path.remedy import Remedy
 from codemods.syntax.tree import call_of, dotted, parent, scope_of, walk
 
 

@@ -1,19 +1,20 @@
 """What goes wrong today with the format that a name stood for."""
 
 import ast
-from typing import NamedTuple
 
+from codemods.domain.keras.paths import Spelling
 from codemods.domain.keras.saving import (
     HDF5,
+    SAVES,
     Access,
     Role,
+    accesses_in,
     models_saved_by,
     possible_writers,
     resumes_training,
     sharing_a_name,
 )
 from codemods.domain.keras.wiring import parts_of
-from codemods.edits import Edit, drop_argument
 from codemods.infer.callees import project_class
 from codemods.infer.constants import UNKNOWN, constant
 from codemods.infer.models.symbolic import is_symbolic, is_symbolic_tensor
@@ -23,22 +24,12 @@ from codemods.project.era import era_of
 from codemods.project.names import qualified, refers_to
 from codemods.project.queries import memoized
 from codemods.project.support_code.copies import support_name
-from codemods.rule import Fix
-from codemods.syntax.tree import walk
+from codemods.syntax.tree import contains, enclosing, module_of, walk
 
-LOST_KEYWORDS = ("save_format", "options", "save_traces", "signatures")
+OWN_ENDINGS = (".keras", ".weights.h5", ".weights.json")
 MERGES = ("add", "average", "concatenate", "dot", "maximum", "minimum", "multiply", "subtract")
 UNSUITED = "Keras 3 raises unless the name suits the format"
 UNTRAINABLE = "a model that is loaded from HDF5 raises when it is trained on"
-
-
-class Remedy(NamedTuple):
-    step: str
-    fix: Fix | None = None
-
-
-def without(access: Access, *names: str) -> list[Edit]:
-    return [drop_argument(found) for name in names if (found := access.call.argument(name))]
 
 
 def refusal(writer: Access) -> str | None:
@@ -47,15 +38,32 @@ def refusal(writer: Access) -> str | None:
     if any(keyword.arg in ("zipped", "max_shard_size") for keyword in call.node.keywords):
         return None
     is_weights = writer.role is Role.SAVES_WEIGHTS
-    taken = (".keras", ".h5") if writer.is_callback else (".keras", *HDF5)
     for name in writer.names:
-        is_taken = name.text.endswith(".weights.h5" if is_weights else taken)
-        if not is_taken and not name.is_open and "hf://" not in name.text:
+        if _takes(writer, name) or name.is_open or "hf://" in name.text:
+            continue
+        if not _goes_another_way(name, writer):
             what = "weights" if is_weights else "a model"
             return f"Keras 3 does not save {what} under the name {name}"
     # Old code seldom had the new ending for weights, while `.h5` models were common.
     is_likely = writer.is_open and (is_weights or call.argument("save_format"))
     return UNSUITED if (is_likely or is_either(writer)) and era_of(call.node).is_legacy else None
+
+
+def _takes(writer: Access, name: Spelling) -> bool:
+    if writer.role is Role.SAVES_WEIGHTS:
+        return name.text.endswith(".weights.h5")
+    return name.text.endswith((".keras", ".h5") if writer.is_callback else (".keras", *HDF5))
+
+
+def _goes_another_way(name: Spelling, writer: Access) -> bool:
+    """Code for Keras 3 tests a name, to send it to the call that takes its ending."""
+    node = writer.call.node
+    if not name.text.endswith(OWN_ENDINGS) or not (choice := enclosing(node, ast.If, ast.IfExp)):
+        return False
+    others = (a for a in accesses_in(module_of(node), *SAVES) if a.role is not writer.role)
+    is_chosen = any(contains(choice, other.call.node) and name in other.names for other in others)
+    is_filtered = any(_takes(writer, other) for other in writer.names)
+    return (is_chosen or is_filtered) and era_of(node).is_current
 
 
 def is_either(writer: Access) -> bool:
