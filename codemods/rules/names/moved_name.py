@@ -3,12 +3,16 @@
 The new name is the very same object, going by snapshots of the real APIs. A native name is
 preferred to one under `compat.v1`. Imports from `tensorflow.python.keras` move too: parts of it
 still import, but it is a copy of Keras 2, whose layers and models do not mix with today's.
+
+Only reported: a name under `keras.src` in code that was written for Keras 3, where it may have
+stood for something else.
 """
 
 import ast
 from collections.abc import Iterator
 
 from codemods.api.moves import successor
+from codemods.api.snapshot import private_modules
 from codemods.domain.graphs.relocation import (
     import_target,
     is_caused_elsewhere,
@@ -17,6 +21,7 @@ from codemods.domain.graphs.relocation import (
     references_through,
 )
 from codemods.edits import Edit, code, insert_after, replace, retarget_import
+from codemods.project.era import era_of
 from codemods.project.guards import is_bypassed
 from codemods.project.references import Reference
 from codemods.rule import Finding, Fix, Rule
@@ -34,12 +39,19 @@ def moved(reference: Reference) -> Iterator[Finding]:
             cause = "is gone" if reference.missing else OTHER_KERAS
             cause = cause if is_lost(reference) else "has lost names that this code uses"
             message = f"{name} {cause}; import {target}"
-            fix = Fix(retarget_import(node, target))
+            fix = None if is_inside_keras3(reference) else Fix(retarget_import(node, target))
             yield Finding(node, message, fix, unless_covered=mentions_of(reference))
     elif is_lost(reference) and (new := successor(name)) and not is_caused_elsewhere(reference):
         message = f"{name} {'has moved' if reference.missing else OTHER_KERAS}; use {new}"
-        fix = Fix(respelling(reference, new))
+        fix = None if is_inside_keras3(reference) else Fix(respelling(reference, new))
         yield Finding(node, message, fix, unless_covered=mentions_of(reference))
+
+
+def is_inside_keras3(reference: Reference) -> bool:
+    """The snapshots know what a private name was in Keras 2, and not in an earlier Keras 3."""
+    is_shared = ".".join(reference.name.split(".")[:3]) in private_modules()
+    is_private = reference.name.startswith("keras.src.") and is_shared
+    return is_private and era_of(reference.node).is_current
 
 
 @rule.on_reference()

@@ -219,3 +219,17 @@ def test_a_name_that_the_project_adds_is_not_missing():
     keys = head + "tf.GraphKeys.INPUTS = 'inputs'\n"
     main = head + "import keys\nprint(tf.GraphKeys.INPUTS, tf.GraphKeys.TARGETS)\n"
     assert findings({"keys.py": keys, "main.py": main}) == [("missing-name", None)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "from keras.src import backend\nbackend.epsilon()\n",
+        "from keras.src.backend import epsilon\nepsilon()\n",
+        "import keras\nkeras.src.backend.epsilon()\n",
+    ],
+)
+def test_a_private_name_of_keras_3_is_reported_and_not_moved(workspace, text):
+    [found] = workspace.write(text).report("--from", "2.18")["findings"]
+    assert (found["rule"], found["fix"]) == ("moved-name", None)
+    assert "src" not in workspace.fix(*OLD).read()
