@@ -158,7 +158,7 @@ def _failure(log: str, copy: Path, status: int) -> Failure:
         for m in FRAME.finditer(traceback)
         if (copy / m["path"].partition("#")[0]).is_relative_to(copy)
         and not m["path"].startswith("<")
-        and Path(m["path"]).name != SUPPORT
+        and not SUPPORT.fullmatch(Path(m["path"]).name)
     ]
     error = ERROR.search(traceback)
     lines = error[0].strip().splitlines()[:12] if error else log.strip().splitlines()[-12:]

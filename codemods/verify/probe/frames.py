@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from types import FrameType
 from typing import Any, Iterator
 
-SUPPORT = "tf_legacy.py"
+SUPPORT = re.compile(r"tf_legacy(_\d+)?\.py")
 """The support code that `fix` writes is a library too: the line that calls it says more."""
 _PROBE = os.path.dirname(os.path.abspath(__file__))
 _STANDARD = os.path.dirname(os.__file__)
@@ -22,7 +23,7 @@ def stack() -> Iterator[FrameType]:
 
 def is_users(filename: str) -> bool:
     is_library = "site-packages" in filename or "dist-packages" in filename
-    is_library = is_library or os.path.basename(filename) == SUPPORT
+    is_library = is_library or bool(SUPPORT.fullmatch(os.path.basename(filename)))
     is_made_up = filename.startswith("<") and filename != "<string>"
     is_converted = os.path.basename(filename).startswith(("__autograph", "tmp"))
     return not (
