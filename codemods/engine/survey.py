@@ -15,8 +15,10 @@ from codemods.infer.calls import Argument
 from codemods.project.era import Question
 from codemods.project.project import Module
 from codemods.project.queries import current_query
+from codemods.rewrite.batch import Batch
 from codemods.rewrite.render import Change, render
 from codemods.rule import Finding, Fix, Note, Rule
+from codemods.sources.source import Splice
 from codemods.syntax.tree import function_of, module_of, span
 
 NodeKey = tuple[Path, int, int, str]
@@ -81,11 +83,14 @@ def _covered_by(reports: Iterable[Report]) -> set[NodeKey]:
 def _report(rule: Rule, finding: Finding, to_fix: ToFix | None) -> Report:
     node, fix = finding.node, finding.fix
     module, (_, start, end, _) = module_of(node), _key(node)
+    message = finding.message
+    if fix and _is_in_magic(module, start) and not _fits(fix, module):
+        fix, message = None, f"{message}, which `tfmod fix` can do once this is out of its magic"
     diagnostic = at_offset(
         module.source,
         start,
         rule.name,
-        finding.message,
+        message,
         width=end - start,
         fix=None if fix is None else "unsafe" if fix.assumes else "safe",
         assumes=fix.assumes if fix else None,
@@ -102,6 +107,18 @@ def _report(rule: Rule, finding: Finding, to_fix: ToFix | None) -> Report:
         comments_on(module, start, rule.name),
         _rendered(fix, diagnostic) if fix and to_fix and to_fix(diagnostic) else None,
     )
+
+
+def _is_in_magic(module: Module, offset: int) -> bool:
+    """A magic such as `%time` ends with its line, so it has no room for a fix of several."""
+    return not module.source.can_take(Splice(offset, offset, " \n"))
+
+
+def _fits(fix: Fix, module: Module) -> bool:
+    try:
+        return Batch(module.project).fits(render(fix.edits))
+    except Exception:
+        return True  # `_rendered` reports the crash.
 
 
 def comments_on(module: Module, offset: int, rule: str) -> tuple[CommentKey, ...]:

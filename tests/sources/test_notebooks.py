@@ -179,3 +179,11 @@ def test_no_notebook_crashes_tfmod(data):
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace(folder).write({"n.ipynb": data}).fix()
         assert (workspace.folder / "n.ipynb").read_bytes() == data
+
+
+@pytest.mark.parametrize(("magic", "fix"), [("", "safe"), ("%time ", None)])
+def test_a_fix_that_has_no_room_in_a_magic_is_not_promised(workspace, magic, fix):
+    made = "import tensorflow as tf\no = tf.keras.optimizers.SGD()\nv = tf.Variable(1.0)"
+    workspace.write({"n.ipynb": notebook(made, f"{magic}o.minimize(lambda: v * v, [v])")})
+    [found] = workspace.report("--from", "2.4")["findings"]
+    assert (found["fix"], "out of its magic" in found["message"]) == (fix, bool(magic))
