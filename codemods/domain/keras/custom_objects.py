@@ -4,14 +4,13 @@ import ast
 from collections.abc import Iterator
 
 from codemods.domain.keras.model_calls import calls_on
-from codemods.edits import Edit, Quoted, Text, add_argument, code, insert_item, replace
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
 from codemods.infer.containers import contents, held_by
 from codemods.infer.keys import ANY
 from codemods.infer.models.instances import LAYER, MODEL, is_instance
-from codemods.infer.models.kinds import Kind, must_be, operands
+from codemods.infer.models.kinds import operands
 from codemods.infer.solver import search
 from codemods.infer.values import Value
 from codemods.project.classes import derives_from
@@ -57,20 +56,3 @@ def given_objects(call: Call) -> list[object] | None:
     if held is None or held.gap or any(entry.key is ANY for entry in held.entries):
         return None
     return [entry.key for entry in held.entries]
-
-
-def with_objects(call: Call, objects: dict[str, Text]) -> Edit | None:
-    pairs = [code("{key}: {value}", key=Quoted(key), value=new) for key, new in objects.items()]
-    given = call.argument("custom_objects", position=1)
-    if given is None:
-        return (
-            None
-            if call.unpacks
-            else add_argument(call, "custom_objects", code("{{{pairs}}}", pairs=pairs))
-        )
-    if constant(given) is None:
-        return replace(given, code("{{{pairs}}}", pairs=pairs))
-    if isinstance(given.node, ast.Dict) and given.node.keys and (first := given.node.keys[0]):
-        return insert_item(first, code("{pairs}", pairs=pairs))
-    rest = given if must_be(given, Kind.DICT) else code("{given} or {{}}", given=given)
-    return replace(given, code("{{{pairs}, **{rest}}}", pairs=pairs, rest=rest))

@@ -14,7 +14,7 @@ import ast
 import builtins
 from collections.abc import Iterator
 
-from codemods.domain.keras.custom_objects import given_objects, own_code, with_objects
+from codemods.domain.keras.custom_objects import given_objects, own_code
 from codemods.domain.keras.saving import (
     Access,
     Role,
@@ -42,6 +42,7 @@ from codemods.project.names import global_meanings, qualified, refers_to
 from codemods.project.project import Module
 from codemods.project.support_code.copies import support_name
 from codemods.rule import Finding, Fix, Rule
+from codemods.rules.keras.saving.loading import with_objects
 from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import call_given, function_of, last_name, module_of, walk
 

@@ -14,7 +14,7 @@ hands the old one to `load_model`.
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.keras.custom_objects import given_objects, with_objects
+from codemods.domain.keras.custom_objects import given_objects
 from codemods.domain.keras.paths import PLAIN, Spelling, spellings
 from codemods.domain.keras.saving import (
     HDF5,
@@ -34,6 +34,7 @@ from codemods.infer.calls import Argument, Call, calls_making
 from codemods.infer.values import Value
 from codemods.project.project import Module
 from codemods.rule import Finding, Fix, Rule
+from codemods.rules.keras.saving.loading import with_objects
 from codemods.sources.saved_models import SavedFile
 from codemods.syntax.tree import module_of
 

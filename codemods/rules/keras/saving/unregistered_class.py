@@ -8,7 +8,6 @@ them, or in a notebook defines them.
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.keras.custom_objects import with_objects
 from codemods.domain.keras.saving import Access, Role, accesses_in, writers_of
 from codemods.edits import code
 from codemods.infer.calls import Call
@@ -16,6 +15,7 @@ from codemods.project.project import Module
 from codemods.project.queries import query
 from codemods.project.support_code.copies import is_support
 from codemods.rule import Finding, Fix, Rule
+from codemods.rules.keras.saving.loading import with_objects
 from codemods.syntax.tree import last_name, module_of
 
 rule = Rule("unregistered-class", __doc__)
