@@ -19,12 +19,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
-from codemods.domain.data.datasets import Grouping, groupings, may_stack_in_map
+from codemods.domain.data.datasets import Grouping, groupings, may_stack_in_map, steps_of
 from codemods.domain.data.model_inputs import fixed_batch_size, input_shapes
 from codemods.domain.data.shape_rules import Shape, are_compatible, numbers
 from codemods.domain.data.shapes import element_shape
 from codemods.domain.keras.model_calls import calls_on, is_untraced
 from codemods.edits import Text, code, replace
+from codemods.infer import infer
 from codemods.infer.callees import functions
 from codemods.infer.callers import callers
 from codemods.infer.calls import Call, as_call
@@ -75,13 +76,21 @@ def unbatched(call: Call) -> Iterator[Finding]:
             continue
         if verdict := judge(feed.data, call):
             yield from finding(feed, feed.data, verdict)
-        else:
-            yield from list(in_callers(feed)) or undecided(feed, found)
+        elif at_callers := list(in_callers(feed)):
+            yield from at_callers
+        elif has_unbatched_source(feed):
+            yield Finding(feed.data, f"at times, {CAUSE}; add .batch(...) where that one is made")
+        elif Grouping.BATCHES in found and Grouping.ROWS in found:
+            yield Undecided(feed.data, "it is batched only on some paths")
 
 
-def undecided(feed: Feed, found: set[Grouping]) -> list[Finding]:
-    is_mixed = {Grouping.ROWS, Grouping.BATCHES} <= found
-    return [Undecided(feed.data, "it is batched only on some paths")] if is_mixed else []
+def has_unbatched_source(feed: Feed) -> bool:
+    """One that another is made from does not count: `self.data = self.data.batch(8)` ends it."""
+    options = infer(feed.data)
+    earlier = {
+        s.node for option in options for _, s in steps_of(option) if s.node is not option.node
+    }
+    return options.may(lambda o: o.node not in earlier and judge(o, feed.call) is Verdict.ROWS)
 
 
 def feeds(call: Call) -> Iterator[Feed]:

@@ -285,3 +285,39 @@ def test_a_record_takes_its_shape_from_a_model_that_is_mapped():
         records.batch(3).map(model)
     """)
     assert "tf.ensure_shape(tf.io.parse_tensor(r, tf.float32), [4])" in fixed(IMPORTS + program)
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        "options = {}\noptions.update(k=decode)\ndata = records.map(options.get('k'))",
+        "step = functools.partial(functools.partial(decode))\ndata = records.map(step)",
+        "splits = []\nsplits.append(records.map(decode))\ndata = splits[0]",
+        "def same(*given):\n    return given[0]\ndata = same(records.map(decode))",
+        "data = tf.data.Dataset.zip((records.map(decode), records)).map(lambda a, b: a)",
+        "def scale(a):\n    a /= 255\n    return a\ndata = records.map(decode).map(scale)",
+    ],
+)
+def test_the_tensor_is_followed_through_python(route):
+    files = project(DECODE, route, MODEL, "model.predict(data.batch(2))")
+    assert shapes(files) == ["[5, 7]"]
+
+
+def test_an_item_that_is_given_a_shape_needs_no_other():
+    text = """
+    def decode(record):
+        example = tf.io.parse_single_example(record, SCHEMA)
+        example["a"] = tf.io.parse_tensor(example["a"], tf.float32)
+        example["a"].set_shape([2, 3])
+        return example
+    records.map(decode).padded_batch(2)
+    """
+    assert findings(project(text)) == []
+
+
+def test_a_shape_that_grows_is_not_taken_for_its_first_sizes():
+    writer = WRITER.replace("(9, 2, 3)", "shape").replace(
+        "first, second =", "shape = [9, 2]\nshape.append(3)\nfirst, second ="
+    )
+    files = project(DECODE, "records.map(decode).padded_batch(2)", writer=writer)
+    assert findings(files) == [("parse-tensor", None)]
