@@ -15,6 +15,7 @@ from codemods.infer import infer
 from codemods.infer.calls import Argument, Call
 from codemods.infer.constants import UNKNOWN, constant, constants
 from codemods.infer.containers import held_by
+from codemods.infer.placement import is_pure
 from codemods.infer.uses import is_only_used, uses
 from codemods.infer.values import Value
 from codemods.project.era import era_of
@@ -63,7 +64,7 @@ def renamed(argument: Argument, successors: dict[str, str]) -> Iterator[Finding]
 
 
 def respelt(argument: Argument, origin: Value, new: str) -> Fix | None:
-    if constant(argument) is not UNKNOWN:
+    if constant(argument) is not UNKNOWN and (is_pure(argument) or origin == argument):
         return Fix(replace(argument, code(new)))
     if not isinstance(origin.node, ast.Constant) or not new.startswith('"'):
         return None

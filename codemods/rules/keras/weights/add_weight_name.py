@@ -10,6 +10,7 @@ from codemods.edits import Quoted, name_argument, replace
 from codemods.infer import infer
 from codemods.infer.calls import Argument, Call
 from codemods.infer.models.kinds import Kind, may_be
+from codemods.infer.placement import is_pure
 from codemods.project.era import era_of
 from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
@@ -44,7 +45,8 @@ def aggregation(call: Call) -> Iterator[Finding]:
     for origin in infer(given):
         owner, _, member = str(qualified(origin.node)).rpartition(".")
         if owner.endswith(".VariableAggregation"):
-            fix = Fix(replace(given, Quoted(member.lower()))) if infer(given).only else None
+            is_sure = infer(given).only and is_pure(given)
+            fix = Fix(replace(given, Quoted(member.lower()))) if is_sure else None
             yield Finding(given, f'aggregation is now a string; pass "{member.lower()}"', fix)
             return
 

@@ -7,6 +7,7 @@ stay frozen, and fine-tuning leaves them as they are. The fix sets the opposite 
 import ast
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from codemods.domain.keras.freezing import Event, histories, is_part_of, is_same
 from codemods.domain.keras.standalone import is_standalone
@@ -29,7 +30,7 @@ rule = Rule("trainable-unchanged", __doc__)
 def ignored(store: ast.Attribute) -> Iterator[Finding]:
     if not isinstance(store.ctx, ast.Store) or not era_of(store).is_legacy or is_standalone(store):
         return
-    if _follows_its_opposite(store):
+    if _is_beside_its_opposite(store):
         return
     for history in histories(store):
         own = ((index, event) for index, event in enumerate(history) if event.node is store)
@@ -50,14 +51,18 @@ def _opposite(store: ast.Attribute, event: Event) -> Text:
     return str(not event.flag)
 
 
-def _follows_its_opposite(store: ast.Attribute) -> bool:
+def _is_beside_its_opposite(store: ast.Attribute) -> bool:
     """This goes by syntax, so it holds even where the layer cannot be traced."""
-    statement, flag = statement_of(store), assigned(store)
-    block = block_of(statement)
-    match block[: block.index(statement)][-1:]:
-        case [ast.Assign([target], earlier)] if flag and ast.dump(target) == ast.dump(store):
+    statement = statement_of(store)
+    return any(_flips(*pair) for pair in pairwise(block_of(statement)) if statement in pair)
+
+
+def _flips(first: ast.stmt, second: ast.stmt) -> bool:
+    match first, second:
+        case ast.Assign([one], earlier), ast.Assign([other], flag):
             negated = ast.dump(earlier) == ast.dump(ast.UnaryOp(ast.Not(), flag))
-            return negated or (constant(earlier), constant(flag)) in ((True, False), (False, True))
+            differ = (constant(earlier), constant(flag)) in ((True, False), (False, True))
+            return ast.dump(one) == ast.dump(other) and (negated or differ)
     return False
 
 
