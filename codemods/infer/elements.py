@@ -6,7 +6,7 @@ from codemods.infer.callees import callees, project_class
 from codemods.infer.containers import Contents, contents, with_changes
 from codemods.infer.keys import ANY, Key, keys_of
 from codemods.infer.solver import infer, step
-from codemods.infer.values import Unknown, Value, yielded
+from codemods.infer.values import Unknown, Value, is_cut_short, yielded
 from codemods.project.classes import enum_members, find_method
 from codemods.project.names import qualified
 from codemods.syntax.implied import Each, Fallback, method_call
@@ -25,6 +25,8 @@ def looked_up(read: Value, node: ast.Subscript) -> list[Value]:
 
 
 def _under(key: Key, container: Value, read: Value, node: ast.Subscript) -> list[Value]:
+    if is_cut_short(container):
+        return [Unknown(read, container.reason)]
     match container.node:
         case ast.Attribute(owner, "__dict__") if isinstance(key, str):
             return [container.at(owner).member(key)]
@@ -50,6 +52,8 @@ def iterated(read: Value, node: Each) -> list[Value]:
 
 def _items(container: Value, read: Value, node: Each) -> list[Value]:
     made = container.node
+    if is_cut_short(container):
+        return [Unknown(read, container.reason)]
     if isinstance(made, ast.ClassDef) and (members := enum_members(made)):
         return [Value(member) for member in members]
     if isinstance(made, ast.Call) and _has_method(container, "__next__"):

@@ -12,9 +12,11 @@ from typing import Any, TypeVar
 
 from codemods.infer.values import Reason, Unknown, Value, Values
 from codemods.project.queries import current_query
+from codemods.syntax.tree import module_of
 
 # Past these limits a value counts as unknown, which keeps the analysis linear in practice.
 MAX_NESTING, MAX_STEPS, MIN_STEPS, MAX_SIDE_STEPS = 48, 360, 60, 40
+MAX_SEARCH_STEPS = 4000
 MAX_CONTEXTS = 4
 """Nested helpers multiply the ways to reach a node. Past this many, the rest are merged."""
 
@@ -48,6 +50,8 @@ def infer(expression: Value | ast.AST) -> Values:
     running, key = current_query(), start if start.frame else start.node
     found: Values | None = running.origins.get(key)
     if found is None:
+        if not running.depth:
+            running.file = module_of(start.node)
         found = bounded(key, lambda: _origins(start), Values([Unknown(start, Reason.BUDGET)]))
     if not running.depth:
         running.asked.append(start.node)
@@ -62,7 +66,7 @@ def bounded(key: Hashable, work: Callable[[], T], given_up: T) -> T:
         return known[key]
     # Fewer steps go to what only serves another query, and to a file whose trails keep running out.
     allowance = MAX_STEPS // 3 if running.hops else MAX_STEPS
-    allowance = max(allowance >> running.exhausted // 2, MIN_STEPS)
+    allowance = max(allowance >> running.exhausted[running.file] // 2, MIN_STEPS)
     if running.depth == 0:
         running.steps_left = allowance
     elif running.depth > MAX_NESTING or running.steps_left <= 0:
@@ -74,7 +78,7 @@ def bounded(key: Hashable, work: Callable[[], T], given_up: T) -> T:
         found = known[key] = work()
     finally:
         running.depth -= 1
-    running.exhausted += running.steps_left <= 0 and not running.depth
+    running.exhausted[running.file] += running.steps_left <= 0 and not running.depth
     if running.steps_left <= 0 and not had_fair_share:
         del known[key]  # Asked on its own, it may well be followed to the end.
     return found
@@ -138,7 +142,12 @@ def _origins(start: Value) -> Values:
 def search(start: Value, parts: Callable[[Value], Iterable[Value]]) -> Iterator[Value]:
     """The origins of a value, then the origins of the `parts` of each, and so on."""
     seen, stack, visits = set(), [start], Counter[ast.AST]()
+    running = current_query()
+    last_step = running.steps_taken + MAX_SEARCH_STEPS
     while stack:
+        if running.steps_taken > last_step:
+            yield Unknown(start, Reason.BUDGET)
+            return
         for found in infer(stack.pop()):
             if found in seen:
                 continue

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Iterator
 from enum import Enum
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn, TypeGuard
 
 from codemods.api.signature import Signature
 from codemods.project.queries import memoized
@@ -100,6 +100,11 @@ class Unknown(Value):
     def __init__(self, value: Value, reason: Reason) -> None:
         super().__init__(value.node, value.frame)
         self.reason = reason
+
+
+def is_cut_short(origin: Value) -> TypeGuard[Unknown]:
+    """Whether the origin's node says nothing of it, as it is only where the trail was left."""
+    return isinstance(origin, Unknown) and origin.reason in (Reason.ESCAPED, Reason.BUDGET)
 
 
 Test = Callable[[Value], object]

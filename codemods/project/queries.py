@@ -1,5 +1,6 @@
 """Remembers answers, and what each rests on, so that a fix forgets only what it may change."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import wraps
@@ -32,8 +33,10 @@ class Query:
     depth: int = 0
     steps_left: int = 0
     steps_taken: int = 0
-    exhausted: int = 0
-    """How many of its questions have run out of steps."""
+    file: object = None
+    """Where the question lies that is being answered."""
+    exhausted: dict[object, int] = field(default_factory=lambda: defaultdict(int))
+    """How many questions about each file have run out of steps."""
     hops: int = 0
     guesses: int = 0
     """Goes up whenever a name's meaning is taken from `memo`, where it may be unfinished."""

@@ -26,17 +26,20 @@ from codemods.infer.models.symbolic import (
     is_symbolic_tensor,
 )
 from codemods.infer.values import Frame, Value
-from codemods.project.classes import class_of_method, derives_from, own_method
+from codemods.project.classes import class_of_method, derives_from
 from codemods.project.mentions import mentions
 from codemods.project.project import Module, Project
-from codemods.project.queries import query
+from codemods.project.queries import memoized, query
 from codemods.project.references import calls_to
 from codemods.project.support_code.copies import is_support
+from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import (
+    Function,
     call_given,
     call_of,
     function_of,
     is_implied,
+    last_name,
     module_of,
     parent,
     position,
@@ -90,7 +93,7 @@ def _wiring(project: Project, group: frozenset[Path]) -> dict[Path, Wiring]:
     if not queue:
         return {}
     in_losses = set(_captured_by_losses(project, group))
-    in_layers = set(_captured_by_layers(project, group))
+    in_lambdas, in_layers = set(_captured_by_lambdas(project, group)), set[ast.expr]()
     found: dict[Path, list[ast.expr]] = defaultdict(list)
     tensors: set[ast.expr] = set()
 
@@ -102,7 +105,10 @@ def _wiring(project: Project, group: frozenset[Path]) -> dict[Path, Wiring]:
         if node not in tensors and not is_implied(node):
             tensors.add(node)
             found[module_of(node).path].append(node)
-        return None if node in in_layers else _derived(node)
+        if node in in_lambdas or _is_captured_by_a_layer(node):
+            in_layers.add(node)
+            return None
+        return _derived(node)
 
     flows_to(*queue, visit=visit)
     for nodes in found.values():
@@ -144,11 +150,35 @@ def _captured_by_losses(project: Project, group: frozenset[Path]) -> Iterator[as
                 yield from captures_of(objective).reads
 
 
-def _captured_by_layers(project: Project, group: frozenset[Path]) -> Iterator[ast.expr]:
+def _captured_by_lambdas(project: Project, group: frozenset[Path]) -> Iterator[ast.expr]:
     for node in calls_to(project, "keras.layers.Lambda", near=group):
         if function := Call(node).argument("function", position=0):
             yield from captures_of(function).reads
-    for module in project.mentioning("call", group):
-        for cls in module.nodes(ast.ClassDef):
-            if (method := own_method(cls, "call")) and derives_from(cls, LAYER):
-                yield from captures_in(method).reads
+
+
+def _is_captured_by_a_layer(read: ast.expr) -> bool:
+    """Only a layer whose `call` can lead to the read is looked into, since that is costly."""
+    function = function_of(read)
+    root = read.value if isinstance(read, ast.Subscript) else read
+    if function is None or not isinstance(root, ast.Name | ast.Attribute | ast.Call):
+        return False
+    if isinstance(root, ast.Name) and all(function_of(d) is function for d in definitions(root)):
+        return False
+    if isinstance(root, ast.Call) and last_name(root.func) not in WIRING_METHODS:
+        return False
+    return any(read in _captured_in(method) for method in _calls_leading_to(function))
+
+
+@memoized
+def _calls_leading_to(function: Function) -> list[ast.FunctionDef]:
+    reached = [function]
+    for inner in reached:
+        places = [inner, *(frame.site.node for frame in callers(inner))]
+        reached += [f for f in dict.fromkeys(map(function_of, places)) if f and f not in reached]
+    methods = (f for f in reached if isinstance(f, ast.FunctionDef) and f.name == "call")
+    return [m for m in methods if (cls := class_of_method(m)) and derives_from(cls, LAYER)]
+
+
+@memoized
+def _captured_in(method: ast.FunctionDef) -> set[ast.expr]:
+    return set(captures_in(method).reads)

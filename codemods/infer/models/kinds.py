@@ -18,7 +18,7 @@ from codemods.infer.models.injected import option_type
 from codemods.infer.models.instances import LAYER, LOSS, METRIC, OPTIMIZER, SCHEDULE, is_instance
 from codemods.infer.models.python import builtin
 from codemods.infer.solver import infer
-from codemods.infer.values import Reason, Unknown, Value
+from codemods.infer.values import Value, is_cut_short
 from codemods.project.classes import class_of_method, derives_from
 from codemods.project.names import qualified
 from codemods.project.queries import current_query
@@ -134,7 +134,7 @@ def _union(kinds: Iterable[Kind]) -> Kind:
 
 
 def _remembered(origin: Value, depth: int) -> Kind:
-    if isinstance(origin, Unknown) and origin.reason in (Reason.ESCAPED, Reason.BUDGET):
+    if is_cut_short(origin):
         return Kind.UNKNOWN
     memo, key = current_query().memo, (Kind, origin, depth > LAST_DEPTH)
     if key not in memo:

@@ -7,7 +7,7 @@ from codemods.infer.callees import project_class
 from codemods.infer.calls import Call, as_call
 from codemods.infer.models.instances import LAYER, is_instance, is_unknown
 from codemods.infer.solver import infer, search
-from codemods.infer.values import Value
+from codemods.infer.values import Value, is_cut_short
 from codemods.project.names import qualified, refers_to
 from codemods.project.queries import current_query
 from codemods.project.support_code.copies import support_name
@@ -35,7 +35,7 @@ def is_symbolic(value: Value | ast.AST) -> bool:
             break
         seen.append(found)
     else:
-        cleared.update(seen)
+        cleared.update(() if seen and is_cut_short(seen[-1]) else seen)
         return False
     # Models are long chains, so each link stops at the one before it.
     known.update(infer(start) if len(infer(start)) == 1 else ())
