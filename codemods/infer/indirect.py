@@ -12,6 +12,7 @@ from codemods.infer.models.python import builtin
 from codemods.infer.solver import infer, search
 from codemods.infer.uses import uses
 from codemods.infer.values import Unknown, Value
+from codemods.project.guards import is_bypassed
 from codemods.project.names import is_choice, qualified
 from codemods.project.references import Reference
 from codemods.syntax.tree import call_given, call_of, module_of, parent
@@ -83,7 +84,7 @@ def indirect_calls(reference: Reference) -> Iterator[IndirectCall]:
     node = reference.node
     if isinstance(node, ast.alias) or isinstance(parent(node), ast.ClassDef):
         return
-    if not is_choice(node):
+    if not is_choice(node) and not is_bypassed(node):
         yield from _calls_through(node, reference.name)
 
 

@@ -31,6 +31,7 @@ from codemods.infer.models.instances import (
 )
 from codemods.project.classes import library_bases
 from codemods.project.era import era_of
+from codemods.project.guards import is_bypassed
 from codemods.project.names import qualified
 from codemods.project.project import Module
 from codemods.project.queries import memoized
@@ -67,7 +68,7 @@ def missing(reference: Reference) -> Iterator[Finding]:
 def taken_from_a_module(reference: Reference) -> Iterator[Finding]:
     """As in `getattr(layers, kind)`, or in `backend.name` where `backend` is a parameter."""
     module = reference.node
-    if isinstance(module, ast.alias) or reference.missing:
+    if isinstance(module, ast.alias) or reference.missing or is_bypassed(module):
         return
     if era_of(module).is_tf1 and is_searched_for_v1(reference):
         return  # The whole module moves to `compat.v1`.

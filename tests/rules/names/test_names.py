@@ -233,3 +233,15 @@ def test_a_private_name_of_keras_3_is_reported_and_not_moved(workspace, text):
     [found] = workspace.write(text).report("--from", "2.18")["findings"]
     assert (found["rule"], found["fix"]) == ("moved-name", None)
     assert "src" not in workspace.fix(*OLD).read()
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        "try: return tf.compat.v1.losses\n    except AttributeError: return tf.losses",
+        'return tf.losses if tf.__version__ < "2" else tf.compat.v1.losses',
+    ],
+)
+def test_a_module_that_only_a_fallback_gives_is_not_followed(choice):
+    uses = "losses().add_loss(x)\nlosses().mean_squared_error(a, b, weights=w)\n"
+    assert findings(f"import tensorflow as tf\ndef losses():\n    {choice}\n{uses}", *OLD) == []
