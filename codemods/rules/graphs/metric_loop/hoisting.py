@@ -14,6 +14,7 @@ from codemods.infer.models.instances import LAYER, METRIC, is_instance
 from codemods.infer.placement import runs_once_per_statement
 from codemods.infer.values import Value
 from codemods.project.classes import derives_from, find_method
+from codemods.project.mentions import is_in_code
 from codemods.rule import Fix
 from codemods.rules.graphs.metric_loop.escapes import escapes
 from codemods.rules.graphs.metric_loop.home import Home, home_of
@@ -56,7 +57,7 @@ def hoisted(made: ast.expr, constructor: ast.Call) -> Fix:
         raise Immovable(OUTLIVES)
     if target and is_made_again(target, made):
         reset = replace(statement_of(made), _reset(text_of(target), made))
-        return Fix(reset, assumes=_doubt_about_reset(constructor))
+        return Fix(reset, assumes=_assumption_about_reset(constructor))
     if isinstance(target, ast.Attribute):
         others = (store for store in stores_of(target) if store is not target)
         if any(constant(value_of(store)) is not None for store in others):
@@ -118,12 +119,12 @@ def _assumption(made: ast.expr, constructor: ast.Call, home: Home) -> str | None
     module, cls = module_of(made), enclosing(made, ast.ClassDef)
     if home.owner and cls and derives_from(cls, LAYER):
         return "it does no harm that the model now lists this among its own metrics"
-    if any(module.project.mentioning(word, near=module) for word in START_UP):
+    if any(is_in_code(word, module) for word in START_UP):
         return "the devices and any distribution scope are set up by the time the metric is made"
-    return _doubt_about_reset(constructor)
+    return _assumption_about_reset(constructor)
 
 
-def _doubt_about_reset(constructor: ast.Call) -> str | None:
+def _assumption_about_reset(constructor: ast.Call) -> str | None:
     own = project_class(Value(constructor))
     if own and not (find_method(own, "reset_state") or find_method(own, "reset_states")):
         weights = (Call(c) for c in walk(own, ast.Call) if last_name(c.func) == "add_weight")
