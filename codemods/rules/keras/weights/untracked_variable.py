@@ -30,6 +30,7 @@ FILLED = {"keras.backend.zeros": "zeros", "keras.backend.ones": "ones"}
 MAKERS = ("tensorflow.Variable", "keras.backend.variable", *FILLED)
 CAUSE = "this variable is no longer a weight, so it is neither trained nor saved"
 OPTIONS = ("dtype", "trainable", "name")
+FILLING = ("append", "extend", "insert", "update")
 LISTS = ("trainable_weights", "non_trainable_weights")
 PRIVATE_LISTS = tuple(f"_{name}" for name in LISTS)
 SHARED_MEMBERS = {"assign", "assign_add", "assign_sub", "numpy", "shape", "name", "trainable"}
@@ -115,11 +116,13 @@ def _is_stored(use: ast.expr, this: str) -> bool:
     while isinstance(above, ast.List | ast.Tuple | ast.Dict | ast.ListComp | ast.DictComp):
         above = parent(above)
     match above:
+        case ast.AugAssign() | ast.Call(ast.Attribute(attr="extend" | "update")) if above is parent(
+            use
+        ):
+            return False  # These only read a variable that is not in a list or dict.
         case ast.Assign([target, *_]) | ast.AnnAssign(target) | ast.AugAssign(target):
             return any(dotted(a.value) == this for a in walk(target, ast.Attribute))
-        case ast.Call(
-            ast.Attribute(ast.Attribute(owner), "append" | "extend" | "insert" | "update")
-        ):
+        case ast.Call(ast.Attribute(ast.Attribute(owner), method)) if method in FILLING:
             return dotted(owner) == this
         case ast.Call(ast.Name("setattr"), [owner, *_]):
             return dotted(owner) == this

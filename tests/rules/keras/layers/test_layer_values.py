@@ -91,6 +91,18 @@ def test_a_fix_is_safe_only_if_it_suits_every_value(rule, body, grade):
 
 
 @pytest.mark.parametrize(
+    ("line", "found"),
+    [
+        ("self.all += [tf.Variable(1.0)]", ["safe"]),
+        ("self.all.update({'a': tf.Variable(1.0)})", ["safe"]),
+        ("self.total += tf.Variable(1.0)", []),
+    ],
+)
+def test_a_variable_is_held_by_a_list_but_not_by_a_sum(line, found):
+    assert grades("untracked-variable", f"{LAYER}    def __init__(self):\n        {line}") == found
+
+
+@pytest.mark.parametrize(
     ("size", "grade"), [("3", "safe"), ("size", "unsafe"), ("3 if size else (3, 3)", None)]
 )
 def test_sides_of_a_kernel_are_joined_only_if_they_are_numbers(size, grade):
