@@ -58,6 +58,8 @@ class Call(Value):
                 classes = [enclosing(self.node, ast.ClassDef)]
             case _:
                 classes = list(classes_of(receiver))  # type: ignore[arg-type]
+                if any(isinstance(c, ast.ClassDef) and find_method(c, method) for c in classes):
+                    return None
         bases = [base for cls in classes if cls for base in library_bases(cls) if is_class(base)]
         if method == "__init__":
             return next(iter(bases), None)

@@ -37,7 +37,7 @@ def _as_query(_: Module, source: ast.AST) -> Changes:
 
 
 def _changes(source: ast.AST) -> Changes:
-    uses = flows_to(source)
+    uses = flows_to(source, for_changes=True)
     if uses.places == [source]:
         return Changes([c.added for c in uses.changes], None)  # Nothing is left to see a change.
     return Changes(

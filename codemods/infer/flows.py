@@ -74,12 +74,15 @@ class Uses:
     """Why it may go elsewhere too."""
 
 
-def flows_to(*sources: ast.AST, visit: Visit | None = None, inside: Path = ()) -> Uses:
+def flows_to(
+    *sources: ast.AST, visit: Visit | None = None, inside: Path = (), for_changes: bool = False
+) -> Uses:
     """With `visit` the caller decides how far to go. Without, that is up to a limit.
 
-    `inside` is the path to the value, where the sources only hold it.
+    `inside` is the path to the value, where the sources only hold it. `for_changes` leaves out
+    the attributes that only look at it, since to tell whose they are is costly.
     """
-    tracer = _Tracer()
+    tracer = _Tracer(for_changes)
     for source in sources:
         tracer.reach(source, inside)
     running = current_query()
@@ -125,8 +128,8 @@ def is_reader(name: str) -> bool:
 
 
 class _Tracer:
-    def __init__(self) -> None:
-        self.uses = Uses()
+    def __init__(self, is_for_changes: bool) -> None:
+        self.uses, self.is_for_changes = Uses(), is_for_changes
         self.queue: list[tuple[ast.AST, Path]] = []
         self.seen: set[tuple[ast.AST, Path]] = set()
 
@@ -166,6 +169,8 @@ class _Tracer:
             if home and (reader := _class_of_member(read)):
                 if are_related(home, reader):
                     self.reach(read, path)
+                continue
+            if self.is_for_changes and not path and _is_only_looked_at(read):
                 continue
             traced += 1
             if traced > MAX_TRACED or not take_step():
@@ -406,6 +411,13 @@ class _Tracer:
 def _is_self(node: ast.AST) -> bool:
     this = self_parameter(scope_of(node).node)
     return this is not None and dotted(node) == this.arg
+
+
+def _is_only_looked_at(read: ast.expr) -> bool:
+    match parent(read):
+        case ast.Subscript(ctx=ast.Load()) | ast.Call(ast.Name("len" | "zip" | "enumerate")):
+            return True
+    return isinstance(parent(read), ast.For | ast.comprehension | ast.Compare | ast.BinOp | ast.If)
 
 
 def _class_of_member(node: ast.AST) -> ast.ClassDef | None:

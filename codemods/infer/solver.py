@@ -162,5 +162,5 @@ def search(start: Value, parts: Callable[[Value], Iterable[Value]]) -> Iterator[
 
 def sources(value: Value) -> list[Value]:
     """One step back. It is empty where the value is an origin."""
-    back = STEPS.get(type(value.node))
-    return [source for source in back(value, value.node) if source != value] if back else []
+    back = None if isinstance(value, Unknown) else STEPS.get(type(value.node))
+    return [source for source in back(value, value.node) if source is not value] if back else []

@@ -182,6 +182,14 @@ class Project:
         paths = (p for p in self._files_by_word.get(word, []) if group is None or p in group)
         return list(filter(None, map(self.module, paths)))
 
+    def dependency_files(self) -> list[Source]:
+        setups = (
+            s for path, s in self.sources.items() if path.name == "setup.py" and self.text(path)
+        )
+        files = [*self.manifests.values(), *setups]
+        current_query().looked_at += (file.path for file in files)
+        return files
+
     def text(self, path: Path) -> str:
         try:
             return self.sources[path].text

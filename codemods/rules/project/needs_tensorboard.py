@@ -17,7 +17,7 @@ from codemods.domain.graphs.compat_v1 import is_bare
 from codemods.project.era import era_of
 from codemods.project.guards import is_bypassed
 from codemods.project.project import Module, Project
-from codemods.project.queries import current_query, query
+from codemods.project.queries import query
 from codemods.project.references import Reference, references
 from codemods.rule import Finding, Rule
 from codemods.sources.notebook import Notebook
@@ -60,11 +60,7 @@ def loads_it(module: Module) -> bool:
 @query
 def is_asked_for(project: Project) -> bool:
     """Whether a dependency file lists it, or pins a TensorFlow that brings it along."""
-    setups = (
-        s for path, s in project.sources.items() if path.name == "setup.py" and project.text(path)
-    )
-    files = [*project.manifests.values(), *setups]
-    current_query().looked_at += (file.path for file in files)
+    files = project.dependency_files()
     pins = (pin for file in files for pin in pins_in(file) if pin.package in TENSORFLOW_PACKAGES)
     return any(LISTED.search(file.text) for file in files) or any(map(is_old, pins))
 

@@ -22,16 +22,24 @@ from codemods.infer.models.kinds import Kind, must_be
 from codemods.infer.placement import unused_name
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
-from codemods.project.classes import Ancestor, derives_from, find_method, library_bases, own_method
+from codemods.project.classes import (
+    Ancestor,
+    derives_from,
+    find_method,
+    library_bases,
+    own_ancestry,
+    own_method,
+)
 from codemods.project.era import era_of
 from codemods.project.mentions import mentions
 from codemods.project.names import meanings, qualified
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.reaching import reads_of
-from codemods.syntax.tree import call_of, contains, dotted, last_name, parent
+from codemods.syntax.tree import call_of, contains, dotted, last_name, module_of, parent
 
 rule = Rule("call-argument", __doc__)
 
+NO_CHECK = "_allow_non_tensor_positional_args"
 RECURRENT = ("keras.layers.RNN", "keras.layers.Bidirectional")
 ELEMENTWISE = ("keras.layers.Lambda", "keras.layers.Activation", "keras.layers.ReLU")
 FORWARDERS = {
@@ -117,7 +125,15 @@ def is_own_layer(callee: ast.expr) -> bool:
     if not is_instance(callee, LAYER):
         return False
     own = [cls for cls in classes_of(callee) if isinstance(cls, ast.ClassDef)]
-    return bool(own) and not any(find_method(cls, "__call__") for cls in own)
+    return bool(own) and not any(map(takes_any_input, own))
+
+
+def takes_any_input(cls: ast.ClassDef) -> bool:
+    """It has its own `__call__`, or turns off Keras 3's check of its arguments."""
+    switches = (
+        a for c in own_ancestry(cls) for a in module_of(c).attributes(NO_CHECK) if contains(c, a)
+    )
+    return bool(find_method(cls, "__call__") or next(switches, None))
 
 
 def parameters(cls: Ancestor, era: Snapshot = TF2_15) -> tuple[str, ...]:
