@@ -7,7 +7,7 @@ from codemods.api.aliases import is_tensorflow
 from codemods.infer import infer
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Call, as_call
-from codemods.infer.constants import constant
+from codemods.infer.constants import constant, is_skipped
 from codemods.infer.containers import contents, held_by
 from codemods.infer.models.instances import METRIC, MODEL, is_instance
 from codemods.infer.models.kinds import Kind, may_be, must_be
@@ -66,6 +66,9 @@ def _outputs_of(model: Value) -> list[Outputs | None]:
 def _listed(outputs: Value, is_functional: bool) -> Outputs | None:
     held = contents(outputs)
     if held is None or held.kind not in NESTS or held.length in (0, 1):
+        return None
+    added = (entry.value for entry in held.entries if entry.key is None)
+    if held.sure == {0} and not held.gap and all(map(is_skipped, added)):
         return None
     names = [name for name in map(_layer_name, items(outputs)) if name]
     keys = [entry.key for entry in held.entries if isinstance(entry.key, str)]

@@ -13,7 +13,7 @@ from codemods.edits import code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call, calls_making
 from codemods.infer.models.instances import LOSS, is_instance, is_within_reach
-from codemods.infer.models.kinds import Kind, must_be
+from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.project.names import qualified
@@ -90,6 +90,8 @@ def is_number_list(value: Value, depth: int = 4) -> bool:
 def has_numbers(origin: Value, depth: int) -> bool:
     if not is_list(origin):
         return getattr(as_call(origin), "method", None) in GIVE_LISTS
+    if isinstance(origin.node, ast.ListComp) and may_be(origin.each(), Kind.ARRAY | Kind.TEXT):
+        return False  # It copies lists of several kinds, and nothing shows which one gets here.
     if infer(origin.each()).may(lambda item: must_be(item, Kind.NUMBER | Kind.BOOL)):
         return True
     return depth > 0 and is_number_list(origin.each(), depth - 1)

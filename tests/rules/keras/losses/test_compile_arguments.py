@@ -74,3 +74,17 @@ def loss(y, p):
 one.compile('sgd', loss)
 '''
     assert 'tf.cast(y, "int32")' in fixed(HEAD + program, *TF2).replace("'", '"')
+
+
+@pytest.mark.parametrize(("given", "expected"), [("", 0), ("True", 1)])
+def test_an_output_counts_only_if_this_call_asks_for_it(given, expected):
+    program = f"""
+def build(with_a=False):
+    outputs = [b]
+    if with_a:
+        outputs.append(a)
+    return keras.Model(i, outputs)
+model = build({given})
+model.compile('sgd', metrics=['mae'])
+"""
+    assert findings(HEAD + program, *TF2) == [("multi-output-metrics", "safe")] * expected

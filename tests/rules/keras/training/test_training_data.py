@@ -70,3 +70,13 @@ def test_the_fix_suits_every_case_and_leaves_nothing(workspace, program, expecte
 )
 def test_right_code_is_left(program):
     assert fixed(HEAD + program, *OLD) == HEAD + program
+
+
+def test_a_copy_of_each_column_is_not_taken_for_the_column_of_numbers():
+    program = """
+columns, picked = {"ids": [1, 2], "rows": x}, {}
+for key, column in columns.items():
+    picked[key] = column[keep] if isinstance(column, np.ndarray) else [column[i] for i in keep]
+model.predict(picked["rows"])
+"""
+    assert findings(HEAD + program, *OLD) == []
