@@ -45,10 +45,12 @@ def named_targets(written: Call) -> Iterator[Finding]:
 
 def unwrapped(targets: Value) -> Fix | None:
     held = held_by(targets)
-    match targets.node, [*held.sure] if held and held.length else []:
+    if held is None or held.length != 1:
+        return None
+    match targets.node, *held.sure:
         case ast.Dict([ast.expr()], [value]), _:
             return Fix(replace(targets, value))
-        case _, [str(key)]:
+        case _, str(key):
             return Fix(replace(targets, code("{y}[{key}]", y=targets, key=Quoted(key))))
     return None
 
