@@ -9,7 +9,7 @@ from codemods.api.aliases import canonical, is_class
 from codemods.edits import ChangeList, Edit, NameArgument, Rename, Replace, code
 from codemods.infer.calls import Call
 from codemods.infer.containers import held_by
-from codemods.infer.indirect import IndirectCall
+from codemods.infer.indirect import BoundCall, IndirectCall
 from codemods.infer.openness import why_open, why_open_keys
 from codemods.infer.options import unpacking_of
 from codemods.infer.uses import uses
@@ -95,7 +95,7 @@ def _for_indirect_call(fix: Fix, trigger: Trigger, call: IndirectCall) -> Fix | 
     """A fix to the call must suit all else that is called there."""
     if _replaces_callee(fix, call) or any(_moves_presets(fix.edits, p.node) for p in call.partials):
         return None
-    if _uncovers_preset(fix.edits, call):
+    if isinstance(call, BoundCall) or _uncovers_preset(fix.edits, call):
         return None
     if all(name and _needs_too(fix, trigger, call, name) for name in call.other_callees):
         return fix

@@ -15,7 +15,7 @@ from codemods.engine.catalogue import all_rules
 from codemods.engine.checks import findings_of
 from codemods.engine.outcome import Crash
 from codemods.infer.calls import Call
-from codemods.infer.indirect import indirect_calls
+from codemods.infer.indirect import bound_calls, indirect_calls
 from codemods.infer.models.instances import DATASET, METRIC, MODEL, OPTIMIZER
 from codemods.infer.options import spread
 from codemods.project.classes import derives_from
@@ -87,6 +87,7 @@ def _subjects(module: Module) -> Iterator[tuple[Trigger, Any]]:
         for trigger in _for("call", call.name or ""):
             yield trigger, call
     yield from _method_calls(module)
+    yield from _bound_calls(module)
     for name, group in triggers("builtin").items():
         yield from product(group, filter(None, map(call_of, module.reads(name))))
     for name in module.attribute_names:
@@ -145,6 +146,14 @@ def _method_calls(module: Module) -> Iterator[tuple[Trigger, Call]]:
             call = call or Call(node)
             if f".{method}" in trigger.keys or _is_method_of(call, trigger.keys):
                 yield trigger, call
+
+
+def _bound_calls(module: Module) -> Iterator[tuple[Trigger, Call]]:
+    for name in filter(triggers("method").__contains__, module.attribute_names):
+        for call in (call for node in module.attributes(name) for call in bound_calls(node)):
+            for trigger in _for("method", name):
+                if f".{name}" in trigger.keys or _is_method_of(call, trigger.keys):
+                    yield trigger, call
 
 
 def _is_method_of(call: Call, methods: tuple[str, ...]) -> bool:

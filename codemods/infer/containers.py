@@ -17,7 +17,7 @@ from codemods.infer.values import Frame, Reason, Unknown, Value, signature_of
 from codemods.syntax.assignments import assigned
 from codemods.syntax.implied import Copy, Each, Without, literal
 from codemods.syntax.reaching import definitions
-from codemods.syntax.tree import enclosing, function_of, is_implied, last_name, walk
+from codemods.syntax.tree import enclosing, function_of, is_implied, last_name, parent, walk
 
 KINDS: dict[type, type] = {
     ast.List: list,
@@ -316,9 +316,22 @@ def _pair(key: Value, value: Value) -> Contents:
             return Contents(dict, is_exact=False, gap=Reason.BUDGET)
         pairs = [_pair(Value(key.node, f), Value(value.node, f)) for f in calls.frames]
         return replace(either(pairs), sure=frozenset(), is_exact=False, gap=calls.gap)
-    entries = tuple(Entry(known, value, key) for known in keys_of(key))
+    keys = keys_of(key)
+    if len(keys) > 1 and _is_picked_from_pair(key, value):
+        value = Unknown(value.item(ANY), Reason.UNMODELLED)
+    entries = tuple(Entry(known, value, key) for known in keys)
     is_one = len(entries) == 1 and entries[0].key is not ANY
     return Contents(dict, entries, frozenset([entries[0].key] if is_one else []), is_one)
+
+
+def _is_picked_from_pair(key: Value, value: Value) -> bool:
+    """After `for k, v in pairs: d[k] = v[:9]`, no one key holds a part of every value."""
+    is_selection = isinstance(value.node, ast.Subscript | ast.ListComp)
+    if not isinstance(key.node, ast.Name) or not is_selection:
+        return False
+    pairs = {pair for b in definitions(key.node) if isinstance(pair := parent(b), ast.Tuple)}
+    reads = (n for n in walk(value.node, ast.Name) if n.id != key.node.id and not is_implied(n))
+    return any(parent(binding) in pairs for read in reads for binding in definitions(read))
 
 
 def _callers_that_give(key: Value) -> Callers | None:

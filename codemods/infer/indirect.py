@@ -15,7 +15,7 @@ from codemods.infer.values import Unknown, Value
 from codemods.project.guards import is_bypassed
 from codemods.project.names import is_choice, qualified
 from codemods.project.references import Reference
-from codemods.syntax.tree import call_given, call_of, module_of, parent
+from codemods.syntax.tree import call_given, call_of, implied, module_of, parent
 
 MAX_PARTIALS = 3
 ANY_OF = {"keras.optimizers": "Adam"}
@@ -77,6 +77,29 @@ class IndirectCall(Call):
     def other_callees(self) -> set[str | None]:
         names = callee_names(Value(self.node.func))
         return {name for name in names if not name or canonical(name) != canonical(self.name or "")}
+
+
+class BoundCall(IndirectCall):
+    """A call to a method that was taken from its object earlier, as in `partial(model.fit, x)`."""
+
+    source: ast.Attribute
+
+    @property
+    def method(self) -> str:
+        return self.source.attr
+
+    @property
+    def receiver(self) -> Value:
+        return Value(self.source.value)
+
+
+def bound_calls(method: ast.Attribute) -> Iterator[BoundCall]:
+    """The later calls to a method of a library's class that is not called here."""
+    if call_of(method) or not isinstance(method.ctx, ast.Load) or qualified(method):
+        return
+    if name := Call(implied(ast.Call(method, [], []), method)).name:
+        for call, partials in _calls_to(method, ()):
+            yield BoundCall(call, name, method, partials)
 
 
 def indirect_calls(reference: Reference) -> Iterator[IndirectCall]:

@@ -10,7 +10,7 @@ from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.solver import infer, search
 from codemods.infer.values import Value
 from codemods.project.names import qualified
-from codemods.syntax.tree import contains, enclosing, last_name
+from codemods.syntax.tree import last_name
 
 STRING_TYPE = re.compile(r"str_?|bytes_?|string_?|unicode_?|[<>|]?[US]\d*")
 SAME_TYPE = (
@@ -33,21 +33,6 @@ def is_string_type(dtype: Value) -> bool:
 def array_call(origin: Value) -> Call | None:
     call = as_call(origin)
     return call if call and call.name in ("numpy.array", "numpy.asarray") else None
-
-
-def is_any_entry(origin: Value, data: Value) -> bool:
-    """Whether a loop over `items()` makes this of each entry in turn, and some hold no strings.
-
-    What is read from the result under one key then seems to be made of the values of all keys.
-    """
-    loop = enclosing(origin.node, ast.For, ast.DictComp)
-    if loop is None or contains(loop, data.node):
-        return False
-    match getattr(loop, "generators", [loop])[0].iter:
-        case ast.Call(ast.Attribute(mapping, "items"), []):
-            entries = infer(origin.at(mapping).item(None))
-            return entries.may(lambda e: may_be(e, ~Kind.UNKNOWN) and not _has_text(e))
-    return False
 
 
 def _same_type(value: Value) -> list[Value]:

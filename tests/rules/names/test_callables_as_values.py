@@ -123,3 +123,12 @@ class Mine(tf.keras.layers.Layer):
 Mine(dynamic=True)
 """
     assert len(findings(HEAD + text, "--from", "2.4")) == count
+
+
+@pytest.mark.parametrize(
+    "route", ["fit = model.fit\nfit(x, GIVEN)", "fit = partial(model.fit, GIVEN)\nfit(x)"]
+)
+@pytest.mark.parametrize(("given", "count"), [("workers=2", 1), ("epochs=2", 0)])
+def test_a_method_that_is_taken_from_its_object(route, given, count):
+    text = f"{HEAD}model = tf.keras.Sequential()\n{route.replace('GIVEN', given)}\n"
+    assert [fix for _, fix in findings(text, "--from", "2.4")] == [None] * count

@@ -6,7 +6,7 @@ Keras 2 made a tensor of them. `tf.constant` does the same. Arrays of objects st
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.data.strings import array_call, holds_strings, is_any_entry, is_string_type
+from codemods.domain.data.strings import array_call, holds_strings, is_string_type
 from codemods.domain.keras.model_classes import class_names
 from codemods.edits import code, replace
 from codemods.infer import infer
@@ -14,7 +14,7 @@ from codemods.infer.calls import Call, as_call
 from codemods.infer.containers import contents, held_by
 from codemods.infer.uses import is_only_used
 from codemods.infer.values import Value
-from codemods.rule import Finding, Fix, Rule, Undecided
+from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import call_given, contains, last_name, parent
 
 rule = Rule("string-array", __doc__)
@@ -29,10 +29,7 @@ def strings(call: Call) -> Iterator[Finding]:
     if validation and (pair := held_by(validation)) and pair.kind in (tuple, list):
         given += [data for first in pair.at(0) for data in inputs_in(first)]
     for data in given:
-        found = [origin for origin in infer(data) if holds_strings(origin)]
-        if found and all(is_any_entry(origin, data) for origin in found):
-            yield Undecided(data, "it is one entry of a dict that a loop fills with several kinds")
-        elif found or is_inferred_from_text(data, call):
+        if infer(data).may(holds_strings) or is_inferred_from_text(data, call):
             cause = f"{call.method} no longer takes NumPy strings or a list of strings"
             yield Finding(data, f"{cause}; pass tf.constant of them", converted(data, call))
 

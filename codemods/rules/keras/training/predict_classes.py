@@ -47,8 +47,8 @@ def probabilities(call: Call) -> Iterator[Finding]:
 
 
 def as_predict(call: Call) -> Iterator[Edit]:
-    assert isinstance(call.node.func, ast.Attribute)
-    yield rename(call.node.func, "predict")
+    if isinstance(call.node.func, ast.Attribute):
+        yield rename(call.node.func, "predict")
     if not call.argument("verbose", position=2) and not call.unpacks:
         yield add_argument(call, "verbose", "0")
 
