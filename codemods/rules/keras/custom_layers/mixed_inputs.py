@@ -34,7 +34,7 @@ def mixed(node: ast.Call) -> Iterator[Finding]:
 
 def is_mixed(origin: Value) -> bool:
     held = contents(origin)
-    if held is None or held.kind not in (list, tuple) or held.length is None:
+    if held is None or held.kind not in (list, tuple) or not held.is_exact:
         return False
     kinds = {sure_kinds(item) for item in held.iterated}
     return any(Kind.ARRAY in one and Kind.TENSOR in other for one, other in permutations(kinds, 2))

@@ -7,6 +7,7 @@ is used as a layer, which the next layer may take for one more axis.
 import ast
 from collections.abc import Iterator
 
+from codemods.domain.keras.outputs import size
 from codemods.edits import code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
@@ -35,14 +36,14 @@ def listed(call: Call) -> Iterator[Finding]:
 
 def is_list_of_one(origin: Value) -> bool:
     held = contents(origin)
-    return held is not None and held.kind is list and held.length == 1
+    return held is not None and held.kind is list and held.is_exact and len(held.sure) == 1
 
 
 def unpacked(given: Value) -> Fix | None:
     match given.node:
         case ast.List([only]) if not isinstance(only, ast.Starred):
             return Fix(replace(given, only))
-    is_sure = infer(given).must(is_list_of_one)
+    is_sure = infer(given).must(is_list_of_one) and size(given) == 1
     return Fix(replace(given, code("{all}[0]", all=given))) if is_sure else None
 
 

@@ -53,3 +53,8 @@ def test_the_fix_suits_all_that_the_value_may_be(before, after):
 def test_the_phase_stays_in_a_list_that_something_else_reads():
     text = "K = keras.backend\ngiven = [x, K.learning_phase()]\nK.function(given, [x])\ngiven[1]\n"
     assert ("backend-function", None) in findings(HEAD + text, "--from", "2.1")
+
+
+def test_a_list_that_other_code_may_change_is_reported_and_left():
+    text = "import other\nys = [x]\nother.add_heads(ys)\nkeras.Model(x, ys).output\n"
+    assert findings(HEAD + text, "--from", "2.4") == [("lone-output", None)]
