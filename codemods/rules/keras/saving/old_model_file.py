@@ -52,8 +52,9 @@ def loads(module: Module) -> Iterator[Finding]:
 def loaded_by_keras(reader: Access) -> Iterator[Finding]:
     call = reader.call
     files = [file for name in restored_names(reader.path) for file in old_files(name, call.node)]
-    is_written = bool(writers_of(reader))
-    foreign = [n for n in reader.names if not n.is_open and not n.text.endswith((".keras", *HDF5))]
+    written = [name for writer in writers_of(reader) for name in writer.names]
+    unwritten = (n for n in reader.names if not n.is_open and not any(map(n.may_be, written)))
+    foreign = [name for name in unwritten if not name.text.endswith((".keras", *HDF5))]
     misnamed = [file for file in files if not file.path.name.endswith(HDF5)]
     if refused := [file for file in files if file.kind != "HDF5"]:
         cause = f"{shown(refused[0], call)} is a {refused[0].kind}, which Keras 3 does not load"
@@ -61,11 +62,11 @@ def loaded_by_keras(reader: Access) -> Iterator[Finding]:
     elif misnamed and not reader.takes_any_name:
         cause = f"{shown(misnamed[0], call)} is HDF5, which Keras 3 tells only by the name"
         yield Finding(reader.path, f"{cause}; end it in .h5, and load it under that name")
-    elif foreign and not is_written and not any(map(is_keras_3_name, foreign)):
+    elif foreign and not any(map(is_keras_3_name, foreign)):
         cause = f"Keras 3 loads only .keras and .h5 files, and not {foreign[0]}"
         yield Finding(reader.path, f"{cause}; {CARRY_OVER}")
     elif reader.role is Role.LOADS_MODEL:
-        yield from old_hdf5_model(reader, files, is_written)
+        yield from old_hdf5_model(reader, files, is_written=bool(written))
     elif files and files[0].path.name.endswith(".weights.h5"):
         cause = (
             f"{shown(files[0], call)} has the old layout, which that ending no longer stands for"

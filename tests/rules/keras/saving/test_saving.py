@@ -257,3 +257,8 @@ def test_custom_objects_holds_what_was_put_in_later(objects, is_missing):
         f'model.save("m.keras")\n{objects}\nload_model("m.keras", known)'
     )
     assert ("custom-objects" in dict(findings(text, *OLD))) == is_missing
+
+
+def test_a_name_that_is_written_does_not_excuse_another_that_is_not():
+    text = 'model.save("m.keras")\nload_model("m.keras" if resume else "pretrained/net")'
+    assert findings(program(text), *OLD) == [("old-model-file", None)]
