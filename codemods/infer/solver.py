@@ -17,7 +17,7 @@ from codemods.syntax.tree import module_of
 # Past these limits a value counts as unknown, which keeps the analysis linear in practice.
 MAX_NESTING, MAX_STEPS, MIN_STEPS, MAX_SIDE_STEPS = 48, 360, 60, 40
 MAX_SEARCH_STEPS = 4000
-MAX_CONTEXTS = 4
+MAX_CONTEXTS = 12
 """Nested helpers multiply the ways to reach a node. Past this many, the rest are merged."""
 
 T = TypeVar("T")
@@ -153,7 +153,7 @@ def search(start: Value, parts: Callable[[Value], Iterable[Value]]) -> Iterator[
                 continue
             seen.add(found)
             visits[found.node] += 1
-            if found.frame and visits[found.node] > 2 * MAX_CONTEXTS:
+            if found.frame and visits[found.node] > MAX_CONTEXTS:
                 stack.append(Value(found.node))
                 continue
             yield found

@@ -12,7 +12,7 @@ from codemods.project.names import External, is_choice, may_be_imported, meaning
 from codemods.syntax.assignments import assigned
 from codemods.syntax.implied import Outside, method_call
 from codemods.syntax.reaching import definitions
-from codemods.syntax.tree import module_of, parent, scope_of
+from codemods.syntax.tree import is_implied, module_of, parent, scope_of
 
 
 @step(ast.Name)
@@ -81,7 +81,20 @@ def either(value: Value, node: ast.IfExp) -> list[Value]:
 
 @step(ast.BoolOp)
 def any_operand(value: Value, node: ast.BoolOp) -> list[Value]:
-    return [value.at(operand) for operand in node.values]
+    """Of `a or b`, a literal in `a` is the result only if it is true."""
+    if is_implied(node):
+        return list(map(value.at, node.values))
+    *first, last = map(value.at, node.values)
+    is_or, found = isinstance(node.op, ast.Or), []
+    for operand in first:
+        origins = infer(operand)
+        kept = [
+            o
+            for o in origins
+            if not isinstance(o.node, ast.Constant) or bool(o.node.value) is is_or
+        ]
+        found += kept if len(kept) < len(origins) else [operand]
+    return [*found, last]
 
 
 @step(ast.NamedExpr, ast.Await)

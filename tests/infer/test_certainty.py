@@ -76,6 +76,8 @@ def test_a_value_that_may_change_is_seen_and_not_relied_on(program):
         "def f(k):\n  if not isinstance(k, str):\n    probe(k)\nf('auto'), f(1)",
         "def f(k=None):\n  if k is None:\n    return\n  probe(k)\nf(), f(1)",
         "def f(k=None):\n  probe(k if k else 1)\nf()",
+        "def f(k=None):\n  probe(k or 1)\nf()",
+        "c = {}\ndef put(key, value):\n  c[key] = value\nput('k', 1), put('n', 2)\nprobe(c['k'])",
         "import pytest\n@pytest.fixture\ndef k():\n  yield 1\ndef test_a(k):\n  probe(k)",
         "import pytest\n@pytest.mark.parametrize('n, k', [(2, 1)])\ndef test_a(n, k):\n  probe(k)",
     ],

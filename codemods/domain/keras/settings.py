@@ -18,10 +18,8 @@ def words_in(node: ast.AST) -> set[str]:
 
 
 def may_be_none(given: Value) -> bool:
-    """Whether None may get past a fallback that is written in place, such as `x or []`."""
+    """Whether None may get past a fallback such as `x.k if x.k else []`."""
     match given.node:
-        case ast.BoolOp(ast.Or(), [*_, last]):
-            return may_be_none(given.at(last))
         case ast.IfExp(test, first, second):
             tested = set(map(ast.dump, walk(test, ast.Name, ast.Attribute, ast.Subscript)))
             arms = (arm for arm in (first, second) if ast.dump(arm) not in tested)

@@ -83,7 +83,11 @@ def number_as_input(node: ast.Call) -> Iterator[Finding]:
     given = Value(node.args[0])
     held = held_by(given)
     is_whole = held is None or any(map(is_numeric, constants(given)))
-    parts = [given] if is_whole or held is None else [entry.value for entry in held.entries]
+    parts = (
+        [given]
+        if is_whole or held is None
+        else [e.value for e in held.entries if e.key is not None]
+    )
     if numbers := list(filter(may_be_numeric, parts)):
         edits = (replace(n, code("$tensorflow.constant({number})", number=n)) for n in numbers)
         is_sure = all(contains(node, n.node) and is_numeric(constant(n)) for n in numbers)

@@ -37,7 +37,7 @@ def is_mixed(origin: Value) -> bool:
     if held is None or held.kind not in (list, tuple) or not held.is_exact:
         return False
     kinds = {sure_kinds(item) for item in held.iterated}
-    return any(Kind.ARRAY in one and Kind.TENSOR in other for one, other in permutations(kinds, 2))
+    return any(one is Kind.ARRAY and Kind.TENSOR in other for one, other in permutations(kinds, 2))
 
 
 def sure_kinds(item: Value) -> Kind:
