@@ -7,7 +7,7 @@ from codemods.infer import infer
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import may_be_true
-from codemods.infer.containers import contents
+from codemods.infer.containers import contents, held_by
 from codemods.infer.models.instances import LAYER
 from codemods.infer.models.kinds import operands
 from codemods.infer.models.symbolic import op_name
@@ -38,10 +38,11 @@ def layers_in(whole: Value, *names: str) -> list[Call]:
 def stacked(sequential: Call) -> list[Value]:
     """The layers of a Sequential model, in order."""
     listed = sequential.argument("layers")
-    layers = list(infer(listed.each())) if listed else []
-    for call in _additions(sequential.node):
-        layers += [layer for given in call.args[:1] for layer in infer(sequential.at(given))]
-    return layers
+    items = []
+    if listed:
+        items += held.iterated if (held := held_by(listed)) else [listed.each()]
+    items += (sequential.at(call.args[0]) for call in _additions(sequential.node) if call.args)
+    return [layer for item in items for layer in infer(item)]
 
 
 def _additions(sequential: ast.AST) -> Iterator[ast.Call]:
