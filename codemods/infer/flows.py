@@ -117,6 +117,11 @@ def may_be(expression: ast.AST, source: ast.AST) -> bool:
         match origin.node:
             case node if node in wanted or isinstance(origin, Unknown):
                 return True
+            case ast.Call(args=[wrapped, *_]) if (
+                is_partial(origin.node) and wrapped is not expression
+            ):
+                if infer(origin.at(wrapped)).may(lambda f: f.node in wanted or is_partial(f.node)):
+                    return True
             case ast.Attribute(owner, name) if not qualified(owner):
                 if may_be(owner, source) if name == "__dict__" else infer(origin.at(owner)).unknown:
                     return True

@@ -3,12 +3,14 @@ import ast
 import pytest
 from snippets import call_to, module_from, probed
 
+from codemods.domain.data.shapes import shape_of
 from codemods.infer import infer
 from codemods.infer.calls import Call
 from codemods.infer.constants import UNKNOWN, constant
 from codemods.infer.models.instances import is_instance, is_unknown
 from codemods.infer.models.symbolic import is_symbolic
 from codemods.infer.uses import final_uses
+from codemods.infer.values import Value
 from codemods.syntax.tree import parent
 
 RECORD = "@dataclass\nclass Job:\n  a: int\n  b: int = 2\n"
@@ -52,6 +54,7 @@ BOX = "class Box:\n  def __init__(self, v):\n    self.v = v\n  def get(self):\n 
         ("m = lib()\nm.v = 1\ndef f():\n  probe(m.v)", "1 m.v"),
         (BOX + "probe([Box, lambda v: v][i](1))", "1 [Box, lambda v: v][i](1)"),
         (RECORD + "probe(Job(1).b)", "2"),
+        ("import functools\ndef f(a, b):\n  probe(a)\nfunctools.partial(f, 1)(2)", "1"),
         (RECORD + "  def f(self):\n    probe(self.a)\nJob(4), Job(a=5)", "4 5"),
         (RECORD + "probe(Job(**c).b)", "2 c['b']"),
         (BOX + "Box(1)\nprobe(Box(2).get())", "2"),
@@ -147,3 +150,10 @@ def test_a_method_called_on_a_parameter_finds_its_caller():
         "class T:\n  def run_epoch(self, v):\n    probe(v)\ndef go(t):\n  t.run_epoch(1)\ngo(T())"
     )
     assert constant(probed(program)) == 1
+
+
+@pytest.mark.parametrize(("axis", "rank"), [("0", 3), ("unknown", None)])
+def test_an_axis_that_is_not_known_gives_no_shape(axis, rank):
+    program = f"import numpy as np\nprobe(np.stack([np.ones((2, 3))], axis={axis}))"
+    shape = shape_of(Value(probed(program)))
+    assert (shape and len(shape)) == rank

@@ -245,9 +245,9 @@ def _derived(call: Call, name: str, is_function: bool, shape_of: ShapeOf) -> Sha
         return (*rest, size(option("depth", "num_classes")))
     if name in ("split", "array_split") and shape and not call.argument("axis", position=2):
         return (UNKNOWN_SIZE, UNKNOWN_SIZE, *shape[1:]) if is_function else None
-    if name == "stack" and not axis:
+    if name == "stack" and axis in (None, 0):
         return shape
-    if name in ("concatenate", "concat") and not axis and len(shape) > 1:
+    if name in ("concatenate", "concat") and axis in (None, 0) and len(shape) > 1:
         return (UNKNOWN_SIZE, *shape[2:])
     if name == "resize" and "image" in str(call.name) and len(shape) > 2:
         return (*shape[:-3], *(sizes(option("size")) or (UNKNOWN_SIZE,) * 2), shape[-1])
