@@ -3,7 +3,8 @@
 import ast
 
 from codemods.infer.callees import project_class
-from codemods.infer.containers import Contents, contents, with_changes
+from codemods.infer.containers import contents, with_changes
+from codemods.infer.entries import Contents
 from codemods.infer.keys import keys_of
 from codemods.infer.members import fields, of_class, of_instance, of_super
 from codemods.infer.models.injected import DEFINE, is_parsed_options, option_values

@@ -11,8 +11,9 @@ from codemods.infer.callees import (
     has_own_decorator,
     is_wrapped,
 )
-from codemods.infer.flows import MAX_TRACED, flows_to, is_reader
+from codemods.infer.flows import MAX_TRACED, flows_to
 from codemods.infer.solver import infer
+from codemods.infer.takers import is_reader
 from codemods.infer.values import Frame, Reason, Value
 from codemods.project.classes import class_of_method, is_overriding_library, is_property
 from codemods.project.mentions import instantiations, mentions

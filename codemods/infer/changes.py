@@ -38,7 +38,7 @@ def _as_query(_: Module, source: ast.AST) -> Changes:
 
 def _changes(source: ast.AST) -> Changes:
     uses = flows_to(source, for_changes=True)
-    if uses.places == [source]:
+    if uses.places == [source] and uses.gap is not Reason.BUDGET:
         return Changes([c.added for c in uses.changes], None)  # Nothing is left to see a change.
     return Changes(
         [change.added for change in uses.changes if may_be(change.target, source)], uses.gap

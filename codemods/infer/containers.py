@@ -1,21 +1,31 @@
 """What a list, tuple, set, dict or record holds, after everything that may have changed it."""
 
 import ast
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import reduce
-from typing import NamedTuple, cast
+from typing import cast
 
 from codemods.infer.callees import is_partial
 from codemods.infer.callers import MAX_CALLERS, Callers, all_callers
 from codemods.infer.changes import changes_to
+from codemods.infer.entries import (
+    Contents,
+    Entry,
+    chained,
+    either,
+    extended,
+    merged,
+    shuffled,
+    without,
+)
 from codemods.infer.keys import ANY, Key, key_of, keys_of
 from codemods.infer.models.python import DISPLAYS, result_of
 from codemods.infer.records import record_fields
 from codemods.infer.solver import bounded, infer
 from codemods.infer.values import Frame, Reason, Unknown, Value, signature_of
 from codemods.syntax.assignments import assigned
-from codemods.syntax.implied import Copy, Each, Without, literal
+from codemods.syntax.implied import Copy, Each, Without
 from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import enclosing, function_of, is_implied, last_name, parent, walk
 
@@ -29,67 +39,6 @@ KINDS: dict[type, type] = {
     ast.DictComp: dict,
     ast.GeneratorExp: Iterable,
 }
-
-
-class Entry(NamedTuple):
-    key: Key
-    value: Value
-    written_key: Value | None = None
-    is_merged: bool = False
-    """The value is a mapping that cannot be listed, and all its entries belong here."""
-    hidden_by: frozenset[Key] = frozenset()
-    """The keys that are sure to be set after this entry, whose own key is not known."""
-    is_taken: bool = False
-    """Somewhere it is popped or deleted."""
-
-    def under(self, key: Key) -> Value:
-        if self.is_merged:
-            return self.value.item(key)
-        # What varies along with a key that is not known cannot be said to be this key's.
-        is_mixed = self.key is ANY and isinstance(key, str) and _varies(self.value)
-        return Unknown(self.value.item(key), Reason.UNMODELLED) if is_mixed else self.value
-
-
-@dataclass(frozen=True)
-class Contents:
-    kind: type
-    entries: tuple[Entry, ...] = ()
-    sure: frozenset[Key] = frozenset()
-    """The keys or positions that are always there."""
-    is_exact: bool = True
-    """There are never any others."""
-    gap: Reason | None = None
-    """Why it may hold anything else as well."""
-
-    @property
-    def length(self) -> int | None:
-        return len(self.sure) if self.is_exact and not self.gap else None
-
-    def at(self, key: Key) -> list[Value]:
-        """What is seen to be under a key, or under any."""
-        if isinstance(key, int) and key < 0 and self.kind is not dict:
-            key = ANY if self.length is None else self.length + key
-        found = (e for e in self.entries if ANY in (key, e.key) or e.key == key)
-        return [entry.under(key) for entry in found if key not in entry.hidden_by]
-
-    @property
-    def iterated(self) -> list[Value]:
-        if self.kind is not dict:
-            return [entry.value for entry in self.entries if not isinstance(entry.key, str)]
-        return [e.value.each() if e.is_merged else e.written_key or _spelt(e) for e in self.entries]
-
-
-def _varies(value: Value) -> bool:
-    reads = (name for name in walk(value.node, ast.Name) if not is_implied(name))
-    return any(
-        enclosing(binding, ast.For, ast.comprehension)
-        for read in reads
-        for binding in definitions(read)
-    )
-
-
-def _spelt(entry: Entry) -> Value:
-    return Value(literal(entry.key, entry.value.node))
 
 
 def contents(origin: Value) -> Contents | None:
@@ -119,37 +68,10 @@ def with_changes(held: Contents, origin: Value) -> Contents:
     # What is appended lies behind the first items only while nothing moves those.
     for node in sorted(changes.added, key=lambda node: isinstance(node, ast.Set | Without)):
         if isinstance(node, Without):
-            held = reduce(_without, keys_of(origin.at(node.value)), held)
+            held = reduce(without, keys_of(origin.at(node.value)), held)
         elif added := made(origin.at(node)):
-            held = _extended(held, added)
+            held = extended(held, added)
     return replace(held, gap=held.gap or changes.gap)
-
-
-def _without(held: Contents, key: Key) -> Contents:
-    if held.kind not in (dict, object):
-        return _shuffled(held)
-    entries = (e._replace(is_taken=True) if key in (ANY, e.key) else e for e in held.entries)
-    sure = frozenset() if key is ANY else held.sure - {key}
-    return replace(held, entries=tuple(entries), sure=sure, is_exact=False)
-
-
-def _shuffled(held: Contents) -> Contents:
-    return Contents(held.kind, _anywhere(held.entries), is_exact=False, gap=held.gap)
-
-
-def _extended(held: Contents, added: Contents) -> Contents:
-    more = added.entries
-    if added.kind is set and held.kind is not dict:
-        held = _shuffled(held)
-    elif added.kind is list:
-        more = tuple(Entry(ANY, entry.value, hidden_by=held.sure) for entry in more)
-    is_within = added.kind is dict and added.is_exact and added.sure <= held.sure
-    is_exact = held.is_exact and is_within
-    return Contents(held.kind, held.entries + more, held.sure, is_exact, held.gap or added.gap)
-
-
-def _anywhere(entries: Iterable[Entry]) -> tuple[Entry, ...]:
-    return tuple(Entry(ANY, entry.value) for entry in entries)
 
 
 def made(origin: Value) -> Contents | None:
@@ -158,7 +80,7 @@ def made(origin: Value) -> Contents | None:
         case ast.List(items) | ast.Tuple(items):
             return sequence(origin, items, KINDS[type(node)])
         case ast.Set(items):
-            return _shuffled(sequence(origin, items, set))
+            return shuffled(sequence(origin, items, set))
         case ast.Dict(keys, values):
             pairs = zip(keys, map(origin.at, values), strict=True)
             return merged(_pair(origin.at(k), v) if k else _as_mapping(v) for k, v in pairs)
@@ -187,17 +109,6 @@ def held_by(value: Value) -> Contents | None:
     return _as_mapping(value) if kind is dict else replace(_as_sequence(value), kind=kind)
 
 
-def either(options: Sequence[Contents]) -> Contents:
-    first, *others = options
-    if not others:
-        return first
-    entries = dict.fromkeys(entry for option in options for entry in option.entries)
-    sure = first.sure.intersection(*(other.sure for other in others))
-    is_exact = all(option.is_exact and option.sure == sure for option in options)
-    gap = next((option.gap for option in options if option.gap), None)
-    return Contents(first.kind, tuple(entries), sure, is_exact, gap)
-
-
 def sequence(place: Value, items: Iterable[ast.expr], kind: type = tuple) -> Contents:
     """The items of a display or the positional arguments of a call, with `*` unpacked."""
     parts = (
@@ -213,25 +124,6 @@ def _one(item: Value) -> Contents:
     return Contents(tuple, (Entry(0, item),), frozenset([0]))
 
 
-def chained(parts: Iterable[Contents], kind: type) -> Contents:
-    entries: list[Entry] = []
-    sure: set[Key] = set()
-    is_exact, gap = True, None
-    for part in parts:
-        start, before = (
-            len(sure),
-            frozenset(sure) if not (is_exact and part.is_exact) else frozenset[Key](),
-        )
-        for entry in part.entries:
-            if is_exact and isinstance(entry.key, int) and entry.key >= 0:
-                entries.append(Entry(start + entry.key, entry.value))
-            else:
-                entries.append(Entry(ANY, entry.value, hidden_by=before))
-        sure.update(range(start, start + len(part.sure)) if is_exact else ())
-        is_exact, gap = is_exact and part.is_exact, gap or part.gap
-    return Contents(kind, tuple(entries), frozenset(sure), is_exact, gap)
-
-
 def _as_sequence(iterable: Value) -> Contents:
     def items(origin: Value) -> Contents:
         held = contents(origin)
@@ -243,22 +135,6 @@ def _as_sequence(iterable: Value) -> Contents:
         )
 
     return either([items(origin) for origin in infer(iterable)])
-
-
-def merged(parts: Iterable[Contents]) -> Contents:
-    """Mappings one after the other, where the later ones win."""
-    entries: list[Entry] = []
-    sure: set[Key] = set()
-    is_exact, gap = True, None
-    for part in reversed(list(parts)):
-        for entry in reversed(part.entries):
-            if entry.key is ANY:
-                entries.append(entry._replace(hidden_by=entry.hidden_by | sure))
-            elif entry.key not in sure:
-                entries.append(entry)
-        sure |= part.sure
-        is_exact, gap = is_exact and part.is_exact, gap or part.gap
-    return Contents(dict, tuple(reversed(entries)), frozenset(sure), is_exact, gap)
 
 
 def _as_mapping(mapping: Value) -> Contents:
@@ -307,7 +183,7 @@ def _pair(key: Value, value: Value) -> Contents:
     if copied := _copied_in_a_loop(key, value):
         whole = _as_mapping(copied)
         return (
-            _without(whole, ANY)
+            without(whole, ANY)
             if _is_conditional(key.node)
             else replace(whole, sure=frozenset(), is_exact=False)
         )
@@ -397,7 +273,7 @@ def _combined(origin: Value, node: ast.BinOp) -> Contents | None:
     if isinstance(node.op, ast.BitOr):
         return merged(map(_as_mapping, sides)) if first.kind is dict else None
     if isinstance(node.op, ast.Mult):
-        return _shuffled(first)
+        return shuffled(first)
     return chained(map(_as_sequence, sides), first.kind)
 
 
@@ -406,7 +282,7 @@ def _sliced(held: Contents, place: Value, bounds: ast.Slice) -> Contents:
     ends = [key_of(place.at(end)) if end else None for end in written]
     is_known = all(isinstance(key, int) for end, key in zip(written, ends, strict=True) if end)
     if held.length is None or is_implied(bounds) or not is_known or ends[2] == 0:
-        return _shuffled(held)
+        return shuffled(held)
     kept = range(held.length)[slice(*cast(list[int], ends))]
     entries = (Entry(new, value) for new, old in enumerate(kept) for value in held.at(old))
     return Contents(held.kind, tuple(entries), frozenset(range(len(kept))))

@@ -3,7 +3,8 @@
 import ast
 
 from codemods.infer.callees import callees, project_class
-from codemods.infer.containers import Contents, contents, with_changes
+from codemods.infer.containers import contents, with_changes
+from codemods.infer.entries import Contents
 from codemods.infer.keys import ANY, Key, keys_of
 from codemods.infer.solver import infer, step
 from codemods.infer.values import Unknown, Value, is_cut_short, yielded

@@ -1,29 +1,28 @@
 """Where a value may go: the reverse of `infer`.
 
 The value is followed into containers, attributes and results, along with its path inside them.
-Where in doubt it is followed, so `flows_to` may give too many places, and never too few unsaid.
+Where in doubt it is followed, so `flows_to` may give too many places. If it gives too few,
+`Uses.gap` says why.
 """
 
 import ast
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from codemods.api.moves import rows
 from codemods.infer.callees import (
-    constructors,
-    entered,
-    functions,
     has_own_decorator,
     is_partial,
     project_class,
 )
-from codemods.infer.keys import ANY, Key, key_of
+from codemods.infer.holding import RESULT, Path, paths_in
+from codemods.infer.keys import ANY
 from codemods.infer.models.injected import injected_as
 from codemods.infer.models.python import Change, builtin, change_by, result_of
 from codemods.infer.records import declared_record, record_fields
-from codemods.infer.solver import infer, search, take_step
-from codemods.infer.values import Frame, Reason, Unknown, Value, signature_of
+from codemods.infer.solver import infer, take_step
+from codemods.infer.takers import only_reads, parameters_given, plain_arguments, run_by
+from codemods.infer.values import Reason, Unknown, Value, signature_of
 from codemods.project.classes import (
     are_related,
     class_of_method,
@@ -35,7 +34,7 @@ from codemods.project.mentions import attribute_reads, instantiations, variable_
 from codemods.project.names import qualified
 from codemods.project.queries import current_query
 from codemods.syntax.assignments import assigned
-from codemods.syntax.implied import Copy, Each, Fallback, Named, Undecorated, Without, decoration
+from codemods.syntax.implied import Undecorated, Without, decoration
 from codemods.syntax.tree import (
     Function,
     call_of,
@@ -49,15 +48,12 @@ from codemods.syntax.tree import (
     walk,
 )
 
-Path = tuple[Key, ...]
-"""The keys, positions and attribute names that lead from a holder to the value."""
 Visit = Callable[[ast.expr, Path], Iterable[ast.expr] | None]
 """Sees each holder. It gives None to stop there, or else further values to follow."""
-RESULT = "()"
-"""In a path, the result of calling a function."""
 MAX_STEPS, MAX_PATH = 600, 5
 MAX_TRACED = 48
 """Of the attributes that are spelt alike, how many have their owner traced, nearest first."""
+CHANGING = ("append", "extend", "update", "insert", "setdefault", "pop")
 TARGETS = (ast.Name, ast.Attribute, ast.Subscript, ast.MatchAs)
 
 
@@ -126,10 +122,6 @@ def may_be(expression: ast.AST, source: ast.AST) -> bool:
                 if may_be(owner, source) if name == "__dict__" else infer(origin.at(owner)).unknown:
                     return True
     return False
-
-
-def is_reader(name: str) -> bool:
-    return name.partition(".")[0] in rows("python_readers")["libraries"]
 
 
 class _Tracer:
@@ -321,80 +313,32 @@ class _Tracer:
             self.reach(call, inner)
         return is_change or result is not None
 
-    def through(self, whole: Any, part: ast.AST, path: Path) -> list[Path]:
+    def through(self, whole: ast.AST, part: ast.AST, path: Path) -> list[Path]:
         """The value's paths in an expression, given its path in a direct part of that."""
-        inside = [path[1:]] if path and path[0] != RESULT else []
         match whole:
-            case ast.List(items) | ast.Tuple(items) | ast.Set(items):
-                if part not in items:
-                    return [(ANY, *rest) for rest in inside]
-                place = items.index(part)
-                is_placed = not any(isinstance(other, ast.Starred) for other in items[:place])
-                return [(place if is_placed else ANY, *path)]
-            case ast.Dict(keys, values) if part in values:
-                if key := keys[values.index(part)]:
-                    return [(key_of(Value(key)), *path)]
-                return (
-                    [path, (ANY, *path[2:])]
-                    if path[1:] and not isinstance(path[0], str)
-                    else [path] * bool(path)
-                )
-            case (
-                ast.ListComp(item)
-                | ast.SetComp(item)
-                | ast.GeneratorExp(item)
-                | ast.DictComp(value=item)
-            ):
-                return [(ANY, *path)] if item is part else []
-            case ast.Subscript(container, ast.Slice()) if container is part:
-                return [(ANY, *rest) for rest in inside]
-            case ast.Subscript(container, key) | Named(container, key=key) if container is part:
-                return inside if inside and _may_match(path[0], key_of(Value(key))) else []
-            case ast.Attribute(attr="__dict__") | ast.BoolOp() | ast.Await() | Fallback():
-                return [path]
-            case ast.Attribute(attr=name):
-                if (
-                    not path
-                    and name in ("append", "extend", "update", "insert")
-                    and not call_of(whole)
-                ):
-                    self.uses.gap = Reason.ESCAPED
-                return (
-                    inside
-                    if path[:1] == (name,) or (path[:1] == (ANY,) and not call_of(whole))
-                    else []
-                )
-            case Each():
-                return inside if inside and not isinstance(path[0], str) else []
-            case Copy():
-                return [path]
-            case ast.IfExp(test):
-                return [] if test is part else [path]
-            case ast.BinOp(op=ast.Add() | ast.Mult()):
-                return [(ANY, *rest) for rest in inside]
-            case ast.BinOp(op=ast.BitOr()):
-                return [path] if path else []
             case ast.Call(func) if func is part:
                 self.uses.calls += [] if path else [whole]
                 return [path[1:]] if path[:1] == (RESULT,) else []
             case ast.Call():
                 return self.given(whole, part, path)
-        return []
+            case ast.Attribute(attr=name) if name in CHANGING and not path and not call_of(whole):
+                self.uses.gap = Reason.ESCAPED  # The bound method may be called anywhere.
+        return paths_in(whole, part, path)
 
     def given(self, call: ast.Call, argument: ast.AST, path: Path) -> list[Path]:
         """Go into what a call runs. The paths are those in its result."""
         value = Value(call)
-        if not path and argument not in _plain_arguments(call):
+        if not path and argument not in plain_arguments(call):
             return []  # Unpacking hands on only what the value holds.
         if is_partial(call) and call.args[0] is argument:
             return [path]
-        if frames := _run_by(value):
+        if frames := run_by(value):
             for frame in frames:
-                for parameter, inner in _parameters(frame, argument, path):
+                for parameter, inner in parameters_given(frame, argument, path):
                     self.reach(parameter, inner)
             return []
         if record := record_fields(value):
-            inner = path if argument in _plain_arguments(call) else path[1:]
+            inner = path if argument in plain_arguments(call) else path[1:]
             for name in record.fields:
                 self.attribute(value.member(name).node, name, inner)
             return [(ANY, *inner)]
@@ -406,7 +350,7 @@ class _Tracer:
         if not builtin(call.func):
             self.uses.reaches_library = True
             is_reading = getattr(call.func, "attr", None) in rows("python_readers")["methods"]
-            if not is_reading and not _only_reads(
+            if not is_reading and not only_reads(
                 value.at(call.args[0] if is_partial(call) else call.func)
             ):
                 self.uses.gap = Reason.ESCAPED
@@ -435,74 +379,3 @@ def _class_of_member(node: ast.AST) -> ast.ClassDef | None:
 def _parts(whole: ast.AST) -> Iterator[ast.AST]:
     for child in ast.iter_child_nodes(whole):
         yield child.value if isinstance(child, ast.Starred | ast.keyword) else child
-
-
-def _may_match(held_at: Key, wanted: Key) -> bool:
-    from_end = isinstance(wanted, int) and wanted < 0 and isinstance(held_at, int)
-    return ANY in (held_at, wanted) or held_at == wanted or from_end
-
-
-def _run_by(call: Value) -> list[Frame]:
-    assert isinstance(call.node, ast.Call)
-    if is_partial(call.node):
-        return functions(call)
-    return [] if qualified(call.node.func) else entered(call) + constructors(call)
-
-
-def _plain_arguments(call: ast.Call) -> list[ast.expr]:
-    return [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg)]
-
-
-def _parameters(frame: Frame, argument: ast.AST, path: Path) -> Iterator[tuple[ast.arg, Path]]:
-    """The parameters that an argument of the frame's last call may land on."""
-    declared = frame.function.args
-    positional, named = declared.posonlyargs + declared.args, declared.args + declared.kwonlyargs
-    calls = [call.node for call in frame.calls if isinstance(call.node, ast.Call)]
-    args = [given for call in calls for given in call.args[is_partial(call) :]]
-    keyword = next((k for k in calls[-1].keywords if k.value is argument), None)
-    key: Key = ANY
-    if keyword and keyword.arg:
-        key = keyword.arg
-    elif argument in args:
-        place = args.index(argument)
-        if not any(isinstance(other, ast.Starred) for other in args[:place]):
-            key = place + (frame.receiver is not None)
-    else:
-        key, path = path[0] if keyword else ANY, path[1:]
-    if keyword:
-        takers, rest = [p for p in named if key in (ANY, p.arg)], declared.kwarg
-    else:
-        takers, rest = [p for i, p in enumerate(positional) if key in (ANY, i)], declared.vararg
-    yield from ((taker, path) for taker in takers)
-    if rest and (key is ANY or not takers):
-        yield rest, (key - len(positional) if isinstance(key, int) else key, *path)
-
-
-def _only_reads(callee: Value) -> bool:
-    """Whether the callee is, or belongs to, a string or an object of a library that only reads."""
-
-    def owner(part: Value) -> list[Value]:
-        match part.node:
-            case node if qualified(node) or project_class(part):
-                return []
-            case (
-                ast.Call(inner)
-                | ast.Attribute(inner)
-                | ast.Subscript(inner)
-                | Each(inner)
-                | ast.BinOp(inner)
-            ):
-                return [part.at(inner)]
-        return []
-
-    def is_known(root: Value) -> bool:
-        if name := qualified(root.node):
-            return is_reader(name)
-        is_undefined = isinstance(root.node, ast.Name) and not builtin(root.node)
-        return not is_undefined and not isinstance(root, Unknown)
-
-    return all(
-        is_known(found)
-        for found in search(callee, owner)
-        if isinstance(found, Unknown) or not owner(found)
-    )

@@ -17,7 +17,8 @@ from codemods.infer.callees import constructors, entered
 from codemods.infer.callers import callers
 from codemods.infer.calls import Call
 from codemods.infer.constants import UNKNOWN, constant
-from codemods.infer.flows import RESULT, Path, flows_to
+from codemods.infer.flows import flows_to
+from codemods.infer.holding import RESULT, Path
 from codemods.infer.keys import ANY
 from codemods.infer.models.instances import LAYER, MODEL, is_instance
 from codemods.infer.models.python import builtin, change_by, result_of

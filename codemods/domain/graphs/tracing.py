@@ -8,7 +8,8 @@ from codemods.infer.callees import functions
 from codemods.infer.callers import callers
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
-from codemods.infer.flows import RESULT, Path, flows_to
+from codemods.infer.flows import flows_to
+from codemods.infer.holding import RESULT, Path
 from codemods.infer.models.instances import DATASET, LAYER, METRIC, MODEL, is_instance, is_unknown
 from codemods.infer.models.kinds import TENSORS, may_be
 from codemods.infer.solver import search
