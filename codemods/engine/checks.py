@@ -6,19 +6,23 @@ from dataclasses import replace
 from typing import Any
 
 from codemods.api.aliases import canonical, is_class
-from codemods.edits import ChangeList, Edit, NameArgument, Rename, Replace, code
+from codemods.edits import ChangeList, Code, Edit, NameArgument, Rename, Replace, Text, code
 from codemods.infer.calls import Call
+from codemods.infer.constants import constants
 from codemods.infer.containers import held_by
 from codemods.infer.indirect import BoundCall, IndirectCall
+from codemods.infer.models.python import builtin
 from codemods.infer.openness import why_open, why_open_keys
 from codemods.infer.options import unpacking_of
+from codemods.infer.placement import is_pure
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.names import qualified
 from codemods.project.queries import current_query
 from codemods.rule import Finding, Fix, Trigger, Undecided
-from codemods.syntax.tree import call_given, contains, is_implied, parent
+from codemods.syntax.tree import call_given, contains, is_implied, parent, walk
 
+NO_SIDE_EFFECT = "working out the replaced value has no side effect"
 SAME_ARGUMENTS = "whatever else is called here takes the same arguments"
 
 
@@ -73,6 +77,9 @@ def _with_valid_fix(finding: Finding, trigger: Trigger, subject: object) -> Find
     fix = finding.fix
     if fix and any(map(_edits_implied_code, fix.edits)):
         return replace(finding, fix=None)
+    if fix and not fix.assumes and any(map(_drops_a_call, fix.edits)):
+        fix = Fix(*fix.edits, assumes=NO_SIDE_EFFECT)
+        finding = replace(finding, fix=fix)
     if fix and isinstance(subject, IndirectCall):
         return replace(finding, fix=_for_indirect_call(fix, trigger, subject))
     if fix and isinstance(subject, Call) and not qualified(subject.node.func):
@@ -84,6 +91,24 @@ def _with_valid_fix(finding: Finding, trigger: Trigger, subject: object) -> Find
 def _edits_implied_code(edit: Edit) -> bool:
     """An origin such as the False of `action="store_true"` has no text to replace."""
     return isinstance(edit, Replace) and is_implied(edit.node) and not unpacking_of(edit.node)
+
+
+def _drops_a_call(edit: Edit) -> bool:
+    """`options.pop("loss")` may be known to give one string, and still must be run."""
+    if not isinstance(edit, Replace) or is_pure(edit.node) or not constants(edit.node):
+        return False
+    calls = (call for call in walk(edit.node, ast.Call) if not builtin(call.func))
+    return next(calls, None) is not None and not _holds_code(edit.new)
+
+
+def _holds_code(text: Text) -> bool:
+    if isinstance(text, Code):
+        return any(map(_holds_code, text.holes.values()))
+    return (
+        any(map(_holds_code, text))
+        if isinstance(text, list | tuple)
+        else isinstance(text, Value | ast.AST)
+    )
 
 
 def _replaces_callee(fix: Fix, call: Call) -> bool:

@@ -104,38 +104,35 @@ def take_step() -> bool:
 
 
 def _origins(start: Value) -> Values:
+    """They come in the order of the source, whichever of them were known before."""
     known = current_query().origins
     ends: dict[Value, Value] = {}
     contexts: dict[ast.AST, int] = defaultdict(int)
-    seen, stack = {start if start.frame else start.node}, [start]
+    seen = {start if start.frame else start.node}
+    stack: list[Value | Values] = [start]
     while stack:
         value = stack.pop()
+        if isinstance(value, Values):
+            ends.update((o, o) for o in value if type(o) is Unknown or o not in ends)
+            continue
         back = STEPS.get(type(value.node))
         if back is None or type(value) is Unknown:
             ends[value] = value
             continue
         earlier = back(value, value.node) if take_step() else [Unknown(value, Reason.BUDGET)]
         for source in reversed(earlier):
-            key = source if source.frame else source.node
-            if source is value:
-                ends.setdefault(value, value)
-            elif type(source) is Unknown:
-                stack.append(source)
-            elif key not in seen:
+            if source is value or type(source) is Unknown:
+                stack.append(Values([source]))
+                continue
+            if source.frame and source not in seen:
+                contexts[source.node] += 1
+                source = source if contexts[source.node] <= MAX_CONTEXTS else Value(source.node)
+            if (key := source if source.frame else source.node) not in seen:
                 seen.add(key)
-                if source.frame:
-                    contexts[source.node] += 1
-                    if contexts[source.node] > MAX_CONTEXTS:
-                        stack += [Value(source.node)] if source.node not in seen else []
-                        seen.add(source.node)
-                        continue
                 answer = known.get(key)
-                if answer is None or Reason.BUDGET in answer.unknown:
-                    stack.append(source)
-                    continue
-                for origin in answer:
-                    if type(origin) is Unknown or origin not in ends:
-                        ends[origin] = origin
+                stack.append(
+                    source if answer is None or Reason.BUDGET in answer.unknown else answer
+                )
     return Values(ends.values() or [Unknown(start, Reason.UNMODELLED)])
 
 

@@ -1,7 +1,7 @@
 """What the code does not show is counted, and never taken for "no"."""
 
 import pytest
-from workspace import findings, fixed
+from workspace import findings, fixed, source
 
 HEAD = "import json, stranger\nfrom tensorflow import keras\nmodel = keras.Sequential()\n"
 OLD = ("--from", "2.4")
@@ -64,3 +64,14 @@ def test_an_argument_in_kwargs_is_reported_where_it_is_written(workspace):
     code = "def make(**kw):\n    return keras.layers.LSTM(2, **kw)\nmake()\nmake(time_major=True)\n"
     found = workspace.write(HEAD + code).report(*OLD)["findings"]
     assert [(f["line"], f["rule"], f["fix"]) for f in found] == [(7, "missing-keyword", None)]
+
+
+def test_no_safe_fix_drops_the_call_that_gives_a_known_value():
+    code = """
+        c = {"penalty": "l1_l2", "axis": [1]}
+        keras.layers.Dense(2, kernel_regularizer=c.pop("penalty"))
+        keras.layers.BatchNormalization(axis=c.pop("axis"))
+        """
+    program = HEAD + source(code)
+    assert len(findings(program, *OLD)) == 2
+    assert fixed(program, *OLD).count("c.pop(") == 2

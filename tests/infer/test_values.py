@@ -140,6 +140,14 @@ def test_arguments_bind_to_the_real_signature():
     }
 
 
+def test_origins_keep_their_order_whatever_was_asked_before():
+    module = module_from("a, b = f(), g()\nfirst(b)\nfor x in [a, b, h()]:\n  probe(x)")
+    loop = module.nodes(ast.List)[0]
+    infer(loop.elts[1])
+    found = infer(call_to("probe", module).args[0])
+    assert [ast.unparse(origin.node) for origin in found] == ["f()", "g()", "h()"]
+
+
 def test_deep_arithmetic_over_many_bindings_is_given_up_on():
     steps = "if c:\n  n = n + n\nif d:\n  n = n * n\n" * 30
     assert constant(probed(f"n = 1\n{steps}probe(n)")) is UNKNOWN

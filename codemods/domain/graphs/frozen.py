@@ -10,7 +10,7 @@ from codemods.domain.keras.custom_layers import layer_method
 from codemods.domain.keras.symbolic_flow import wiring_in
 from codemods.infer import infer
 from codemods.infer.models.kinds import Kind, listed, may_be
-from codemods.infer.models.symbolic import is_layer, is_symbolic, op_name, operands
+from codemods.infer.models.symbolic import is_layer, is_symbolic, op_name, tensor_parts
 from codemods.infer.solver import search
 from codemods.infer.values import Value
 from codemods.project.classes import is_property
@@ -35,7 +35,7 @@ def frozen_in(module: Module) -> list[Frozen]:
     methods = (method for method in module.attributes("add_loss") if not qualified(method))
     added = list(filter(None, map(call_of, methods)))
     given = [objective for call in compile_calls(module) for objective in objectives(call)]
-    wired = [part for node in wiring_in(module).expressions for part in operands(Value(node))]
+    wired = [part for node in wiring_in(module).expressions for part in tensor_parts(Value(node))]
     wired += [Value(c.args[0]) for c in added if c.args and dotted(c.func) != "self.add_loss"]
     if not (given or wired) or not _turns_eager(module):
         return []
@@ -74,7 +74,7 @@ def _is_worked_out(value: Value) -> bool:
 
 
 def ingredients(value: Value) -> list[Value]:
-    return list(search(value, lambda found: [] if is_weight(found) else operands(found)))
+    return list(search(value, lambda found: [] if is_weight(found) else tensor_parts(found)))
 
 
 def is_weight(value: Value) -> bool:

@@ -8,7 +8,7 @@ from codemods.infer import infer
 from codemods.infer.calls import Call, as_call, calls_making
 from codemods.infer.constants import may_be_true
 from codemods.infer.models.instances import LAYER, is_instance
-from codemods.infer.models.symbolic import operands
+from codemods.infer.models.symbolic import tensor_parts
 from codemods.infer.solver import search
 from codemods.infer.values import Value
 from codemods.project.classes import class_of_method, derives_from, own_ancestry
@@ -43,7 +43,7 @@ def lambdas_giving(tensor: Value) -> list[Call]:
 
     def earlier(found: Value) -> list[Value]:
         is_applied = isinstance(found.node, ast.Call) and not qualified(found.node.func)
-        return [] if is_applied and not own(found) else operands(found)
+        return [] if is_applied and not own(found) else tensor_parts(found)
 
     return [layer for found in search(tensor, earlier) for layer in own(found)]
 

@@ -30,7 +30,7 @@ def is_symbolic(value: Value | ast.AST) -> bool:
     known: set[Value] = current_query().memo.setdefault("symbolic", set())
     cleared: set[Value] = current_query().memo.setdefault("not symbolic", set())
     seen = []
-    for found in search(start, lambda value: [] if value in cleared else operands(value)):
+    for found in search(start, lambda value: [] if value in cleared else tensor_parts(value)):
         if found in known or (found not in cleared and is_source(found)):
             break
         seen.append(found)
@@ -53,7 +53,7 @@ def is_size(value: Value | ast.AST) -> bool:
     """Whether a tensor is worked out from `tf.shape`, or is a list that holds such a one."""
 
     def parts(found: Value) -> list[Value]:
-        return [] if isinstance(found.node, ast.Call) else operands(found)
+        return [] if isinstance(found.node, ast.Call) else tensor_parts(found)
 
     start = Value(value) if isinstance(value, ast.AST) else value
     return any(op_name(found.node) in ("shape", "size", "rank") for found in search(start, parts))
@@ -90,7 +90,7 @@ def is_layer(value: Value) -> bool:
     return is_instance(value, LAYER)
 
 
-def operands(value: Value) -> list[Value]:
+def tensor_parts(value: Value) -> list[Value]:
     """The parts of an expression that make it symbolic if they are."""
     match value.node:
         case ast.BinOp(left=left, right=right):

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from codemods.domain.graphs.frozen import Frozen, frozen_in, ingredients, is_noise, is_weight
 from codemods.edits import code, replace
 from codemods.infer import infer
-from codemods.infer.models.symbolic import operands
+from codemods.infer.models.symbolic import tensor_parts
 from codemods.infer.placement import free_names
 from codemods.infer.uses import is_only_used
 from codemods.project.project import Module
@@ -36,7 +36,7 @@ def worked_out_once(module: Module) -> Iterator[Finding]:
 
 def deferred(frozen: Frozen) -> Fix | None:
     tensor, reads = frozen.tensor, list(dict.fromkeys(frozen.loss_reads))
-    inner = (part for part in ingredients(tensor) if operands(part) and not is_weight(part))
+    inner = (part for part in ingredients(tensor) if tensor_parts(part) and not is_weight(part))
     if not all(contains(tensor.node, part.node) for part in inner):
         return None
     is_only_source = all(infer(read).must(lambda o: o.node is tensor.node) for read in reads)
