@@ -3,7 +3,7 @@ BIN := .venv/bin
 RUNTIME = $$($(BIN)/python -m codemods.verify.runtimes $(1))
 SNAPSHOTS := codemods/api/snapshots
 
-.PHONY: demo test quick lint examples record docs snapshots benchmark
+.PHONY: demo test quick lint examples record docs snapshots survey benchmark
 
 .venv/ready: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
@@ -36,6 +36,10 @@ record: .venv/ready
 docs: .venv/ready
 	rm -rf docs/rules && mkdir docs/rules
 	$(BIN)/python -m codemods.report.rule_docs
+	PYTHONPATH=tests $(BIN)/python -m survey.page
+
+survey: .venv/ready
+	PYTHONPATH=tests $(BIN)/python -m survey $(FAMILY)
 
 benchmark: .venv/ready
 	$(BIN)/python tests/benchmark.py $(TREE)

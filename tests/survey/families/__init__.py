@@ -1,0 +1,1 @@
+"""Each module here has `probes(release)`. One with `COSTLY = True` runs only when it is named."""

@@ -1,0 +1,39 @@
+"""What `tfmod fix --unsafe` makes of a probe."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from codemods.config import Settings
+from codemods.engine.fix import migrate
+from codemods.project.era import version
+from codemods.sources.discovery import discover
+
+ABOUT_THE_PROJECT = {"stale-pin", "compat-share"}
+
+
+@dataclass(frozen=True)
+class Migrated:
+    source: str
+    support: str
+    fixed_by: frozenset[str]
+    reported_by: frozenset[str]
+    """The rules whose findings or notes are left."""
+
+
+def migrated(probe, release):
+    source = probe.source(release)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name).resolve()
+        (folder / "main.py").write_text(source)
+        (folder / "requirements.txt").write_text(release.pins)
+        settings = Settings(written_for=version(release.snapshot.era), unsafe=True)
+        migration = migrate(discover([folder], settings), settings)
+    assert not migration.left.crashes, (source, migration.left.crashes)
+    texts = {path.name: changed.text for path, changed in migration.changed.items()}
+    return Migrated(
+        texts.get("main.py", source),
+        texts.get("tf_legacy.py", ""),
+        frozenset(found.rule for found in migration.applied),
+        frozenset(found.rule for found in migration.left.diagnostics) - ABOUT_THE_PROJECT,
+    )
