@@ -8,7 +8,7 @@ import click
 from codemods.commands.options import finish, open_tree, project_options
 
 if TYPE_CHECKING:
-    from codemods.engine.outcome import Outcome
+    pass
 
 FORMATS = ("text", "json", "github", "sarif", "gitlab")
 
@@ -51,12 +51,12 @@ def check(
     if write_baseline and not baselines:
         raise click.UsageError("--write-baseline needs --baseline FILE")
 
-    def run() -> "Outcome":
-        from codemods.engine.check import check_tree
+    if no_cache:
+        from codemods.engine.incremental import check_tree
 
-        return check_tree(tree, settings)
-
-    outcome = run() if no_cache else cache.remembered(tree, settings, run)
+        outcome, _ = check_tree(tree, settings)
+    else:
+        outcome = cache.checked(tree, settings)
     for file, paths_served in baselines.items():
         if write_baseline and not outcome.crashes:
             baseline.write_baseline(file, outcome, paths_served)

@@ -1,8 +1,7 @@
-"""Remembers a project's last check, for as long as nothing that it rested on has changed.
+"""Keeps two things for each project: its last outcome, and the answers that led there.
 
-Graph mode and the era are decided for whole programs, so any file's findings can rest on any other
-file. The key is therefore every file's content, the other files that lie beside them, the
-history, the settings, and tfmod's own code.
+The outcome serves while nothing at all has changed, and spares loading the rules. The answers serve
+for as long as the project has the same files, whatever they hold.
 """
 
 import hashlib
@@ -10,9 +9,10 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from codemods.cache_folder import cache_folder
 from codemods.config import Settings, Table
@@ -22,26 +22,50 @@ from codemods.sources import history
 from codemods.sources.discovery import Tree
 from codemods.sources.saved_models import other_files, saved_files
 
+T = TypeVar("T")
 PACKAGE = Path(__file__).parent.parent
 DIGEST_SIZE = hashlib.sha256().digest_size
 LOADING = re.compile(rb"load_model|load_weights|saved_model|restore")
 
 
-def remembered(tree: Tree, settings: Settings, check: Callable[[], Outcome]) -> Outcome:
-    key = hashlib.sha256()
-    for part in _inputs(tree, settings):
-        key.update(hashlib.sha256(part).digest())
-    file = cache_folder() / "checks" / hashlib.sha256(os.fsencode(tree.root)).hexdigest()[:32]
-    with suppress(OSError, ValueError):
-        stored = _read(file)
-        # The seal covers the key and the content, so a stale file and a damaged one both fail it.
-        if stored[:DIGEST_SIZE] == _seal(key.digest(), stored[DIGEST_SIZE:]):
-            return plain_data.loads(Outcome, stored[DIGEST_SIZE:])
-    outcome = check()
+def checked(tree: Tree, settings: Settings) -> Outcome:
+    name = hashlib.sha256(os.fsencode(tree.root)).hexdigest()[:32]
+    outcome_file, memory_file = (cache_folder() / kind / name for kind in ("checks", "answers"))
+    code, disk = ascii((sys.version, _own_code())).encode(), _key(_other_files(tree))
+    key = _key([code, disk, *_inputs(tree, settings)])
+    with suppress(OSError, *plain_data.MISSHAPEN):
+        return _load(Outcome, outcome_file, key)
+
+    from codemods.engine import incremental
+
+    layout, project = _key([code, *map(os.fsencode, [*tree.sources, *tree.manifests])]), None
+    with suppress(OSError, *plain_data.MISSHAPEN):
+        memory = _load(incremental.Memory, memory_file, layout)
+        project = incremental.recalled(memory, tree, disk.hex())
+        del memory
+    outcome, project = incremental.check_tree(tree, settings, project)
     with suppress(OSError):
-        content = plain_data.dumps(outcome)
-        _write(file, _seal(key.digest(), content) + content)
+        _store(outcome, outcome_file, key)
+        _store(incremental.memory_of(project, disk.hex()), memory_file, layout)
     return outcome
+
+
+def _key(parts: Iterable[bytes]) -> bytes:
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).digest()
+
+
+def _load(kind: type[T], file: Path, key: bytes) -> T:
+    stored = _read(file)
+    seal, content = stored[:DIGEST_SIZE], stored[DIGEST_SIZE:]
+    # The seal covers the key and the content, so a stale file and a damaged one both fail it.
+    if seal != _seal(key, content):
+        raise ValueError(file)
+    return plain_data.loads(kind, content)
+
+
+def _store(value: object, file: Path, key: bytes) -> None:
+    content = plain_data.dumps(value)
+    _write(file, _seal(key, content) + content)
 
 
 def _read(file: Path) -> bytes:
@@ -68,13 +92,16 @@ def _inputs(tree: Tree, settings: Settings) -> Iterator[bytes]:
     stated: list[Settings | Table] = [settings, *settings.tables(tree.targets.union(tree.files))]
     rules = [(s.written_for, sorted(s.select), sorted(s.ignore)) for s in stated]
     asked = sorted(map(str, tree.targets)), sorted(map(str, tree.unopened.items()))
-    yield ascii((sys.version, rules, asked, _own_code())).encode()
+    yield ascii((rules, asked)).encode()
     aside = sorted(tree.set_aside.items()), sorted(tree.passed_over.items()), sorted(tree.outside)
     yield ascii(aside).encode()
     yield ascii([(p, sorted(staged)) for p, staged in tree.untracked_support.items()]).encode()
     for path, source in tree.files.items():
         yield from (os.fsencode(path), source.data)
     yield from map(history.stamp, sorted({*history.checkouts_of(list(tree.sources)).values()}))
+
+
+def _other_files(tree: Tree) -> Iterator[bytes]:
     if any(LOADING.search(source.data) for source in tree.sources.values()):
         yield ascii([_stamp(str(saved.index)) for saved in saved_files(tree.root)]).encode()
         yield ascii([_stamp(str(path)) for path in other_files(tree.root, tree.sources)]).encode()

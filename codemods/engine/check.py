@@ -6,22 +6,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from codemods.config import Settings
-from codemods.engine import parallel
 from codemods.engine.diagnostic import Diagnostic, Doubt
-from codemods.engine.doubts import weighed
 from codemods.engine.keras_pins import old_keras_pins
 from codemods.engine.outcome import Outcome
 from codemods.engine.progress import tracked
+from codemods.engine.reports import NodeKey, Report, uncovered
 from codemods.engine.requirements import pin_notes
 from codemods.engine.set_aside import passed_over_notes, without_outside_fix
-from codemods.engine.survey import NodeKey, Report, Survey, ToFix, uncovered
+from codemods.engine.survey import Survey, reports_in, survey
 from codemods.engine.uncommitted import uncommitted_support
 from codemods.engine.unknown_era import RULE as UNKNOWN_ERA
 from codemods.engine.unreadable import unreadable_files
 from codemods.eras.dating import Evidence, infer_eras
 from codemods.eras.pinning import pinned_eras
 from codemods.eras.record import read_record
-from codemods.project.era import ERA, LAST_KERAS2, Era
+from codemods.project.era import LAST_KERAS2, Era
 from codemods.project.project import Project
 from codemods.project.support_code.marks import is_support_module
 from codemods.sources.discovery import Tree
@@ -38,8 +37,7 @@ def evidence_in(tree: Tree, settings: Settings) -> Evidence:
 
 
 def judge_eras(project: Project, evidence: Evidence) -> None:
-    project.eras = infer_eras(project, tracked(relevant_files(project), "Reading"), evidence)
-    project.forget([ERA])
+    project.date(infer_eras(project, tracked(relevant_files(project), "Reading"), evidence))
 
 
 def original_eras(tree: Tree, settings: Settings) -> list[Era]:
@@ -55,26 +53,20 @@ def original_eras(tree: Tree, settings: Settings) -> list[Era]:
 
 def relevant_files(project: Project) -> list[Path]:
     """The files that imports join to one that names TensorFlow or Keras."""
-    naming = {path for path in project.sources if LIBRARY_WORD.search(project.text(path))}
+    naming = {
+        path
+        for path in project.in_view or project.sources
+        if LIBRARY_WORD.search(project.text(path))
+    }
     groups = {group for group in set(project.groups.values()) if not naming.isdisjoint(group)}
-    paths = (path for path in project.sources if project.groups[path] in groups)
+    paths = (p for p in project.in_view or project.sources if project.groups[p] in groups)
     return [path for path in paths if not is_support_module(project.sources[path])]
 
 
-def surveys_of(
-    project: Project, among: Collection[Path] | None = None, to_fix: ToFix | None = None
-) -> dict[Path, Survey]:
+def surveys_of(project: Project, among: Collection[Path] | None = None) -> dict[Path, Survey]:
     paths = (path for path in relevant_files(project) if among is None or path in among)
     modules = list(filter(None, map(project.module, paths)))
-    found = parallel.surveys(modules, to_fix)
-    return {module.path: survey for module, survey in zip(modules, found, strict=True)}
-
-
-def check_tree(tree: Tree, settings: Settings) -> Outcome:
-    project = Project(tree.root, tree.sources, tree.manifests)
-    judge_eras(project, evidence_in(tree, settings))
-    surveys = weighed(project, surveys_of(project))
-    return outcome_of(list(surveys.values()), project, tree, settings)
+    return {module.path: survey(module) for module in tracked(modules, "Checking")}
 
 
 def outcome_of(surveys: list[Survey], project: Project, tree: Tree, settings: Settings) -> Outcome:
@@ -102,9 +94,9 @@ def _undecided(
     surveys: list[Survey], project: Project, tree: Tree, settings: Settings
 ) -> list[Diagnostic]:
     """One for each place that has no finding, in the files that may be old."""
-    settled = {node for report in uncovered(surveys) for node in report.covers}
+    settled = {node for report in uncovered(reports_in(surveys)) for node in report.covers}
     places: dict[NodeKey, Diagnostic] = {}
-    for report in (report for survey in surveys for report in survey.undecided):
+    for report in (report for one in surveys for report in one.undecided):
         path, rule = report.diagnostic.path, report.diagnostic.rule
         is_wanted = path in tree.targets and settings.wants(rule, path) and not report.suppressed_by
         era = project.eras.get(path)  # The support module has none.
@@ -115,7 +107,7 @@ def _undecided(
 
 def standing(surveys: list[Survey], tree: Tree, settings: Settings) -> list[Report]:
     """The reports that were asked for, and that neither a comment nor another report settles."""
-    reports = (report for report in uncovered(surveys) if not report.suppressed_by)
+    reports = (report for report in uncovered(reports_in(surveys)) if not report.suppressed_by)
     asked = (r for r in reports if r.diagnostic.path in tree.targets)
     wanted = {
         r.diagnostic: r for r in asked if settings.wants(r.diagnostic.rule, r.diagnostic.path)
@@ -128,8 +120,8 @@ def _doubted(
 ) -> Iterator[Diagnostic]:
     """The places that make up `unknown-era`. Choosing a rule asks for its doubts too."""
     homes = pinned_eras(project, tree.beside.values())
-    found = {report.diagnostic for report in uncovered(surveys)}
-    for report in (doubt for survey in surveys for doubt in survey.doubts):
+    found = {report.diagnostic for report in uncovered(reports_in(surveys))}
+    for report in (doubt for one in surveys for doubt in one.doubts):
         path, rule = report.diagnostic.path, report.diagnostic.rule
         is_wanted = settings.wants(rule, path) or settings.wants(UNKNOWN_ERA, path)
         is_ignored = settings.ignores(rule, path) or settings.ignores(UNKNOWN_ERA, path)
@@ -144,6 +136,6 @@ def _doubted(
 
 
 def _unused_comments(surveys: list[Survey]) -> Iterator[Diagnostic]:
-    reports = uncovered(surveys) + [doubt for survey in surveys for doubt in survey.doubts]
+    reports = uncovered(reports_in(surveys)) + [doubt for one in surveys for doubt in one.doubts]
     used = {comment for report in reports for comment in report.suppressed_by}
-    return (note for s in surveys for comment, note in s.comments.items() if comment not in used)
+    return (note for s in surveys for comment, note in s.comments if comment not in used)

@@ -1,16 +1,16 @@
 """Which fixes the user agrees to."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Literal
 
 from codemods.engine.diagnostic import Diagnostic
-from codemods.engine.survey import Report
+from codemods.engine.reports import Report
 from codemods.sources.source import Source
 
 Answer = Literal["yes", "no", "all", "quit"]
-Ask = Callable[[Diagnostic, list[Source], dict[Path, Source]], Answer]
+Ask = Callable[[Diagnostic, list[Source], Mapping[Path, Source]], Answer]
 """Given a finding, the files as its fix would leave them, and the files as they are."""
 
 
@@ -40,7 +40,10 @@ class Consent:
             yield from [report] if is_open else []
 
     def allows(
-        self, diagnostic: Diagnostic, preview: Callable[[], list[Source]], now: dict[Path, Source]
+        self,
+        diagnostic: Diagnostic,
+        preview: Callable[[], list[Source]],
+        now: Mapping[Path, Source],
     ) -> bool:
         if self._ask is None or diagnostic.rule in self._agreed_rules:
             return True

@@ -3,7 +3,6 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
 from typing import Any
@@ -12,31 +11,19 @@ from codemods.api.aliases import canonical, is_class, lineage
 from codemods.api.moves import members_of
 from codemods.api.snapshot import LEGACY
 from codemods.engine.catalogue import all_rules
-from codemods.engine.checks import findings_of
-from codemods.engine.outcome import Crash
 from codemods.infer.calls import Call
 from codemods.infer.indirect import bound_calls, indirect_calls
 from codemods.infer.models.instances import DATASET, METRIC, MODEL, OPTIMIZER
 from codemods.infer.options import spread
 from codemods.project.classes import derives_from
-from codemods.project.guards import is_bypassed
 from codemods.project.names import is_choice, meanings, qualified
 from codemods.project.project import Module
-from codemods.project.queries import query
 from codemods.project.references import references
-from codemods.project.support_code.copies import is_in_support_cell
-from codemods.rule import Finding, Rule, Trigger, Undecided
+from codemods.rule import Trigger
 from codemods.syntax.tree import call_of, dotted, last_name
 
 ANY = None
 """The key of triggers that name nothing in particular."""
-
-
-@dataclass
-class Examination:
-    findings: list[tuple[Rule, Finding]] = field(default_factory=list)
-    undecided: list[tuple[Rule, Finding]] = field(default_factory=list)
-    crashes: list[Crash] = field(default_factory=list)
 
 
 @cache
@@ -61,23 +48,7 @@ def _for(kind: str, name: str) -> list[Trigger]:
     return triggers(kind).get(key, []) + [t for t in unnamed if t.when is None or t.when(name)]
 
 
-@query
-def examine(module: Module) -> Examination:
-    """What all the rules find, starting from this file. A finding may lie in another."""
-    result = Examination()
-    for trigger, subject in _subjects(module):
-        try:
-            for finding in findings_of(trigger, subject):
-                if not is_bypassed(finding.node) and not is_in_support_cell(finding.node):
-                    kept = result.undecided if isinstance(finding, Undecided) else result.findings
-                    kept.append((trigger.rule, finding))
-        except Exception as error:
-            cause = f"{type(error).__name__}: {error}"
-            result.crashes.append(Crash(trigger.rule.name, module.path, cause))
-    return result
-
-
-def _subjects(module: Module) -> Iterator[tuple[Trigger, Any]]:
+def subjects(module: Module) -> Iterator[tuple[Trigger, Any]]:
     for trigger in _for("module", ""):
         yield trigger, module
     for reference in references(module):

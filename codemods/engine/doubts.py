@@ -1,146 +1,79 @@
-"""Finds what depends on an era that is not settled, by checking the file under the other eras.
+"""Finds what depends on an era that is not settled, by running checks under other readings of it.
 
-No rule knows of this. A file pays only for the eras that would answer one of its questions
+No rule knows of this. A check runs again only for a reading that would answer one of its questions
 differently.
 """
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 
-from codemods.engine import parallel
-from codemods.engine.survey import Report, Survey, comments_on, uncovered
+from codemods.engine.checks import Check
+from codemods.engine.reports import Report, comments_on, uncovered
 from codemods.engine.unknown_era import RULE
-from codemods.project.era import ERA, LAST_KERAS2, LATEST, Era, Version
+from codemods.project.era import READINGS, WITHOUT_GUESSES, Era, judged_era
 from codemods.project.project import Project
+from codemods.project.queries import AS_JUDGED, reading_eras
+from codemods.rule import Fix
 
-Reading = Callable[[Era], Era]
-"""Another way to take every file's era."""
-Rival = tuple[Reading, Survey]
-
-
-def _as_judged(era: Era) -> Era:
-    return era
+Found = dict[Report, Fix | None]
 
 
-def _nearest_to(release: Version, era: Era) -> Era:
-    settled = era.settled
-    if settled.is_current:
-        return era
-    chosen = min(max(release, settled.oldest), settled.newest)
-    keras = era.keras if era.oldest <= chosen <= era.newest else None
-    return Era(chosen, chosen, keras)
-
-
-def _without_guesses(era: Era) -> Era:
-    return era.settled
-
-
-# Standalone Keras on TensorFlow 1, the two generations of tf.keras, and Keras 3.
-RELEASES = (LAST_KERAS2, (2, 4), (1, 13), LATEST)
-READINGS: list[Reading] = [*(partial(_nearest_to, r) for r in RELEASES), _without_guesses]
-
-
-@contextmanager
-def supposing(project: Project, eras: dict[Path, Era]) -> Iterator[None]:
-    before = project.answers, project.eras
-    project.eras = eras
-    project.forget([ERA])
-    try:
-        yield
-    finally:
-        project.forget([ERA])
-        project.answers, project.eras = project.answers | before[0], before[1]
-
-
-def weighed(project: Project, surveys: Mapping[Path, Survey]) -> dict[Path, Survey]:
-    """The surveys, with no safe fix that rests on a guess, and with what other eras would find."""
-    rivals: dict[Path, list[Rival]] = {path: [] for path in surveys}
-    # Support code has no era, so no reading changes an answer about it.
-    eras = set(project.eras.values())
-    for reading in READINGS:
-        tried = {path: [(_as_judged, s), *rivals[path]] for path, s in surveys.items()}
-        needy = [p for p, s in surveys.items() if reading is not _without_guesses or _has_fixes(s)]
-        paths = (p for p in needy if all(_differs(reading, rival, eras) for rival in tried[p]))
-        if not (modules := list(filter(None, map(project.module, paths)))):
-            continue
-        supposed = {path: replace(reading(e), supposed_for=e) for path, e in project.eras.items()}
-        with supposing(project, supposed):
-            found = parallel.surveys(modules, _is_fixed)
-        for module, survey in zip(modules, found, strict=True):
-            rivals[module.path].append((reading, survey))
-    return {path: _compared(surveys[path], rivals[path], project) for path in surveys}
-
-
-def _is_fixed(_: object) -> bool:
-    return True
-
-
-def _has_fixes(survey: Survey) -> bool:
-    return any(report.diagnostic.fix for report in survey.reports)
-
-
-def _differs(reading: Reading, rival: Rival, eras: set[Era]) -> bool:
-    """A reading that answers each of a survey's questions alike would only repeat it."""
-    other, survey = rival
-    # This one grades fixes, which no other reading does for it.
-    if reading is _without_guesses and other is not _as_judged:
-        return True
-    return any(
-        reading(era).lies(release, is_before) != other(era).lies(release, is_before)
-        for era, release, is_before in survey.questions
-        if era in eras
-    )
-
-
-def _compared(survey: Survey, tried: list[Rival], project: Project) -> Survey:
-    if not tried:
-        return survey
-    rivals = [(reading, uncovered([other])) for reading, other in tried]
-    found = {(r.diagnostic.rule, r.node) for r in survey.reports if not r.diagnostic.is_note}
+def weighed(checks: list[Check], project: Project) -> tuple[Found, list[Report]]:
+    """The reports, with no safe fix that rests on a guess, and what other eras would find."""
+    judged = _found(checks, AS_JUDGED)
+    rivals = dict(_rivals(checks, any(judged.values())))
+    places = {(r.diagnostic.rule, r.node) for r in judged if not r.diagnostic.is_note}
     doubts = {
         (report.diagnostic.rule, report.node): report
-        for _, reports in rivals
-        for report in reports
-        if not report.diagnostic.is_note and (report.diagnostic.rule, report.node) not in found
+        for found in rivals.values()
+        for report in found
+        if not report.diagnostic.is_note and (report.diagnostic.rule, report.node) not in places
     }
-    by_node = [(reading, _by_node(reports)) for reading, reports in rivals]
-    reports = []
-    for report in survey.reports:
-        if all(_holds(report, reading, others.get(report.node, [])) for reading, others in by_node):
-            reports.append(report)
+    by_node = {reading: _by_node(found) for reading, found in rivals.items()}
+    graded: Found = {}
+    for report, fix in judged.items():
+        seen = ((reading, found.get(report.node, {})) for reading, found in by_node.items())
+        if fix is None or all(_holds(report, fix, *others) for others in seen):
+            graded[report] = fix
             continue
-        era = project.eras.get(report.diagnostic.path, Era())
-        reports.append(_assuming(report, era))
+        era = judged_era(project.modules[report.diagnostic.path]) or Era()
+        graded[_assuming(report, era)] = fix
         if not era.bounds and not report.diagnostic.is_note:
             doubts[report.diagnostic.rule, report.node] = report
-    waivable = [_waivable(doubt, project) for doubt in doubts.values()]
-    return replace(survey, reports=reports, doubts=waivable, questions=frozenset())
+    return graded, [_waivable(doubt, project) for doubt in doubts.values()]
+
+
+def _found(checks: list[Check], reading: int) -> Found:
+    return {report: fix for check in checks for report, fix in check.under(reading).found.items()}
+
+
+def _rivals(checks: list[Check], has_fixes: bool) -> Iterator[tuple[int, Found]]:
+    for reading in READINGS[1:]:
+        is_needed = has_fixes or reading != WITHOUT_GUESSES  # That one only grades fixes.
+        if is_needed and any(check.runs[0].differing & reading for check in checks):
+            with reading_eras(reading):
+                found = _found(checks, reading)
+            yield reading, {report: found[report] for report in uncovered(list(found))}
 
 
 def _waivable(doubt: Report, project: Project) -> Report:
     """A comment can name `unknown-era`, as well as the rule that depends on it."""
     path, start, _, _ = doubt.node
-    module = project.module(path)
-    comments = comments_on(module, start, RULE) if module else ()
+    comments = comments_on(project.modules[path], start, RULE)
     return replace(doubt, suppressed_by=doubt.suppressed_by + comments)
 
 
-def _by_node(reports: list[Report]) -> dict[object, list[Report]]:
-    found: dict[object, list[Report]] = {}
-    for report in reports:
-        found.setdefault(report.node, []).append(report)
-    return found
+def _by_node(found: Found) -> dict[object, Found]:
+    nodes: dict[object, Found] = {}
+    for report, fix in found.items():
+        nodes.setdefault(report.node, {})[report] = fix
+    return nodes
 
 
-def _holds(report: Report, reading: Reading, others: list[Report]) -> bool:
+def _holds(report: Report, fix: Fix, reading: int, others: Found) -> bool:
     """Whether a fix stands, given what another reading finds in the same place."""
-    if report.diagnostic.fix is None:
-        return True
-    same = [other for other in others if other.change == report.change]
-    if reading is _without_guesses:
+    same = [other for other, rival in others.items() if rival and rival.edits == fix.edits]
+    if reading == WITHOUT_GUESSES:
         return any(other.diagnostic.fix == report.diagnostic.fix for other in same)
     # Code that raises today was not written for an era in which tfmod would let it be.
     return bool(same) or not (report.diagnostic.silent or others)

@@ -5,13 +5,14 @@ its era in a comment, or else in the record. When nothing is left, the record sa
 pins and the history would otherwise date new code too.
 """
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from codemods.engine.check import relevant_files, surveys_of
-from codemods.engine.doubts import supposing, weighed
-from codemods.engine.survey import Survey, uncovered
+from codemods.engine.reports import uncovered
+from codemods.engine.survey import Survey, reports_in
 from codemods.engine.unreadable import unreadable_files
 from codemods.eras.dating import MIGRATED, Evidence, commented_era, infer_eras, marker
 from codemods.eras.pinning import pinned_eras
@@ -68,7 +69,9 @@ class Keeper:
     def _is_clean(self) -> bool:
         """Whether no file has a finding left, whichever files and rules were asked about."""
         surveys = list(self.surveys.values())
-        reports = uncovered(surveys) + [doubt for survey in surveys for doubt in survey.doubts]
+        reports = uncovered(reports_in(surveys)) + [
+            doubt for survey in surveys for doubt in survey.doubts
+        ]
         return (
             all(report.suppressed_by or report.diagnostic.is_note for report in reports)
             and not any(survey.crashes for survey in surveys)
@@ -127,7 +130,7 @@ class Keeper:
 
     def _judged_later(self, record: Record) -> dict[Path, Era]:
         evidence = replace(self.evidence, records={**self.evidence.records, self.folder: record})
-        with supposing(self.project, {}):
+        with _supposing(self.project, {}):
             return infer_eras(self.project, relevant_files(self.project), evidence)
 
     def _at_risk(self, later: dict[Path, Era], also: Set[Path] = frozenset()) -> list[Path]:
@@ -137,11 +140,21 @@ class Keeper:
         redated = {p for p in known if replace(later[p], evidence=judged[p].evidence) != judged[p]}
         if not (paths := redated | (known & also)):
             return []
-        with supposing(self.project, later):
-            would_find = weighed(self.project, surveys_of(self.project, paths))
+        with _supposing(self.project, later):
+            would_find = surveys_of(self.project, paths)
         return [
             p for p, survey in would_find.items() if _places(survey) != _places(self.surveys[p])
         ]
+
+
+@contextmanager
+def _supposing(project: Project, eras: dict[Path, Era]) -> Iterator[None]:
+    judged = project.eras
+    project.date(eras)
+    try:
+        yield
+    finally:
+        project.date(judged)
 
 
 def _places(survey: Survey) -> set[object]:

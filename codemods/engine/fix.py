@@ -17,12 +17,12 @@ from codemods.engine.check import (
 )
 from codemods.engine.consent import Consent
 from codemods.engine.diagnostic import Diagnostic
-from codemods.engine.doubts import weighed
 from codemods.engine.evidence import kept_eras
 from codemods.engine.keras_pins import with_proved_keras
 from codemods.engine.outcome import Crash, Outcome
+from codemods.engine.reports import Report
 from codemods.engine.requirements import with_updated_pins
-from codemods.engine.survey import Report, Survey
+from codemods.engine.survey import Survey, change_for
 from codemods.engine.tidy import leftovers
 from codemods.engine.unreadable import as_python3, unreadable_files
 from codemods.project.import_roots import is_only_run
@@ -86,14 +86,14 @@ class Rounds:
             rounds += not self.consent.is_asking
             if rounds > MAX_ROUNDS:
                 raise Failure(Crash(d.rule, d.path, "its fix keeps asking for more") for d in taken)
-        self.surveys = self._weighed(self.surveys)
+        self.surveys = self._without_own_doubts(self.surveys)
         if self.settings.update_pins:
             self._finish_with(with_updated_pins(project, writable))
             self._finish_with(with_proved_keras(project, writable))
         kept = kept_eras(project, self.tree, evidence, self.surveys, writable)
         self._finish_with([source for source in kept if source.path in project.sources])
         old = self.tree.files
-        new = project.sources | project.manifests | {source.path: source for source in kept}
+        new = {**project.sources, **project.manifests, **{source.path: source for source in kept}}
         changed = {
             p: source for p, source in new.items() if p not in old or source.data != old[p].data
         }
@@ -104,11 +104,10 @@ class Rounds:
         """Pins and comments move findings, but make no new ones."""
         self.project.update(sources)
         if sources:
-            self.surveys |= self._weighed(surveys_of(self.project, self._reporting()))
+            self.surveys |= self._without_own_doubts(surveys_of(self.project, self._reporting()))
 
-    def _weighed(self, surveys: dict[Path, Survey]) -> dict[Path, Survey]:
+    def _without_own_doubts(self, surveys: dict[Path, Survey]) -> dict[Path, Survey]:
         """What fixes wrote is today's code, whatever it would have meant in another era."""
-        surveys = weighed(self.project, surveys)
         for path in surveys.keys() & self.doubted.keys():
             lines = {line.strip() for line in self.tree.sources[path].text.split("\n")}
             doubts = [
@@ -156,9 +155,8 @@ class Rounds:
 
     def _fix(self) -> list[Diagnostic]:
         """Apply one round. Inner fixes go first, since outer ones often carry their text along."""
-        self.surveys = surveys_of(self.project, self.in_play, self._is_wanted)
+        self.surveys = surveys_of(self.project, self.in_play)
         fixing = {path: s for path, s in self.surveys.items() if self._has_fixes(s)}
-        self.surveys |= weighed(self.project, fixing)
         for path in fixing.keys() - self.doubted.keys():
             self.doubted[path] = {doubt.diagnostic.rule for doubt in self.surveys[path].doubts}
         crashes = [
@@ -171,10 +169,9 @@ class Rounds:
             raise Failure(fresh)
         batch, taken = Batch(self.project), {}
         for report in self.consent.agenda(self._fixable(self.surveys)):
-            change = report.change
+            change = change_for(report, self.project)
             if isinstance(change, Crash):
                 raise Failure([change])
-            assert change is not None
             if not self.frozen.isdisjoint(change) or not batch.fits(change):
                 continue
             preview = partial(self._alone, change)
@@ -220,10 +217,11 @@ class Rounds:
     def _culprits(self, paths: list[Path]) -> str:
         """The rules whose fixes break these files alone, or else all that had a part."""
         involved, guilty = set(), set()
-        for report in self._fixable(surveys_of(self.project, None, self._is_wanted)):
-            if isinstance(report.change, dict) and not report.change.keys().isdisjoint(paths):
+        for report in self._fixable(surveys_of(self.project)):
+            change = change_for(report, self.project)
+            if isinstance(change, dict) and not change.keys().isdisjoint(paths):
                 involved.add(report.diagnostic.rule)
-                for new in self._alone(report.change):
+                for new in self._alone(change):
                     module = Project(self.tree.root, {new.path: new}).module(new.path)
                     if _is_broken(module, self.project.sources.get(new.path)):
                         guilty.add(report.diagnostic.rule)

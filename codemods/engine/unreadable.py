@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from codemods.domain.division import divisions_that_may_change
 from codemods.engine.diagnostic import Diagnostic, at_offset
-from codemods.project.project import MARKER, Module, Project
+from codemods.project.module import MARKER
+from codemods.project.project import Module, Project
 from codemods.rewrite.statements import comment_at_top
 from codemods.sources import magics, python2
 from codemods.sources.discovery import Tree

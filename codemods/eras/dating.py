@@ -30,7 +30,7 @@ from codemods.eras.record import Finish, Record
 from codemods.project.era import KERAS3, LAST_KERAS2, LATEST, RELEASES, Era, dotted, version
 from codemods.project.guards import depends_on_version
 from codemods.project.project import Module, Project
-from codemods.project.queries import query
+from codemods.project.queries import summary
 from codemods.sources.environments import RECORD_NAME
 from codemods.sources.git import checkout_of
 from codemods.sources.source import Source
@@ -60,7 +60,7 @@ def marker(era: Era) -> str:
     return f"# tfmod: from {dotted(era.oldest)}{end}"
 
 
-@query
+@summary
 def commented_era(module: Module) -> Era | None:
     text = module.source.text
     comments = (t[0] for t in TOKEN.finditer(text) if t["comment"]) if MARKER.search(text) else ()
@@ -150,7 +150,7 @@ class Dating:
             return _narrowed(own, pin) if pin.is_legacy and pin.narrowed(own) else own
         if (finish := self._finish(module.path)) and not own.is_legacy:
             # While the old pin stands, what is added to a fixed file may follow either.
-            is_in_doubt = pin.is_legacy and finish.is_edited(module.source)
+            is_in_doubt = pin.is_legacy and finish.is_edited(module.file)
             return MIGRATED.guessed_within(pin) if is_in_doubt else MIGRATED
         around = _over(kernel_era(module), self._pinned_then(module, own, pin))
         older, newer = (around, own) if own.is_current else (own, around)
@@ -164,7 +164,7 @@ class Dating:
         is_sure = pin.is_legacy and pin.narrowed(own)
         if (is_sure and pin.oldest == pin.newest) or not (past := self._past(module.path)):
             return pin
-        source = self.evidence.as_read.get(module.path, module.source)
+        source = self.evidence.as_read.get(module.path, module.file)
         traces = [] if is_sure else past.by_pins(source, ever=not pin.narrowed(own))
         if then := next((trace for trace in traces if trace.era.narrowed(own)), None):
             pin = _replacing(pin, then, own)
@@ -229,7 +229,7 @@ def _for_some_versions(project: Project, paths: Iterable[Path]) -> set[Path]:
     return found.difference(*(_imported(module, False) for module in modules))
 
 
-@query
+@summary
 def _imported(module: Module, under_test: bool) -> set[Path]:
     statements: list[ast.stmt] = [*module.nodes(ast.Import), *module.nodes(ast.ImportFrom)]
     text = "\n".join(text_of(s) for s in statements if depends_on_version(s) == under_test)

@@ -30,7 +30,7 @@ from codemods.project.era import (
 from codemods.project.guards import depends_on_version
 from codemods.project.names import qualified
 from codemods.project.project import Module
-from codemods.project.queries import query
+from codemods.project.queries import summary
 from codemods.project.references import references
 from codemods.project.support_code.copies import is_in_support_cell
 from codemods.sources.notebook import Notebook
@@ -59,7 +59,7 @@ OTHER_EAGERNESS = (
 LAST_FOR_PYTHON = {"2.7": (2, 1), "3.5": (2, 3), "3.6": (2, 6), "3.7": (2, 11), "3.8": (2, 13)}
 
 
-@query
+@summary
 def own_era(module: Module) -> Era:
     """Where idioms disagree, the oldest gives the era, and the others contradict it."""
     era, against = Era(), []
@@ -76,7 +76,7 @@ def _is_telling(node: ast.AST) -> bool:
     return not depends_on_version(node) and not is_in_support_cell(node)
 
 
-@query
+@summary
 def session_era(module: Module) -> Era | None:
     found = unswitched_session_code(module)
     if found is None or not _is_telling(found):
@@ -84,7 +84,7 @@ def session_era(module: Module) -> Era | None:
     return Era(FIRST, LAST_TF1, evidence=f"Session code in {_where(module)}")
 
 
-@query
+@summary
 def keras2_era(module: Module) -> Era | None:
     """Ways of using a model that only Keras 2 allowed. Finding them means tracing values."""
     for node, idiom in _keras2_uses(module):
@@ -113,7 +113,7 @@ def _is_on_model(call: ast.Call) -> bool:
     return getattr(function, "name", None) != "call" and is_instance(method.value, MODEL)
 
 
-@query
+@summary
 def eager_era(module: Module) -> Era | None:
     """On TensorFlow 1 a tensor had no `numpy()`, unless something turned eager execution on."""
     calls = filter(_is_telling, filter(None, map(call_of, module.attributes("numpy"))))
@@ -140,7 +140,7 @@ def hints(modules: list[Module]) -> dict[Path, Era]:
     return {path: era for path, era in found.items() if era}
 
 
-@query
+@summary
 def _keras1_era(module: Module) -> Era | None:
     for keyword in module.nodes(ast.keyword):
         if _only_early_keras_took(keyword) and not depends_on_version(keyword):
@@ -159,20 +159,20 @@ def _only_early_keras_took(keyword: ast.keyword) -> bool:
     return name.startswith("keras.") and rejects_keyword(current_name(name), keyword.arg)
 
 
-@query
+@summary
 def only_imports_library(module: Module) -> bool:
     """Whether a file just hands TensorFlow on to others, whose use of it then dates the import."""
     found = [reference for reference in references(module) if is_tensorflow(reference.name)]
     return bool(found) and all(isinstance(reference.node, ast.alias) for reference in found)
 
 
-@query
+@summary
 def _uses_tensorflow(module: Module) -> bool:
     used = (r for r in references(module) if not isinstance(r.node, ast.alias))
     return any(reference.name.startswith("tensorflow.") for reference in used)
 
 
-@query
+@summary
 def _hinted_era(module: Module) -> Era | None:
     """From 2.11 on, optimizers ignored `lr=`. People wrote it all the same, so pins outrank it."""
     for keyword in module.nodes(ast.keyword):

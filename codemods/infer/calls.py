@@ -15,7 +15,7 @@ from codemods.infer.values import Frame, Value
 from codemods.project.classes import find_method, library_bases, self_parameter
 from codemods.project.era import era_of
 from codemods.project.names import externals, qualified
-from codemods.project.queries import current_query
+from codemods.project.queries import current_query, with_differing
 from codemods.syntax.tree import enclosing
 
 MODEL_PARAMETERS = Signature(("inputs", "outputs"), (), {}, False, True)
@@ -33,6 +33,7 @@ class Argument(Value):
 
 class Call(Value):
     node: ast.Call
+    _bound: tuple[dict[str, Argument], int] | None = None
 
     def __init__(self, node: ast.Call, frame: Frame | None = None, name: str | None = None) -> None:
         super().__init__(node, frame)
@@ -107,11 +108,11 @@ class Call(Value):
         if not more and len(positional) <= len(self.positional):
             return None
         other = copy(self)
-        vars(other).pop("arguments", None)
+        other._bound = None
         other.keywords, other.positional = self.keywords + more, positional
         return other
 
-    @cached_property
+    @property
     def signature(self) -> Signature | None:
         if self.name is None:
             return None
@@ -120,9 +121,16 @@ class Call(Value):
         found = symbols(self.name, era_of(self.node).snapshots)
         return next((symbol.signature for symbol in found if symbol.signature), None)
 
-    @cached_property
+    @property
     def arguments(self) -> dict[str, Argument]:
         """The arguments by parameter name. Without a signature, only those given by keyword."""
+        running, known = current_query(), self._bound
+        if known is None or known[1] & running.reading:
+            known = self._bound = with_differing(self.bound_arguments)
+        running.differing |= known[1]
+        return known[0]
+
+    def bound_arguments(self) -> dict[str, Argument]:
         return self.bind(self.positional)
 
     def bind(self, positional: list[ast.expr], skip: int = 0) -> dict[str, Argument]:

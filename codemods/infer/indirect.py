@@ -43,8 +43,7 @@ class IndirectCall(Call):
         super().__init__(node, name=name)
         self.source, self.partials = source, [Partial(made, name=name) for made in partials]
 
-    @cached_property
-    def arguments(self) -> dict[str, Argument]:
+    def bound_arguments(self) -> dict[str, Argument]:
         found: dict[str, Argument] = {}
         taken = 0
         for partial in self.partials:

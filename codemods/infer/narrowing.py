@@ -46,7 +46,7 @@ def _branches(scope: Scope) -> dict[str, list[ast.If | ast.IfExp]]:
     if "branches" not in known:
         known["branches"] = {}
         for kind in ast.If, ast.IfExp:
-            for branch in scope.module.nodes_by_scope(kind).get(scope, []):
+            for branch in scope.nodes(kind):
                 for name in {name.id for name in walk(branch.test, ast.Name)}:  # type: ignore[attr-defined]
                     known["branches"].setdefault(name, []).append(branch)
     found: dict[str, list[ast.If | ast.IfExp]] = known["branches"]

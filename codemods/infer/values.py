@@ -12,7 +12,6 @@ from codemods.syntax.scopes import inner_scope
 from codemods.syntax.tree import (
     Function,
     N,
-    module_of,
     scope_of,
 )
 
@@ -154,7 +153,7 @@ def yielded(function: Function) -> list[ast.expr]:
 
 
 def _in_body(function: Function, kind: type[N]) -> list[N]:
-    return module_of(function).nodes_by_scope(kind).get(inner_scope(function), [])
+    return inner_scope(function).nodes(kind)
 
 
 def signature_of(function: Function) -> Signature:

@@ -7,7 +7,7 @@ from codemods.project.names import External, meanings, qualified
 from codemods.project.project import Module
 from codemods.project.queries import current_query, query
 from codemods.syntax.scopes import inner_scope
-from codemods.syntax.tree import dotted, last_name, module_of, parent, scope_of
+from codemods.syntax.tree import dotted, last_name, module_of, parent, position, scope_of
 
 Ancestor = ast.ClassDef | str
 MAPPINGS = ("collections.OrderedDict", "collections.UserDict", "typing.TypedDict")
@@ -61,12 +61,12 @@ def _subclasses(_: Module, cls: ast.ClassDef) -> list[ast.ClassDef]:
 
 @query
 def _children(home: Module, cls: ast.ClassDef) -> list[ast.ClassDef]:
-    modules = home.project.mentioning(cls.name, near=home)
     return [
-        other
-        for module in modules
-        for other in module.nodes(ast.ClassDef)
-        if any(last_name(base) == cls.name and cls in meanings(base) for base in other.bases)
+        child
+        for module in home.project.mentioning(cls.name, near=home)
+        for base in sorted([*module.reads(cls.name), *module.attributes(cls.name)], key=position)
+        if isinstance(child := parent(base), ast.ClassDef)
+        if base in child.bases and cls in meanings(base)
     ]
 
 

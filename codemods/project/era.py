@@ -1,21 +1,22 @@
 """Which TensorFlow a file was written for."""
 
 import ast
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache
 
 from codemods.api.snapshot import TF1_15, TF2_4, TF2_15, TODAY, Snapshot
-from codemods.project.queries import current_query
+from codemods.project.project import ERAS, Module
+from codemods.project.queries import RUNNING, query, summary
 from codemods.syntax.tree import module_of
 
 Version = tuple[int, int]
-ERA = "<era>"
-"""Among what a fact has looked at, this stands for any question about eras."""
 FIRST, LAST_TF1, LAST_KERAS2, LATEST = (1, 0), (1, 15), (2, 15), (2, 99)
 KERAS3 = 2, 16
 RELEASES = [(1, minor) for minor in range(16)] + [(2, minor) for minor in range(40)]
 
 
+@cache
 def version(text: str) -> Version:
     major, _, rest = text.partition(".")
     return int(major), int(rest.partition(".")[0] or 0)
@@ -36,8 +37,6 @@ class Era:
     evidence: str = ""
     bounds: tuple[Version, Version] | None = None
     """Where the range is borrowed or contradicted: the wider one that is beyond doubt."""
-    supposed_for: "Era | None" = None
-    """The open era in whose place the engine is trying this one."""
 
     @property
     def settled(self) -> "Era":
@@ -49,24 +48,13 @@ class Era:
         is_wider = (wider.oldest, wider.newest) != (self.oldest, self.newest)
         return replace(self, bounds=(wider.oldest, wider.newest) if is_wider else None)
 
-    def _asked(self, release: Version, is_before: bool) -> bool:
-        """Note a question that has no sure answer, so that the engine can try the other."""
-        era = self.supposed_for or self
-        oldest, newest = era.bounds or (era.oldest, era.newest)
-        if oldest < release <= newest:
-            current_query().questions.add(Question(era, release, is_before))
-        return self.lies(release, is_before)
-
-    def lies(self, release: Version, is_before: bool) -> bool:
-        return self.newest < release if is_before else self.oldest >= release
-
     def before(self, release: str) -> bool:
         """Whether the code is known to predate this release."""
-        return self._asked(version(release), is_before=True)
+        return self.newest < version(release)
 
     def since(self, release: str) -> bool:
         """Whether the code is known to be for this release or a later one."""
-        return self._asked(version(release), is_before=False)
+        return self.oldest >= version(release)
 
     @property
     def is_tf1(self) -> bool:
@@ -121,15 +109,91 @@ class Era:
         )
 
 
-class Question(NamedTuple):
-    """Whether code of an era is from before a release, or else whether it is from then on."""
+def _nearest_to(release: Version, era: Era) -> Era:
+    settled = era.settled
+    if settled.is_current:
+        return era
+    chosen = min(max(release, settled.oldest), settled.newest)
+    return Era(chosen, chosen, era.keras if era.oldest <= chosen <= era.newest else None)
 
-    era: Era
-    release: Version
-    is_before: bool
+
+# Standalone Keras on TensorFlow 1, the two generations of tf.keras, and Keras 3.
+TYPICAL = (LAST_KERAS2, (2, 4), (1, 13), LATEST)
+READINGS = [1 << place for place in range(len(TYPICAL) + 2)]
+"""The ways to take every file's era: as judged, nearest to each of those, and without guesses."""
+WITHOUT_GUESSES, ALL_READINGS = READINGS[-1], sum(READINGS)
 
 
-def era_of(node: ast.AST) -> Era:
-    current_query().looked_at.append(ERA)
-    module = module_of(node)
-    return module.project.eras.get(module.path, Era())
+class Readings:
+    """One era under each reading."""
+
+    def __init__(self, era: Era, is_open: bool) -> None:
+        others = [*(_nearest_to(release, era) for release in TYPICAL), era.settled]
+        self.eras = dict(
+            zip(READINGS, [era, *(e if is_open else era for e in others)], strict=True)
+        )
+        self.noting = {
+            reading: NotingEra(e.oldest, e.newest, e.keras, bounds=e.bounds, readings=self)
+            for reading, e in self.eras.items()
+        }
+        self.other_keras = {
+            reading: sum(r for r, other in self.eras.items() if other.keras != e.keras)
+            for reading, e in self.eras.items()
+        }
+        self._agreeing: dict[tuple[Question, str], int] = {}
+
+    def ask(self, question: "Question", release: str) -> bool:
+        """Answer for the reading in force, and note the others that would not agree."""
+        if (agreeing := self._agreeing.get((question, release))) is None:
+            agreeing = sum(r for r, era in self.eras.items() if question(era, release))
+            self._agreeing[question, release] = agreeing
+        running = RUNNING[-1]
+        is_so = bool(agreeing & running.reading)
+        running.differing |= agreeing ^ ALL_READINGS if is_so else agreeing
+        return is_so
+
+
+Question = Callable[[Era, str], bool]
+
+
+@dataclass(frozen=True)
+class NotingEra(Era):
+    """What a rule is given, so that the engine learns where the evidence leaves an answer open."""
+
+    readings: Readings = field(kw_only=True)
+
+    def before(self, release: str) -> bool:
+        return self.readings.ask(Era.before, release)
+
+    def since(self, release: str) -> bool:
+        return self.readings.ask(Era.since, release)
+
+
+def era_of(place: ast.AST | Module) -> Era:
+    readings = _readings_of(module_of(place) if isinstance(place, ast.AST) else place)
+    running = RUNNING[-1]
+    running.differing |= readings.other_keras[running.reading]
+    return readings.noting[running.reading]
+
+
+@query
+def _readings_of(module: Module) -> Readings:
+    return _readings(_range_of(module))
+
+
+@cache
+def _readings(era: Era | None) -> Readings:
+    """Support code has no era, so no reading changes an answer about it."""
+    return Readings(era or Era(), is_open=era is not None)
+
+
+@summary
+def _range_of(module: Module) -> Era | None:
+    era = judged_era(module)
+    return era and replace(era, evidence="")
+
+
+@summary
+def judged_era(module: Module) -> Era | None:
+    RUNNING[-1].looked_at.append(ERAS)
+    return module.project.eras.get(module.path)

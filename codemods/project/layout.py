@@ -41,6 +41,13 @@ class Layout:
     def is_package(self, folder: Path) -> bool:
         return "__init__" in self.children[folder]
 
+    def files_in(self, module: Path) -> Iterator[Path]:
+        """The file itself, or all those under a package."""
+        if not self.children[module]:
+            yield module
+        for child in self.children[module].values():
+            yield from self.files_in(child)
+
     def import_root(self, file: Path) -> Path:
         """The folder above the file's outermost package."""
         return next((f for f in file.parents if not self.is_package(f)), file.parent)

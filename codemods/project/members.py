@@ -8,7 +8,7 @@ from codemods.api.aliases import is_tensorflow
 from codemods.project.classes import subclasses
 from codemods.project.names import meanings, qualified
 from codemods.project.project import Module, Project
-from codemods.project.queries import query
+from codemods.project.queries import query, summary
 from codemods.syntax.scopes import inner_scope
 from codemods.syntax.tree import contains, dotted, module_of
 
@@ -26,21 +26,21 @@ def is_member(near: Module, name: str) -> bool:
     return _is_member(near.project, near.group, name)
 
 
-@query
+@summary
 def _is_member(project: Project, group: frozenset[Path], name: str) -> bool:
-    if any(name in module.members for module in project.mentioning(name, group)):
+    if any(name in _members(module) for module in project.mentioning(name, group)):
         return True
     if name in ("name", "value"):
-        if _spells(project, group, "Enum", "IntEnum", "StrEnum", "DEFINE_string"):
+        if _spells(project, group, ("Enum", "IntEnum", "StrEnum", "DEFINE_string")):
             return True
-    return _spells(project, group, *NAMING) and name in _labels_in(project, group)
+    return _spells(project, group, NAMING) and name in _labels_in(project, group)
 
 
-@query
-def _spells(project: Project, group: frozenset[Path], *words: str) -> bool:
+@summary
+def _spells(project: Project, group: frozenset[Path], words: tuple[str, ...]) -> bool:
     modules = ((word, module) for word in words for module in project.mentioning(word, group))
     return any(
-        module.reads(word) or module.attributes(word) or word in module.members
+        module.reads(word) or module.attributes(word) or word in _members(module)
         for word, module in modules
     )
 
@@ -50,7 +50,7 @@ def _labels_in(project: Project, group: frozenset[Path]) -> set[str]:
     return set().union(*map(_labels, filter(None, map(project.module, sorted(group)))))
 
 
-@query
+@summary
 def _labels(module: Module) -> set[str]:
     """The keywords and the words in short strings, any of which may come to name an attribute."""
     calls = (
@@ -63,6 +63,27 @@ def _labels(module: Module) -> set[str]:
     return {*labels, *(keyword.arg for call in calls for keyword in call.keywords if keyword.arg)}
 
 
+@summary
+def _members(module: Module) -> set[str]:
+    """The names that its classes bind, and the attributes that it sets on anything."""
+    scopes = map(inner_scope, module.nodes(ast.ClassDef))
+    return _data_members(module).union(*(scope.bindings for scope in scopes))
+
+
+@summary
+def _data_members(module: Module) -> set[str]:
+    """The members that may be something other than a plain method."""
+    stored = (node.attr for node in module.nodes(ast.Attribute) if type(node.ctx) is ast.Store)
+    fields = (getattr(s.target, "id", "") for s in module.nodes(ast.AnnAssign))
+    bound = (
+        name
+        for cls in module.nodes(ast.ClassDef)
+        for name, bindings in inner_scope(cls).bindings.items()
+        if any(getattr(binding, "decorator_list", True) for binding in bindings)
+    )
+    return {*stored, *fields, *bound}
+
+
 def outside_stores(near: Module, name: str) -> list[ast.Attribute]:
     """The targets like `owner.name`, where the owner is not `self`."""
     return _outside_stores(near.project, near.group, name)
@@ -70,7 +91,9 @@ def outside_stores(near: Module, name: str) -> list[ast.Attribute]:
 
 @query
 def _outside_stores(project: Project, group: frozenset[Path], name: str) -> list[ast.Attribute]:
-    modules = (module for module in project.mentioning(name, group) if name in module.data_members)
+    modules = (
+        module for module in project.mentioning(name, group) if name in _data_members(module)
+    )
     named = (node for module in modules for node in module.attributes(name))
     return [node for node in named if type(node.ctx) is ast.Store and dotted(node.value) != "self"]
 
@@ -83,9 +106,9 @@ def can_only_be_method(node: ast.AST) -> bool:
     return not _is_data_member(module.project, module.group, node.attr)
 
 
-@query
+@summary
 def _is_data_member(project: Project, group: frozenset[Path], name: str) -> bool:
-    return any(name in module.data_members for module in project.mentioning(name, group))
+    return any(name in _data_members(module) for module in project.mentioning(name, group))
 
 
 def overriders(cls: ast.ClassDef, name: str) -> list[ast.ClassDef]:

@@ -10,7 +10,7 @@ from codemods.project.classes import (
 )
 from codemods.project.names import meanings
 from codemods.project.project import Module
-from codemods.project.queries import query
+from codemods.project.queries import query, summary
 from codemods.syntax.assignments import assigned
 from codemods.syntax.reaching import definitions_at, reads_of
 from codemods.syntax.tree import (
@@ -45,7 +45,7 @@ def mentions(definition: ast.AST) -> list[ast.expr]:
     is_local = is_local and not class_of_method(definition)
     found: list[ast.expr] = []
     for module in [home] if is_local else home.project.mentioning(name, near=home):
-        for word in [name, *module.renamed.get(name, [])]:
+        for word in [name, *module.aliases_of(name)]:
             found += module.reads(word)
         found += [node for node in module.attributes(name) if type(node.ctx) is ast.Load]
     return found
@@ -84,7 +84,7 @@ def attribute_reads(near: Module, name: str) -> list[ast.expr]:
     found: list[ast.expr] = []
     for module in sorted(near.project.mentioning(name, near), key=lambda m: m is not near):
         found += [node for node in module.attributes(name) if type(node.ctx) is ast.Load]
-        for text in module.strings.get(name, []):
+        for text in module.literals(name):
             match parent(text):
                 case ast.Call(func) as lookup if last_name(func) in LOOKUPS:
                     found.append(lookup)
@@ -100,6 +100,7 @@ def is_in_code(word: str, near: Module) -> bool:
     return any(_has_word(module, word) for module in near.project.mentioning(word, near))
 
 
+@summary
 def _has_word(module: Module, word: str) -> bool:
     if word in module.identifiers or word in module.strings or module.attributes(word):
         return True

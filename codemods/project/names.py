@@ -1,14 +1,13 @@
 """What a dotted name stands for, through imports, aliases, star imports and re-exports."""
 
 import ast
-from collections.abc import Hashable
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from codemods.api.aliases import canonical, is_tensorflow, symbols
 from codemods.api.snapshot import TODAY
 from codemods.project.project import Module, Project
-from codemods.project.queries import Answer, Query, current_query, memoized
+from codemods.project.queries import Answer, Answers, Query, current_query, memoized
 from codemods.syntax.reaching import definitions, flow_of
 from codemods.syntax.tree import dotted, module_of, parent, scope_of, walk
 
@@ -82,13 +81,13 @@ def meanings(node: ast.AST) -> tuple[Meaning, ...]:
     if (found := _at_a_glance(node)) is not None:
         node.__dict__["meanings"] = found
         return found
-    running, answers = current_query(), module_of(node).project.answers
+    running, answers = current_query(), module_of(node).answers
     if known := answers.get(node):
         running.looked_at.append(known)
-        return cast(tuple[Meaning, ...], known.answer)
+        return known.answer  # type: ignore[no-any-return]
     if node in running.memo:
         running.guesses += 1
-        return cast(tuple[Meaning, ...], running.memo[node])
+        return running.memo[node]  # type: ignore[no-any-return]
     return _resolve_and_keep(node, running, answers)
 
 
@@ -127,7 +126,7 @@ def may_be_imported(node: ast.AST) -> bool:
 
 
 def _resolve_and_keep(
-    node: ast.Name | ast.Attribute | ast.alias, running: Query, answers: dict[Hashable, Answer]
+    node: ast.Name | ast.Attribute | ast.alias, running: Query, answers: Answers
 ) -> tuple[Meaning, ...]:
     """Keep the answer for as long as it holds: on the node, as a fact, or for this query."""
     guesses, looked_at, start = running.guesses, running.looked_at, len(running.looked_at)
@@ -139,7 +138,7 @@ def _resolve_and_keep(
     if len(looked_at) == start:
         node.__dict__["meanings"] = found
     else:
-        answers[node] = Answer(found, (*looked_at[start:], module_of(node)))
+        answers[node] = Answer(found, (*looked_at[start:], module_of(node)), answers.revision)
         looked_at[start:] = [answers[node]]
     return found
 
@@ -195,9 +194,10 @@ def member(owner: Meaning, name: str) -> list[Meaning]:
 
 def global_meanings(module: Module, name: str) -> list[Meaning]:
     """What a module's global stands for once the module has been imported."""
-    if name not in module.scope.bindings:
+    scope = module.scope_binding(name)
+    if scope is None:
         return _from_stars(module, name)
-    flow = flow_of(module.scope, name)
+    flow = flow_of(scope, name)
     return [meaning for binding in flow.at_end() + flow.elsewhere for meaning in _bound(binding)]
 
 
@@ -216,13 +216,14 @@ def _imported(alias: ast.alias) -> list[Meaning]:
 
 
 def _from_stars(module: Module, name: str) -> list[Meaning]:
-    if "*" not in module.scope.bindings:
+    scope = module.scope_binding("*")
+    if scope is None:
         return []
     current_query().guesses += 1
     memo = current_query().memo
     if (module, name) not in memo:
         memo[module, name] = []
-        stars = reversed(module.scope.bindings.get("*", []))
+        stars = reversed(scope.bindings["*"])
         found = (_starred(owner, name) for star in stars for owner in meanings(star))
         memo[module, name] = next(filter(None, found), [])
     answer: list[Meaning] = memo[module, name]
@@ -244,7 +245,8 @@ def _starred(owner: Meaning, name: str) -> list[Meaning]:
 @memoized
 def exported_names(module: Module) -> set[object] | None:
     """The names in `__all__`, if the module has one that is written out."""
-    statements = [parent(b) or b for b in module.scope.bindings.get("__all__", [])]
+    scope = module.scope_binding("__all__")
+    statements = [parent(b) or b for b in scope.bindings["__all__"]] if scope else []
     if not statements or walk(statements, ast.Call):
         return None
     return {constant.value for constant in walk(statements, ast.Constant)}

@@ -1,173 +1,108 @@
-"""The project's modules, parsed on demand."""
+"""The project's files, and the answers that have been worked out about them."""
 
-import ast
 import string
-from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections import UserDict, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from codemods.project.differences import Outline, touched
 from codemods.project.layout import Layout, connected_groups
-from codemods.project.queries import Answer, current_query, query, without
+from codemods.project.module import Module
+from codemods.project.queries import RUNNING, Answers, query
 from codemods.sources.parsing import parse
 from codemods.sources.source import Source, Unreadable
-from codemods.syntax.scopes import Index, Scope, bound_name, inner_scope
-from codemods.syntax.tree import IN_SOURCE_ORDER, N, dotted, scope_of
 
 if TYPE_CHECKING:
     from codemods.project.era import Era
 
-MARKER = "# tfmod: converted from Python 2, where / rounded integers down"
+__all__ = ["DISK", "ERAS", "IMPORTS", "OUT_OF_VIEW", "Module", "Near", "Project"]
+
 TO_WORDS = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
-
-
-class Module:
-    def __init__(self, source: Source, project: "Project") -> None:
-        self.source, self.path, self.project = source, source.path, project
-        self.tree = parse(source)
-        self._index = Index(self.tree, self)
-        self.scope: Scope = scope_of(self.tree)
-        self.readers: dict[str, dict[ast.AST, list[ast.Name]]] = {}
-        """What `reaching` has worked out about who reads each binding of a name."""
-        self._by_scope: dict[type, dict[Scope, list[Any]]] = {}
-
-    def nodes(self, kind: type[N]) -> list[N]:
-        """Every node of one type, outer ones first."""
-        return self._index.by_type.get(kind, [])
-
-    def nodes_by_scope(self, kind: type[N]) -> dict[Scope, list[N]]:
-        if kind not in self._by_scope:
-            groups = self._by_scope[kind] = {}
-            for node in sorted(self.nodes(kind), key=IN_SOURCE_ORDER):
-                groups.setdefault(scope_of(node), []).append(node)
-        return self._by_scope[kind]
-
-    def reads(self, name: str) -> list[ast.Name]:
-        return self._index.reads.get(name, [])
-
-    def attributes(self, name: str) -> list[ast.Attribute]:
-        """Every `something.name`, read or written."""
-        return self._index.attributes.get(name, [])
-
-    @property
-    def attribute_names(self) -> Iterable[str]:
-        return self._index.attributes.keys()
-
-    @cached_property
-    def identifiers(self) -> set[str]:
-        """Every name that the file reads or binds, in any scope."""
-        return {*self._index.reads, *(name for name, _ in self._index.bound_names())}
-
-    @cached_property
-    def imported_names(self) -> set[str]:
-        """What imports bind in any scope, be it through aliases like `layers = keras.layers`."""
-        names = set(map(bound_name, self.nodes(ast.alias)))
-        pairs = [(s.targets, s.value) for s in self.nodes(ast.Assign)]
-        pairs += [([s.target], s.value) for s in self.nodes(ast.AnnAssign) if s.value]
-        aliases = [
-            (target.id, value.partition(".")[0])
-            for targets, node in pairs
-            if (value := dotted(node))
-            for target in targets
-            if isinstance(target, ast.Name)
-        ]
-        while more := {alias for alias, root in aliases if root in names or "*" in names} - names:
-            names |= more
-        return names
-
-    @cached_property
-    def renamed(self) -> dict[str, list[str]]:
-        """The other names that `import ... as` gives to each name."""
-        found: dict[str, list[str]] = {}
-        for alias in self.nodes(ast.alias):
-            if alias.asname:
-                found.setdefault(alias.name, []).append(alias.asname)
-        return found
-
-    @cached_property
-    def members(self) -> set[str]:
-        """The names that its classes bind, and the attributes that it sets on anything."""
-        scopes = map(inner_scope, self.nodes(ast.ClassDef))
-        return self.data_members.union(*(scope.bindings for scope in scopes))
-
-    @cached_property
-    def data_members(self) -> set[str]:
-        """The `members` that may be something other than a plain method."""
-        stored = (node.attr for node in self._index.targets if isinstance(node, ast.Attribute))
-        fields = (getattr(s.target, "id", "") for s in self.nodes(ast.AnnAssign))
-        bound = (
-            name
-            for cls in self.nodes(ast.ClassDef)
-            for name, bindings in inner_scope(cls).bindings.items()
-            if any(getattr(binding, "decorator_list", True) for binding in bindings)
-        )
-        return {*stored, *fields, *bound}
-
-    @cached_property
-    def strings(self) -> dict[str, list[ast.Constant]]:
-        """The string literals, by their text."""
-        found = defaultdict(list)
-        for node in self.nodes(ast.Constant):
-            if type(node.value) is str:
-                found[node.value].append(node)
-        return dict(found)
-
-    @cached_property
-    def was_python_2(self) -> bool:
-        return MARKER in self.source.text
-
-    def release(self) -> None:
-        """Free an outdated tree. It is full of cycles, and the garbage collector is off."""
-        node: object
-        for node in chain(*self._index.by_type.values()):
-            vars(node).clear()
-        del self._index, self._by_scope, self.scope, self.readers
-
-    @property
-    def group(self) -> frozenset[Path]:
-        """The files that imports join to this one."""
-        return self.project.groups[self.path]
-
+# Besides lookups, answers rest on words, on the paths of files, and on these.
+DISK, ERAS, IMPORTS, OUT_OF_VIEW = "<disk>", "<eras>", "<imports>", "<out of view>"
 
 Near = Module | frozenset[Path] | None
 """Where to search: among the files joined to a module, in a group, or anywhere."""
 
 
+class Files(UserDict[Path, Source]):
+    def __getitem__(self, path: Path) -> Source:
+        RUNNING[-1].looked_at.append(path)
+        return self.data[path]
+
+
 class Project:
-    """Reach other files only through `module` and `mentioning`, which note what was looked at."""
+    """Each way to a file's contents notes what was looked at."""
 
     def __init__(
         self, root: Path, sources: dict[Path, Source], manifests: dict[Path, Source] | None = None
     ) -> None:
-        self.root, self.sources, self.manifests = root, dict(sources), dict(manifests or {})
-        self.layout = Layout(root, sources)
+        self.root, self.sources, self.manifests = root, Files(sources), Files(manifests)
+        self.layout, self.answers = Layout(root, sources), Answers()
+        self.modules = {path: Module(source, self) for path, source in sources.items()}
         self.unreadable: dict[Path, Unreadable] = {}
+        self.readable: set[Path] = set()
+        self.parses: set[Path] = set()
+        """Files that nothing has asked about are only parsed, and not kept."""
+        self.in_view: dict[Path, None] | None = None
+        """Where only some groups are being worked on: their files, in order."""
         self.eras: dict[Path, Era] = {}
         """Judged once, since fixes erase the evidence."""
-        self.answers: dict[Hashable, Answer] = {}
-        self._modules: dict[Path, Module] = {}
-        self._parses: set[Path] = set()
+        self.last_edit = 0
+        """The revision since which only eras have changed."""
+        self.imported_by: dict[Path, set[Path]] = {}
+        self._indexes: dict[frozenset[Path], dict[str, list[Path]]] = {}
+
+    def date(self, eras: "dict[Path, Era]") -> None:
+        self.eras = eras
+        self.answers.revise([ERAS])
+
+    def on_disk(self) -> Path:
+        """The root, for whatever reads model files and others that are not code."""
+        RUNNING[-1].looked_at.append(DISK)
+        return self.root
+
+    @contextmanager
+    def viewing(self, paths: Iterable[Path]) -> Iterator[None]:
+        """Work on whole groups as if there were no others, and then let go of all about them."""
+        self.in_view = dict.fromkeys(sorted(paths, key=self._places.__getitem__))
+        try:
+            yield
+        finally:
+            for module in map(self.modules.__getitem__, self.in_view):
+                module.reopen(module.file)
+            self.in_view, self._indexes = None, {}
+            self.answers.clear()
+            self.date({})
 
     def module(self, path: Path | None) -> Module | None:
         if path is None:
             return None
-        module = self._modules.get(path)
-        if module is None and path not in self.unreadable:
+        module = self.modules[path]
+        if self.in_view is not None and path not in self.in_view:
+            RUNNING[-1].looked_at.append(OUT_OF_VIEW)
+            return None
+        RUNNING[-1].looked_at.append(module)
+        return module if path in self.readable or self._opens(module) else None
+
+    def _opens(self, module: Module) -> bool:
+        if module.path not in self.unreadable:
             try:
-                module = self._modules[path] = Module(self.sources[path], self)
+                module.index  # noqa: B018
+                self.readable.add(module.path)
             except Unreadable as error:
-                self.unreadable[path] = error
-        current_query().looked_at.append(module or path)
-        return module
+                self.unreadable[module.path] = error
+        return module.path in self.readable
 
     def syntax_error(self, path: Path) -> Unreadable | None:
-        """Why a file cannot be read. One that nothing has asked about is parsed, but not kept."""
-        if path not in self._modules and path not in self.unreadable and path not in self._parses:
+        """Why a file cannot be read."""
+        if path not in self.readable and path not in self.unreadable and path not in self.parses:
             try:
                 parse(self.sources[path])
-                self._parses.add(path)
+                self.parses.add(path)
             except Unreadable as error:
                 self.unreadable[path] = error
         return self.unreadable.get(path)
@@ -178,30 +113,49 @@ class Project:
 
     @query
     def _mentioning(self, word: str, group: frozenset[Path] | None) -> list[Module]:
-        current_query().looked_at.append(word)
-        paths = (p for p in self._files_by_word.get(word, []) if group is None or p in group)
-        return list(filter(None, map(self.module, paths)))
-
-    def dependency_files(self) -> list[Source]:
-        setups = (
-            s for path, s in self.sources.items() if path.name == "setup.py" and self.text(path)
+        RUNNING[-1].looked_at.append(word)
+        if group is None and self.in_view is not None:
+            RUNNING[-1].looked_at.append(OUT_OF_VIEW)
+        groups = (
+            {group} if group else set(map(self.groups.__getitem__, self.in_view or self.sources))
         )
-        files = [*self.manifests.values(), *setups]
-        current_query().looked_at += (file.path for file in files)
-        return files
+        paths = [path for one in groups for path in self._files_by_word(one).get(word, ())]
+        return list(filter(None, map(self.module, sorted(paths, key=self._places.__getitem__))))
 
-    def text(self, path: Path) -> str:
-        try:
-            return self.sources[path].text
-        except Unreadable:
-            return ""
+    def _files_by_word(self, group: frozenset[Path]) -> dict[str, list[Path]]:
+        if group not in self._indexes:
+            files = self._indexes[group] = defaultdict(list)
+            for path in group:
+                for word in _words(self.sources.data[path]):
+                    files[word].append(path)
+        return self._indexes[group]
 
     @cached_property
+    def _places(self) -> dict[Path, int]:
+        return {path: place for place, path in enumerate(self.sources)}
+
+    def dependency_files(self) -> list[Source]:
+        setups = (path for path in self.sources if path.name == "setup.py" and self.text(path))
+        return [*self.manifests.values(), *map(self.sources.__getitem__, setups)]
+
+    def text(self, path: Path) -> str:
+        return _text(self.sources[path])
+
+    @property
     def imports(self) -> dict[Path, set[Path]]:
-        return {path: self.layout.imported_files(path, self.text(path)) for path in self.sources}
+        RUNNING[-1].looked_at.append(IMPORTS)
+        return self._imports
+
+    @cached_property
+    def _imports(self) -> dict[Path, set[Path]]:
+        known, files = self.imported_by, self.sources.data
+        for path in files.keys() - known.keys():
+            known[path] = self.layout.imported_files(path, _text(files[path]))
+        return {path: known[path] for path in files}
 
     def importers_of(self, path: Path) -> set[Path]:
         """The files that import this one, directly or through others."""
+        RUNNING[-1].looked_at.append(IMPORTS)
         found, frontier = set[Path](), {path}
         while frontier := {i for file in frontier for i in self._importers[file]} - found:
             found |= frontier
@@ -210,48 +164,78 @@ class Project:
     @cached_property
     def _importers(self) -> dict[Path, set[Path]]:
         importers = defaultdict(set)
-        for path, imported in self.imports.items():
+        for path, imported in self._imports.items():
             for other in imported:
                 importers[other].add(path)
         return importers
 
     @cached_property
     def groups(self) -> dict[Path, frozenset[Path]]:
-        return connected_groups(self.imports)
-
-    @cached_property
-    def _files_by_word(self) -> dict[str, list[Path]]:
-        files = defaultdict(list)
-        for path in self.sources:
-            for word in self._words(path):
-                files[word].append(path)
-        return files
-
-    def _words(self, path: Path) -> set[str]:
-        return set(self.text(path).translate(TO_WORDS).split())
+        return connected_groups(self._imports)
 
     def update(self, changed: Iterable[Source]) -> None:
         """Take new contents for some files, and forget what rested on the old ones."""
         sources = {source.path: source for source in changed}
-        if manifests := sources.keys() & self.manifests:
-            self.manifests |= {path: sources.pop(path) for path in manifests}
-            self.forget(manifests)
         if not sources:
             return
-        if not sources.keys() <= self.sources.keys():
-            self.layout = Layout(self.root, self.sources | sources)
-        self.sources |= sources
         changes: set[object] = {*sources}
-        for path in sources:
-            changes |= self._words(path)
-            if old := self._modules.pop(path, None):
-                changes.add(old)
-                old.release()
-            self.unreadable.pop(path, None)
-            self._parses.discard(path)
-        for stale in ("imports", "_importers", "groups", "_files_by_word"):
+        for path in sources.keys() & self.manifests:
+            self.manifests[path] = sources.pop(path)
+        imports, groups = self._imports, self.groups
+        is_comparable = sources.keys() <= self.sources.keys()
+        if not is_comparable:
+            self.layout, self.imported_by = Layout(self.root, [*self.sources, *sources]), {}
+        for source in sources.values():
+            touches = self._replace(source, is_comparable)
+            is_comparable = touches is not None
+            changes |= touches or set()
+        for stale in ("_imports", "_importers", "groups", "_places"):
             vars(self).pop(stale, None)
-        self.forget(changes)
+        changes |= {IMPORTS} if self._imports != imports else set()
+        if is_comparable and set(self.groups.values()) == set(groups.values()):
+            self.groups = groups
+        else:
+            self.answers.clear()
+            self._indexes.clear()
+        self.answers.revise(changes, replaced=map(self.modules.get, sources))
 
-    def forget(self, changes: Iterable[object]) -> None:
-        self.answers = without(self.answers, changes)
+    def _replace(self, source: Source, compare: bool) -> set[object] | None:
+        """What the new contents change. None stands for anything."""
+        path = source.path
+        module = self.modules.setdefault(path, Module(source, self))
+        old = self._outline(module) if compare else None
+        words = self._reindexed(module.file, source) if compare else set()
+        self.sources[path] = source
+        module.reopen(source)
+        self.unreadable.pop(path, None)
+        self.imported_by.pop(path, None)
+        self.readable.discard(path)
+        self.parses.discard(path)
+        new = self._outline(module) if compare else None
+        if not compare or (old is None) != (new is None):
+            return None
+        return {module.whole, *words, *(touched(old, new) if old and new else ())}
+
+    def _reindexed(self, old: Source, new: Source) -> set[str]:
+        """The words that a file has gained or lost."""
+        had, has = _words(old), _words(new)
+        if files := self._indexes.get(self.groups[new.path]):
+            for word in had - has:
+                files[word].remove(new.path)
+            for word in has - had:
+                files[word].append(new.path)
+        return had ^ has
+
+    def _outline(self, module: Module) -> Outline | None:
+        return Outline(module) if module.path in self.readable or self._opens(module) else None
+
+
+def _text(source: Source) -> str:
+    try:
+        return source.text
+    except Unreadable:
+        return ""
+
+
+def _words(source: Source) -> set[str]:
+    return set(_text(source).translate(TO_WORDS).split())

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import chain
 from operator import attrgetter
+from pathlib import Path
 from typing import NamedTuple
 
 from codemods.api.aliases import canonical, is_tensorflow, symbols
 from codemods.api.snapshot import TODAY
 from codemods.project.names import External, externals, meanings
 from codemods.project.project import Module, Near, Project
-from codemods.project.queries import query
+from codemods.project.queries import query, summary
 from codemods.syntax.tree import call_of, parent
 
 
@@ -41,6 +42,16 @@ def _missing(name: str, imported: str, module: str | None) -> str | None:
 def references(module: Module) -> list[Reference]:
     found = [*_in_imports(module), *_in_expressions(module)]
     return sorted(found, key=attrgetter("node.lineno", "node.col_offset"))
+
+
+@summary
+def library_names(module: Module) -> set[str]:
+    return {reference.name for reference in references(module)}
+
+
+@summary
+def library_names_in(project: Project, group: frozenset[Path]) -> set[str]:
+    return set().union(*map(library_names, filter(None, map(project.module, sorted(group)))))
 
 
 def _in_imports(module: Module) -> Iterator[Reference]:
@@ -92,7 +103,8 @@ def references_to(project: Project, *names: str, near: Near = None) -> list[Refe
     aliases = (a for n in names for s in symbols(n) for a in s.names + s.import_only)
     words = sorted({alias.rpartition(".")[2] for alias in [*names, *aliases]})
     modules = dict.fromkeys(m for word in words for m in project.mentioning(word, near))
-    found = (reference for module in modules for reference in references(module))
+    naming = (m for m in modules if not wanted.isdisjoint(map(canonical, library_names(m))))
+    found = (reference for module in naming for reference in references(module))
     return [r for r in found if canonical(r.name) in wanted and not isinstance(r.node, ast.alias)]
 
 

@@ -45,7 +45,7 @@ def outcome_today(test: ast.expr) -> bool | None:
             return decisive if decisive in outcomes else None if None in outcomes else not decisive
         case ast.UnaryOp(op=ast.Not(), operand=operand):
             return None if (outcome := outcome_today(operand)) is None else not outcome
-    if not SIGNS.search(module_of(test).source.line(test.lineno)):
+    if not SIGNS.search(module_of(test).file.line(test.lineno)):
         return None
     evaluation = Evaluation()
     try:

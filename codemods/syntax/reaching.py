@@ -38,12 +38,13 @@ def reads_of(binding: ast.AST) -> list[ast.Name]:
         name = bound_name(binding)
     name = name or getattr(binding, "name", None) or ""
     module = module_of(binding)
-    if name not in module.readers:
-        readers = module.readers[name] = defaultdict(list)
-        for read in module.reads(name):
+    reads, known = module.reads(name), module.index.readers
+    if name not in known:
+        readers = known[name] = defaultdict(list)
+        for read in reads:
             for definition in definitions(read):
                 readers[definition].append(read)
-    return module.readers[name].get(binding, [])[:]
+    return known[name].get(binding, [])[:]
 
 
 def definitions_at(place: ast.AST, name: str) -> list[ast.AST]:
@@ -80,7 +81,7 @@ def _reaching(scope: Scope, name: str, place: ast.AST, inner: Scope | None) -> l
         return flow.before(place)[0] + flow.elsewhere
     # A nested function sees what is in force where it is mentioned, or else at the end.
     owner = next(s.node for s in scope_of(place).outwards() if s.outer is scope)
-    mentions = scope.module.reads(owner.name) if hasattr(owner, "name") else [owner]
+    mentions = scope.module.index.reads.get(owner.name, []) if hasattr(owner, "name") else [owner]
     here = [mention for mention in mentions if scope_of(mention) is scope]
     found = [binding for mention in here for binding in flow.before(mention)[0]]
     if not found or len(here) < len(mentions):

@@ -4,6 +4,7 @@ import ast
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from codemods.syntax.tree import (
     CHILD_FIELDS,
     FUNCTIONS,
     IN_SOURCE_ORDER,
+    N,
     dotted,
     parent,
     scope_of,
@@ -39,6 +41,10 @@ class Scope:
         self.declared: dict[str, Scope] = {}
         """The scope that owns each `global` or `nonlocal` name."""
 
+    def nodes(self, kind: type[N]) -> list[N]:
+        """Those of one type that are evaluated in this very scope, in source order."""
+        return self.module.index.by_scope(kind).get(self, [])
+
     def outwards(self) -> Iterator["Scope"]:
         scope: Scope | None = self
         while scope:
@@ -60,7 +66,11 @@ class Index:
     """A file's nodes by type, and its names and attributes by spelling."""
 
     def __init__(self, tree: ast.Module, module: "Module") -> None:
+        self.tree = tree
         self.by_type: Nodes = defaultdict(list)
+        self.readers: dict[str, dict[ast.AST, list[ast.Name]]] = {}
+        """What `reaching` has worked out about who reads each binding of a name."""
+        self._by_scope: dict[type, dict[Scope, list[Any]]] = {}
         self.reads: dict[str, list[ast.Name]] = defaultdict(list)
         self.attributes: dict[str, list[ast.Attribute]] = defaultdict(list)
         self.targets: list[ast.Name | ast.Attribute] = []
@@ -95,6 +105,33 @@ class Index:
                 for item in child:
                     if item is not None:
                         self._link(item, node, place, depth + 1)
+
+    def by_scope(self, kind: type[N]) -> dict[Scope, list[N]]:
+        if kind not in self._by_scope:
+            groups = self._by_scope[kind] = {}
+            for node in sorted(self.by_type[kind], key=IN_SOURCE_ORDER):
+                groups.setdefault(scope_of(node), []).append(node)
+        return self._by_scope[kind]
+
+    @cached_property
+    def identifiers(self) -> set[str]:
+        return {*self.reads, *(name for name, _ in self.bound_names())}
+
+    @cached_property
+    def renamed(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for alias in self.by_type[ast.alias]:
+            if alias.asname:
+                found.setdefault(alias.name, []).append(alias.asname)
+        return found
+
+    @cached_property
+    def strings(self) -> dict[str, list[ast.Constant]]:
+        found: dict[str, list[ast.Constant]] = {}
+        for node in self.by_type[ast.Constant]:
+            if type(node.value) is str:
+                found.setdefault(node.value, []).append(node)
+        return found
 
     def bound_names(self) -> Iterator[tuple[str, ast.AST]]:
         for node in self.targets:

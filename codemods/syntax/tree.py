@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from codemods.project.project import Module
@@ -135,7 +135,8 @@ def call_given(argument: ast.AST) -> ast.Call | None:
 
 def span(node: ast.AST) -> tuple[int, int]:
     """Where a node's text starts and ends, without parentheses round it or decorators."""
-    source, placed = module_of(node).source, cast(Any, node)
+    placed: Any = node
+    source = module_of(node).file
     start = source.offset(placed.lineno, placed.col_offset)
     return start, source.offset(placed.end_lineno, placed.end_col_offset)
 
@@ -144,7 +145,14 @@ def text_of(node: ast.AST) -> str:
     if implied_text := vars(node).get("text"):
         return str(implied_text)
     start, end = span(node)
-    return module_of(node).source.text[start:end]
+    return module_of(node).file.text[start:end]
+
+
+def where(node: ast.AST, at_end: bool = False) -> str:
+    """A node's place, for a message about another."""
+    source = module_of(node).source
+    place = source.place(span(node)[at_end])
+    return f"{source.path.name}, {f'cell {place.cell}, ' if place.cell else ''}line {place.line}"
 
 
 def implied(node: N, at: ast.AST) -> N:

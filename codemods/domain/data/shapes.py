@@ -27,7 +27,7 @@ from codemods.infer.models.kinds import Kind, may_be, must_be, operands
 from codemods.infer.parameters import passed
 from codemods.infer.solver import search, sources
 from codemods.infer.values import Value, yielded
-from codemods.project.queries import current_query
+from codemods.project.queries import current_query, remembered
 from codemods.syntax.implied import Each
 from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import call_of, function_of, last_name, module_of, position
@@ -40,17 +40,20 @@ def shape_of(value: Value | None, path: Path = ()) -> Shape | None:
     if value is None:
         return None
     memo, key = current_query().memo, ("shape", Value(value.node, value.frame), path)
-    if key not in memo and memo.setdefault("shape nesting", 0) < MAX_NESTING:
-        memo[key] = None  # A value in a loop may be computed from itself.
+    if key not in memo and memo.setdefault("shape nesting", 0) >= MAX_NESTING:
+        return None
+
+    def work_out() -> Shape | None:
         memo["shape nesting"] += 1
         try:
             stated = None if path else _stated(value)
-            found = (_shape(found, path) for found in infer(value))
-            memo[key] = common(found) if stated is None else stated
+            return (
+                common(_shape(found, path) for found in infer(value)) if stated is None else stated
+            )
         finally:
             memo["shape nesting"] -= 1
-    shape: Shape | None = memo.get(key)
-    return shape
+
+    return remembered(key, work_out, None)  # A value in a loop may be computed from itself.
 
 
 def _stated(value: Value) -> Shape | None:

@@ -50,7 +50,7 @@ def frozen_in(module: Module) -> list[Frozen]:
 def _turns_eager(module: Module) -> bool:
     """Whether the file ran as a graph, and has no Session code that keeps it one."""
     programs = programs_of(module)
-    was_graph = era_of(module.tree).is_tf1 or any(program.switches for program in programs)
+    was_graph = era_of(module).is_tf1 or any(program.switches for program in programs)
     return was_graph and not all(program.is_graph for program in programs)
 
 

@@ -7,9 +7,9 @@ A file that several scripts import belongs to several programs.
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any
@@ -34,13 +34,13 @@ from codemods.project.guards import is_bypassed
 from codemods.project.mentions import is_in_code
 from codemods.project.names import qualified, refers_to
 from codemods.project.project import Module, Project
-from codemods.project.queries import query
-from codemods.project.references import references
-from codemods.project.support_code.copies import is_in_support_cell
-from codemods.project.support_code.marks import is_support_module
+from codemods.project.queries import memoized, query, summary
+from codemods.project.references import library_names, references
+from codemods.project.support_code.copies import is_in_support_cell, is_support_file
 from codemods.syntax.tree import call_of, enclosing, module_of, position, text_of
 
 MODELLING = re.compile(r"keras\.(?!utils|datasets|preprocessing)")
+V2_OFF = "disable_v2_behavior"
 SAVER = "tensorflow.train.Saver"
 KERAS_LOOPS = (
     *("fit", "evaluate", "predict", "fit_generator", "evaluate_generator", "predict_generator"),
@@ -65,22 +65,50 @@ class Signs:
     """Calls that turn eager execution off."""
 
 
+@dataclass(frozen=True)
+class Sign:
+    """The first sign of a kind in a file. The file is not parsed until `node` is asked for."""
+
+    module: Module
+    kind: str
+    in_default_graph: bool = False
+
+    @property
+    def node(self) -> ast.AST:
+        nodes: Iterable[ast.AST] = getattr(signs_in(self.module), self.kind)
+        return next(_in_default_graph(nodes) if self.in_default_graph else iter(nodes))
+
+
+@dataclass(frozen=True)
+class EverySign:
+    """All the signs of some kinds in some files, which are as lazy."""
+
+    firsts: tuple[Sign, ...]
+
+    def __bool__(self) -> bool:
+        return bool(self.firsts)
+
+    def __iter__(self) -> Iterator[ast.AST]:
+        return (node for one in self.firsts for node in getattr(signs_in(one.module), one.kind))
+
+
 @dataclass(frozen=True, eq=False)
 class Program:
     files: tuple[Path, ...]
     """In the order in which their code runs, so the entry point is last."""
-    graph_code: tuple[ast.AST, ...]
+    graph_code: EverySign
     """What needs a graph, be it the default one or its own."""
-    needs_graph: ast.AST | None
+    needs_graph: Sign | None
     """The first thing that needs eager execution off in the whole process."""
-    needs_eager: ast.AST | None
-    keras_loop: ast.AST | None
-    keras_layers: tuple[ast.AST, ...]
-    switches: tuple[ast.AST, ...]
+    needs_eager: Sign | None
+    keras_loop: Sign | None
+    keras_layers: EverySign
+    switches: EverySign
+    disables_v2_behavior: bool
 
     @property
-    def keras_layer(self) -> ast.AST | None:
-        return next(iter(self.keras_layers), None)
+    def keras_layer(self) -> bool:
+        return bool(self.keras_layers)
 
     @property
     def is_graph(self) -> bool:
@@ -88,16 +116,11 @@ class Program:
         return self.needs_graph is not None and self.needs_eager is None
 
     @property
-    def disables_v2_behavior(self) -> bool:
-        names = (qualified(getattr(switch, "func", switch)) or "" for switch in self.switches)
-        return any(name.endswith(".disable_v2_behavior") for name in names)
-
-    @cached_property
     def has_v1_behavior(self) -> bool:
         """Whether shapes and variables are of the old kind, once any missing switch is added."""
         if self.disables_v2_behavior:
             return True
-        return self.is_graph and all(era_of(switch).is_tf1 for switch in self.switches)
+        return self.is_graph and all(era_of(one.module).is_tf1 for one in self.switches.firsts)
 
 
 def needs_graph(node: ast.AST) -> bool:
@@ -117,13 +140,22 @@ def is_tf1_graph(node: ast.AST) -> bool:
 
 def has_v1_behavior(node: ast.AST) -> bool:
     """Whether `disable_v2_behavior` is in force, or will be, wherever this node runs."""
-    return all(program.has_v1_behavior for program in programs_of(module_of(node)))
+    return _has_v1_behavior(module_of(node))
+
+
+@memoized
+def _has_v1_behavior(module: Module) -> bool:
+    return all(program.has_v1_behavior for program in programs_of(module))
+
+
+def builds_a_graph(module: Module) -> bool:
+    return not _kinds_in(module).isdisjoint(("graph", "session"))
 
 
 def borrows_a_graph(program: Program, project: Project) -> bool:
     """Whether this is a library that never runs eagerly, and imports other programs' graph code."""
     modules = filter(None, map(project.module, program.files))
-    shared = (module for module in modules if signs_in(module).graph or signs_in(module).session)
+    shared = filter(builds_a_graph, modules)
     return not program.needs_eager and any(p.is_graph for m in shared for p in programs_of(m))
 
 
@@ -149,24 +181,39 @@ def programs_of(module: Module) -> list[Program]:
 @query
 def programs_in(project: Project, group: frozenset[Path]) -> dict[Path, list[Program]]:
     """The programs that each file is part of, among files that imports join."""
+    orders = _run_orders(project, group)
+    signs: dict[str, dict[Path, Sign]] = defaultdict(dict)
+    for path in sorted({path for files in orders for path in files}):
+        for kind in _kinds_in(module := project.modules[path]):
+            signs[kind][path] = Sign(module, kind)
+    found: dict[Path, list[Program]] = defaultdict(list)
+    for files in orders:
+        program = _program(files, signs)
+        for path in files:
+            found[path].append(program)
+    return dict(found)
+
+
+@query
+def _run_orders(project: Project, group: frozenset[Path]) -> list[tuple[Path, ...]]:
     modules = {path: module for path in sorted(group) if (module := project.module(path))}
-    imported = {other for path in modules for other in project.imports[path] if other != path}
+    imports = project.imports
+    imported = {other for path in modules for other in imports[path] if other != path}
     entries = {path for path in modules if path not in imported or _is_script(modules[path])}
-    found: dict[Module, list[Program]] = defaultdict(list)
-    imports = cache(_imports)
-    signs = {module: signs_in(module) for module in modules.values()}
+    following = cache(lambda module: list(filter(None, map(project.module, _imports(module)))))
+    orders, reached = [], set[Module]()
     for entry in sorted(modules, key=lambda path: path not in entries):
         # Files that only import each other have no entry point, so the first stands in.
-        if entry in entries or modules[entry] not in found:
-            order = _run_order(modules[entry], imports)
-            program = _program(order, [signs.get(m) or signs_in(m) for m in order])
-            for module in order:
-                found[module].append(program)
-    return {module.path: programs for module, programs in found.items()}
+        if entry in entries or modules[entry] not in reached:
+            order = _run_order(modules[entry], following)
+            orders.append(tuple(module.path for module in order))
+            reached.update(order)
+    return orders
 
 
+@summary
 def _is_script(module: Module) -> bool:
-    return bool(module.reads("__name__")) and "__main__" in module.strings
+    return bool(module.reads("__name__") and module.literals("__main__"))
 
 
 def _run_order(entry: Module, imports: Callable[[Module], list[Module]]) -> list[Module]:
@@ -181,67 +228,80 @@ def _run_order(entry: Module, imports: Callable[[Module], list[Module]]) -> list
     return order
 
 
-def _imports(module: Module) -> list[Module]:
+@summary
+def _imports(module: Module) -> list[Path]:
     """The files that a file imports, in its own order, each after the packages that hold it."""
-    project, layout = module.project, module.project.layout
+    layout = module.project.layout
     statements: list[ast.stmt] = [*module.nodes(ast.Import), *module.nodes(ast.ImportFrom)]
     statements.sort(key=position)
     named = (sorted(layout.imported_files(module.path, text_of(s))) for s in statements)
     found = (path for files in named for file in files for path in layout.run_to_import(file))
-    return list(filter(None, map(project.module, dict.fromkeys(found))))
+    return list(dict.fromkeys(found))
 
 
-def _program(modules: list[Module], signs: list[Signs]) -> Program:
-    def every(kind: str) -> list[ast.AST]:
-        return [node for found in signs for node in getattr(found, kind)]
+def _program(files: tuple[Path, ...], signs: dict[str, dict[Path, Sign]]) -> Program:
+    def every(kind: str) -> tuple[Sign, ...]:
+        return tuple(filter(None, map(signs[kind].get, files))) if signs[kind] else ()
 
-    keras_loop, keras_layers = next(iter(every("keras")), None), tuple(every("layers"))
+    keras_loop, keras_layers = next(iter(every("keras")), None), every("layers")
     needs_eager = keras_loop or next(iter(every("eager")), None)
-    graph_code, hints = every("session"), every("graph")
-    if (
-        hints
-        and not (needs_eager or keras_layers)
-        and (graph_code or not _is_beside_keras(hints[0]))
-    ):
+    graph_code, hints = every("session"), () if needs_eager or keras_layers else every("graph")
+    if hints and (graph_code or not _is_beside_keras(hints[0].module)):
         graph_code += hints
-    # TensorFlow 1 code takes its variables and shapes to be the old kind even in its own graph.
-    needing = (
-        node
-        for node in graph_code
-        if (era_of(node).is_tf1 and not needs_eager) or not _is_in_own_graph(module_of(node), node)
-    )
+    needing = filter(None, (_needing_graph(sign, bool(needs_eager)) for sign in graph_code))
     return Program(
-        tuple(module.path for module in modules),
-        tuple(graph_code),
+        files,
+        EverySign(graph_code),
         next(needing, None),
         needs_eager,
         keras_loop,
-        keras_layers,
-        tuple(every("switch")),
+        EverySign(keras_layers),
+        EverySign(every("switch")),
+        bool(every(V2_OFF)),
     )
 
 
-def _is_beside_keras(node: ast.AST) -> bool:
-    """Whether other modules of the node's package are for Keras, whose users need eager mode."""
-    module = module_of(node)
+def _needing_graph(sign: Sign, needs_eager: bool) -> Sign | None:
+    # TensorFlow 1 code takes its variables and shapes to be the old kind even in its own graph.
+    if not needs_eager and era_of(sign.module).is_tf1:
+        return sign
+    uses_default = _uses_default_graph(sign.module, sign.kind)
+    return replace(sign, in_default_graph=True) if uses_default else None
+
+
+@summary
+def _uses_default_graph(module: Module, kind: str) -> bool:
+    return any(_in_default_graph(getattr(signs_in(module), kind)))
+
+
+def _in_default_graph(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    return (n for n in nodes if n not in _test_sessions(module_of(n)) and not is_in_own_graph(n))
+
+
+def _is_beside_keras(module: Module) -> bool:
+    """Whether other modules of its package are for Keras, whose users need eager mode."""
     root = module.project.layout.import_root(module.path)
     return _package_uses_keras(module.project, root / module.path.relative_to(root).parts[0])
 
 
-@query
+@summary
 def _package_uses_keras(project: Project, package: Path) -> bool:
-    inside = (m for m in project.mentioning("keras") if m.path.is_relative_to(package))
-    return any(MODELLING.match(plain(use.name)) for m in inside for use in references(m))
+    paths = (path for path in project.layout.files_in(package) if "keras" in project.text(path))
+    inside = filter(None, map(project.module, paths))
+    return any(MODELLING.match(plain(name)) for m in inside for name in library_names(m))
 
 
-@query
-def _is_in_own_graph(module: Module, node: ast.AST) -> bool:
-    return node in _test_sessions(module) or is_in_own_graph(node)
+@summary
+def _kinds_in(module: Module) -> set[str]:
+    signs = signs_in(module)
+    names = (qualified(getattr(switch, "func", switch)) or "" for switch in signs.switch)
+    kinds = {kind for kind, nodes in vars(signs).items() if nodes}
+    return kinds | {V2_OFF} if any(name.endswith(f".{V2_OFF}") for name in names) else kinds
 
 
 @query
 def signs_in(module: Module) -> Signs:
-    if is_support_module(module.source):
+    if is_support_file(module):
         return Signs()
     found: dict[str, list[Any]] = defaultdict(list)
     for reference in references(module):
@@ -276,6 +336,7 @@ def _saver_calls(module: Module) -> list[ast.AST]:
     return [call for call in calls if call.args and constant(call.args[0]) is not None]
 
 
+@query
 def _test_sessions(module: Module) -> list[ast.AST]:
     """The Sessions of `tf.test.TestCase`, which today make a graph only for their block."""
     methods = (method for name in TEST_SESSIONS for method in module.attributes(name))

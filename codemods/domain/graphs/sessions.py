@@ -5,21 +5,22 @@ from collections.abc import Iterator
 
 from codemods.api.aliases import is_class, is_tensorflow
 from codemods.infer.callees import callees, constructors
-from codemods.infer.callers import callers
+from codemods.infer.callers import callers, handles
 from codemods.infer.calls import calls_making
 from codemods.infer.containers import contents
 from codemods.infer.models.kinds import operands
 from codemods.infer.solver import search
-from codemods.infer.uses import is_only_used, uses
+from codemods.infer.uses import is_only_used
 from codemods.infer.values import Value
 from codemods.project.classes import is_decorated
 from codemods.project.era import era_of
 from codemods.project.names import qualified, refers_to
 from codemods.project.project import Module
-from codemods.project.queries import memoized
+from codemods.project.queries import memoized, query
 from codemods.syntax.assignments import assigned
 from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import (
+    Function,
     ancestors,
     call_given,
     call_of,
@@ -140,28 +141,40 @@ def runs_on_default_graph(node: ast.AST) -> bool:
     return not _is_in_own_graph(node, if_uncalled=True)
 
 
-def _is_in_own_graph(node: ast.AST, if_uncalled: bool, path: tuple[ast.AST, ...] = ()) -> bool:
+def _is_in_own_graph(node: ast.AST, if_uncalled: bool, depth: int = 0) -> bool:
     if isinstance(node, ast.Call) and refers_to(node.func, *SESSIONS):
         if len(node.args) > 1 or any(keyword.arg == "graph" for keyword in node.keywords):
             return True
-        if isinstance(parent(node), ast.withitem) and node not in path:
+        if isinstance(parent(node), ast.withitem):
             ops = _fetched_ops(node)
-            if all(_is_in_own_graph(op, if_uncalled, (*path, node)) for op in ops):
+            if all(_is_under_a_graph(op, if_uncalled, depth + 1) for op in ops):
                 return True
+    return _is_under_a_graph(node, if_uncalled, depth)
+
+
+def _is_under_a_graph(node: ast.AST, if_uncalled: bool, depth: int) -> bool:
     blocks = (above for above in ancestors(node) if isinstance(above, ast.With))
     managers = (item.context_expr for block in blocks for item in block.items)
     if any(manager is not node and _enters_graph(manager) for manager in managers):
         return True
     function = function_of(node)
-    if function is None or function in path:
-        return function is not None
-    if is_decorated(function, "function") or any(map(_is_traced, uses(function))):
+    return function is not None and _is_called_in_graph(
+        module_of(node), function, if_uncalled, depth
+    )
+
+
+@query
+def _is_called_in_graph(_: Module, function: Function, if_uncalled: bool, depth: int) -> bool:
+    if is_decorated(function, "function"):
         return True
-    calls = [frame.site.node for frame in callers(function)] if len(path) < MAX_CALLS else []
-    if not calls:
-        # `tf.app.run()` calls `main` without naming it.
-        return if_uncalled and getattr(function, "name", None) != "main"
-    return all(_is_in_own_graph(call, if_uncalled, (*path, function)) for call in calls)
+    # `tf.app.run()` calls `main` without naming it.
+    is_fine_uncalled = if_uncalled and getattr(function, "name", None) != "main"
+    if depth >= MAX_CALLS and is_fine_uncalled:
+        return True
+    calls = [frame.site.node for frame in callers(function)] if depth < MAX_CALLS else []
+    outer = [call for call in calls if function_of(call) is not function]
+    is_in = all(_is_under_a_graph(call, if_uncalled, depth + 1) for call in outer)
+    return (is_in if calls else is_fine_uncalled) or any(map(_is_traced, handles(function)))
 
 
 def _enters_graph(manager: ast.expr) -> bool:

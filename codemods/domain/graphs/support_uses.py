@@ -18,8 +18,8 @@ from codemods.project.members import can_only_be_method
 from codemods.project.names import External, Meaning, meanings
 from codemods.project.project import Module, Project
 from codemods.project.queries import query
-from codemods.project.references import Reference, references
-from codemods.project.support_code.copies import is_support
+from codemods.project.references import Reference, library_names_in, references
+from codemods.project.support_code.copies import is_support, is_support_file
 from codemods.syntax.tree import call_given, call_of, enclosing, module_of, parent, statement_of
 
 V1_LAYER = "tensorflow.layers.Layer"
@@ -34,11 +34,10 @@ def pieces_near(module: Module) -> list[Piece]:
 
 @query
 def _pieces_in(project: Project, group: frozenset[Path]) -> list[Piece]:
-    modules = list(filter(None, map(project.module, sorted(group))))
-    names = {carried(reference.name) for module in modules for reference in references(module)}
-    copies = map(_copy_in, modules)
+    names = set(map(carried, library_names_in(project, group)))
+    copies = map(_copy_in, filter(None, map(project.module, sorted(group))))
     copied = (Piece(name, copy) for copy in copies for name in copy)
-    return [*map(shipped_piece, filter(None, names)), *(p for p in copied if p.old_name)]
+    return [*map(shipped_piece, sorted(filter(None, names))), *(p for p in copied if p.old_name)]
 
 
 def pieces_of(value: Value) -> list[Piece]:
@@ -67,7 +66,8 @@ def piece_meant(meaning: Meaning | str) -> Piece | None:
 
 @query
 def _copy_in(module: Module) -> Definitions:
-    return definitions_in(filter(is_support, module.tree.body))
+    may_hold_some = is_support_file(module) or module.path.suffix == ".ipynb"
+    return definitions_in(filter(is_support, module.tree.body) if may_hold_some else [])
 
 
 def receivers(use: ast.AST) -> list[Call]:

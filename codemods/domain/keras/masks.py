@@ -18,7 +18,7 @@ from codemods.infer.values import Value, returned
 from codemods.project.classes import class_of_method, derives_from, find_method
 from codemods.project.mentions import is_in_code, mentions
 from codemods.project.project import Module, Project
-from codemods.project.queries import current_query, memoized, query
+from codemods.project.queries import memoized, query, remembered
 from codemods.project.references import calls_to
 from codemods.syntax.tree import call_of, enclosing, function_of, module_of, walk
 
@@ -80,11 +80,7 @@ def applications(layer: Call) -> Iterator[Call]:
 
 def _settled(question: Hashable, work_out: Callable[[], bool]) -> bool:
     """A question that leads back to itself, as in a loop over layers, adds no mask."""
-    memo = current_query().memo
-    if question not in memo:
-        memo[question] = False
-        memo[question] = work_out()
-    return bool(memo[question])
+    return remembered(question, work_out, False)
 
 
 def _entered_through(tensor: Value) -> list[Call]:

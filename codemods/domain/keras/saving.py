@@ -135,7 +135,7 @@ def _prefixed(name: str) -> str:
 @query
 def _accesses_in(module: Module) -> list[Access]:
     names = {*WORDS, PERIODIC, *(name.rpartition(".")[2] for name in SERVING)}
-    names |= {other for name in names for other in [_prefixed(name), *module.renamed.get(name, [])]}
+    names |= {other for name in names for other in [_prefixed(name), *module.aliases_of(name)]}
     names |= _checkpoint_subclasses(module)
     nodes = (node for node in module.nodes(ast.Call) if last_name(node.func) in names)
     return list(filter(None, (_as_access(Call(node)) for node in nodes if not is_support(node))))
@@ -257,4 +257,4 @@ def files_named(name: Spelling, project: Project) -> list[SavedFile]:
 
 @query
 def _files(project: Project) -> list[SavedFile]:
-    return list(saved_files(project.root))
+    return list(saved_files(project.on_disk()))

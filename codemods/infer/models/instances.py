@@ -13,8 +13,8 @@ from codemods.project.classes import Ancestor, derives_from
 from codemods.project.members import can_only_be_method
 from codemods.project.names import External, externals, meanings, qualified
 from codemods.project.project import Module, Project
-from codemods.project.queries import query
-from codemods.project.references import references
+from codemods.project.queries import summary
+from codemods.project.references import library_names_in
 from codemods.syntax.implied import Each
 from codemods.syntax.tree import call_of, last_name, module_of
 
@@ -60,11 +60,10 @@ def is_within_reach(module: Module, *names: str) -> bool:
     return not present.isdisjoint(map(canonical, names))
 
 
-@query
+@summary
 def _classes_within_reach(project: Project, group: frozenset[Path]) -> set[str]:
     """Most of a large project has no metric, say, and then no value need be traced to see that."""
-    modules = filter(None, map(project.module, sorted(group)))
-    names = {reference.name for module in modules for reference in references(module)}
+    names = library_names_in(project, group)
     present = {cls for name in names for cls in lineage(_made_by(name))}
     for (owner, _), result in (ATTRIBUTES | METHOD_RESULTS).items():
         present.update(lineage(result) if canonical(owner) in present else ())

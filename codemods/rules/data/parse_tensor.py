@@ -50,6 +50,7 @@ from codemods.syntax.tree import (
     scope_of,
     text_of,
     walk,
+    where,
 )
 
 rule = Rule("parse-tensor", __doc__)
@@ -116,7 +117,7 @@ def needed_by(node: ast.AST) -> str:
     shown = node.func if isinstance(node, ast.Call) else node
     words = " ".join(text_of(shown).split())
     name = words if len(words) < 30 else words.rpartition(".")[2]
-    return f"{name} ({module_of(node).path.name}:{getattr(shown, 'end_lineno', 1)})"
+    return f"{name} ({where(shown, at_end=True)})"
 
 
 def traced_shape(written: list[Shape | None], needs: RankNeeds) -> tuple[Shape | None, str]:

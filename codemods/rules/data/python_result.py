@@ -20,7 +20,7 @@ from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.uses import uses
 from codemods.infer.values import Value, returned
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import call_of, module_of, parent, text_of
+from codemods.syntax.tree import call_of, parent, text_of, where
 
 rule = Rule("python-result", __doc__)
 
@@ -55,7 +55,7 @@ def in_dataset(call: Call, path: Path, step: str) -> Iterator[Finding]:
     needing = (node for node, _ in rank_needs(call.node, path).sizes)
     for taker in (node for node in needing if isinstance(node, ast.Call)):
         if is_instance(taker.func, LAYER) or Call(taker).method in ("fit", "adapt"):
-            place = f"{text_of(taker.func)} ({module_of(taker).path.name}:{taker.lineno})"
+            place = f"{text_of(taker.func)} ({where(taker)})"
             yield Finding(call, f"in a graph this gives no shape, which {place} needs; {step}")
             return
 

@@ -6,14 +6,15 @@ That code works today. It gets no new features, and Keras 3 cannot train beside 
 import ast
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 
 from codemods.api.aliases import KERAS, V1, is_tensorflow, plain
 from codemods.api.snapshot import TODAY
 from codemods.domain.graphs.compat_v1 import in_v1, other_meaning
 from codemods.project.project import Module, Project
-from codemods.project.queries import query
+from codemods.project.queries import summary
 from codemods.project.references import Reference, references
-from codemods.project.support_code.marks import is_support_module
+from codemods.project.support_code.copies import is_support_file
 from codemods.rule import Finding, Note, Rule
 
 rule = Rule("compat-share", __doc__)
@@ -21,36 +22,39 @@ rule = Rule("compat-share", __doc__)
 
 @rule.on_module
 def share(module: Module) -> Iterator[Finding]:
-    if (old := old_uses(module)) and resting_on_v1(module.project)[:1] == [module]:
-        modules, resting = users_of_tensorflow(module.project), resting_on_v1(module.project)
-        count = sum(len(old_uses(other)) for other in resting)
-        total = sum(len(all_uses(other)) for other in modules)
+    project = module.project
+    if counts(module)[0] and first_resting(project) == module.path:
+        files = [counts(user) for user in users_of_tensorflow(project)]
+        resting = [old for old, _ in files if old]
         message = (
-            f"{count} of {total} uses of TensorFlow, in {len(resting)} of {len(modules)} "
-            "files, rest on compat.v1; they work, and can be ported when you choose"
+            f"{sum(resting)} of {sum(total for _, total in files)} uses of TensorFlow, in "
+            f"{len(resting)} of {len(files)} files, rest on compat.v1; they work, and can be "
+            "ported when you choose"
         )
-        yield Note(old[0].node, message)
+        yield Note(old_uses(module)[0].node, message)
 
 
-@query
-def resting_on_v1(project: Project) -> list[Module]:
-    return list(filter(old_uses, users_of_tensorflow(project)))
+@summary
+def first_resting(project: Project) -> Path | None:
+    return min((m.path for m in users_of_tensorflow(project) if counts(m)[0]), default=None)
 
 
-@query
 def users_of_tensorflow(project: Project) -> list[Module]:
-    modules = {m for word in ("tensorflow", "tf", "keras") for m in project.mentioning(word)}
-    users = (m for m in modules if all_uses(m) and not is_support_module(m.source))
-    return sorted(users, key=lambda module: module.path)
+    modules = (m for word in ("tensorflow", "tf", "keras") for m in project.mentioning(word))
+    return [module for module in dict.fromkeys(modules) if counts(module)[1]]
 
 
-@query
+@summary
+def counts(module: Module) -> tuple[int, int]:
+    """How many uses of TensorFlow rest on `compat.v1`, and how many there are."""
+    return (0, 0) if is_support_file(module) else (len(old_uses(module)), len(all_uses(module)))
+
+
 def all_uses(module: Module) -> list[Reference]:
     found = references(module)
     return [r for r in found if is_tensorflow(r.name) and not isinstance(r.node, ast.alias)]
 
 
-@query
 def old_uses(module: Module) -> list[Reference]:
     return [use for use in all_uses(module) if not use.missing and is_only_in_v1(use.name)]
 

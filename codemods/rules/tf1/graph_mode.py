@@ -12,14 +12,19 @@ from pathlib import Path
 
 from codemods.api.aliases import V1, plain
 from codemods.domain.graphs.compat_v1 import moves_to_v1
-from codemods.domain.graphs.graph_mode import Program, programs_in, programs_of, signs_in
+from codemods.domain.graphs.graph_mode import (
+    Program,
+    builds_a_graph,
+    programs_in,
+    programs_of,
+)
 from codemods.domain.graphs.relocation import root_of
 from codemods.edits import Edit, code, insert_after, insert_after_imports, replace
 from codemods.infer.calls import Call
 from codemods.project.era import era_of
 from codemods.project.names import qualified
 from codemods.project.project import Module, Project
-from codemods.project.queries import query
+from codemods.project.queries import query, summary
 from codemods.project.references import Reference, references
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import block_of, call_of, function_of, module_of, statement_of, text_of
@@ -33,14 +38,14 @@ NO_KERAS_LOOP = "the users of this package do not call Keras's fit or predict in
 
 @rule.on_module
 def missing_switch(module: Module) -> Iterator[Finding]:
-    signs, project = signs_in(module), module.project
-    if not signs.session and not signs.graph:
+    project = module.project
+    if not builds_a_graph(module):
         return
     homes = switch_homes(project, module.group)
     by_cause: dict[ast.AST, list[Path]] = defaultdict(list)
     for path, program in homes.items():
-        if program.needs_graph and module_of(program.needs_graph) is module:
-            by_cause[program.needs_graph].append(path)
+        if program.needs_graph and program.needs_graph.module is module:
+            by_cause[program.needs_graph.node].append(path)
     for cause, paths in by_cause.items():
         programs = [homes[path] for path in paths]
         has_users = any(p.keras_layer and p.files[-1].name == "__init__.py" for p in programs)
@@ -72,18 +77,19 @@ def switch_homes(project: Project, group: frozenset[Path]) -> dict[Path, Program
     distinct = dict.fromkeys(program for found in programs.values() for program in found)
     lacking = [program for program in distinct if program.is_graph and not program.switches]
     homes: dict[Path, Program] = {}
+    eager = {path for program in distinct if program.needs_eager for path in program.files}
     for program in sorted(lacking, key=lambda program: len(program.files)):
-        fit = [p for p in program.files if not any(other.needs_eager for other in programs[p])]
+        fit = [path for path in program.files if path not in eager]
         modules = list(filter(None, map(project.module, fit or program.files[-1:])))
         early = next((i for i, m in enumerate(modules) if builds_on_import(m)), len(modules))
         in_time = modules[: early + 1]
         if not any(module.path in homes for module in in_time):
-            building = (m for m in in_time if signs_in(m).session or signs_in(m).graph)
+            building = filter(builds_a_graph, in_time)
             homes[next(building, in_time[-1]).path] = program
     return homes
 
 
-@query
+@summary
 def builds_on_import(module: Module) -> bool:
     called = (r for r in references(module) if call_of(r.node) and not function_of(r.node))
     harmless = tuple(f"tensorflow.{name}" for name in BUILD_NOTHING)

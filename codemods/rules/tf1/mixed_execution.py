@@ -20,8 +20,17 @@ from codemods.project.era import era_of
 from codemods.project.mentions import mentions
 from codemods.project.names import qualified, refers_to
 from codemods.project.project import Module, Project
+from codemods.project.queries import summary
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import call_of, last_name, module_of, parent, span, statement_of, text_of
+from codemods.syntax.tree import (
+    call_of,
+    last_name,
+    module_of,
+    parent,
+    statement_of,
+    text_of,
+    where,
+)
 
 rule = Rule("mixed-execution", __doc__)
 
@@ -44,12 +53,13 @@ def both_modes(module: Module) -> Iterator[Finding]:
     if not signs_in(module).session:
         return
     for program in programs_of(module):
-        graph, eager = program.needs_graph, program.needs_eager
+        first, needs_eager = program.needs_graph, program.needs_eager
         # Where eager execution is only ever enabled by choice, a switch beside it is a full port.
         is_settled = program.switches and not program.keras_loop
-        if graph and eager and module_of(graph) is module and not is_settled:
+        if first and needs_eager and first.module is module and not is_settled:
             if was_always_eager(program, module.project):
                 continue
+            graph, eager = first.node, needs_eager.node
             cause = f"{name_of(graph)} needs eager execution off, and {place_of(eager)} needs it on"
             if isinstance(graph, ast.Call) and is_a_plain_writer(graph, program):
                 fix = Fix(replace(graph.func, "$support.file_writer"))
@@ -67,8 +77,12 @@ def is_a_plain_writer(call: ast.Call, program: Program) -> bool:
 
 def was_always_eager(program: Program, project: Project) -> bool:
     """Then the Session code met eager execution on TensorFlow 1 too, and nothing has changed."""
-    calls = (call for m in map(project.module, program.files) if m for call in signs_in(m).eager)
-    return any(isinstance(parent(statement_of(call)), ast.Module) for call in calls)
+    return any(map(turns_eager_on_import, filter(None, map(project.module, program.files))))
+
+
+@summary
+def turns_eager_on_import(module: Module) -> bool:
+    return any(isinstance(parent(statement_of(c)), ast.Module) for c in signs_in(module).eager)
 
 
 @rule.on_module
@@ -121,7 +135,4 @@ def name_of(node: ast.AST) -> str:
 
 
 def place_of(node: ast.AST) -> str:
-    source = module_of(node).source
-    place = source.place(span(node)[0])
-    cell = f"cell {place.cell}, " if place.cell else ""
-    return f"{name_of(node)} ({source.path.name}, {cell}line {place.line})"
+    return f"{name_of(node)} ({where(node)})"

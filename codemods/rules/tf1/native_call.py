@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from codemods.api.moves import rows
 from codemods.domain.graphs.compat_v1 import is_tf1_call
-from codemods.domain.graphs.graph_mode import programs_of, signs_in
+from codemods.domain.graphs.graph_mode import builds_a_graph, programs_of
 from codemods.edits import code, delete, replace
 from codemods.infer.calls import Call
 from codemods.rule import Finding, Fix, Rule
@@ -37,5 +37,5 @@ def eager_already(call: Call) -> Iterator[Finding]:
         return
     # Beside variable scopes and the like, the call is what shows that the program is eager.
     files = (module.project.module(path) for p in programs_of(module) for path in p.files)
-    if not any(signs_in(file).graph or signs_in(file).session for file in files if file):
+    if not any(map(builds_a_graph, filter(None, files))):
         yield Finding(call, "eager execution is now always on; remove this", Fix(delete(statement)))

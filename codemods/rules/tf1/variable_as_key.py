@@ -30,7 +30,7 @@ CAUSE = "variables can no longer be hashed"
 
 @rule.on_module
 def hashed(module: Module) -> Iterator[Finding]:
-    if era_of(module.tree).is_current or not names_variables(module):
+    if era_of(module).is_current or not names_variables(module):
         return
     if any(program.graph_code or program.switches for program in programs_of(module)):
         return
@@ -40,7 +40,7 @@ def hashed(module: Module) -> Iterator[Finding]:
             step = "use a container that goes by identity" if new else "use id(variable) as the key"
             fix = Fix(replace(container, new)) if new else None
             yield Finding(container, f"{CAUSE}; {step}", fix)
-    if era_of(module.tree).is_tf1:
+    if era_of(module).is_tf1:
         yield from searched(module)
 
 

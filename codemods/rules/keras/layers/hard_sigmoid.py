@@ -66,9 +66,9 @@ def member(call: ast.Call) -> Iterator[Finding]:
 
 @rule.on_module
 def literals(module: Module) -> Iterator[Finding]:
-    if not era_of(module.tree).is_legacy:
+    if not era_of(module).is_legacy:
         return
-    for literal in module.strings.get(NAME, []):
+    for literal in module.literals(NAME):
         if _is_passed_to_keras(literal):
             yield Finding(literal, MESSAGE, Fix(replace(literal, OLD)), silent=True)
         elif _is_unpacked_option(literal):
@@ -95,7 +95,7 @@ def _may_be_name(activation: Value) -> bool:
 @memoized
 def _has_loose_name(near: Module) -> bool:
     """Whether the project holds the name, so that it may arrive by a way that cannot be seen."""
-    found = (one for m in near.project.mentioning(NAME, near) for one in m.strings.get(NAME, []))
+    found = (one for m in near.project.mentioning(NAME, near) for one in m.literals(NAME))
     return any(not isinstance(parent(one), ast.Compare) and not _is_literal(one) for one in found)
 
 

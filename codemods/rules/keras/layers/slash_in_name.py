@@ -69,6 +69,6 @@ def same_keys(name: ast.expr) -> list[Edit]:
         return []
     home = module_of(name)
     modules = home.project.mentioning(str(name.value).partition("/")[0], near=home) or [home]
-    same = (literal for module in modules for literal in module.strings.get(str(name.value), []))
+    same = (literal for module in modules for literal in module.literals(str(name.value)))
     keys = (c for c in same if isinstance(parent(c), ast.Dict | ast.Compare | ast.Subscript))
     return [replace(key, text_of(key).replace("/", "_")) for key in keys]

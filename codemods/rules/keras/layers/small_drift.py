@@ -108,4 +108,4 @@ def drifts(module: Module) -> Iterator[Note]:
 
 @query
 def first_in(module: Module, find: Finder) -> ast.AST | None:
-    return next(find(module), None) if era_of(module.tree).is_legacy else None
+    return next(find(module), None) if era_of(module).is_legacy else None

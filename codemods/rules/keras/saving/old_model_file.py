@@ -83,13 +83,13 @@ def old_files(name: Spelling, place: ast.AST) -> list[SavedFile]:
     project = module_of(place).project
     stem = name.text.removesuffix(".keras").removesuffix(".weights.h5")
     found = files_named(name, project)
-    if stem != name.text and not found and not (project.root / name.text).exists():
+    if stem != name.text and not found and not (project.on_disk() / name.text).exists():
         found = [f for f in files_named(Spelling(stem), project) if not f.path.name.endswith(HDF5)]
     return [file for file in found if file.is_from_keras_2]
 
 
 def shown(file: SavedFile, call: Call) -> str:
-    return file.path.relative_to(module_of(call.node).project.root).as_posix()
+    return file.path.relative_to(module_of(call.node).project.on_disk()).as_posix()
 
 
 def old_hdf5_model(reader: Access, files: list[SavedFile], is_written: bool) -> Iterator[Finding]:

@@ -41,7 +41,7 @@ UNNAMED_OUTPUT = re.compile(r"(val_)?output_\d+_\w+")
 
 @rule.on_module
 def lost_keys(module: Module) -> Iterator[Finding]:
-    era = era_of(module.tree)
+    era = era_of(module)
     for key in filter(is_suspect, keys_in(module)):
         name, node, access, *_ = key
         is_old = era.is_legacy or (access == "read" and not era.is_current)

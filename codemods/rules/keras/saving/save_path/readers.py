@@ -83,7 +83,7 @@ def _always_runs_for(save: ast.Call, load: ast.Call) -> bool:
 
 @query
 def _may_be_spelt_elsewhere(project: Project, words: frozenset[str]) -> bool:
-    if may_mention(project.root, project.sources, set(words)):
+    if may_mention(project.on_disk(), project.sources, set(words)):
         return True
     for module in map(project.module, project.sources):
         if module is None or _lists_files(module) or not words.isdisjoint(_words(module)):
