@@ -57,7 +57,16 @@ Register = Callable[[Check[T]], Check[T]]
 NameTest = Callable[[str], object]
 """Picks names that are too many to list. It is asked once for each, so must see nothing else."""
 TriggerKind = Literal[
-    "call", "method", "builtin", "keyword", "reference", "attribute", "subclass", "node", "module"
+    "call",
+    "method",
+    "application",
+    "builtin",
+    "keyword",
+    "reference",
+    "attribute",
+    "subclass",
+    "node",
+    "module",
 ]
 
 
@@ -94,6 +103,10 @@ class Rule:
         A name that starts with a dot, like `.fit`, matches whatever the receiver is.
         """
         return self._on("method", names)
+
+    def on_application(self, *names: str) -> Register[ast.Call]:
+        """Check calls like `layer(x)`, to what may be an instance of these library classes."""
+        return self._on("application", names)
 
     def on_builtin(self, *names: str) -> Register[ast.Call]:
         """Check calls that are spelt like these functions of Python's, such as `isinstance`."""

@@ -11,9 +11,18 @@ from codemods.api.aliases import canonical, is_class, lineage
 from codemods.api.moves import members_of
 from codemods.api.snapshot import LEGACY
 from codemods.engine.catalogue import all_rules
+from codemods.infer.callees import names_function
 from codemods.infer.calls import Call
 from codemods.infer.indirect import bound_calls, indirect_calls
-from codemods.infer.models.instances import DATASET, METRIC, MODEL, OPTIMIZER
+from codemods.infer.models.instances import (
+    DATASET,
+    METRIC,
+    MODEL,
+    OPTIMIZER,
+    classes_of,
+    is_within_reach,
+)
+from codemods.infer.models.python import builtin
 from codemods.infer.options import spread
 from codemods.project.classes import derives_from
 from codemods.project.names import is_choice, meanings, qualified
@@ -59,6 +68,7 @@ def subjects(module: Module) -> Iterator[tuple[Trigger, Any]]:
             yield trigger, call
     yield from _method_calls(module)
     yield from _bound_calls(module)
+    yield from _applications(module)
     for name, group in triggers("builtin").items():
         yield from product(group, filter(None, map(call_of, module.reads(name))))
     for name in module.attribute_names:
@@ -117,6 +127,24 @@ def _method_calls(module: Module) -> Iterator[tuple[Trigger, Call]]:
             call = call or Call(node)
             if f".{method}" in trigger.keys or _is_method_of(call, trigger.keys):
                 yield trigger, call
+
+
+def _applications(module: Module) -> Iterator[tuple[Trigger, ast.Call]]:
+    wanted = {cls: g for cls, g in triggers("application").items() if is_within_reach(module, cls)}
+    for node in module.nodes(ast.Call) if wanted else ():
+        func = node.func
+        if (
+            not (node.args or node.keywords)
+            or qualified(func)
+            or builtin(func)
+            or names_function(func)
+        ):
+            continue
+        if classes := list(filter(None, classes_of(func))):
+            groups = (
+                g for base, g in wanted.items() if any(derives_from(c, base) for c in classes)
+            )
+            yield from ((t, node) for t in dict.fromkeys(t for group in groups for t in group))
 
 
 def _bound_calls(module: Module) -> Iterator[tuple[Trigger, Call]]:

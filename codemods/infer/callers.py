@@ -49,6 +49,15 @@ def all_callers(function: Function) -> Callers:
     return _searched(function).callers
 
 
+def named_callers(function: Function) -> list[ast.Call]:
+    """The calls that plainly run it. Much cheaper than `callers`, where a few will do."""
+    named = mentions(function)
+    vague = set([node for node in named if _is_vague(node)][MAX_TRACED:])
+    calls = filter(None, (call_of(node) for node in named if node not in vague))
+    runs = ((c, _plainly_run_by(c) or _run_by(module_of(c), c, MAX_HOPS) or []) for c in calls)
+    return [call for call, frames in runs if any(frame.function is function for frame in frames)]
+
+
 def handles(function: Function) -> list[ast.expr]:
     """The expressions that may be this function, other than its name in a call."""
     return _searched(function).handles
@@ -96,6 +105,11 @@ def _first_handles(function: Function, named: list[ast.expr], hops: int) -> list
             [] if is_wrapped(function) else [decoration(function, len(function.decorator_list))]
         )
     return found
+
+
+def may_name(mention: ast.expr, function: Function) -> bool:
+    """Whether something that is spelt like the function may be it."""
+    return _may_be(mention, function, min(current_query().hops + 1, MAX_HOPS))
 
 
 def _may_be(mention: ast.expr, function: Function, hops: int) -> bool:

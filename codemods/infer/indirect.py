@@ -10,7 +10,7 @@ from codemods.infer.calls import Argument, Call
 from codemods.infer.constants import UNKNOWN, constant, constants
 from codemods.infer.models.python import builtin
 from codemods.infer.solver import infer, search
-from codemods.infer.uses import uses
+from codemods.infer.uses import uses_where
 from codemods.infer.values import Unknown, Value
 from codemods.project.guards import is_bypassed
 from codemods.project.names import is_choice, qualified
@@ -151,7 +151,7 @@ def _calls_through(source: ast.expr, name: str) -> Iterator[IndirectCall]:
 
 def members_read(module: ast.expr, name: str) -> Iterator[tuple[ast.expr, str]]:
     """What is taken from a module by `getattr`, or after it has been handed on."""
-    for use in uses(module):
+    for use in uses_where(module, lambda use: isinstance(parent(use), ast.Attribute | ast.Call)):
         above = parent(use)
         if isinstance(above, ast.Attribute) and not qualified(above):
             yield above, f"{name}.{above.attr}"
@@ -162,13 +162,18 @@ def members_read(module: ast.expr, name: str) -> Iterator[tuple[ast.expr, str]]:
 def _calls_to(
     callee: ast.expr, partials: tuple[ast.Call, ...]
 ) -> Iterator[tuple[ast.Call, tuple[ast.Call, ...]]]:
-    for use in uses(callee):
+    for use in uses_where(callee, _may_be_called):
         taker = call_given(use)
         if (call := call_of(use)) and (not qualified(use) or is_choice(use)):
             yield call, partials
         elif taker and is_partial(taker) and taker.args[0] is use:
             if taker not in partials and len(partials) < MAX_PARTIALS:
                 yield from _calls_to(taker, (*partials, taker))
+
+
+def _may_be_called(use: ast.expr) -> bool:
+    taker = call_given(use)
+    return bool(call_of(use) or (taker and is_partial(taker)))
 
 
 def _wrapped(origin: Value) -> list[Value]:

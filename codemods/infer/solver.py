@@ -6,12 +6,12 @@ one, an `Unknown` says why.
 """
 
 import ast
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from codemods.infer.values import Reason, Unknown, Value, Values
-from codemods.project.queries import current_query
+from codemods.project.queries import RUNNING
 from codemods.syntax.tree import module_of
 
 # Past these limits a value counts as unknown, which keeps the analysis linear in practice.
@@ -37,30 +37,30 @@ def step(*kinds: type[ast.AST]) -> Callable[[Step], Step]:
 
 
 def infer(expression: Value | ast.AST) -> Values:
+    running = RUNNING[-1]
     if isinstance(expression, ast.AST):
-        start = Value(expression)
+        node, frame = expression, None
     elif isinstance(expression, Unknown):
         return Values([expression])
     else:
-        start = (
-            expression if type(expression) is Value else Value(expression.node, expression.frame)
-        )
-    if type(start.node) not in STEPS:
-        return Values([start])
-    running, key = current_query(), start if start.frame else start.node
+        node, frame = expression.node, expression.frame
+    if type(node) not in STEPS:
+        return Values([Value(node, frame)])
+    key = (node, frame) if frame else node
     found: Values | None = running.origins.get(key)
     if found is None:
+        start = Value(node, frame)
         if not running.depth:
-            running.file = module_of(start.node)
-        found = bounded(key, lambda: _origins(start), Values([Unknown(start, Reason.BUDGET)]))
+            running.file = module_of(node)
+        found = bounded(key, lambda: _origins(start, key), Values([Unknown(start, Reason.BUDGET)]))
     if not running.depth:
-        running.asked.append(start.node)
+        running.asked.append(node)
     return found
 
 
 def bounded(key: Hashable, work: Callable[[], T], given_up: T) -> T:
     """Work something out once. `given_up` is the answer past the limits, and to itself."""
-    running = current_query()
+    running = RUNNING[-1]
     known: dict[Hashable, T] = running.origins
     if key in known:
         return known[key]
@@ -86,7 +86,7 @@ def bounded(key: Hashable, work: Callable[[], T], given_up: T) -> T:
 
 def glance(expression: Value) -> Values:
     """Like `infer`, for a side question that must leave steps for the main one."""
-    running = current_query()
+    running = RUNNING[-1]
     spared = max(running.steps_left - MAX_SIDE_STEPS, 0) if running.depth else 0
     running.steps_left -= spared
     try:
@@ -97,49 +97,59 @@ def glance(expression: Value) -> Values:
 
 def take_step() -> bool:
     """Charge one step to the question that is being answered. False if it has none left."""
-    running = current_query()
+    running = RUNNING[-1]
     running.steps_left -= 1
     running.steps_taken += 1
     return running.steps_left > 0 or not running.depth
 
 
-def _origins(start: Value) -> Values:
+def _origins(start: Value, start_key: Hashable) -> Values:
     """They come in the order of the source, whichever of them were known before."""
-    known = current_query().origins
-    ends: dict[Value, Value] = {}
-    contexts: dict[ast.AST, int] = defaultdict(int)
-    seen = {start if start.frame else start.node}
-    stack: list[Value | Values] = [start]
+    running = RUNNING[-1]
+    known, seen, stack = running.origins, {start_key}, list[Value | tuple[Value, ...]]([start])
+    ends: dict[Hashable, Value] = {}
+    contexts: dict[ast.AST, int] = {}
     while stack:
         value = stack.pop()
-        if isinstance(value, Values):
-            ends.update((o, o) for o in value if type(o) is Unknown or o not in ends)
+        if isinstance(value, tuple):
+            for end in value:
+                key: Hashable = (end.node, end.frame) if end.frame else end.node
+                if type(end) is Unknown or key not in ends:
+                    ends[key] = end
             continue
-        back = STEPS.get(type(value.node))
-        if back is None or type(value) is Unknown:
-            ends[value] = value
+        running.steps_taken += 1
+        running.steps_left -= 1
+        if running.steps_left <= 0:
+            stack.append((Unknown(value, Reason.BUDGET),))
             continue
-        earlier = back(value, value.node) if take_step() else [Unknown(value, Reason.BUDGET)]
-        for source in reversed(earlier):
+        for source in reversed(STEPS[type(value.node)](value, value.node)):
             if source is value or type(source) is Unknown:
-                stack.append(Values([source]))
+                stack.append((source,))
                 continue
-            if source.frame and source not in seen:
-                contexts[source.node] += 1
-                source = source if contexts[source.node] <= MAX_CONTEXTS else Value(source.node)
-            if (key := source if source.frame else source.node) not in seen:
-                seen.add(key)
+            key = node = source.node
+            if source.frame and (key := (node, source.frame)) not in seen:
+                count = contexts[node] = contexts.get(node, 0) + 1
+                if count > MAX_CONTEXTS:
+                    source, key = Value(node), node
+            if key in seen:
+                continue
+            seen.add(key)
+            if type(node) not in STEPS:
+                stack.append((source,))
+            else:
                 answer = known.get(key)
-                stack.append(
-                    source if answer is None or Reason.BUDGET in answer.unknown else answer
-                )
+                stack.append(source if answer is None or _ran_out(answer) else answer)
     return Values(ends.values() or [Unknown(start, Reason.UNMODELLED)])
+
+
+def _ran_out(answer: Values) -> bool:
+    return Unknown in map(type, answer) and Reason.BUDGET in answer.unknown
 
 
 def search(start: Value, parts: Callable[[Value], Iterable[Value]]) -> Iterator[Value]:
     """The origins of a value, then the origins of the `parts` of each, and so on."""
     seen, stack, visits = set(), [start], Counter[ast.AST]()
-    running = current_query()
+    running = RUNNING[-1]
     last_step = running.steps_taken + MAX_SEARCH_STEPS
     while stack:
         if running.steps_taken > last_step:

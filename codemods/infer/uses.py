@@ -23,16 +23,23 @@ from codemods.syntax.tree import (
 @memoized
 def uses(source: ast.AST) -> list[ast.expr]:
     """Every expression that may evaluate to this origin, be it a call, a function or a literal."""
-    return sorted(_nearest_first(source), key=lambda node: (module_of(node).path, position(node)))
+    return uses_where(source, bool)
 
 
-def _nearest_first(source: ast.AST) -> Iterator[ast.expr]:
+def uses_where(source: ast.AST, test: Callable[[ast.expr], object]) -> list[ast.expr]:
+    """The uses that pass a cheap test. The others are spared the proof that they are uses."""
+    found = _nearest_first(source, test)
+    return sorted(found, key=lambda node: (module_of(node).path, position(node)))
+
+
+def _nearest_first(
+    source: ast.AST, test: Callable[[ast.expr], object] = bool
+) -> Iterator[ast.expr]:
     if isinstance(source, ast.FunctionDef) and source.name not in ("__init__", "__call__"):
         called = (f.site.node.func for f in callers(source) if isinstance(f.site.node, ast.Call))
-        return (use for use in dict.fromkeys([*called, *handles(source)]) if not is_implied(use))
-    places = (
-        place for place in flows_to(source).places if not is_implied(place) or place is source
-    )
+        named = filter(test, dict.fromkeys([*called, *handles(source)]))
+        return (use for use in named if not is_implied(use))
+    places = (p for p in filter(test, flows_to(source).places) if not is_implied(p) or p is source)
     return (place for place in places if infer(place).may(lambda found: found.node is source))
 
 

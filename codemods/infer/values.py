@@ -64,7 +64,7 @@ class Value:
         """Another node, such as a part of this one, seen through the same calls."""
         frame = self.frame
         if frame and node.scope is not self.node.scope:  # type: ignore[attr-defined]
-            owners = [scope.node for scope in scope_of(node).outwards()]
+            owners = scope_of(node).owners
             while frame and frame.function not in owners:
                 frame = frame.outer
         return Value(node, frame)
@@ -97,8 +97,7 @@ class Unknown(Value):
     __slots__ = ("reason",)
 
     def __init__(self, value: Value, reason: Reason) -> None:
-        super().__init__(value.node, value.frame)
-        self.reason = reason
+        self.node, self.frame, self._hash, self.reason = value.node, value.frame, 0, reason
 
 
 def is_cut_short(origin: Value) -> TypeGuard[Unknown]:
@@ -163,5 +162,4 @@ def signature_of(function: Function) -> Signature:
 
 def unpacks(call: ast.Call) -> bool:
     """Whether `*args` or `**kwargs` hides some of the arguments."""
-    has_star = any(isinstance(argument, ast.Starred) for argument in call.args)
-    return has_star or any(keyword.arg is None for keyword in call.keywords)
+    return ast.Starred in map(type, call.args) or None in [k.arg for k in call.keywords]

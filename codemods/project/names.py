@@ -39,7 +39,12 @@ NAMES = (ast.Name, ast.Attribute, ast.alias)
 
 def qualified(node: ast.AST) -> str | None:
     """The full name of a library's object, as this code spells it: `tensorflow.nn.relu`."""
-    for meaning in _imported_meanings(node):
+    found = node.__dict__.get("meanings")
+    if found is None:
+        if type(node) not in NAMES or not may_be_imported(node):
+            return None
+        found = meanings(node)
+    for meaning in found:
         if type(meaning) is External:
             return meaning.name
     return None
@@ -121,7 +126,7 @@ def may_be_imported(node: ast.AST) -> bool:
         node = node.value
     if type(node) is not ast.Name:
         return type(node) is ast.alias
-    roots = module_of(node).imported_names
+    roots = node.scope.module.imported_names  # type: ignore[attr-defined]
     return node.id in roots or "*" in roots
 
 

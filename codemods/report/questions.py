@@ -1,5 +1,6 @@
 """The questions of `fix --interactive`."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from codemods.sources.source import Source
 ANSWERS: dict[str, Answer] = {"y": "yes", "n": "no", "a": "all", "q": "quit"}
 
 
-def ask_about_fix(diagnostic: Diagnostic, new: list[Source], now: dict[Path, Source]) -> Answer:
+def ask_about_fix(diagnostic: Diagnostic, new: list[Source], now: Mapping[Path, Source]) -> Answer:
     click.echo(f"\n{described(replace(diagnostic, fix=None))}")
     if diagnostic.assumes:
         click.secho(f"  This assumes that {printable(diagnostic.assumes)}.", fg="yellow")

@@ -14,6 +14,7 @@ from codemods.syntax.tree import (
     CHILD_FIELDS,
     FUNCTIONS,
     IN_SOURCE_ORDER,
+    Function,
     N,
     dotted,
     parent,
@@ -34,6 +35,10 @@ Nodes = dict[type, list[Any]]
 class Scope:
     def __init__(self, node: ast.AST, outer: "Scope | None", module: "Module") -> None:
         self.node, self.outer, self.module = node, outer, module
+        self.function: Function | None = (
+            node if isinstance(node, FUNCTIONS) else outer.function if outer else None
+        )
+        self.owners: tuple[ast.AST, ...] = (node, *outer.owners) if outer else (node,)
         self.bindings: dict[str, list[ast.AST]] = {}
         """What binds each name, and each dotted name such as `self.model`, in source order."""
         self.flows: dict[str, Any] = {}

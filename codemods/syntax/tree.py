@@ -42,28 +42,37 @@ def module_of(node: ast.AST) -> "Module":
 
 
 def ancestors(node: ast.AST) -> Iterator[ast.AST]:
-    above = parent(node)
+    above: Any = parent(node)
     while above is not None:
         yield above
-        above = parent(above)
+        above = above.parent
 
 
 def enclosing(node: ast.AST, *kinds: type[N]) -> N | None:
-    return next((above for above in ancestors(node) if isinstance(above, kinds)), None)
+    above: Any = parent(node)
+    while above is not None and not isinstance(above, kinds):
+        above = above.parent
+    return above  # type: ignore[no-any-return]
 
 
 def contains(outer: ast.AST, inner: ast.AST) -> bool:
-    return outer is inner or outer in ancestors(inner)
+    node: Any = inner
+    while node is not None and node is not outer:
+        node = node.parent
+    return node is outer
 
 
 def statement_of(node: ast.AST) -> ast.stmt:
-    return next(n for n in [node, *ancestors(node)] if isinstance(n, ast.stmt))
+    statement: Any = node
+    while not isinstance(statement, ast.stmt):
+        statement = statement.parent
+    return statement
 
 
 def function_of(node: ast.AST) -> Function | None:
     """The function whose body runs this node."""
-    owners = (scope.node for scope in scope_of(node).outwards())
-    return next((owner for owner in owners if isinstance(owner, FUNCTIONS)), None)
+    function: Function | None = node.scope.function  # type: ignore[attr-defined]
+    return function
 
 
 def block_of(statement: ast.AST) -> list[ast.stmt]:
@@ -75,7 +84,10 @@ def block_of(statement: ast.AST) -> list[ast.stmt]:
 
 
 def position(node: ast.AST) -> tuple[int, int]:
-    return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
+    try:
+        return node.lineno, node.col_offset  # type: ignore[attr-defined]
+    except AttributeError:
+        return 0, 0
 
 
 def walk(nodes: ast.AST | Iterable[ast.AST], *kinds: type[N]) -> list[N]:
@@ -122,8 +134,8 @@ def last_name(node: ast.AST) -> str | None:
 
 def call_of(node: ast.AST) -> ast.Call | None:
     """The call in which this node is what is called."""
-    above = parent(node)
-    return above if isinstance(above, ast.Call) and above.func is node else None
+    above: Any = node.parent  # type: ignore[attr-defined]
+    return above if type(above) is ast.Call and above.func is node else None
 
 
 def call_given(argument: ast.AST) -> ast.Call | None:

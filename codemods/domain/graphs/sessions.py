@@ -1,11 +1,12 @@
 """What a Session is used for, and which graph a piece of code builds on."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from codemods.api.aliases import is_class, is_tensorflow
 from codemods.infer.callees import callees, constructors
-from codemods.infer.callers import callers, handles
+from codemods.infer.callers import callers, handles, named_callers
 from codemods.infer.calls import calls_making
 from codemods.infer.containers import contents
 from codemods.infer.models.kinds import operands
@@ -133,48 +134,56 @@ def is_after_mode_test(node: ast.AST) -> bool:
 def is_in_own_graph(node: ast.AST) -> bool:
     """Whether code only runs while some graph is the default, so also with eager execution on."""
     # A library that was written for TensorFlow 2 leaves the choice of graph to its users.
-    return _is_in_own_graph(node, if_uncalled=era_of(node).since("2.0"))
+    return _is_in_own_graph(node, Doubt(if_uncalled=era_of(node).since("2.0"), is_thorough=True))
 
 
 def runs_on_default_graph(node: ast.AST) -> bool:
     """Whether the project itself plainly runs this code outside any graph of its own."""
-    return not _is_in_own_graph(node, if_uncalled=True)
+    return not _is_in_own_graph(node, Doubt(if_uncalled=True, is_thorough=False))
 
 
-def _is_in_own_graph(node: ast.AST, if_uncalled: bool, depth: int = 0) -> bool:
-    if isinstance(node, ast.Call) and refers_to(node.func, *SESSIONS):
-        if len(node.args) > 1 or any(keyword.arg == "graph" for keyword in node.keywords):
-            return True
-        if isinstance(parent(node), ast.withitem):
-            ops = _fetched_ops(node)
-            if all(_is_under_a_graph(op, if_uncalled, depth + 1) for op in ops):
-                return True
-    return _is_under_a_graph(node, if_uncalled, depth)
+class Doubt(NamedTuple):
+    """What to make of a function whose callers do not show."""
+
+    if_uncalled: bool
+    is_thorough: bool
 
 
-def _is_under_a_graph(node: ast.AST, if_uncalled: bool, depth: int) -> bool:
+def _is_in_own_graph(node: ast.AST, doubt: Doubt) -> bool:
+    is_session = isinstance(node, ast.Call) and refers_to(node.func, *SESSIONS)
+    if not is_session or not isinstance(node, ast.Call):
+        return _is_under_a_graph(node, doubt, 0)
+    if len(node.args) > 1 or any(keyword.arg == "graph" for keyword in node.keywords):
+        return True
+    return _is_under_a_graph(node, doubt, 0) or (
+        isinstance(parent(node), ast.withitem)
+        and all(_is_under_a_graph(op, doubt, 1) for op in _fetched_ops(node))
+    )
+
+
+def _is_under_a_graph(node: ast.AST, doubt: Doubt, depth: int) -> bool:
     blocks = (above for above in ancestors(node) if isinstance(above, ast.With))
     managers = (item.context_expr for block in blocks for item in block.items)
     if any(manager is not node and _enters_graph(manager) for manager in managers):
         return True
     function = function_of(node)
-    return function is not None and _is_called_in_graph(
-        module_of(node), function, if_uncalled, depth
-    )
+    return function is not None and _is_called_in_graph(module_of(node), function, doubt, depth)
 
 
 @query
-def _is_called_in_graph(_: Module, function: Function, if_uncalled: bool, depth: int) -> bool:
+def _is_called_in_graph(_: Module, function: Function, doubt: Doubt, depth: int) -> bool:
     if is_decorated(function, "function"):
         return True
+    calls: Sequence[ast.AST] = []
+    if depth < MAX_CALLS:
+        is_thorough = doubt.is_thorough
+        calls = [f.site.node for f in callers(function)] if is_thorough else named_callers(function)
     # `tf.app.run()` calls `main` without naming it.
-    is_fine_uncalled = if_uncalled and getattr(function, "name", None) != "main"
-    if depth >= MAX_CALLS and is_fine_uncalled:
+    is_in = bool(calls) or (doubt.if_uncalled and getattr(function, "name", None) != "main")
+    outer = (call for call in calls if function_of(call) is not function)
+    if is_in and all(_is_under_a_graph(call, doubt, depth + 1) for call in outer):
         return True
-    calls = [frame.site.node for frame in callers(function)] if depth < MAX_CALLS else []
-    outer = [call for call in calls if function_of(call) is not function]
-    is_in = all(_is_under_a_graph(call, if_uncalled, depth + 1) for call in outer)
-    return (is_in if calls else is_fine_uncalled) or any(map(_is_traced, handles(function)))
+    return any(map(_is_traced, handles(function)))
 
 
 def _enters_graph(manager: ast.expr) -> bool:
@@ -184,6 +193,8 @@ def _enters_graph(manager: ast.expr) -> bool:
         case ast.Call(func=ast.Attribute(value=owner, attr="as_default")):
             others = (*SESSIONS, "tensorflow.summary.create_file_writer")
             return not calls_making(owner, *others)
+    if isinstance(manager, ast.Call) and qualified(manager.func):
+        return refers_to(manager.func, *SESSIONS)
     return bool(calls_making(manager, *SESSIONS))
 
 

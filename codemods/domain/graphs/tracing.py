@@ -1,11 +1,12 @@
 """Which code TensorFlow traces into a graph, where Python objects and tensors behave otherwise."""
 
 import ast
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from codemods.infer.callees import functions
-from codemods.infer.callers import callers
+from codemods.infer.callers import callers, may_name
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
 from codemods.infer.flows import flows_to
@@ -34,6 +35,7 @@ from codemods.syntax.tree import (
     walk,
 )
 
+MAX_REACHED = 48
 COMPILE = "tensorflow.function"
 KERAS_STEPS = {
     "train_step": MODEL,
@@ -55,7 +57,8 @@ class Entry(NamedTuple):
 
 
 def is_traced(node: ast.AST) -> bool:
-    return bool(entries_to(node))
+    function = function_of(node)
+    return function is not None and any(map(entry_at, _leading_to(function)))
 
 
 def entries_to(node: ast.AST) -> list[Entry]:
@@ -66,11 +69,16 @@ def entries_to(node: ast.AST) -> list[Entry]:
 
 @memoized
 def _entries(function: Function) -> list[Entry]:
+    return [entry for found in _leading_to(function) if (entry := entry_at(found))]
+
+
+def _leading_to(function: Function) -> Iterator[Function]:
+    """The function, those that run it, and so on, nearest first."""
     reached = [function]
-    for inner in reached:
+    for inner in islice(reached, MAX_REACHED):
+        yield inner
         outer = (function_of(place) for place in places_that_run(inner))
         reached += [found for found in dict.fromkeys(outer) if found and found not in reached]
-    return [entry for found in reached if (entry := entry_at(found))]
 
 
 def places_that_run(function: Function) -> list[ast.AST]:
@@ -147,7 +155,8 @@ def _given(function: Function) -> list[tuple[ast.expr, Call]]:
         return ()
 
     handles: list[ast.expr] = [function] if isinstance(function, ast.Lambda) else []
-    handles += [mention for mention in mentions(function) if not call_of(mention)]
+    named = (mention for mention in mentions(function) if not call_of(mention))
+    handles += [mention for mention in named if may_name(mention, function)]
     if getattr(function, "name", "") == "__call__" and (cls := class_of_method(function)):
         handles += instantiations(cls)
     found: list[tuple[ast.expr, Call]] = []

@@ -32,6 +32,7 @@ from codemods.infer.models.instances import (
 from codemods.project.classes import library_bases
 from codemods.project.era import era_of
 from codemods.project.guards import is_bypassed
+from codemods.project.members import outside_stores
 from codemods.project.names import qualified
 from codemods.project.project import Module
 from codemods.project.queries import memoized
@@ -47,7 +48,7 @@ OTHER_KERAS = "belongs to a private copy of Keras 2, which does not work with to
 NO_ADVICE = "port this use by hand, and check the result with `tfmod verify`"
 
 
-@rule.on_reference()
+@rule.on_reference(when=is_tensorflow)
 def missing(reference: Reference) -> Iterator[Finding]:
     node, name = reference.node, reference.name
     if not is_lost(reference) or is_caused_elsewhere(reference):
@@ -91,9 +92,7 @@ def has_way_round(lookup: ast.expr) -> bool:
 def is_added_by_project(missing: str, place: ast.AST) -> bool:
     """As `tf.GraphKeys.INPUTS = "inputs"` adds a name."""
     owner, _, name = plain(missing).rpartition(".")
-    home = module_of(place)
-    near = home.project.mentioning(name, near=home) if name else []
-    stores = (a for module in near for a in module.attributes(name) if type(a.ctx) is ast.Store)
+    stores = outside_stores(module_of(place), name) if name else []
     return any(plain(qualified(store.value) or "") == owner for store in stores)
 
 

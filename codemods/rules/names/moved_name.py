@@ -11,6 +11,7 @@ stood for something else.
 import ast
 from collections.abc import Iterator
 
+from codemods.api.aliases import is_tensorflow
 from codemods.api.moves import successor
 from codemods.api.snapshot import private_modules
 from codemods.domain.graphs.relocation import (
@@ -31,7 +32,7 @@ rule = Rule("moved-name", __doc__, generic=True)
 OTHER_KERAS = "belongs to a private copy of Keras 2"
 
 
-@rule.on_reference()
+@rule.on_reference(when=is_tensorflow)
 def moved(reference: Reference) -> Iterator[Finding]:
     node, name = reference.node, reference.name
     if isinstance(node, ast.alias):
@@ -54,7 +55,7 @@ def is_inside_keras3(reference: Reference) -> bool:
     return is_private and era_of(reference.node).is_current
 
 
-@rule.on_reference()
+@rule.on_reference(when=is_tensorflow)
 def kept_by_a_fallback(reference: Reference) -> Iterator[Finding]:
     """Code that does not run today is left alone, unless it alone keeps a failing import."""
     node = reference.node

@@ -16,7 +16,7 @@ from codemods.api.snapshot import TODAY
 from codemods.domain.keras.standalone import is_standalone
 from codemods.edits import drop_argument, name_argument
 from codemods.infer.calls import Call
-from codemods.infer.models.instances import classes_of, is_instance
+from codemods.infer.models.instances import classes_of
 from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.project.classes import find_method
 from codemods.project.era import Version, era_of, version
@@ -83,10 +83,10 @@ def _in_doubt(call: Call, early: tuple[str, ...], late: tuple[str, ...]) -> Find
     return Finding(node, f"{cause}; pass the arguments by keyword", silent=True)
 
 
-@rule.on_node(ast.Call)
+@rule.on_application(ATTENTION)
 def attention_mask(node: ast.Call) -> Iterator[Finding]:
     """Three other masks now come between the key and the attention mask."""
-    if len(node.args) < 4 or qualified(node.func) or not is_instance(node.func, ATTENTION):
+    if len(node.args) < 4:
         return
     own = (cls for cls in classes_of(node.func) if isinstance(cls, ast.ClassDef))
     if not era_of(node).is_current and not any(find_method(cls, "call") for cls in own):

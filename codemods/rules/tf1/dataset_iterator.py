@@ -43,7 +43,7 @@ def lost_member(node: ast.Attribute) -> Iterator[Finding]:
 @rule.on_method(".fit", ".evaluate", ".predict")
 def given_to_keras(call: Call) -> Iterator[Finding]:
     for given in filter(None, [call.argument("x", position=0), call.argument("validation_data")]):
-        if infer(given).may(is_iterator) and on_model(call):
+        if on_model(call) and infer(given).may(is_iterator):
             name = unused_name("batch", given.node)
             fix = Fix(replace(given, code("({x} for {x} in {given})", x=name, given=given)))
             message = "Keras 3 takes no iterator of a dataset; pass a generator"

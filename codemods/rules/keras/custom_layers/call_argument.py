@@ -51,9 +51,9 @@ FORWARDERS = {
 }
 
 
-@rule.on_node(ast.Call)
+@rule.on_application(LAYER)
 def by_position(node: ast.Call) -> Iterator[Finding]:
-    if len(node.args) < 2 or qualified(node.func):
+    if len(node.args) < 2:
         return
     layers = [cls for cls in classes_of(node.func) if cls and derives_from(cls, LAYER)]
     orders = {parameters(cls) for cls in layers}
@@ -76,9 +76,9 @@ def by_position(node: ast.Call) -> Iterator[Finding]:
             return
 
 
-@rule.on_node(ast.Call)
+@rule.on_application(LAYER)
 def number_as_input(node: ast.Call) -> Iterator[Finding]:
-    if not node.args or qualified(node.func) or not took_numbers(node.func):
+    if not node.args or not took_numbers(node.func):
         return
     given = Value(node.args[0])
     held = held_by(given)

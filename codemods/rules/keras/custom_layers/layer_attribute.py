@@ -30,11 +30,11 @@ SEVERAL_INPUTS = ("Add", "Attention", "Average", "Concatenate", "Dot", "Lambda",
 
 @rule.on_attribute(*{name.rpartition(".")[2] for name in STAND_INS})
 def replaced(node: ast.Attribute) -> Iterator[Finding]:
-    if era_of(node).is_current or not is_librarys(node):
+    if era_of(node).is_current:
         return
     for name, template in STAND_INS.items():
         cls, _, member = name.rpartition(".")
-        if member != node.attr or not is_instance(node.value, cls):
+        if member != node.attr or not is_instance(node.value, cls) or not is_librarys(node):
             continue
         is_sure = must_be_instance(node.value, cls)
         if is_sure or member not in ENDS:

@@ -48,10 +48,12 @@ def rewired(node: ast.Attribute) -> Iterator[Finding]:
             yield Finding(node, f"{cause}; build a new keras.Model from the tensors you want")
 
 
-@rule.on_node(ast.Assign)
-def made_in_call(node: ast.Assign) -> Iterator[Finding]:
-    is_kept = (dotted(node.targets[0]) or "").startswith("self.")
-    if is_kept and isinstance(node.value, ast.Call) and layer_method(node, "call"):
+@rule.on_subclass(LAYER)
+def made_in_call(cls: ast.ClassDef) -> Iterator[Finding]:
+    for node in walk(cls, ast.Assign):
+        is_kept = (dotted(node.targets[0]) or "").startswith("self.")
+        if not is_kept or not isinstance(node.value, ast.Call) or not layer_method(node, "call"):
+            continue
         if last_name(node.value.func) == "add_weight" or is_instance(Call(node.value), LAYER):
             cause = "a layer can no longer gain weights or sublayers once it is built"
             yield Finding(node, f"{cause}; make this one in build or __init__")

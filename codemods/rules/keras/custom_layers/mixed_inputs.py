@@ -9,11 +9,10 @@ from operator import or_
 from codemods.edits import code, replace
 from codemods.infer import infer
 from codemods.infer.containers import contents
-from codemods.infer.models.instances import MODEL, is_instance
+from codemods.infer.models.instances import MODEL
 from codemods.infer.models.kinds import Kind, kind_of, must_be
 from codemods.infer.models.symbolic import is_symbolic
 from codemods.infer.values import Value
-from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("mixed-inputs", __doc__)
@@ -21,9 +20,9 @@ rule = Rule("mixed-inputs", __doc__)
 TENSORS = "$keras.tree.map_structure($keras.ops.convert_to_tensor, {inputs})"
 
 
-@rule.on_node(ast.Call)
+@rule.on_application(MODEL)
 def mixed(node: ast.Call) -> Iterator[Finding]:
-    if not node.args or qualified(node.func) or not is_instance(node.func, MODEL):
+    if not node.args:
         return
     inputs = node.args[0]
     if infer(inputs).may(is_mixed) and not is_symbolic(inputs):

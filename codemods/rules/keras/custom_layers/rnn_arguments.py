@@ -16,7 +16,7 @@ from codemods.infer.models.kinds import Kind, must_be
 from codemods.infer.placement import is_pure
 from codemods.infer.values import Value
 from codemods.project.classes import find_method, library_bases
-from codemods.project.names import qualified, refers_to
+from codemods.project.names import refers_to
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import last_name, statement_of, walk
 
@@ -25,9 +25,9 @@ rule = Rule("rnn-arguments", __doc__)
 SIZES = ("state_size", "output_size")
 
 
-@rule.on_node(ast.Call)
+@rule.on_application("keras.layers.RNN")
 def applied(node: ast.Call) -> Iterator[Finding]:
-    if not (node.args or node.keywords) or qualified(node.func) or not is_stock_rnn(node.func):
+    if not is_stock_rnn(node.func):
         return
     call = Call(node)
     if constants := call.argument("constants"):

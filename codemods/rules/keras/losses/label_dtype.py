@@ -16,7 +16,7 @@ from codemods.edits import Quoted, Text, add_argument, code, insert_before, repl
 from codemods.infer import infer
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Call, as_call
-from codemods.infer.models.instances import LOSS, is_instance, is_within_reach
+from codemods.infer.models.instances import LOSS
 from codemods.infer.values import Value
 from codemods.project.classes import library_bases, own_method, self_parameter
 from codemods.project.era import era_of
@@ -110,12 +110,9 @@ def cast(function: Function, labels: ast.arg, dtype: Text, assumes: str | None =
     return Fix(insert_before(first, code(f"{labels.arg} = {{new}}", new=new)), assumes=assumes)
 
 
-@rule.on_node(ast.Call)
+@rule.on_application(LOSS)
 def doubles(node: ast.Call) -> Iterator[Finding]:
-    module = module_of(node)
-    if len(node.args) < 2 or qualified(node.func) or not is_within_reach(module, LOSS):
-        return
-    if not is_instance(node.func, LOSS) or references_to(module.project, SET_FLOATX):
+    if len(node.args) < 2 or references_to(module_of(node).project, SET_FLOATX):
         return
     is_double = "float64" in shown_dtypes(Value(node.args[1]))
     for made in filter(None, map(as_call, infer(node.func))):

@@ -12,13 +12,11 @@ from codemods.domain.keras.outputs import is_list, items, size
 from codemods.edits import code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call, calls_making
-from codemods.infer.models.instances import LOSS, is_instance, is_within_reach
+from codemods.infer.models.instances import LOSS
 from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.infer.values import Value
 from codemods.project.era import era_of
-from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import module_of
 
 rule = Rule("number-list", __doc__)
 
@@ -50,12 +48,12 @@ def sparse_labels(call: Call) -> Iterator[Finding]:
             yield as_array(data, "this loss no longer takes a list of numbers")
 
 
-@rule.on_node(ast.Call)
+@rule.on_application(LOSS)
 def loss_object(node: ast.Call) -> Iterator[Finding]:
-    if len(node.args) != 2 or qualified(node.func) or not is_within_reach(module_of(node), LOSS):
+    if len(node.args) != 2:
         return
     given = [Value(argument) for argument in node.args]
-    lists = list(filter(is_number_list, given)) if is_instance(node.func, LOSS) else []
+    lists = list(filter(is_number_list, given))
     if len(lists) == 1 and not any(infer(one).unknown for one in given):
         yield as_array(lists[0], "a loss no longer takes a list of numbers beside an array")
 
