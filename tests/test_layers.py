@@ -87,6 +87,22 @@ def is_part_of(path, rule):
     return rule.name == "__init__.py" and path.parent == rule.parent
 
 
+@pytest.mark.parametrize(
+    "unnoted", ["lineno", "end_lineno", "project.root", "module.index", ".file"]
+)
+def test_no_rule_looks_where_the_cache_does_not_see(unnoted):
+    """Use `where` for a line's number, `on_disk` for the root, and a module's own lookups."""
+    paths = (path for path in ANALYSIS if path.relative_to(PACKAGE).parts[0] != "infer")
+    reads = [
+        f"{path.name}:{node.lineno}"
+        for path in paths
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Attribute) and node.attr == unnoted.rpartition(".")[2]
+        if ast.unparse(node).endswith(unnoted)
+    ]
+    assert reads == []
+
+
 def test_no_answer_is_read_from_the_text_of_a_file():
     reads = [
         f"{path.name}:{node.lineno}"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import reduce
 from typing import cast
 
-from codemods.infer.callees import is_partial
+from codemods.infer.callees import functions, is_partial
 from codemods.infer.callers import MAX_CALLERS, Callers, all_callers
 from codemods.infer.changes import changes_to
 from codemods.infer.entries import (
@@ -29,6 +29,7 @@ from codemods.syntax.implied import Copy, Each, Without
 from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import enclosing, function_of, is_implied, last_name, parent, walk
 
+MAX_CALLEES = 6
 KINDS: dict[type, type] = {
     ast.List: list,
     ast.ListComp: list,
@@ -312,12 +313,12 @@ def _returned(call: Value) -> Contents | None:
     )
 
 
-def _keywords(call: Value) -> Contents:
+def _keywords(call: Value, unpacked: Contents | None = None) -> Contents:
     assert isinstance(call.node, ast.Call)
     return merged(
         Contents(dict, (Entry(k.arg, call.at(k.value)),), frozenset([k.arg]))
         if k.arg
-        else _as_mapping(call.at(k.value))
+        else unpacked or _as_mapping(call.at(k.value))
         for k in call.node.keywords
     )
 
@@ -328,7 +329,20 @@ def arguments(frame: Frame) -> tuple[Contents, Contents]:
     for call in frame.calls:
         assert isinstance(call.node, ast.Call)
         positional.append(sequence(call, call.node.args[is_partial(call.node) :]))
+    if _is_dispatched(frame.calls[-1]):
+        named = (
+            _keywords(call, Contents(dict, is_exact=False, gap=Reason.BUDGET))
+            for call in frame.calls
+        )
+        return chained(positional, tuple), merged(named)
     return chained(positional, tuple), merged(map(_keywords, frame.calls))
+
+
+def _is_dispatched(call: Value) -> bool:
+    """Where a registry pairs many functions with their options, any options may go to any."""
+    assert isinstance(call.node, ast.Call)
+    unpacks = call.frame is None and any(keyword.arg is None for keyword in call.node.keywords)
+    return unpacks and len(functions(call.at(call.node.func))) > MAX_CALLEES
 
 
 def _surplus(parameter: ast.arg, frame: Frame) -> Contents | None:

@@ -1,4 +1,4 @@
-"""Neither the cache nor the number of cores changes a result."""
+"""The cache changes no result, and is safe to share."""
 
 import os
 import pickle
@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from workspace import Workspace
 
 from codemods.config import Settings
-from codemods.engine import cache, check, parallel, plain_data
+from codemods.engine import cache, incremental, plain_data
 from codemods.engine.outcome import Outcome
 from codemods.sources.discovery import discover
 
@@ -45,7 +45,7 @@ def test_the_cache_is_used_and_survives_damage(workspace, monkeypatch, tmp_path)
     file.write_bytes(file.read_bytes().replace(b"has moved", b"is broken"))
     assert workspace.run("check").output == expected
     with monkeypatch.context() as patch:
-        patch.delattr(check, "check_tree")
+        patch.delattr(incremental, "check_tree")
         assert workspace.run("check").output == expected
     monkeypatch.setattr(cache, "cache_folder", lambda: file)
     assert workspace.run("check").output == expected
@@ -57,7 +57,7 @@ def test_the_cache_is_plain_data_of_one_shape(workspace, monkeypatch, tmp_path):
     [file] = (tmp_path / "cache/checks").iterdir()
     stored = file.read_bytes()[cache.DIGEST_SIZE :]
     outcome = plain_data.loads(Outcome, stored)
-    assert outcome == check.check_tree(discover([workspace.folder]), Settings())
+    assert outcome == incremental.check_tree(discover([workspace.folder]), Settings())[0]
     monkeypatch.setattr(cache, "_seal", lambda *_: bytes(cache.DIGEST_SIZE))
     for forged in (pickle.dumps(Outcome), b"[]", b"[" * 10**5, stored.replace(b'"safe"', b"[1]")):
         file.write_bytes(bytes(cache.DIGEST_SIZE) + forged)
@@ -86,19 +86,3 @@ def test_a_saved_model_that_turns_up_is_seen(workspace):
     before = workspace.run("check").output
     (workspace.folder / "net.h5").write_bytes(b'layer_names "hard_sigmoid"')
     assert before != workspace.run("check").output == workspace.run("check", "--no-cache").output
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked on Linux only")
-@pytest.mark.filterwarnings("ignore:.*fork")
-def test_output_does_not_depend_on_the_number_of_workers(workspace, monkeypatch):
-    files = {f"m{n}.py": f"from m0 import tf\ntf.log({n})\ntf.gone" for n in range(1, 40)}
-    files["m7.py"] = "from tensorflow.layers import dense\ndense(1, 2)"
-    files["m8.py"] = "from keras.engine import Layer\nimport keras\nkeras.optimizers.SGD(lr=Layer)"
-    workspace.write(
-        files | {"m0.py": "import tensorflow as tf\ntf.Session().run(1)", "x.py": "keras("}
-    )
-    commands = [("check", "--no-cache"), ("diff", "--unsafe")]
-    alone = [workspace.run(*command).output for command in commands]
-    assert all(new in alone[1] for new in ("disable_v2_behavior", "def dense(", "learning_rate="))
-    monkeypatch.setattr(parallel, "workers_for", lambda _: 3)
-    assert [workspace.run(*command).output for command in commands] == alone
