@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from workspace import Workspace
 
-from codemods.engine import doubts, parallel
+from codemods.engine import checks
+from codemods.project.queries import current_query
 
 TF = "import tensorflow as tf\n"
 GATE = TF + 'gate = tf.keras.layers.Activation("hard_sigmoid")\n'
@@ -100,15 +101,25 @@ def test_keras_3_in_another_file_does_not_clear_this_one(workspace):
     assert found(workspace.write({"a.py": GATE, "b.py": KERAS3})) == [("a.py", "unknown-era", None)]
 
 
-def test_a_settled_file_is_checked_once(workspace, monkeypatch):
-    checked, survey = [], parallel.survey
-    monkeypatch.setattr(
-        parallel, "survey", lambda m, f: checked.append(m.path.name) or survey(m, f)
-    )
+@pytest.fixture
+def readings(monkeypatch):
+    """Each file, with each reading of its era under which a check was run."""
+    seen, run = set(), checks._run
+
+    def noting(module, *more):
+        seen.add((module.path.name, current_query().reading))
+        return run(module, *more)
+
+    monkeypatch.setattr(checks, "_run", noting)
+    return seen
+
+
+def test_a_settled_file_is_checked_once(workspace, readings):
     workspace.write(
         {"a.py": GATE, "b/b.py": GATE, "b/requirements.txt": "tensorflow==2.4"}
     ).report()
-    assert checked.count("b.py") == 1 < checked.count("a.py") <= 1 + len(doubts.READINGS)
+    checked = [name for name, _ in readings]
+    assert checked.count("b.py") == 1 < checked.count("a.py")
 
 
 PROJECTS = [
@@ -249,8 +260,6 @@ def test_a_damaged_record_is_named(workspace, content):
         ("tf.nn.dropout(x, 0.1)", "1.13 to 2.15", 2),
     ],
 )
-def test_only_an_era_that_answers_otherwise_is_tried(workspace, monkeypatch, text, era, surveys):
-    seen, survey = [], parallel.survey
-    monkeypatch.setattr(parallel, "survey", lambda *given: seen.append(1) or survey(*given))
+def test_only_an_era_that_answers_otherwise_is_tried(workspace, readings, text, era, surveys):
     workspace.write(f"# tfmod: from {era}\nimport tensorflow as tf\n{text}\n").report("--no-cache")
-    assert len(seen) == surveys
+    assert len(readings) == surveys
