@@ -7,7 +7,6 @@ standing. `differences.py` works out which of these lookups an edit touches.
 import ast
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -124,12 +123,11 @@ class Module:
         """The files that imports join to this one."""
         return self.project.groups[self.path]
 
-    def reopen(self, source: Source) -> None:
-        """Free the outdated tree. It is full of cycles, and the garbage collector is off."""
+    def reopen(self, source: Source) -> Index | None:
+        """Start afresh. The outdated index is for the caller to release."""
         known = vars(self)
-        if index := known.pop("index", None):
-            for node in chain(*index.by_type.values()):
-                vars(node).clear()
         for name in ("imported_names", "was_python_2"):
             known.pop(name, None)
         self.file = source
+        outdated: Index | None = known.pop("index", None)
+        return outdated

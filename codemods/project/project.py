@@ -73,7 +73,8 @@ class Project:
             yield
         finally:
             for module in map(self.modules.__getitem__, self.in_view):
-                module.reopen(module.file)
+                if outdated := module.reopen(module.file):
+                    outdated.release()
             self.in_view, self._indexes = None, {}
             self.answers.clear()
             self.date({})
@@ -206,15 +207,16 @@ class Project:
         old = self._outline(module) if compare else None
         words = self._reindexed(module.file, source) if compare else set()
         self.sources[path] = source
-        module.reopen(source)
+        outdated = module.reopen(source)
         self.unreadable.pop(path, None)
         self.imported_by.pop(path, None)
         self.readable.discard(path)
         self.parses.discard(path)
         new = self._outline(module) if compare else None
-        if not compare or (old is None) != (new is None):
-            return None
-        return {module.whole, *words, *(touched(old, new) if old and new else ())}
+        lookups = touched(old, new) if old and new else set()
+        if outdated:
+            outdated.release()
+        return {module.whole, *words, *lookups} if compare and bool(old) == bool(new) else None
 
     def _reindexed(self, old: Source, new: Source) -> set[str]:
         """The words that a file has gained or lost."""

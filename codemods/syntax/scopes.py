@@ -111,6 +111,11 @@ class Index:
                     if item is not None:
                         self._link(item, node, place, depth + 1)
 
+    def release(self) -> None:
+        """Free the tree. It is full of cycles, and the garbage collector is off."""
+        for node in chain(*self.by_type.values()):
+            vars(node).clear()
+
     def by_scope(self, kind: type[N]) -> dict[Scope, list[N]]:
         if kind not in self._by_scope:
             groups = self._by_scope[kind] = {}
