@@ -4,7 +4,7 @@ import difflib
 import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import click
@@ -75,7 +75,7 @@ def _readable(source: Source | None) -> list[str]:
     return source.text.removesuffix("\n").split("\n") if source else []
 
 
-def coloured_patch(changed: list[Source], original: dict[Path, Source]) -> Iterator[str]:
+def coloured_patch(changed: list[Source], original: Mapping[Path, Source]) -> Iterator[str]:
     for source in changed:
         for title, old, new in changed_texts(original.get(source.path), source):
             yield click.style(title, bold=True)

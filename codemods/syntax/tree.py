@@ -52,7 +52,7 @@ def enclosing(node: ast.AST, *kinds: type[N]) -> N | None:
     above: Any = parent(node)
     while above is not None and not isinstance(above, kinds):
         above = above.parent
-    return above  # type: ignore[no-any-return]
+    return above
 
 
 def contains(outer: ast.AST, inner: ast.AST) -> bool:
