@@ -9,12 +9,13 @@ from itertools import takewhile
 from pathlib import Path
 
 from codemods.api.aliases import V1, canonical, is_tensorflow, plain
-from codemods.api.moves import members_of, rows
+from codemods.api.moves import longest_match, members_of, rows
 from codemods.api.signature import Signature
 from codemods.api.snapshot import TF1_15, TODAY
 
 SUPPORT = Path(__file__).parent.parent / "support"
 CONTRIB_INSIDES = re.compile(r"(tensorflow\.contrib\.\w+)\.python\.(?:\w+\.)*(\w+)\.(\w+)")
+ESTIMATOR_INSIDES = re.compile(r"tensorflow\.python\.estimator\.(?:[a-z_]+\.)*?([A-Z].*|\w+)")
 CELLS = f"{V1}.nn.rnn_cell"
 Definitions = dict[str, ast.stmt]
 
@@ -25,6 +26,15 @@ def _public_forms(name: str) -> Iterator[str]:
     if inside := CONTRIB_INSIDES.fullmatch(plain(name)):
         yield canonical(inside.expand(r"\1.\2.\3"))
         yield canonical(inside.expand(r"\1.\3"))
+    if inside := ESTIMATOR_INSIDES.fullmatch(name):
+        for part in ("", "export.", "inputs.", "tpu.", "experimental."):
+            yield canonical(f"tensorflow.estimator.{part}{inside[1]}")
+
+
+def as_tensorflow(name: str) -> str:
+    """The name in TensorFlow 1, for one of a package that was split off from it."""
+    row = longest_match(rows("same_as"), name)
+    return "".join(row) if row else name
 
 
 @cache
@@ -35,6 +45,7 @@ def _support_names() -> dict[str, str]:
 @cache
 def carried(name: str) -> str | None:
     """The name in `support/` of what takes the place of this function or class."""
+    name = as_tensorflow(name)
     forms = _public_forms(name) if is_tensorflow(name) else ()
     return next(filter(None, map(_support_names().get, forms)), None)
 
