@@ -8,6 +8,7 @@ from collections import defaultdict
 
 import click
 
+from codemods.api.snapshot import TODAY
 from survey import families, page, records, rows
 from survey.comparing import differences, ran
 from survey.migrating import migrated
@@ -38,8 +39,7 @@ def survey(family, only, only_open):
     assert len(set(map(label, pairs))) == len(pairs), "two probes have one name"
     chosen = [pair for pair in pairs if re.search(only, " ".join(label(pair)[:2]))]
     old = on_old_releases(family, chosen)
-    # Under both namespaces of today's are the same objects, and snapshots show the missing names.
-    unfixed = {(p, r): Job(p.source(RELEASES[-1]), p.compiled) for p, r in old}
+    unfixed = {pair: on_today(*pair) for pair in old}
     today = results(family, "today", list(unfixed.values()))
     differing = {pair: differences(old[pair], today[job]) for pair, job in unfixed.items()}
     differing = {pair: aspects for pair, aspects in differing.items() if aspects}
@@ -76,6 +76,12 @@ def survey(family, only, only_open):
 def label(pair):
     probe, release = pair
     return probe.api, probe.variation, release.name
+
+
+def on_today(probe, release):
+    """`keras` and `tf.keras` hold the same objects today, so one run can serve all releases."""
+    is_shared = TODAY.has(f"tensorflow.keras.{probe.api}") or not TODAY.has(f"keras.{probe.api}")
+    return Job(probe.source(RELEASES[-1] if is_shared else release), probe.compiled)
 
 
 def on_old_releases(family, pairs):

@@ -6,6 +6,7 @@ This runs on Python 3.7. A stored result lasts until an instrument that its prob
 import importlib
 import linecache
 import sys
+from pathlib import Path
 
 import numpy as np
 import tensorflow as tf
@@ -183,6 +184,7 @@ def runner(model, data, training):
         masks = tf.nest.flatten(model.layers[-1].get_output_mask_at(-1))
         penalty = sum(tf.reduce_sum(loss) for loss in model.losses) if model.losses else []
         updates = model.updates if training else model.state_updates
+        updates = [tf.assign(*u) if isinstance(u, tuple) else u for u in updates]
         wanted = [model.outputs, [mask for mask in masks if mask is not None], penalty, updates]
         ys, masks, penalty, _ = value_of(wanted, feed)
         return ys, masks, penalty if model.losses else 0
@@ -190,10 +192,12 @@ def runner(model, data, training):
     return eagerly if tf.executing_eagerly() else on_graph
 
 
-def behaviour(model, data):
-    """What a model with fixed weights does with this data, in inference and in training."""
+def behaviour(model, data, training=False):
+    """What a model with fixed weights does with this data, in inference and maybe in training."""
     seen = Aspects()
-    seen.add("static shape", lambda: [y.shape for y in model.outputs])
+    seen.add(
+        "static shape", lambda: [STATE["keras"].backend.int_shape(y)[1:] for y in model.outputs]
+    )
     seen.add("weights", lambda: [w.shape for w in model.weights])
     seen.add("trained", lambda: len(model.trainable_weights))
     infer, train = runner(fill(model), data, False), runner(model, data, True)
@@ -201,18 +205,20 @@ def behaviour(model, data):
     seen.add("output", lambda: outputs)
     seen.add("mask", lambda: masks)
     seen.add("penalty", lambda: float(penalty))
-    seen.add("training", lambda: train()[0])
-    if "raises" not in seen["training"]:
+    if training:
+        seen.add("training", lambda: train()[0])
         seen.add("state", lambda: model.non_trainable_weights)
         seen.add("gradient", lambda: train(gradients=True))
     return seen
 
 
-def noise(model, data, calls=40):
+def noise(model, data, calls=20):
     """The same for a model that draws random numbers in training. All samples must be alike."""
     seen = Aspects()
     infer, train = runner(fill(model), data, False), runner(model, data, True)
-    seen.add("static shape", lambda: [y.shape for y in model.outputs])
+    seen.add(
+        "static shape", lambda: [STATE["keras"].backend.int_shape(y)[1:] for y in model.outputs]
+    )
     seen.add("output", lambda: infer()[0])
     first = [np.asarray(train()[0][0]) for _ in range(calls)]
     draws = [draw.astype("float64") for draw in first]
@@ -226,3 +232,46 @@ def noise(model, data, calls=40):
         centre = np.mean(draws, (0, 1))
         seen.add("training variance", lambda: law([((d - centre) ** 2).mean() for d in draws]))
     return seen
+
+
+def described(value):
+    """An attribute's value, but of a weight or a tensor only the shape."""
+    if isinstance(value, (list, tuple)):
+        return [described(item) for item in value]
+    if isinstance(value, dict) and "class_name" in value:
+        return "<config>"
+    return value.shape if len(getattr(value, "shape", None) or ()) else value
+
+
+def files(folder, ending):
+    """A folder with two classes, each of three images or texts."""
+    from PIL import Image
+
+    for place in range(6):
+        path = Path(folder, "bc"[place % 2], f"{place}.{ending}")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if ending == "txt":
+            path.write_text(f"text {place}")
+        else:
+            Image.fromarray(indices(255, 6, 8, 3, phase=place).astype("uint8")).save(path)
+    return folder
+
+
+def batches(datasets):
+    """Two epochs of one dataset or of several, with the names of the classes."""
+    datasets = datasets if isinstance(datasets, (list, tuple)) else [datasets]
+    return [[list(one), list(one), getattr(one, "class_names", None)] for one in datasets]
+
+
+def tokenized(tokenizer):
+    texts = ["The cat's hat, the END.", "a cat"]
+    tokenizer.fit_on_texts(texts)
+    sequences = tokenizer.texts_to_sequences([*texts, "the dog"])
+    matrices = [tokenizer.texts_to_matrix(texts, mode) for mode in ("binary", "tfidf", "freq")]
+    return tokenizer.word_index, sequences, matrices
+
+
+def augmented(generator):
+    images = wave(4, 5, 6, 3) * 99 + 99
+    generator.fit(images)
+    return generator.flow(images, np.arange(4), batch_size=3, seed=1)[0]

@@ -1,5 +1,6 @@
 """What `tfmod fix --unsafe` makes of a probe."""
 
+import re
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,8 +22,20 @@ class Migrated:
     """The rules whose findings or notes are left."""
 
 
+def spelt_out(source):
+    """Says what instruments hide from tfmod: the shapes of the data, and that a model is trained."""
+    source = re.sub(
+        r"\b(?:wave|chances)\(([\d, ]+?)(?:, phase=\d)?\)", r"\g<0>.reshape(\1)", source
+    )
+    source = re.sub(
+        r"\bindices\(\d+, ([\d, ]+?)(?:, phase=\d)?\)", r'\g<0>.reshape(\1).astype("int64")', source
+    )
+    is_trained = re.search(r"noise\(model|behaviour\(model.*training=True", source)
+    return source + "def train(x, y):\n    model.fit(x, y)\n" * bool(is_trained)
+
+
 def migrated(probe, release):
-    source = probe.source(release)
+    source = spelt_out(probe.source(release))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
         (folder / "main.py").write_text(source)
