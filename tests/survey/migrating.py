@@ -23,7 +23,7 @@ class Migrated:
 
 
 def spelt_out(source):
-    """Says what instruments hide from tfmod: the shapes of the data, and that a model is trained."""
+    """Says what instruments hide from tfmod: the data's shapes, and that a model is trained."""
     source = re.sub(
         r"\b(?:wave|chances)\(([\d, ]+?)(?:, phase=\d)?\)", r"\g<0>.reshape(\1)", source
     )

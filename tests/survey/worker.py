@@ -4,6 +4,7 @@ Both files have a JSON object to a line. It runs on Python 3.7, and imports noth
 """
 
 import ast
+import gc
 import json
 import os
 import random
@@ -63,6 +64,8 @@ def prepare(job, count):
 
 def main(jobs, results):
     warnings.simplefilter("ignore")
+    gc.freeze()  # Each collection would walk all of TensorFlow.
+    gc.set_threshold(20_000)
     with open(jobs) as lines, open(results, "a") as output:
         for count, job in enumerate(map(json.loads, lines)):
             with tempfile.TemporaryDirectory(dir=os.path.dirname(jobs)) as folder:

@@ -85,7 +85,7 @@ def of_layer(release, name, api, signature):
     base |= {"groups": "2"} if name == "GroupNormalization" else {}
     shapes = shapes_for(name)
 
-    def probe(change, data=Data(), more="", shapes=shapes, look=None):  # noqa: B008
+    def probe(change, data=Data(), more="", shapes=shapes, look=None):
         label = " ".join(filter(None, [f"({written(change)})", data.label, more]))
         made = f"keras.{api}({written(base | change)})"
         trains = label in ("()", "() masked") or re.search("Norm|stateful", made)
