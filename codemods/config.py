@@ -12,7 +12,8 @@ from typing import Any
 from codemods.errors import TfmodError
 
 LISTS = ("select", "ignore", "exclude")
-STRINGS = ("from", "baseline")
+STRINGS = ("from", "keep", "baseline")
+KEEPS = ("numbers", "predictions")
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Table:
     ignore: frozenset[str] = frozenset()
     exclude: tuple[str, ...] = ()
     baseline: Path | None = None
+    keep: str | None = None
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Settings:
     select: frozenset[str] = frozenset()
     ignore: frozenset[str] = frozenset()
     baseline: Path | None = None
+    keep: str | None = None
     _tables: dict[Path, Table] = field(default_factory=dict, compare=False, repr=False)
 
     def table_in(self, folder: Path) -> Table:
@@ -63,6 +66,9 @@ class Settings:
     def wants(self, rule: str, path: Path) -> bool:
         selected = self.select or self.table_for(path).select
         return not self.ignores(rule, path) and (not selected or rule in selected)
+
+    def keeps_training(self, path: Path) -> bool:
+        return (self.keep or self.table_for(path).keep) != "predictions"
 
     def baseline_for(self, path: Path) -> Path | None:
         return self.baseline or self.table_for(path).baseline
@@ -111,7 +117,10 @@ def _validated(table: Any, home: Path) -> Table:
             raise ValueError(f"{key} in [tool.tfmod] must be a string in quotes")
         if key in LISTS and not (isinstance(value, list) and all(type(v) is str for v in value)):
             raise ValueError(f"{key} in [tool.tfmod] must be a list of strings")
+    if (keep := table.get("keep")) not in (None, *KEEPS):
+        raise ValueError(f'keep in [tool.tfmod] must be "numbers" or "predictions", not {keep!r}')
     return Table(
+        keep=keep,
         written_for=release(table["from"]) if "from" in table else None,
         select=frozenset(table.get("select", ())),
         ignore=frozenset(table.get("ignore", ())),

@@ -34,6 +34,8 @@ class Finding:
     """Drop this finding if others account for all of these, as an import's uses do for it."""
     silent: bool = False
     """The code runs, so the only symptom is other numbers."""
+    training_only: bool = False
+    """As for a whole `Rule`, where its other findings do change predictions."""
 
     @property
     def node(self) -> ast.AST:
@@ -80,10 +82,17 @@ class Trigger:
 
 
 class Rule:
-    """A named group of checks. A generic rule yields to any other that covers the same node."""
+    """A named group of checks. A generic rule yields to any other that covers the same node.
 
-    def __init__(self, name: str, doc: str | None, generic: bool = False) -> None:
+    With `training_only`, its silent findings and its notes leave alone what a model computes from
+    given weights, so `--keep predictions` passes over them. Code that raises is always a finding.
+    """
+
+    def __init__(
+        self, name: str, doc: str | None, generic: bool = False, training_only: bool = False
+    ) -> None:
         self.name, self.doc, self.generic = name, (doc or "").strip(), generic
+        self.training_only = training_only
         self.triggers: list[Trigger] = []
 
     @property

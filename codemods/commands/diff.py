@@ -49,7 +49,8 @@ def diff(paths: tuple[Path, ...], form: str, stat: bool, **options: Any) -> None
         for source in changed:
             click.echo(patch.source_patch(original.get(source.path), source), nl=False)
     left = migration.left
-    for line in [*text.assumptions(migration.applied), *text.era_lines(left.eras)]:
+    remarks = *text.era_lines(left.eras), *text.left_in_lines(left)
+    for line in [*text.assumptions(migration.applied), *remarks]:
         click.echo(line, err=True)
     if left.findings:
         click.echo(f"After this patch, {text.summary(left)}", err=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
-from codemods.config import Settings, release
+from codemods.config import KEEPS, Settings, release
 from codemods.errors import TfmodError
 
 if TYPE_CHECKING:
@@ -34,6 +34,12 @@ written_for = click.option(
     callback=_release,
     help="The TensorFlow that the code was written for. Default: inferred.",
 )
+keep = click.option(
+    "--keep",
+    type=click.Choice(KEEPS),
+    help="What must stay the same. numbers, the default, includes training; "
+    "predictions is only what a model computes from given weights.",
+)
 unsafe = click.option("--unsafe", is_flag=True, help="Also use the fixes that assume something.")
 update_pins = click.option(
     "--update-pins", is_flag=True, help="Also move the pins that rule out today's TensorFlow."
@@ -45,6 +51,7 @@ def project_options(command: F) -> F:
     for option in (
         click.option("--ignore", help="Leave out these rules, separated by commas.", **rules),
         click.option("--select", help="Use only these rules, separated by commas.", **rules),
+        keep,
         written_for,
         click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path)),
     ):

@@ -90,7 +90,7 @@ def _seal(key: bytes, content: bytes) -> bytes:
 
 def _inputs(tree: Tree, settings: Settings) -> Iterator[bytes]:
     stated: list[Settings | Table] = [settings, *settings.tables(tree.targets.union(tree.files))]
-    rules = [(s.written_for, sorted(s.select), sorted(s.ignore)) for s in stated]
+    rules = [(s.written_for, s.keep, sorted(s.select), sorted(s.ignore)) for s in stated]
     asked = sorted(map(str, tree.targets)), sorted(map(str, tree.unopened.items()))
     yield ascii((rules, asked)).encode()
     aside = sorted(tree.set_aside.items()), sorted(tree.passed_over.items()), sorted(tree.outside)

@@ -1,7 +1,7 @@
 """Runs every rule over a project, and settles which findings stand."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -70,8 +70,10 @@ def surveys_of(project: Project, among: Collection[Path] | None = None) -> dict[
 
 
 def outcome_of(surveys: list[Survey], project: Project, tree: Tree, settings: Settings) -> Outcome:
-    found = [report.diagnostic for report in standing(surveys, tree, settings)]
-    found += _doubted(surveys, project, tree, settings) if any(s.doubts for s in surveys) else []
+    kept = keeping(surveys, settings)
+    found = [report.diagnostic for report in standing(kept, tree, settings)]
+    found += _doubted(kept, project, tree, settings) if any(s.doubts for s in kept) else []
+    everything = (report.diagnostic for report in standing(surveys, tree, settings))
     others = [
         *unreadable_files(project, tree),
         *passed_over_notes(tree),
@@ -86,8 +88,25 @@ def outcome_of(surveys: list[Survey], project: Project, tree: Tree, settings: Se
         sorted(set(found), key=lambda diagnostic: diagnostic.order),
         sorted((c for c in crashes if c.path in tree.targets), key=lambda c: (c.path, c.rule)),
         [era for path, era in project.eras.items() if path in tree.targets],
-        _undecided(surveys, project, tree, settings),
+        _undecided(kept, project, tree, settings),
+        [d for d in everything if _is_left_in(d, settings) and not d.is_note],
     )
+
+
+def keeping(surveys: Iterable[Survey], settings: Settings) -> list[Survey]:
+    """The surveys without what need not be kept. What that covered is open to other rules again."""
+
+    def kept(reports: list[Report]) -> list[Report]:
+        return [report for report in reports if not _is_left_in(report.diagnostic, settings)]
+
+    return [
+        replace(s, reports=kept(s.reports), doubts=kept(s.doubts), undecided=kept(s.undecided))
+        for s in surveys
+    ]
+
+
+def _is_left_in(diagnostic: Diagnostic, settings: Settings) -> bool:
+    return diagnostic.training_only and not settings.keeps_training(diagnostic.path)
 
 
 def _undecided(

@@ -35,6 +35,7 @@ class Diagnostic:
     assumes: str | None = None
     is_note: bool = False
     silent: bool = False
+    training_only: bool = False
     blocks_import: bool = False
     doubt: Doubt | None = None
 

@@ -10,6 +10,7 @@ from codemods.config import Settings
 from codemods.engine.check import (
     evidence_in,
     judge_eras,
+    keeping,
     outcome_of,
     relevant_files,
     standing,
@@ -191,7 +192,7 @@ class Rounds:
         return any(self._is_wanted(d) and d.path in self.tree.targets for d in found)
 
     def _fixable(self, surveys: dict[Path, Survey]) -> list[Report]:
-        reports = standing(list(surveys.values()), self.tree, self.settings)
+        reports = standing(keeping(surveys.values(), self.settings), self.tree, self.settings)
         wanted = [report for report in reports if self._is_wanted(report.diagnostic)]
         # Until lost support code is back, the code that uses it looks as if it still needed fixing.
         return [r for r in wanted if r.diagnostic.rule == "support-import"] or wanted

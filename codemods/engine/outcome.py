@@ -21,6 +21,8 @@ class Outcome:
     crashes: list[Crash]
     eras: list[Era]
     undecided: list[Diagnostic] = field(default_factory=list)
+    left_in: list[Diagnostic] = field(default_factory=list)
+    """The differences in training that `--keep predictions` passes over."""
 
     @property
     def entries(self) -> list[Diagnostic]:

@@ -52,7 +52,7 @@ def report_of(rule: Rule, finding: Finding, origin: Module) -> Report:
     finding = _as_note(rule, finding) if isinstance(finding, Undecided) else finding
     node, fix = finding.node, finding.fix
     module, (_, start, end, _) = module_of(node), _key(node)
-    message = finding.message
+    message, runs = finding.message, finding.silent or isinstance(finding, Note)
     if fix and _is_in_magic(module, start) and not _fits(fix, module):
         fix, message = None, f"{message}, which `tfmod fix` can do once this is out of its magic"
     diagnostic = at_offset(
@@ -65,6 +65,7 @@ def report_of(rule: Rule, finding: Finding, origin: Module) -> Report:
         assumes=fix.assumes if fix else None,
         is_note=isinstance(finding, Note),
         silent=finding.silent,
+        training_only=runs and (rule.training_only or finding.training_only),
         blocks_import=not finding.silent and function_of(node) is None,
     )
     return Report(

@@ -9,6 +9,7 @@ from codemods.report.paths import shown
 
 def findings_json(outcome: Outcome) -> str:
     groups = {"findings": outcome.findings, "notes": outcome.notes}
+    groups |= {"training_differences": outcome.left_in} if outcome.left_in else {}
     return json.dumps({name: list(map(_entry, group)) for name, group in groups.items()}, indent=2)
 
 

@@ -40,6 +40,7 @@ def review_page(migration: Migration, original: dict[Path, Source], name: str) -
         "Stops the file from being imported": [d for d in left if d.blocks_import],
         "Runs, but computes other numbers": [d for d in left if d.silent],
         "Raises when it is reached": [d for d in left if not d.blocks_import and not d.silent],
+        "Differences in training that were left in": migration.left.left_in,
         "Notes": migration.left.notes,
     }
     files = [

@@ -10,11 +10,13 @@ from codemods.rule import Rule
 from codemods.support import MODULE_NAME
 
 LONGEST_NUMBERS = 200
+TRAINING_ONLY = "Where the code runs, only training differs, so `--keep predictions` leaves it."
 
 
 def rule_page(rule: Rule) -> str:
     sections = (_section(example) for example in all_examples() if example.rule == rule.name)
-    return "\n\n".join([f"# {rule.name}", rule.doc, *(part for s in sections for part in s)])
+    parts = [f"# {rule.name}", rule.doc, *[TRAINING_ONLY] * rule.training_only]
+    return "\n\n".join([*parts, *(part for section in sections for part in section)])
 
 
 def _section(example: Example) -> Iterator[str]:

@@ -19,7 +19,8 @@ def counted(number: int, noun: str) -> str:
 
 def findings_text(outcome: Outcome) -> str:
     blocks = [described(diagnostic) for diagnostic in outcome.findings + outcome.notes]
-    lines = [*era_lines(outcome.eras), *undecided_lines(outcome), summary(outcome)]
+    lines = [*era_lines(outcome.eras), *undecided_lines(outcome), *left_in_lines(outcome)]
+    lines.append(summary(outcome))
     return "\n\n".join([*blocks, "\n".join(lines)])
 
 
@@ -27,6 +28,13 @@ def undecided_lines(outcome: Outcome) -> Iterator[str]:
     if outcome.undecided:
         places = counted(len(outcome.undecided), "place")
         yield f"{places} stayed undecided; `tfmod check --undecided` lists them."
+
+
+def left_in_lines(outcome: Outcome) -> Iterator[str]:
+    if rules := Counter(diagnostic.rule for diagnostic in outcome.left_in):
+        listed = ", ".join(f"{rule} {count}" for rule, count in rules.most_common())
+        count = counted(len(outcome.left_in), "training difference")
+        yield f"{count} left in, as only predictions are kept ({listed})."
 
 
 def described(diagnostic: Diagnostic) -> str:

@@ -11,7 +11,7 @@ from codemods.edits import add_argument, code, replace
 from codemods.infer.calls import Call
 from codemods.rule import Finding, Fix, Rule
 
-rule = Rule("initializer-defaults", __doc__)
+rule = Rule("initializer-defaults", __doc__, training_only=True)
 
 OLD_DEFAULTS = {
     "tensorflow.random_normal_initializer": {"stddev": "1.0"},

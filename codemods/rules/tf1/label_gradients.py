@@ -13,7 +13,7 @@ from codemods.infer.models.kinds import Kind, must_be
 from codemods.infer.values import Value
 from codemods.rule import Finding, Fix, Rule
 
-rule = Rule("label-gradients", __doc__)
+rule = Rule("label-gradients", __doc__, training_only=True)
 
 FIXED = (
     *("tensorflow.stop_gradient", "tensorflow.one_hot", "tensorflow.constant"),

@@ -12,7 +12,7 @@ from codemods.project.project import Module
 from codemods.rule import Finding, Rule
 from codemods.syntax.tree import function_of, parent
 
-rule = Rule("batch-logs", __doc__)
+rule = Rule("batch-logs", __doc__, training_only=True)
 
 HOOKS = ("on_batch_end", "on_train_batch_end", "on_test_batch_end")
 

@@ -15,7 +15,7 @@ from codemods.project.names import qualified
 from codemods.project.support_code.copies import is_support
 from codemods.rule import Finding, Fix, Rule
 
-rule = Rule("restore-best-weights", __doc__)
+rule = Rule("restore-best-weights", __doc__, training_only=True)
 
 
 @rule.on_call("keras.callbacks.EarlyStopping")

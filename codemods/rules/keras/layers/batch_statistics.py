@@ -26,7 +26,7 @@ from codemods.project.references import calls_to
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import module_of
 
-rule = Rule("batch-statistics", __doc__)
+rule = Rule("batch-statistics", __doc__, training_only=True)
 
 NORMALIZATION = "keras.layers.BatchNormalization"
 

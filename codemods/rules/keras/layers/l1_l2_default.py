@@ -10,7 +10,7 @@ from codemods.infer.calls import Call
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 
-rule = Rule("l1-l2-default", __doc__)
+rule = Rule("l1-l2-default", __doc__, training_only=True)
 
 
 @rule.on_call("keras.regularizers.l1_l2")

@@ -17,7 +17,7 @@ from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import module_of
 
-rule = Rule("moving-statistics", __doc__)
+rule = Rule("moving-statistics", __doc__, training_only=True)
 
 
 @rule.on_call("keras.layers.BatchNormalization")

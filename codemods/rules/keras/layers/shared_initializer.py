@@ -20,7 +20,7 @@ from codemods.rule import Finding, Fix, Note, Rule
 from codemods.syntax.assignments import entries
 from codemods.syntax.tree import enclosing, function_of, own_nodes, parent
 
-rule = Rule("shared-initializer", __doc__)
+rule = Rule("shared-initializer", __doc__, training_only=True)
 
 MESSAGE = "an initializer now repeats its values, so weights start out equal; make one for each"
 RANDOM = (

@@ -103,7 +103,7 @@ def drifts(module: Module) -> Iterator[Note]:
         if at := first_in(module, find):
             others = (m for word in words for m in module.project.mentioning(word))
             if not any(m.path < module.path and first_in(m, find) for m in others):
-                yield Note(at, message)
+                yield Note(at, message, training_only=find is not empty_row)
 
 
 @query

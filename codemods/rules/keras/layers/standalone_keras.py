@@ -35,10 +35,10 @@ def activity_penalty(call: Call) -> Iterator[Finding]:
         return
     penalty = call.argument("activity_regularizer")
     if call.calls("keras.layers.ActivityRegularization"):
-        yield Finding(call, AVERAGED, silent=True)
+        yield Finding(call, AVERAGED, silent=True, training_only=True)
     elif penalty and infer(penalty).may(_is_averaged):
         fix = Fix(replace(penalty, code("$support.SummedOverBatch({penalty})", penalty=penalty)))
-        yield Finding(penalty, AVERAGED, fix, silent=True)
+        yield Finding(penalty, AVERAGED, fix, silent=True, training_only=True)
 
 
 def _is_averaged(penalty: Value) -> bool:
@@ -66,7 +66,8 @@ def zero_weights(call: Call) -> Iterator[Finding]:
     cause = "samples of weight zero were left out of the mean loss, and now count"
     step = "divide the weights by the share that is not zero"
     if is_standalone_before(call.node, "2.3"):
-        yield (Finding if has_zero else Note)(weights, f"{cause}; {step}", silent=True)
+        kind = Finding if has_zero else Note
+        yield kind(weights, f"{cause}; {step}", silent=True, training_only=True)
     elif has_zero and era.is_legacy and not era.since("2.0") and not era.keras:
         if not imports_tf_keras(module_of(call.node)):
             yield Note(weights, f"up to Keras 2.2, {cause}; if this was written for it, {step}")

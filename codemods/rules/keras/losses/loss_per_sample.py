@@ -23,7 +23,7 @@ from codemods.project.support_code.copies import support_name
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import module_of
 
-rule = Rule("loss-per-sample", __doc__)
+rule = Rule("loss-per-sample", __doc__, training_only=True)
 
 REDUCTIONS = ("sum", "mean", "reduce_sum", "reduce_mean")
 

@@ -18,7 +18,7 @@ from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import walk
 
-rule = Rule("untracked-loss", __doc__)
+rule = Rule("untracked-loss", __doc__, training_only=True)
 
 TRACKING = {"update_state", "compiled_loss", "compute_metrics", "metrics", "result"}
 METHOD = """

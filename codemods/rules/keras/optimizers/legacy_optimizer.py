@@ -11,7 +11,7 @@ The Nadam of 2.11 to 2.15 is only reported: its first steps depended on the numb
 from collections.abc import Iterator
 
 from codemods.domain.keras.optimizers import BUILT_IN, KINDS, NADAM_DIFFERS, Generation, Optimizer
-from codemods.edits import Quoted, Text, add_argument, code, replace
+from codemods.edits import Quoted, Text, add_argument, code, drop_argument, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call
 from codemods.infer.constants import constant
@@ -22,7 +22,7 @@ from codemods.rule import Finding, Fix, Note, Rule
 from codemods.support import MODULE_NAME
 from codemods.syntax.tree import module_of
 
-rule = Rule("legacy-optimizer", __doc__)
+rule = Rule("legacy-optimizer", __doc__, training_only=True)
 
 
 @rule.on_call(*BUILT_IN)
@@ -48,6 +48,16 @@ def old_steps(call: Call) -> Iterator[Finding]:
     message = f"{kind} {cause}; use a subclass that still does"
     covers = [*places, *(k for k in call.node.keywords if k.arg == "schedule_decay")]
     yield Finding(call, message, fix if is_ready else None, covers=covers, silent=True)
+
+
+@rule.on_call("keras.optimizers.Nadam")
+def pace(call: Call) -> Iterator[Finding]:
+    """This stands only where training need not be kept, since `old_steps` covers it otherwise."""
+    given = call.argument("schedule_decay")
+    if given and Optimizer.made_by(call).needs_old_class:
+        message = "Nadam no longer takes schedule_decay; remove it"
+        fix = Fix(drop_argument(given))
+        yield Finding(given, message, fix, unless_covered=[call.node.func])
 
 
 @rule.on_call("keras.models.load_model")

@@ -11,7 +11,7 @@ from codemods.infer.calls import Call
 from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.rule import Finding, Fix, Rule
 
-rule = Rule("optimizer-clipping", __doc__)
+rule = Rule("optimizer-clipping", __doc__, training_only=True)
 
 
 @rule.on_call(*BUILT_IN)

@@ -11,7 +11,7 @@ from codemods.edits import Edit, add_argument, code, drop_argument, name_argumen
 from codemods.infer.calls import Call
 from codemods.rule import Finding, Fix, Rule
 
-rule = Rule("optimizer-decay", __doc__)
+rule = Rule("optimizer-decay", __doc__, training_only=True)
 
 STEP = "pass InverseTimeDecay(rate, 1, decay) as the learning rate"
 SCHEDULE = "$keras.optimizers.schedules.InverseTimeDecay({rate}, 1, {decay})"

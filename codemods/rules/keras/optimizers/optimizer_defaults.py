@@ -11,7 +11,7 @@ from codemods.edits import add_argument
 from codemods.infer.calls import Call
 from codemods.rule import Finding, Fix, Rule
 
-rule = Rule("optimizer-defaults", __doc__)
+rule = Rule("optimizer-defaults", __doc__, training_only=True)
 
 
 @rule.on_call(*BUILT_IN)

@@ -16,7 +16,7 @@ from codemods.infer.placement import is_pure
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 
-rule = Rule("optimizer-string", __doc__)
+rule = Rule("optimizer-string", __doc__, training_only=True)
 
 
 @rule.on_method(".compile")

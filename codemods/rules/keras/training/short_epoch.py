@@ -22,7 +22,7 @@ from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import last_name, walk
 
-rule = Rule("short-epoch", __doc__)
+rule = Rule("short-epoch", __doc__, training_only=True)
 
 SEQUENCE = "keras.utils.Sequence"
 MESSAGE = (

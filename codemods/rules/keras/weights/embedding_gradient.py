@@ -28,7 +28,7 @@ from codemods.project.support_code.copies import support_name
 from codemods.rule import Finding, Fix, Note, Rule
 from codemods.syntax.tree import module_of
 
-rule = Rule("embedding-gradient", __doc__)
+rule = Rule("embedding-gradient", __doc__, training_only=True)
 
 EMBEDDING = "keras.layers.Embedding"
 CAUSE = "the optimizer no longer sums the gradients of a token that a batch repeats"

@@ -21,7 +21,7 @@ from codemods.project.era import era_of
 from codemods.project.support_code.copies import support_name
 from codemods.rule import Finding, Rule
 
-rule = Rule("frozen-layer", __doc__)
+rule = Rule("frozen-layer", __doc__, training_only=True)
 
 PENALTIES = [f"{weight}_regularizer" for weight in ("kernel", "bias", "embeddings", "recurrent")]
 WITHOUT_NORMALIZATION = ("VGG", "vgg")

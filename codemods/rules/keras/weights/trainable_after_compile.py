@@ -18,7 +18,7 @@ from codemods.project.support_code.copies import support_name
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import block_of, parent, statement_of, text_of
 
-rule = Rule("trainable-after-compile", __doc__)
+rule = Rule("trainable-after-compile", __doc__, training_only=True)
 
 
 @rule.on_attribute("trainable")

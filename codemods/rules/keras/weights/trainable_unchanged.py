@@ -23,7 +23,7 @@ from codemods.syntax.assignments import assigned
 from codemods.syntax.implied import Each
 from codemods.syntax.tree import block_of, last_name, statement_of
 
-rule = Rule("trainable-unchanged", __doc__)
+rule = Rule("trainable-unchanged", __doc__, training_only=True)
 
 
 @rule.on_attribute("trainable")
