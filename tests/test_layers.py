@@ -9,6 +9,7 @@ PACKAGE = Path(__file__).parent.parent / "codemods"
 LAYERS = [
     {"commands"},
     {"report"},
+    {"convert"},
     {"verify"},
     {"engine"},
     {"rules", "rewrite"},
@@ -49,7 +50,7 @@ def test_a_module_imports_only_from_layers_below_it(path):
         if top == "codemods" and (other := rest.partition(".")[0]) != own:
             assert LEVEL[other] > LEVEL[own], name
         assert top != "libcst" or own == "rewrite", name
-        assert top not in ("tensorflow", "keras") or own in ("support", "verify"), name
+        assert top not in ("tensorflow", "keras") or own in ("support", "verify", "convert"), name
 
 
 DOMAINS = ["data", "graphs", "keras"]

@@ -72,6 +72,30 @@ def _packages(_: click.Context, __: click.Parameter, given: Sequence[str]) -> Se
         raise click.BadParameter(str(error)) from None
 
 
+def runtime_options(command: F) -> F:
+    """Those that `convert` takes too."""
+    python: dict[str, Any] = {"metavar": "PATH", "callback": _python}
+    for option in (
+        click.option(
+            "--with",
+            "packages",
+            metavar="PACKAGE",
+            multiple=True,
+            callback=_packages,
+            help="Also install this in built environments.",
+        ),
+        click.option("--python", help="Your own new environment. Default: built.", **python),
+        click.option("--legacy-python", help="Your own old environment. Default: built.", **python),
+    ):
+        command = option(command)
+    return command
+
+
+unguarded = click.option(
+    "--unguarded", is_flag=True, help="Run with no isolation: real files can change."
+)
+
+
 def program_options(command: F) -> F:
     def number(flag: str, kind: Any, text: str) -> Any:
         default = getattr(Request, flag[2:].replace("-", "_"))
@@ -79,22 +103,10 @@ def program_options(command: F) -> F:
             flag, type=kind, metavar="N", default=default, help=f"{text} Default: {default:g}."
         )
 
-    python: dict[str, Any] = {"metavar": "PATH", "callback": _python}
     page = click.Path(dir_okay=False, path_type=Path)
     for option in reversed(
         [
-            click.option(
-                "--legacy-python", help="Your own old environment. Default: built.", **python
-            ),
-            click.option("--python", help="Your own new environment. Default: built.", **python),
-            click.option(
-                "--with",
-                "packages",
-                metavar="PACKAGE",
-                multiple=True,
-                callback=_packages,
-                help="Also install this in built environments.",
-            ),
+            runtime_options,
             number("--steps", click.IntRange(1), "Steps to compare of each fit or loop."),
             number("--timeout", click.FloatRange(0, min_open=True), "Seconds for each run."),
             number(
@@ -105,9 +117,7 @@ def program_options(command: F) -> F:
             click.option(
                 "--html", type=page, help="Also write a page of errors by layer and step."
             ),
-            click.option(
-                "--unguarded", is_flag=True, help="Run with no isolation: real files can change."
-            ),
+            unguarded,
         ]
     ):
         command = option(command)

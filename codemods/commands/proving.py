@@ -52,9 +52,9 @@ def prove(
         if not path.absolute().parent.is_dir():
             raise TfmodError(f"cannot write {path}: its folder does not exist")
     tolerance = Tolerance(request.rtol, request.atol, request.update_rtol)
-    with _ending_cleanly(), scratch_folder() as folder:
+    with ending_cleanly(), scratch_folder() as folder:
         originals = [path.resolve() for path in (root, after or root)]
-        sandbox = _sandbox(request, folder)
+        sandbox = sandbox_in(folder, request.unguarded)
         program = Program(
             request.command, request.steps, request.timeout, folder, originals, sandbox
         )
@@ -81,8 +81,8 @@ def require_proof(request: Request, tree: Tree, settings: Settings, migration: M
         raise SystemExit(status)
 
 
-def _sandbox(request: Request, scratch: Path) -> Sandbox | None:
-    if request.unguarded:
+def sandbox_in(scratch: Path, unguarded: bool) -> Sandbox | None:
+    if unguarded:
         tell("Running unguarded: the program can change real files")
         return None
     try:
@@ -117,7 +117,7 @@ def _report(verdict: Verdict, request: Request) -> None:
 
 
 @contextmanager
-def _ending_cleanly() -> Iterator[None]:
+def ending_cleanly() -> Iterator[None]:
     """Treat being told to end like Ctrl-C, so that the program and its copies go too."""
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     handlers = {number: signal.signal(number, signal.default_int_handler) for number in numbers}

@@ -14,7 +14,9 @@ WIDEST_EXCERPT = 160
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" + (("es" if noun.endswith("x") else "s") if number != 1 else "")
+    return f"{number} {noun}" + (
+        ("es" if noun.endswith(("x", "ch")) else "s") if number != 1 else ""
+    )
 
 
 def findings_text(outcome: Outcome) -> str:

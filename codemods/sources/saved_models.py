@@ -1,46 +1,148 @@
 """The saved models and checkpoints that lie in a project, recognised without TensorFlow."""
 
+import hashlib
+import json
 import mmap
 import os
 import re
+import zipfile
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from codemods.sources.discovery import is_installed, is_skipped
 
-HDF5_ENDINGS = (".h5", ".hdf5", ".hd5", ".hdf", ".keras", ".model", ".weights")
+HDF5_ENDINGS = (".h5", ".hdf5", ".hd5", ".hdf", ".h5py", ".keras", ".model", ".weights")
 """Standalone Keras wrote HDF5 under any name. These were the usual ones."""
-MAX_OTHER_FILES, MAX_TEXT_BYTES = 2000, 2**20
+MAX_OTHER_FILES, MAX_TEXT_BYTES, MAX_CONFIG_BYTES = 2000, 2**20, 64 * 2**20
+MAX_JSON_FILES = 100
+"""A folder with more of them holds data."""
+STORED_JSON = re.compile(rb'\{"\w+": [ -~]+')
+HDF5_VERSION = re.compile(rb"[\0-\x08]([123]\.\d\d?\.\d\d?(?:-tf)?)")
+MARK, MAX_MARK_BYTES = b"\nconverted by tfmod: ", 4096
+Kind = Literal["SavedModel", "checkpoint", "HDF5", "archive", "JSON"]
+
+
+class Origin(NamedTuple):
+    """What `convert` notes at the end of each file that it writes."""
+
+    name: str
+    sha256: str
+    part: str
+    """The name under which a `tf.train.Checkpoint` held the model."""
+    support: list[str]
+    """The definitions of support code that the file names."""
+
+    @property
+    def mark(self) -> bytes:
+        return MARK + json.dumps(self._asdict()).encode()
 
 
 @dataclass(frozen=True)
 class SavedFile:
-    kind: Literal["SavedModel", "checkpoint", "HDF5"]
+    """Each answer is read when it is first asked for. A damaged file has none."""
+
     path: Path
     """What a program passes to load it: the folder, the prefix or the file."""
     index: Path
-    """The file that names its contents."""
+    """The file that names its contents, and changes with them."""
+
+    @cached_property
+    def kind(self) -> Kind:
+        if self.index != self.path:
+            return "SavedModel" if self.index.is_relative_to(self.path) else "checkpoint"
+        with _mapped(self.path) as data:
+            is_json = self.path.suffix == ".json" or data[:1] == b"{"
+            return "archive" if data[:2] == b"PK" else "JSON" if is_json else "HDF5"
 
     def holds(self, text: str) -> bool:
-        """Configurations and variable names are stored as plain text in all three formats."""
-        try:
-            with (
-                self.index.open("rb") as file,
-                mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
-            ):
-                return data.find(text.encode()) >= 0
-        except (OSError, ValueError):
-            return False
+        """The names of layers and variables are stored as plain text."""
+        with _mapped(self.index) as data:
+            return data.find(text.encode()) >= 0
 
-    @property
+    @cached_property
+    def configs(self) -> list[dict[str, Any]]:
+        """The JSON that describes the model and how it was compiled. Weights alone have none."""
+        found = []
+        for text in self._texts():
+            with suppress(ValueError, RecursionError):
+                found.append(json.JSONDecoder().raw_decode(text.decode("utf-8-sig").lstrip())[0])
+        keys = {"class_name", "optimizer_config", "keras_version"}
+        return [config for config in found if isinstance(config, dict) and keys & config.keys()]
+
+    def _texts(self) -> Iterator[bytes]:
+        if self.kind == "archive":
+            with suppress(Exception), zipfile.ZipFile(self.path) as archive:
+                for name in ("config.json", "metadata.json"):
+                    yield archive.open(name).read(MAX_CONFIG_BYTES)
+        elif self.kind != "checkpoint":
+            inside = (self.path / name for name in ("keras_metadata.pb", "saved_model.pb"))
+            with _mapped(next(filter(os.path.isfile, inside), self.path)) as data:
+                is_json = self.kind == "JSON"
+                yield from [data[:MAX_CONFIG_BYTES]] if is_json else STORED_JSON.findall(data)
+
+    @cached_property
+    def keras_version(self) -> str | None:
+        """As Keras wrote it: `2.2.4` for standalone Keras, and `2.2.4-tf` for TensorFlow's."""
+        if self.kind != "HDF5":
+            stated = (c["keras_version"] for c in self.configs if "keras_version" in c)
+            found = HDF5_VERSION.match(f"\0{next(stated, '')}".encode(errors="replace"))
+            return found[1].decode() if found else None
+        with _mapped(self.path) as data:
+            found = HDF5_VERSION.search(data) if data.find(b"keras_version") >= 0 else None
+            return found[1].decode() if found else None
+
+    @cached_property
     def is_from_keras_2(self) -> bool:
+        if self.origin or (self.kind == "SavedModel" and (self.path / "config.json").exists()):
+            return False
+        if self.keras_version:
+            return not self.keras_version.startswith("3")
         if self.kind == "HDF5":
-            return self.holds("layer_names") and not self.holds('"DTypePolicy"')
+            return self.holds("layer_names")
         has_old_kernels = self.holds("/kernel/") and not self.holds("_kernel/")
         return self.holds("layer_with_weights") or (self.holds("OBJECT_GRAPH") and has_old_kernels)
+
+    @cached_property
+    def origin(self) -> Origin | None:
+        if self.path.name.endswith((".keras", ".weights.h5")):
+            with _mapped(self.path) as data, suppress(ValueError, TypeError, RecursionError):
+                origin = Origin(**json.loads(data[-MAX_MARK_BYTES:].rpartition(MARK)[2]))
+                names = [*origin[:3], *origin.support]
+                return origin if all(isinstance(name, str) for name in names) else None
+        return None
+
+    @cached_property
+    def sha256(self) -> str:
+        with suppress(OSError), self.index.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+        return ""
+
+    def is_converted_from(self, old: "SavedFile") -> bool:
+        origin = self.origin
+        return origin is not None and origin.name == old.path.name and origin.sha256 == old.sha256
+
+
+@contextmanager
+def _mapped(path: Path) -> Iterator[mmap.mmap | bytes]:
+    try:
+        if not path.is_file():  # Opening a pipe would wait for ever.
+            raise OSError
+        with path.open("rb") as file:
+            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except (OSError, ValueError):
+        yield b""
+    else:
+        with data:
+            yield data
+
+
+def saved_model_in(folder: Path) -> SavedFile:
+    return SavedFile(folder, folder / "variables" / "variables.index")
 
 
 def saved_files(root: Path) -> Iterator[SavedFile]:
@@ -50,12 +152,13 @@ def saved_files(root: Path) -> Iterator[SavedFile]:
         subfolders[:] = sorted(sub for sub in subfolders if not is_skipped(folder / sub))
         if "saved_model.pb" in files:
             subfolders.clear()
-            yield SavedFile("SavedModel", folder, folder / "variables" / "variables.index")
+            yield saved_model_in(folder)
+        is_data = sum(file.endswith(".json") for file in files) > MAX_JSON_FILES
         for file in sorted(files):
-            if file.endswith(HDF5_ENDINGS):
-                yield SavedFile("HDF5", folder / file, folder / file)
+            if file.endswith(HDF5_ENDINGS) or (file.endswith(".json") and not is_data):
+                yield SavedFile(folder / file, folder / file)
             elif file.endswith(".index"):
-                yield SavedFile("checkpoint", folder / file.removesuffix(".index"), folder / file)
+                yield SavedFile(folder / file.removesuffix(".index"), folder / file)
 
 
 def words_in(text: str) -> set[str]:

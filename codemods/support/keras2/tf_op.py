@@ -1,6 +1,8 @@
 """TensorFlow's functions as steps of a functional Keras model."""
 
 import importlib
+import inspect
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -9,12 +11,32 @@ import tensorflow as tf
 
 from codemods.support.keras2.keras_graphs import _node_of
 
+_PURE_MODULES = re.compile(
+    r"keras\.src\.(legacy\.backend|losses\.losses)|tensorflow\.python\.ops\.((gen_)?"
+    r"(array|audio|bincount|bitwise|candidate_sampling|clip|ctc|embedding|histogram|image|linalg"
+    r"|list|manip|math|nn|parsing|random|random_crop|set|sort|sparse|special_math|spectral"
+    r"|stateless_random|string|ragged_array|ragged_conversion|ragged_math)_ops(_impl|_stack|_v2)?"
+    r"|check_ops|confusion_matrix|nn_impl|nn_impl_distribute|sets_impl|linalg\.linalg_impl"
+    r"|losses\.losses_impl|signal\.\w+_ops|numpy_ops\.np_(array_ops|math_ops)"
+    r"|ragged\.(ragged_\w+_ops?|segment_id_ops)|tensor_getitem_override)"
+    r"|tensorflow\.python\.framework\.(constant_op|tensor_conversion)"
+)
+_IMPURE_NAMES = re.compile(
+    r"immutable_const|debug_.*|.*(print|assign|inplace|eager_fallback|map_|_value$|^_|^set_|regist).*"
+    r"|(batch_)?get_value|eval|fold[lr]|rnn|switch|in_t\w+_phase|update.*|moving_average_update"
+)
+
+
+def _is_pure(function: Any) -> bool:
+    """Whether it only computes. A file must not get to read or write others, or to run code."""
+    module, name = (getattr(function, key, "") or "" for key in ("__module__", "__name__"))
+    is_refused = _IMPURE_NAMES.fullmatch(name) and name not in ("clip_by_value", "set_diag")
+    return inspect.isfunction(function) and bool(_PURE_MODULES.fullmatch(module)) and not is_refused
+
 
 @keras.saving.register_keras_serializable("tf_legacy")
 class TFOp(keras.Operation):
     """A TensorFlow function that takes symbolic Keras tensors as well as real ones."""
-
-    LOADABLE = ("tensorflow.python.ops.", "keras.src.legacy.backend", "keras.src.losses.")
 
     def __init__(self, function: Callable[..., Any], name: str | None = None) -> None:
         super().__init__(name)
@@ -44,13 +66,10 @@ class TFOp(keras.Operation):
         if isinstance(config["function"], dict):
             return cls(keras.saving.deserialize_keras_object(config["function"]), config["name"])
         module, name = config["function"]
-        function = (
-            getattr(importlib.import_module(module), name, None)
-            if module.startswith(cls.LOADABLE)
-            else None
-        )
-        if getattr(function, "__module__", None) != module or function is None:
-            raise ValueError(f"{module}.{name} is not one of TensorFlow's operations")
+        home = importlib.import_module(module) if _PURE_MODULES.fullmatch(module) else None
+        function: Any = getattr(home, name, None)
+        if not _is_pure(function):
+            raise ValueError(f"{module}.{name} is not one of TensorFlow's pure operations")
         return cls(function, config["name"])
 
 

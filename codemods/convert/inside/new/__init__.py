@@ -1,0 +1,1 @@
+"""The half of a conversion that runs on today's TensorFlow."""

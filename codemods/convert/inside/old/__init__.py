@@ -1,0 +1,1 @@
+"""The half of a conversion that runs on the TensorFlow that wrote the file."""
