@@ -27,7 +27,14 @@ from codemods.sources.discovery import Tree
 from codemods.sources.environments import RECORD_NAME
 from codemods.support import MODULE_NAME
 
-LIBRARY_WORD = re.compile(f"tensorflow|keras|{MODULE_NAME}")
+LIBRARY_WORD = re.compile(
+    f"tensorflow|keras|{MODULE_NAME}|tflearn|tf_slim|import segmentation_models(?!_)"
+    r"|from transformers import[\s(][^=]{0,300}?\bTF[A-Z]"
+)
+LOST_WITH_IT = re.compile(
+    r"scipy\.misc|import misc|sklearn\.(externals|cross_val|grid_)|yaml\.load"
+)
+"""What fails once a project has moved on with TensorFlow, in files that never meet TensorFlow."""
 
 
 def evidence_in(tree: Tree, settings: Settings) -> Evidence:
@@ -53,13 +60,12 @@ def original_eras(tree: Tree, settings: Settings) -> list[Era]:
 
 def relevant_files(project: Project) -> list[Path]:
     """The files that imports join to one that names TensorFlow or Keras."""
-    naming = {
-        path
-        for path in project.in_view or project.sources
-        if LIBRARY_WORD.search(project.text(path))
-    }
+    files = project.in_view or project.sources
+    naming = {path for path in files if LIBRARY_WORD.search(project.text(path))}
+    if naming:
+        naming |= {path for path in files if LOST_WITH_IT.search(project.text(path))}
     groups = {group for group in set(project.groups.values()) if not naming.isdisjoint(group)}
-    paths = (p for p in project.in_view or project.sources if project.groups[p] in groups)
+    paths = (p for p in files if project.groups[p] in groups)
     return [path for path in paths if not is_support_module(project.sources[path])]
 
 

@@ -6,14 +6,17 @@ from collections.abc import Collection, Iterator
 from functools import cache, partial
 from pathlib import Path
 
+from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
+from codemods.api.libraries import libraries
 from codemods.api.moves import rows
 from codemods.api.snapshot import TODAYS_VERSIONS
 from codemods.engine.diagnostic import Diagnostic, at_offset
+from codemods.engine.pin_edits import addition, removal
 from codemods.eras.pinning import project_pins
 from codemods.project.project import Project
-from codemods.sources.pins import TENSORFLOW_PACKAGES, Pin, named_versions
+from codemods.sources.pins import TENSORFLOW_PACKAGES, Pin, entries_in, named_versions
 from codemods.sources.requirement_places import is_whole_entry, requirement_test
 from codemods.sources.source import Source, Splice
 
@@ -55,10 +58,53 @@ def _stale(project: Project) -> Iterator[tuple[Pin, str, list[Splice]]]:
         if is_unsure and is_whole_entry(pin.source, *_span(pin)):
             yield from _moved(pin, "if this is a requirement")
     obstacles = cache(partial(_obstacles, listed))
+    entries = _library_entries(project)
+    idle = [pin for pin in entries if _is_idle(pin, project)]
+    for pin in idle:
+        message = f"nothing needs {pin.package} today; remove it"
+        yield pin, message, [] if HASHES.search(pin.source.text) else removal(pin)
+    yield from _unmet_needs([pin for pin in entries if pin not in idle])
+    # Compiled packages of NumPy 1's time still work where NumPy is held back.
+    held = {pin.source for pin in listed if pin.package == "numpy" and _is_numpy_1(pin.versions)}
     for pin in listed:
-        yield from _moved(pin, obstacles(pin.source).get(pin.name_span))
+        if pin not in idle and not (pin.source in held and pin.package in rows("compiled")):
+            yield from _moved(pin, obstacles(pin.source).get(pin.name_span))
     unlocked = [pin for pin in listed if obstacles(pin.source).get(pin.name_span) != IS_LOCKED]
     yield from _lacking_tensorboard(project, unlocked)
+
+
+def _library_entries(project: Project) -> list[Pin]:
+    packages, tests = [*libraries(), *rows("pins")["obsolete"]], cache(requirement_test)
+    notebooks = (s for p, s in project.sources.items() if p.suffix == ".ipynb" and project.text(p))
+    found = (e for s in [*project.dependency_files(), *notebooks] for e in entries_in(s, packages))
+    return [pin for pin in found if tests(pin.source)(*_span(pin))]
+
+
+def _is_idle(pin: Pin, project: Project) -> bool:
+    """Whether nothing imports a package that would be a burden. Others may serve unseen."""
+    library = libraries().get(pin.package)
+    if library is None:
+        return ";" not in pin.source.line_at(pin.name_span[0])
+    if library.works and not library.needs:
+        return False
+    # By the text, so that files which do not parse count too.
+    imports = re.compile(rf"(?:import.*|from\s+)\b(?:{'|'.join(library.imports)})\b")
+    texts = (text for text in map(project.text, project.sources) if library.imports[0] in text)
+    return not any(map(imports.search, texts))
+
+
+def _unmet_needs(entries: list[Pin]) -> Iterator[tuple[Pin, str, list[Splice]]]:
+    firsts = {(pin.source, pin.package): pin for pin in reversed(entries)}
+    for pin in firsts.values():
+        for need in libraries()[pin.package].needs if pin.package in libraries() else ():
+            if not entries_in(pin.source, [Requirement(need).name]):
+                message = f"{pin.package} now fails on import without {need}; list that too"
+                yield pin, message, [] if HASHES.search(pin.source.text) else addition(need, pin)
+
+
+def _is_numpy_1(versions: SpecifierSet) -> bool:
+    is_allowed = overlap(versions, SpecifierSet(rows("requirements")["numpy"]))
+    return is_allowed and not overlap(versions, SpecifierSet(">=2"))
 
 
 def _obstacles(listed: list[Pin], source: Source) -> dict[tuple[int, int], str]:
@@ -108,7 +154,7 @@ def _replacement(pin: Pin) -> str | None:
     if pin.package == "tensorboard":
         return None if overlap(pin.versions, SpecifierSet(">=2.20")) else ">=2.20"
     name = "tensorflow" if pin.package in TENSORFLOW_PACKAGES else pin.package
-    needs, today = rows("requirements").get(name), TODAYS_VERSIONS.get(name)
+    needs, today = _needs().get(name), TODAYS_VERSIONS.get(name)
     if today is None:
         return needs if needs and not overlap(pin.versions, SpecifierSet(needs)) else None
     if overlap(pin.versions, SpecifierSet(needs or f">={today}")) and pin.package not in RETIRED:
@@ -117,6 +163,13 @@ def _replacement(pin: Pin) -> str | None:
         return str(pin.versions)
     is_exact = any(clause.operator in ("==", "===") for clause in pin.versions)
     return f"=={today}" if is_exact else f">={today.rpartition('.')[0]}"
+
+
+@cache
+def _needs() -> dict[str, str]:
+    """The releases of each package that can be installed beside today's TensorFlow, and work."""
+    working = {package: library.works for package, library in libraries().items() if library.works}
+    return working | rows("compiled") | rows("other_requirements") | rows("requirements")
 
 
 def _is_downgrade(old: SpecifierSet, new: SpecifierSet) -> bool:
@@ -159,17 +212,4 @@ def _lacking_tensorboard(
         return
     message = "the code needs tensorboard, which TensorFlow no longer installs; list it too"
     for pin in {pin.source.path: pin for pin in reversed(hosts)}.values():
-        text, start = pin.source.text, pin.name_span[0]
-        before = text[text.rfind("\n", 0, start) + 1 : start]
-        if re.fullmatch(r"\s*(- *)?", before):
-            entry = (
-                'tensorboard = "*"'
-                if pin.source.path.name in ("Pipfile", "pyproject.toml")
-                else "tensorboard"
-            )
-            yield pin, message, [Splice(start, start, f"{entry}\n{before.lstrip(chr(0xFEFF))}")]
-        elif before[-1:] in "\"'" and re.search(r"[\[,(]\s*$", text[: start - 1]):
-            gap = f"\n{before[:-1]}" if before[:-1].isspace() else " "
-            yield pin, message, [Splice(start, start, f"tensorboard{before[-1]},{gap}{before[-1]}")]
-        else:
-            yield pin, message, []
+        yield pin, message, addition("tensorboard", pin)

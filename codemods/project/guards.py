@@ -4,6 +4,7 @@ import ast
 from collections.abc import Sequence
 
 from codemods.api.aliases import is_tensorflow
+from codemods.api.libraries import is_lost_library
 from codemods.api.moves import rejects_keyword
 from codemods.project.queries import memoized
 from codemods.project.references import Reference, references
@@ -117,7 +118,8 @@ def _bound(statements: list[ast.stmt]) -> set[str | None]:
 def _references_in(nodes: Sequence[ast.AST]) -> list[Reference]:
     first, last = nodes[0].lineno, nodes[-1].end_lineno  # type: ignore[attr-defined]
     near = (r for r in references(module_of(nodes[0])) if first <= r.node.lineno <= last)
-    return [r for r in near if is_tensorflow(r.name) and any(contains(n, r.node) for n in nodes)]
+    known = (r for r in near if is_tensorflow(r.name) or is_lost_library(r.name))
+    return [r for r in known if any(contains(n, r.node) for n in nodes)]
 
 
 def _fails(nodes: Sequence[ast.AST], within: ast.Try) -> bool:
@@ -125,6 +127,6 @@ def _fails(nodes: Sequence[ast.AST], within: ast.Try) -> bool:
         call = call_of(reference.node)
         keywords = [keyword.arg for keyword in call.keywords if keyword.arg] if call else []
         fails = reference.missing or any(rejects_keyword(reference.name, k) for k in keywords)
-        if fails and not is_bypassed(reference.node, within):
+        if (fails or is_lost_library(reference.name)) and not is_bypassed(reference.node, within):
             return True
     return False

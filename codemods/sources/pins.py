@@ -1,7 +1,7 @@
 """The versions of packages that a project asks for, and where each is written."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -78,9 +78,26 @@ def pins_in(source: Source) -> list[Pin]:
         except (InvalidSpecifier, InvalidVersion):
             continue
         name, spec = ((offset + a, offset + b) for a, b in map(match.span, ("name", "versions")))
-        package = re.sub("[_.]", "-", match["name"].lower())
+        package = _package(match["name"])
         found[name] = Pin(source, package, versions, name, spec, match[0].strip(" \t-\"'"))
     return [found[name] for name in sorted(found)]
+
+
+def entries_in(source: Source, packages: Collection[str]) -> list[Pin]:
+    """Where these packages are asked for, with a version or without."""
+    found = {pin.name_span: pin for pin in pins_in(source) if pin.package in packages}
+    names = "|".join(package.replace("-", "[-_.]") for package in packages)
+    bare = re.compile(rf"(?i)(?<![\w./-])(?:{names})(?![\w./-])")
+    for offset, text in _lists(source):
+        for match in bare.finditer(text):
+            span, end = (offset + match.start(), offset + match.end()), offset + match.end()
+            pin = Pin(source, _package(match[0]), SpecifierSet(), span, (end, end), match[0])
+            found.setdefault(span, pin)
+    return [found[span] for span in sorted(found)]
+
+
+def _package(name: str) -> str:
+    return re.sub("[_.]", "-", name.lower())
 
 
 def named_versions(versions: SpecifierSet) -> list[Version]:
@@ -92,17 +109,21 @@ def _matches(source: Source) -> Iterator[tuple[int, re.Match[str]]]:
     if isinstance(source, Notebook):
         for cell in source.cells:
             yield from ((cell.start, match) for match in COLAB_VERSION.finditer(cell.code))
-            for line in INSTALL.finditer(cell.code):
-                found = (m for p in (UNPINNED_GPU, IN_A_LIST) for m in p.finditer(line[1]))
-                yield from ((cell.start + line.start(1), match) for match in found)
-        return
-    text = re.sub(
-        r"(?m)(^|\s)#.*", lambda c: c[1].ljust(len(c[0])), source.text.replace("\ufeff", " ")
-    )
     patterns = [UNPINNED_GPU, IN_A_LIST]
     patterns += [IN_CONDA] if source.path.suffix in (".yml", ".yaml") else []
     patterns += [IN_A_TABLE] if source.path.name in ("Pipfile", "pyproject.toml") else []
-    yield from ((0, match) for pattern in patterns for match in pattern.finditer(text))
+    for offset, text in _lists(source):
+        yield from ((offset, match) for pattern in patterns for match in pattern.finditer(text))
+
+
+def _lists(source: Source) -> Iterator[tuple[int, str]]:
+    """The text that may list packages: a file without its comments, or a notebook's installs."""
+    if isinstance(source, Notebook):
+        for cell in source.cells:
+            yield from ((cell.start + m.start(1), m[1]) for m in INSTALL.finditer(cell.code))
+    else:
+        text = source.text.replace("\ufeff", " ")
+        yield 0, re.sub(r"(?m)(^|\s)#.*", lambda c: c[1].ljust(len(c[0])), text)
 
 
 def _specifiers(written: str) -> SpecifierSet:

@@ -59,8 +59,11 @@ def test_the_probes_give_the_names_and_numbers_of_1_15(tensorflow, migrated, pro
     assert differences == {}
 
 
-def test_the_probes_use_every_piece(migrated):
+def test_the_probes_use_every_piece(migrated, workspace):
+    estimators = PROBES.with_name("library_probes") / "estimator" / "main.py"
+    workspace.write({"main.py": estimators.read_bytes()}).run("fix", "--from", "1.15")
     callers = [path for path in migrated.glob("*.py") if path.name != "tf_legacy.py"]
+    callers.append(workspace.folder / "main.py")
     nodes = [node for path in callers for node in ast.walk(ast.parse(path.read_bytes()))]
     named = {getattr(node, "attr", None) or getattr(node, "id", None) for node in nodes}
     assert {name.rpartition(".")[2] for name in CARRIED.values()} - named == set()

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +42,10 @@ from codemods.syntax.tree import call_of, enclosing, module_of, position, text_o
 MODELLING = re.compile(r"keras\.(?!utils|datasets|preprocessing)")
 V2_OFF = "disable_v2_behavior"
 SAVER = "tensorflow.train.Saver"
+ESTIMATORS = (
+    *("EstimatorSpec", "TPUEstimatorSpec", "DNNClassifier", "DNNRegressor"),
+    *("DNNLinearCombinedClassifier", "DNNLinearCombinedRegressor"),
+)
 KERAS_LOOPS = (
     *("fit", "evaluate", "predict", "fit_generator", "evaluate_generator", "predict_generator"),
     *("train_on_batch", "test_on_batch", "predict_on_batch"),
@@ -275,7 +279,7 @@ def _uses_default_graph(module: Module, kind: str) -> bool:
 
 
 def _in_default_graph(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    return (n for n in nodes if n not in _test_sessions(module_of(n)) and not is_in_own_graph(n))
+    return (n for n in nodes if n not in _graph_makers(module_of(n)) and not is_in_own_graph(n))
 
 
 def _is_beside_keras(module: Module) -> bool:
@@ -313,7 +317,7 @@ def signs_in(module: Module) -> Signs:
         is_weak = is_weak or (sign in ("session", "graph") and is_after_mode_test(node))
         if not is_weak and not (call and plain(reference.name) in SESSIONS and is_idle(call)):
             found[sign].append(call or node)
-    found["session"] += _saver_calls(module) + _test_sessions(module)
+    found["session"] += _saver_calls(module) + _graph_makers(module)
     found["keras"] = _keras_loops(module)
     return Signs(**{sign: tuple(nodes) for sign, nodes in found.items()})
 
@@ -337,6 +341,10 @@ def _saver_calls(module: Module) -> list[ast.AST]:
 
 
 @query
+def _graph_makers(module: Module) -> list[ast.AST]:
+    return _test_sessions(module) + _estimator_code(module)
+
+
 def _test_sessions(module: Module) -> list[ast.AST]:
     """The Sessions of `tf.test.TestCase`, which today make a graph only for their block."""
     methods = (method for name in TEST_SESSIONS for method in module.attributes(name))
@@ -346,6 +354,13 @@ def _test_sessions(module: Module) -> list[ast.AST]:
         for call in calls
         if (cls := enclosing(call, ast.ClassDef)) and derives_from(cls, "tensorflow.test.TestCase")
     ]
+
+
+def _estimator_code(module: Module) -> list[ast.AST]:
+    """An Estimator makes its own graphs. These names stay the same once they are support code."""
+    words = [prefix + name for name in ESTIMATORS for prefix in ("", "Legacy")]
+    names = chain(*map(module.attributes, words), *map(module.reads, words))
+    return [call for name in names if (call := call_of(name)) and not is_in_support_cell(name)]
 
 
 def _keras_loops(module: Module) -> list[ast.AST]:

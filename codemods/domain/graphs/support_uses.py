@@ -1,9 +1,10 @@
 """Uses of what support code carries, both before `fix` has rewritten them and after."""
 
 import ast
+import re
 from pathlib import Path
 
-from codemods.api.aliases import KERAS, plain
+from codemods.api.aliases import KERAS, V1, plain
 from codemods.api.carried import Definitions, Piece, carried, definitions_in, shipped_piece
 from codemods.domain.graphs.cells import V1_CELL
 from codemods.domain.graphs.graph_mode import borrows_a_graph, programs_of
@@ -14,6 +15,7 @@ from codemods.infer.models.instances import LAYER
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.classes import derives_from
+from codemods.project.era import era_of
 from codemods.project.members import can_only_be_method
 from codemods.project.names import External, Meaning, meanings
 from codemods.project.project import Module, Project
@@ -22,6 +24,7 @@ from codemods.project.references import Reference, library_names_in, references
 from codemods.project.support_code.copies import is_support, is_support_file
 from codemods.syntax.tree import call_given, call_of, enclosing, module_of, parent, statement_of
 
+CANNED = re.compile(r"(DNN|Linear)\w*(Classifier|Regressor)")
 V1_LAYER = "tensorflow.layers.Layer"
 SCOPE_USERS = ("tensorflow.variable_scope", "tensorflow.get_variable")
 TRACKERS = ("tensorflow.train.Checkpoint", "tensorflow.contrib.eager.Checkpoint")
@@ -76,6 +79,13 @@ def receivers(use: ast.AST) -> list[Call]:
     if isinstance(above, ast.List | ast.Tuple):
         return [call for later in uses(above) for call in receivers(later)]
     return [Call(call)] if (call := call_given(use)) else []
+
+
+def is_from_tensorflow_2(reference: Reference) -> bool:
+    """Whether this is the later form of a canned Estimator, which had Keras's optimizers."""
+    if not CANNED.fullmatch(carried(reference.name) or "") or reference.name.startswith(V1):
+        return False
+    return not era_of(reference.node).is_tf1
 
 
 def is_beside_keras(reference: Reference) -> bool:

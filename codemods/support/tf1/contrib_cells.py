@@ -7,6 +7,7 @@ import tensorflow.compat.v1 as tf1
 from tensorflow.compat.v1.nn.rnn_cell import LSTMStateTuple, RNNCell
 
 from codemods.support.tf1.contrib_layers import layer_norm
+from codemods.support.tf1.graph_layer_classes import ScopedLayer
 
 
 def drop_notebook_prefix(cell):
@@ -65,6 +66,62 @@ class LSTMBlockCell(LayerRNNCell):
             c += tf.stop_gradient(tf.clip_by_value(c, -self._cell_clip, self._cell_clip) - c)
         h = tf.sigmoid(o + c * wo) * tf.tanh(c)
         return h, LSTMStateTuple(c, h)
+
+
+class LSTMBlockFusedCell(ScopedLayer):
+    """Runs an `LSTMBlockCell` over a whole sequence, whose first axis is time."""
+
+    def __init__(
+        self,
+        num_units,
+        forget_bias=1.0,
+        cell_clip=None,
+        use_peephole=False,
+        reuse=None,
+        dtype=None,
+        name="lstm_fused_cell",
+    ):
+        super().__init__(name=name, dtype=dtype, _reuse=reuse)
+        self.num_units = self._num_units = num_units
+        self._forget_bias, self._use_peephole = forget_bias, use_peephole
+        self._cell_clip = -1 if cell_clip is None else cell_clip
+
+    def build(self, input_shape):
+        step_shape = input_shape[0] if isinstance(input_shape, list) else input_shape[1:]
+        LSTMBlockCell.build(self, step_shape)  # type: ignore[arg-type]
+
+    def call(self, inputs, initial_state=None, dtype=None, sequence_length=None):
+        steps = tf.convert_to_tensor(inputs)
+        count, rows = tf.shape(steps)[0], tf.shape(steps)[1]
+        zeros = tf.zeros([rows, self.num_units], steps.dtype) + steps[0, :, :1] * 0
+        lengths = tf.fill([rows], count) if sequence_length is None else sequence_length
+        is_live = tf.transpose(tf.sequence_mask(lengths, count))[..., None]
+
+        def step(state, item):
+            _, new = LSTMBlockCell.call(self, item[0], state)  # type: ignore[arg-type]
+            return tf.where(item[1], new.c, state[0]), tf.where(item[1], new.h, state[1])
+
+        start = (zeros, zeros) if initial_state is None else (zeros + x for x in initial_state)
+        c, h = tf.scan(step, (steps, is_live), tuple(start))
+        outputs = h * tf.cast(is_live, h.dtype)
+        outputs.set_shape([*steps.shape[:2], self.num_units])
+        outputs = tf.unstack(outputs) if isinstance(inputs, list) else outputs
+        return outputs, LSTMStateTuple(c[-1], h[-1])
+
+
+class TimeReversedFusedRNN:
+    def __init__(self, cell):
+        self._cell = cell
+
+    def __call__(self, inputs, initial_state=None, dtype=None, sequence_length=None, scope=None):
+        def backwards(steps):
+            if isinstance(steps, list) or sequence_length is None:
+                return steps[::-1]
+            return tf.reverse_sequence(steps, sequence_length, 0, 1)
+
+        options = {"dtype": dtype, "sequence_length": sequence_length, "scope": scope}
+        outputs, state = self._cell(backwards(inputs), initial_state=initial_state, **options)
+        return backwards(outputs), state
 
 
 class LayerNormBasicLSTMCell(RNNCell):

@@ -4,6 +4,7 @@
 
 import math
 import numbers
+import types
 
 import tensorflow as tf
 import tensorflow.compat.v1 as tf1
@@ -89,3 +90,11 @@ def graph_regularizer(l1=0.0, l2=0.0):
         return l1 * tf.reduce_sum(tf.abs(weights)) + l2 * tf.reduce_sum(tf.square(weights))
 
     return regularize
+
+
+# For code that hands contrib's module of initializers on as a whole.
+contrib_initializers = types.SimpleNamespace(
+    xavier_initializer=xavier_initializer,
+    xavier_initializer_conv2d=xavier_initializer,
+    variance_scaling_initializer=variance_scaling_initializer,
+)

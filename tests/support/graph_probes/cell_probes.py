@@ -81,6 +81,20 @@ def cell(make, unrolled):
     return tf.nn.dynamic_rnn(make(), data(2, 3, 3), [3, 2], dtype=tf.float32)
 
 
+@probe(
+    {"lengths": None},
+    {"lengths": [3, 1], "options": (0.5, 0.2, True)},
+    {"lengths": [2, 0], "has_start": True},
+    backwards=[False, True],
+)
+def fused_cell(lengths, backwards, options=(), has_start=False):
+    fused = rnn.LSTMBlockFusedCell(2, *options)
+    fused = rnn.TimeReversedFusedRNN(fused) if backwards else fused
+    start = (data(2, 2), -data(2, 2)) if has_start else None
+    steps = data(3, 2, 4, known=True)
+    return fused(steps, initial_state=start, dtype=tf.float32, sequence_length=lengths)
+
+
 @probe(bias=[False, True])
 def linear(bias):
     with tf.variable_scope("kept"):

@@ -402,3 +402,20 @@ def optimize_loss(**options):
     train = slim.optimize_loss(loss, slim.get_or_create_global_step(), 0.1, **options)
     summaries = [summary.op.name for summary in tf.get_collection(tf.GraphKeys.SUMMARIES)]
     return {"outputs": loss, "train": train, "facts": summaries}
+
+
+@probe(
+    make=[
+        lambda opt: tf.contrib.opt.AdamWOptimizer(0.1, 0.05),
+        lambda opt: tf.contrib.opt.MomentumWOptimizer(0.1, 0.05, 0.9),
+        lambda opt: tf.contrib.opt.extend_with_decoupled_weight_decay(opt)(0.1, learning_rate=0.2),
+    ],
+    is_partial=[False, True],
+)
+def decoupled_decay(make, is_partial):
+    table, bias = tf.get_variable("table", [3, 2]), tf.get_variable("bias", [2])
+    loss = tf.reduce_sum(tf.square(tf.gather(table, [0, 2, 0]) + bias))
+    optimizer = make(tf.train.AdagradOptimizer)
+    gradients = optimizer.compute_gradients(loss)
+    train = optimizer.apply_gradients(gradients, decay_var_list=[bias] if is_partial else None)
+    return {"outputs": loss, "train": train}

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from codemods.api.carried import carried
 from codemods.domain.graphs.cells import reaches_keras
 from codemods.domain.graphs.relocation import is_caused_elsewhere, mentions_of
-from codemods.domain.graphs.support_uses import is_beside_keras
+from codemods.domain.graphs.support_uses import is_beside_keras, is_from_tensorflow_2
 from codemods.edits import code, replace, retarget_import
 from codemods.project.references import Reference, references
 from codemods.rule import Finding, Fix, Rule
@@ -25,7 +25,7 @@ rule = Rule("support-code", __doc__)
 @rule.on_reference(when=carried)
 def gone(reference: Reference) -> Iterator[Finding]:
     node, name = reference.node, carried(reference.name)
-    if not reference.missing or is_caused_elsewhere(reference):
+    if not reference.missing or is_caused_elsewhere(reference) or is_from_tensorflow_2(reference):
         return
     if not isinstance(node, ast.alias) and carried(reference.imported):
         return  # A member, such as `ModeKeys.TRAIN`, of a class whose import is changed.

@@ -1,0 +1,45 @@
+"""What takes the place of a library's name, where a file uses it."""
+
+import ast
+from pathlib import Path
+
+from codemods.api.libraries import failure, library_of, replacement
+from codemods.domain.graphs.relocation import references_through
+from codemods.domain.graphs.support_uses import is_from_tensorflow_2
+from codemods.project.project import Project
+from codemods.project.queries import memoized, query
+from codemods.project.references import Reference, references
+from codemods.syntax.tree import module_of, parent
+
+
+def replacement_for(reference: Reference) -> str | None:
+    new, library = replacement(reference.name), library_of(reference.name)
+    if new and is_from_tensorflow_2(reference):
+        return None
+    if new and library and library.moves_whole:
+        home = module_of(reference.node)
+        return new if _moves_whole(home.project, home.group, library.imports[0]) else None
+    return new
+
+
+@query
+def _moves_whole(project: Project, group: frozenset[Path], top: str) -> bool:
+    modules = filter(None, map(project.module, sorted(group)))
+    found = (r for module in modules for r in references(module) if r.name.startswith(f"{top}."))
+    names = [r.name for r in found if not isinstance(r.node, ast.alias)]
+    return any(map(failure, names)) and all(map(replacement, names))
+
+
+@memoized
+def new_import_for(alias: ast.alias) -> str | None:
+    """What an import should name instead, if that serves every use of it."""
+    own = next((r for r in references(module_of(alias)) if r.node is alias), None)
+    new = replacement_for(own) if own else None
+    if own is None or new is None or (alias.name == "*" and new.startswith("support.")):
+        return None
+    if isinstance(parent(alias), ast.Import) and not alias.asname:
+        # The uses spell the whole name, so each of them changes.
+        return new if new.partition(".")[0] == own.name.partition(".")[0] else None
+    uses = references_through(alias)
+    agree = (replacement(use.name) == new + use.name.removeprefix(own.name) for use in uses)
+    return new if all(agree) else None

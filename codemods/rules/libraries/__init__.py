@@ -1,0 +1,1 @@
+"""The libraries round TensorFlow: Addons, Hub and the rest."""

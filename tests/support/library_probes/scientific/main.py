@@ -1,0 +1,55 @@
+"""SciPy's images and the scikit-learn wrappers: on 1.15 as they are, and migrated on today's."""
+
+import json
+
+import numpy as np
+import scipy.misc
+import tensorflow as tf
+from keras_applications.imagenet_utils import _obtain_input_shape
+from scipy import ndimage
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from tensorflow.keras.wrappers.scikit_learn import KerasClassifier, KerasRegressor
+
+random = np.random.RandomState(0)
+picture = random.rand(6, 5, 3) * 3 - 1
+scipy.misc.imsave("picture.png", picture)
+scipy.misc.toimage(picture, cmin=0, cmax=1).convert("P", dither=0).save("palette.png")
+seen = {
+    "read": scipy.misc.imread("picture.png"),
+    "grey": ndimage.imread("picture.png", flatten=True),
+    "palette": scipy.misc.imread("palette.png"),
+    "mode": scipy.misc.imread("picture.png", mode="RGBA"),
+    "bytes": scipy.misc.bytescale(picture, high=100, low=3),
+    "flat": scipy.misc.bytescale(np.ones(3)),
+    "first": scipy.misc.fromimage(scipy.misc.toimage(picture.transpose(2, 0, 1))),
+    "size": scipy.misc.imresize(picture, [4, 7]),
+    "percent": scipy.misc.imresize(picture[..., 0], 50, "bicubic"),
+    "factor": scipy.misc.imresize(picture[..., 0], 1.5, "nearest", "F"),
+    "turned": scipy.misc.imrotate(picture, 30),
+    "top": _obtain_input_shape(None, 224, 32, "channels_first", True),
+    "given": _obtain_input_shape((40, 50, 1), 224, 32, "channels_last", False),
+}
+
+
+def build(rate=0.1, outputs=1, activation=None, loss="mse"):
+    start = tf.keras.initializers.Constant(0.1)
+    dense = tf.keras.layers.Dense(outputs, activation, kernel_initializer=start, input_shape=(2,))
+    model = tf.keras.Sequential([dense])
+    model.compile(tf.keras.optimizers.SGD(rate), loss, metrics=["accuracy"])
+    return model
+
+
+x = random.randn(12, 2).astype("float32")
+labels, quiet = np.array(list("aaabcabcbacb")), {"verbose": 0, "shuffle": False, "epochs": 2}
+classifier = KerasClassifier(build, outputs=3, activation="softmax", **quiet)
+classifier.set_params(loss="categorical_crossentropy")
+search = GridSearchCV(classifier, {"rate": [0.1, 2.0]}, cv=2, error_score="raise").fit(x, labels)
+seen["grid"] = search.cv_results_["mean_test_score"]
+seen["chances"], seen["labels"] = search.predict_proba(x), search.predict(x) == labels
+regressor = make_pipeline(StandardScaler(), KerasRegressor(build_fn=build, **quiet))
+seen["losses"] = cross_val_score(regressor, x, x[:, 0], cv=2, error_score="raise")
+binary = KerasClassifier(build, activation="sigmoid", loss="binary_crossentropy", **quiet)
+seen["area"] = cross_val_score(binary, x, x[:, 1] > 0, scoring="roc_auc", cv=2, error_score="raise")
+print("RESULT", json.dumps({k: [np.shape(v), np.float64(v).tolist()] for k, v in seen.items()}))
