@@ -3,18 +3,22 @@
 import re
 import tomllib
 from collections.abc import Iterator
+from itertools import filterfalse
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
+from codemods.api.libraries import libraries
+from codemods.api.moves import rows
 from codemods.sources.pins import Manifest
 
 PART_OF_TENSORFLOW = re.compile(
     r"tensorflow(-(cpu|gpu|macos|metal|intel|estimator|io-gcs-filesystem))?|tf-(keras|nightly.*)"
     r"|tensorboard.*|keras-(applications|preprocessing|nightly)|nvidia-.*"
 )
-GONE_WITH_THEIR_ERA = ("keras", "tensorflow-addons")
 
 
 def old_dependencies(root: Path, release: str) -> list[str]:
@@ -22,13 +26,33 @@ def old_dependencies(root: Path, release: str) -> list[str]:
     kept = (
         r for r in _requirements(root) if r.name != "keras" or (release == "1.15" and r.specifier)
     )
-    return sorted({str(requirement) for requirement in kept})
+    wanted = [_of_its_time(requirement, release) for requirement in kept]
+    needs = (need for r in wanted if r.name in libraries() for need in libraries()[r.name].needs)
+    return sorted({*map(str, wanted), *filterfalse(PART_OF_TENSORFLOW.fullmatch, needs)})
+
+
+def _of_its_time(requirement: Requirement, release: str) -> Requirement:
+    """Left open, a library would come in a release that brings today's TensorFlow with it."""
+    library = libraries().get(requirement.name)
+    limits = library.formerly.items() if library and not requirement.url else ()
+    limit = next((limit for last, limit in limits if Version(release) <= Version(last)), "")
+    if not any(clause.operator in ("==", "===") for clause in requirement.specifier):
+        requirement.specifier &= SpecifierSet(limit)
+    return requirement
 
 
 def new_dependencies(root: Path) -> list[str]:
     """Unpinned, since the old pins seldom install beside today's TensorFlow."""
-    kept = [r for r in _requirements(root) if r.name not in GONE_WITH_THEIR_ERA]
-    return sorted({str(r) if r.url or r.marker else r.name for r in kept})
+    wanted: set[str] = set()
+    for requirement in _requirements(root):
+        if library := libraries().get(requirement.name):
+            wanted.update(
+                [library.package + library.works, *library.needs] if library.works else []
+            )
+        elif requirement.name not in ("keras", *rows("pins")["obsolete"]):
+            is_plain = not requirement.url and not requirement.marker
+            wanted.add(requirement.name if is_plain else str(requirement))
+    return sorted(wanted)
 
 
 def _requirements(root: Path) -> Iterator[Requirement]:
