@@ -12,7 +12,7 @@ from codemods.project.support_code.library import VERSION_TEST, Definition, defi
 from codemods.rewrite.style import line_end
 from codemods.sources.source import Source, Splice, Unreadable
 from codemods.support import HEADER
-from codemods.syntax.tree import span, statement_of
+from codemods.syntax.tree import module_of, span, statement_of
 
 
 def extended(path: Path, existing: Source | None, names: Iterable[str]) -> Source:
@@ -36,7 +36,8 @@ def extended(path: Path, existing: Source | None, names: Iterable[str]) -> Sourc
 
 def _parsed(source: Source) -> Module:
     try:
-        return Module(source, Project(source.path.parent, {source.path: source}))
+        module = Module(source, Project(source.path.parent, {source.path: source}))
+        return module_of(module.tree)
     except Unreadable as error:
         raise TfmodError(f"{source.path}:{error.line}: cannot add support code: {error}") from None
 

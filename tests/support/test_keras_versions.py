@@ -24,6 +24,7 @@ PRIVATE = {
         *("_apply_weight_decay", "_backend_update_step", "_get_variable_index", "_iterations"),
         *("_learning_rate", "_momentums", "_var_key", "_variables", "_velocities"),
     ],
+    "amsgrad": ["_velocity_hats"],
     "rmsprop": ["_average_gradients", "_velocities"],
     "adagrad": ["_accumulators"],
     "module": ["_flatten"],
@@ -39,8 +40,8 @@ layer = keras.layers.BatchNormalization()
 model = keras.Sequential([keras.Input((1,)), layer])
 model.compile("sgd", "mse")
 adam, adagrad = keras.optimizers.Nadam(), keras.optimizers.Adagrad()
-rmsprop = keras.optimizers.RMSprop(centered=True)
-for optimizer in (adam, rmsprop, adagrad):
+rmsprop, amsgrad = keras.optimizers.RMSprop(centered=True), keras.optimizers.Adam(amsgrad=True)
+for optimizer in (adam, rmsprop, adagrad, amsgrad):
     optimizer.build(model.trainable_variables)
 members = json.load(open("members.json")).items()
 gone = [name for owner, names in members for name in names if not hasattr(globals()[owner], name)]

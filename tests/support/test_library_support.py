@@ -27,8 +27,9 @@ for name in [name for name in sys.modules if name.startswith("scipy")]:
     del sys.modules[name]  # TensorFlow has loaded the runtime's own.
 """
 SCIENCE = ["joblib", "threadpoolctl"]
+DATES = ["python-dateutil", "pytz"]
 PACKAGES = {
-    "estimator": ("1.15", [], []),
+    "estimator": ("1.15", ["pandas==1.1.5", *DATES], ["pandas==2.3.3", *DATES]),
     "addons": (
         "2.15",
         [

@@ -2,17 +2,17 @@
 
 import ast
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from symtable import SymbolTable, symtable
 
 from codemods.api.carried import SUPPORT, support_files
 from codemods.project.project import Module
 from codemods.project.queries import query
 from codemods.syntax.reaching import definitions as bindings_of
 from codemods.syntax.scopes import bound_name
-from codemods.syntax.tree import walk
 
 VERSION_TEST = "_OLDEST_KERAS"
 """The definition that refuses an older Keras. Whatever uses Keras brings it along."""
@@ -59,7 +59,7 @@ def library() -> dict[str, Definition]:
                 test = f"{definitions[VERSION_TEST].text}\n{own}"
                 definitions[VERSION_TEST] = Definition(test, frozenset({"keras"}), False)
             else:
-                uses = frozenset(name.id for name in walk(statement, ast.Name))
+                uses = frozenset(_globals_in(symtable(own, path.name, "exec")))
                 uses |= {VERSION_TEST} if "keras" in uses else set()
                 own = re.sub(r"  # (type: ignore|noqa).*", "", own)
                 definition = Definition(own, uses, False, uses.intersection(definitions))
@@ -69,6 +69,15 @@ def library() -> dict[str, Definition]:
     for path in support_files():
         load(path, loaded)
     return definitions
+
+
+def _globals_in(scope: SymbolTable) -> Iterator[str]:
+    """A local variable brings no definition along, though one may share its name."""
+    is_function = scope.get_type() == "function"
+    read = (symbol for symbol in scope.get_symbols() if symbol.is_referenced())
+    yield from (symbol.get_name() for symbol in read if symbol.is_global() or not is_function)
+    for inner in scope.get_children():
+        yield from _globals_in(inner)
 
 
 def defined_by(statement: ast.stmt) -> list[str]:

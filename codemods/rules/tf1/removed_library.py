@@ -1,4 +1,4 @@
-"""The code rests on a part of TensorFlow 1 that has no counterpart, such as Estimator.
+"""The code rests on a part of TensorFlow 1 that has no counterpart, such as the boosted trees.
 
 No edit can carry these over. Each file gets one finding for each such part, which lists the names
 that it uses and says what takes their place.

@@ -98,7 +98,7 @@ def test_a_removed_library_is_reported_once_in_each_file():
         import tensorflow as tf
         from tensorflow.examples.tutorials.mnist import mnist
         logits = mnist.inference(images, 8, 8)
-        print(tf.estimator.Estimator, tf.estimator.RunConfig, tf.estimator.EvalSpec)
+        print(tf.estimator.BoostedTreesClassifier, tf.estimator.BaselineClassifier)
         """
     assert findings(program) == [("removed-library", None)] * 2
 

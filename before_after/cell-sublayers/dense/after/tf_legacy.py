@@ -22,12 +22,3 @@ def build_sublayers(cell: Any, input_shape: Any) -> None:
     sizes = [cell.state_size] if isinstance(cell.state_size, int) else list(cell.state_size)
     step = keras.KerasTensor(input_shape, cell.compute_dtype)
     keras.Operation.compute_output_spec(cell, step, keras.tree.map_structure(state, sizes))
-
-
-def input_shape(layer: Any) -> Any:
-    """The shape of the layer's input; a list of shapes for several, and for an input layer."""
-    if isinstance(layer, keras.layers.InputLayer):
-        return [layer.output.shape]
-    if isinstance(layer, keras.Model):
-        return layer.input_shape
-    return keras.tree.map_structure(lambda tensor: tensor.shape, layer.input)

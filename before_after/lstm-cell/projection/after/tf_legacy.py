@@ -145,12 +145,3 @@ class FusedLSTMCell(_FusedCell):
             "state_is_tuple": self.state_is_tuple,
             "initializer": keras.initializers.serialize(self.initializer),
         }
-
-
-def input_shape(layer: Any) -> Any:
-    """The shape of the layer's input; a list of shapes for several, and for an input layer."""
-    if isinstance(layer, keras.layers.InputLayer):
-        return [layer.output.shape]
-    if isinstance(layer, keras.Model):
-        return layer.input_shape
-    return keras.tree.map_structure(lambda tensor: tensor.shape, layer.input)

@@ -243,12 +243,3 @@ class FusedRNNCell(_FusedCell):
         joined = tf.concat([inputs, *tf.nest.flatten(state)], 1)
         h = self.activation(joined @ self.kernel + self.bias)
         return h, tf.nest.pack_sequence_as(state, [h])
-
-
-def input_shape(layer: Any) -> Any:
-    """The shape of the layer's input; a list of shapes for several, and for an input layer."""
-    if isinstance(layer, keras.layers.InputLayer):
-        return [layer.output.shape]
-    if isinstance(layer, keras.Model):
-        return layer.input_shape
-    return keras.tree.map_structure(lambda tensor: tensor.shape, layer.input)

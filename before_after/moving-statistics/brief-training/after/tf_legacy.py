@@ -14,15 +14,6 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     )
 
 
-def input_shape(layer: Any) -> Any:
-    """The shape of the layer's input; a list of shapes for several, and for an input layer."""
-    if isinstance(layer, keras.layers.InputLayer):
-        return [layer.output.shape]
-    if isinstance(layer, keras.Model):
-        return layer.input_shape
-    return keras.tree.map_structure(lambda tensor: tensor.shape, layer.input)
-
-
 @keras.saving.register_keras_serializable("tf_legacy")
 class DebiasedBatchNormalization(keras.layers.BatchNormalization):
     """As in Keras 2.2: moving statistics forget their start, and frozen, it uses the batch's."""

@@ -124,7 +124,7 @@ def test_a_loss_in_a_graph_is_not_frozen():
     "program",
     [
         "from mine import layers\nlayers.dense(1, 2)\n",
-        "import tf_slim as slim\nslim.batch_norm(1, renorm=True)\n",
+        "import tf_slim as slim\nslim.conv2d(1, 2, 3)\n",
         f"{EAGER}tf.keras.layers.Dense(2, kernel_regularizer=tf.keras.regularizers.l2(0.1))\n",
         "from tensorflow.compat.v1.nn.rnn_cell import GRUCell\nGRUCell(2)\n",
         f"{EAGER}v1.get_variable('w', [2], regularizer=tf.keras.regularizers.L2(0.1))\n",

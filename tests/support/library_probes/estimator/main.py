@@ -9,6 +9,7 @@ import shutil
 import traceback
 
 import numpy as np
+import pandas as pd
 import tensorflow as tf
 
 RESULTS, START = {}, os.environ["START"]
@@ -224,6 +225,14 @@ SLOWLY = {"optimizer": tf.train.AdamOptimizer(0.01), "batch_norm": True}
 def canned(label, case):
     made = resumed(label, case[0], inputs(case[1])).train(inputs(case[1]))
     return variables(made), made.evaluate(inputs(case[1])), list(made.predict(inputs(None)))
+
+
+@probe()
+def frames(label, _):
+    frame = pd.DataFrame({"a": VALUES[::-1], "word": list(FEATURES["word"])})
+    rows = tf.estimator.inputs.pandas_input_fn(frame, pd.Series(VALUES), 4, 2, shuffle=False)
+    made = tf.estimator.LinearRegressor([columns.numeric_column("a"), WORDS], label).train(rows)
+    return variables(made), made.evaluate(rows)
 
 
 print("RESULT", json.dumps(RESULTS))
