@@ -26,7 +26,7 @@ VALUES, CLASSES = random.randn(10).astype("float32"), np.arange(10) % 3
 def plain(value):
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, (list, tuple)):  # noqa: UP038
+    if isinstance(value, (list, tuple)):
         return list(map(plain, value))
     array = np.asarray(value)
     return (array.astype(str) if array.dtype.kind in "OSU" else array.astype(float)).tolist()
