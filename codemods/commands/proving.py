@@ -36,8 +36,14 @@ def tell(progress: str) -> None:
 def tell_of(migration: Migration) -> None:
     fixes, files = len(migration.applied), len(migration.changed)
     tell(f"Migrated a copy: {text.counted(fixes, 'fix')} in {text.counted(files, 'file')}")
+    for line in text.left_in_lines(migration.left):
+        tell(line)
     if migration.left.findings:
         tell(f"Left in it: {text.summary(migration.left)}")
+
+
+def keeps_training(tree: Tree, settings: Settings) -> bool:
+    return any(map(settings.keeps_training, tree.sources)) or not tree.sources
 
 
 def prove(
@@ -45,6 +51,7 @@ def prove(
     root: Path,
     eras: Sequence[Era],
     changed: Mapping[Path, Source],
+    with_training: bool,
     after: Path | None = None,
 ) -> int:
     """Print the verdict on `root` against `after`, or against itself as changed."""
@@ -65,10 +72,10 @@ def prove(
             trace = recordings.load(request.against, folder / "recording")
             program = replace(program, steps=trace.facts["steps"], eager=trace.facts["eager"])
             new = new_side(request, after or root, changed)
-            verdict = Verification(program, tolerance, tell).replay(Run(trace), new)
+            verdict = Verification(program, tolerance, tell, with_training).replay(Run(trace), new)
         else:
             old, new = old_side(request, root, eras), new_side(request, after or root, changed)
-            verdict = Verification(program, tolerance, tell).verify(old, new)
+            verdict = Verification(program, tolerance, tell, with_training).verify(old, new)
     _report(verdict, request)
     return int(verdict.status)
 
@@ -76,7 +83,7 @@ def prove(
 def require_proof(request: Request, tree: Tree, settings: Settings, migration: Migration) -> None:
     """End `fix --verify` before it writes, unless the migrated program is the same."""
     eras = original_eras(tree, settings)
-    if status := prove(request, tree.root, eras, migration.changed):
+    if status := prove(request, tree.root, eras, migration.changed, keeps_training(tree, settings)):
         click.echo("Nothing was written.")
         raise SystemExit(status)
 

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 import click
 
-from codemods.commands.options import finish, open_tree, unsafe, written_for
+from codemods.commands.options import finish, keep, open_tree, unsafe, written_for
 from codemods.commands.proof_options import Request, program_options
 from codemods.errors import TfmodError
 
@@ -20,6 +20,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--before", type=FOLDER, help="The old tree. Default: this project.")
 @click.option("--after", type=FOLDER, help="The new tree. Default: a copy after `fix`.")
 @written_for
+@keep
 @unsafe
 @program_options
 @click.option("--record", type=FILE, help="Only record the old side, into this file.")
@@ -39,6 +40,7 @@ def verify(
     before: Path | None,
     after: Path | None,
     written_for: tuple[int, int] | None,
+    keep: str | None,
     unsafe: bool,
     examples: bool,
     **options: Any,
@@ -50,7 +52,7 @@ def verify(
 
     Exit status: 0 same, 1 differs, 2 nothing proved.
     """
-    from codemods.commands.proving import prove, tell_of
+    from codemods.commands.proving import keeps_training, prove, tell_of
     from codemods.engine.check import original_eras
     from codemods.engine.fix import migrate
 
@@ -62,9 +64,10 @@ def verify(
     if request.record and request.against:
         raise click.UsageError("--record and --against cannot be used together")
     named = before or (after if request.against else None)
-    tree, settings = open_tree([named or Path()], {"written_for": written_for, "unsafe": unsafe})
+    chosen = {"written_for": written_for, "keep": keep, "unsafe": unsafe}
+    tree, settings = open_tree([named or Path()], chosen)
     if not (named or after) and tree.root != Path.cwd():
-        tree, settings = open_tree([tree.root], {"written_for": written_for, "unsafe": unsafe})
+        tree, settings = open_tree([tree.root], chosen)
     eras = original_eras(tree, settings)
     changed = {}
     # Against a recording, the tree as it stands is the one under test.
@@ -74,9 +77,8 @@ def verify(
             finish(True, migration.left.crashes)
         changed = migration.changed
         tell_of(migration)
-    raise SystemExit(
-        prove(request, named or (Path.cwd() if after else tree.root), eras, changed, after)
-    )
+    root = named or (Path.cwd() if after else tree.root)
+    raise SystemExit(prove(request, root, eras, changed, keeps_training(tree, settings), after))
 
 
 def prove_examples(rules: Sequence[str], request: Request) -> NoReturn:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from codemods.verify.compare import compare
 from codemods.verify.excuses import excuse
 from codemods.verify.measures import Tolerance
+from codemods.verify.predictions import set_training_aside
 from codemods.verify.probe.trace import CUT, Trace
 from codemods.verify.runs import Program, Run, Side, is_pytest
 from codemods.verify.verdict import Verdict
@@ -16,6 +17,7 @@ class Verification:
     program: Program
     tolerance: Tolerance
     tell: Callable[[str], None]
+    keeps_training: bool = True
 
     def record(self, old: Side) -> Run:
         program, tests = self.program, {}
@@ -73,6 +75,8 @@ class Verification:
             return self.program.watched(side, old, jitter=True).trace
 
         comparison = verdict.comparison = compare(old, new, self.tolerance)
+        if not self.keeps_training:
+            set_training_aside(comparison, old)
         if not comparison.unmatched_weights and not verdict.new_failure:
             excuse(comparison, old, new, again, self.tolerance)
         if stopped := old.facts.get("stopped"):
