@@ -5,7 +5,7 @@ branding:
   color: orange
 inputs:
   args:
-    description: Paths and options for `tfmod check`.
+    description: Paths and options for `tfmod check`, separated by spaces or line ends.
     default: "."
 runs:
   using: composite
@@ -21,5 +21,5 @@ runs:
         ARGS: ${{ inputs.args }}
       run: |
         "$PYTHON" -m pip install --quiet --target "$RUNNER_TEMP/tfmod" "$GITHUB_ACTION_PATH"
-        read -ra words <<< "$ARGS"
+        read -rd '' -a words <<< "$ARGS" || true  # It reports the end of the text as a failure.
         PYTHONPATH="$RUNNER_TEMP/tfmod" "$PYTHON" "$GITHUB_ACTION_PATH/cli.py" check --format github "${words[@]}"

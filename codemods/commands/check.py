@@ -1,21 +1,24 @@
 """`tfmod check`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from codemods.commands.options import finish, open_tree, project_options
+from codemods.commands.options import finish, open_tree, project_options, repeated
 
-if TYPE_CHECKING:
-    pass
-
-FORMATS = ("text", "json", "github", "sarif", "gitlab")
+FORMATS = ("text", "full", "json", "github", "sarif", "gitlab")
 
 
 @click.command()
 @project_options
-@click.option("--format", "form", type=click.Choice(FORMATS), default="text", help="How to print.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(FORMATS),
+    default="text",
+    help="text groups the findings by rule, and full lists every place.",
+)
 @click.option(
     "--baseline",
     metavar="FILE",
@@ -39,6 +42,7 @@ def check(
     """
     from codemods.engine import baseline, cache
     from codemods.report import as_json, ci, text
+    from codemods.report.listing import listing
     from codemods.report.paths import printable
 
     tree, settings = open_tree(paths, options)
@@ -66,7 +70,10 @@ def check(
         click.echo(printable(f"{file} lists {known}."), err=True)
     if undecided:
         outcome.diagnostics += outcome.undecided
-    printers = text.findings_text, as_json.findings_json, ci.github, ci.sarif, ci.gitlab
-    if printed := printers[FORMATS.index(form)](outcome):
+    printers = {"json": as_json.findings_json, "github": ci.github}
+    printers |= {"sarif": ci.sarif, "gitlab": ci.gitlab}
+    if form not in printers:
+        click.echo(listing(outcome, repeated(paths, settings), form == "full"))
+    elif printed := printers[form](outcome):
         click.echo(printed)
     finish(bool(outcome.findings), outcome.crashes)

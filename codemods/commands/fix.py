@@ -6,7 +6,14 @@ from typing import Any
 
 import click
 
-from codemods.commands.options import finish, open_tree, project_options, unsafe, update_pins
+from codemods.commands.options import (
+    finish,
+    open_tree,
+    project_options,
+    repeated,
+    unsafe,
+    update_pins,
+)
 from codemods.commands.proof_options import CommandAfterDashes, Request, program_options
 
 
@@ -27,6 +34,7 @@ def fix(paths: tuple[Path, ...], interactive: bool, verify: bool, **options: Any
     from codemods.engine.lock import locked
     from codemods.engine.write import finish_writing, write_all
     from codemods.report import text
+    from codemods.report.listing import listing
     from codemods.report.paths import printable, shown
     from codemods.report.questions import ask_about_fix
     from codemods.sources.discovery import common_root
@@ -53,5 +61,5 @@ def fix(paths: tuple[Path, ...], interactive: bool, verify: bool, **options: Any
     if files := len(migration.changed.keys() - records):
         fixes = len(migration.applied)
         click.echo(f"Applied {text.counted(fixes, 'fix')} in {text.counted(files, 'file')}.\n")
-    click.echo(text.findings_text(migration.left))
+    click.echo(listing(migration.left, repeated(paths, settings), is_full=False))
     finish(bool(migration.left.findings), migration.left.crashes)

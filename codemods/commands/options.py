@@ -1,5 +1,6 @@
 """The options that several commands share, and how a command starts and ends."""
 
+import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
@@ -8,12 +9,14 @@ import click
 
 from codemods.config import KEEPS, Settings, release
 from codemods.errors import TfmodError
+from codemods.report.paths import printable, shown
 
 if TYPE_CHECKING:
     from codemods.engine.outcome import Crash
     from codemods.sources.discovery import Tree
 
 F = TypeVar("F", bound=Callable[..., Any])
+MOST_PATHS = 5
 
 
 def _release(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -75,6 +78,18 @@ def open_tree(paths: Sequence[Path], options: dict[str, Any]) -> "tuple[Tree, Se
     return tree, settings
 
 
+def repeated(paths: Sequence[Path], settings: Settings) -> str:
+    """The arguments with which another command sees the same files in the same way."""
+    words = ["--from", "{}.{}".format(*settings.written_for)] if settings.written_for else []
+    words += ["--keep", settings.keep] if settings.keep else []
+    for flag, rules in ("--select", settings.select), ("--ignore", settings.ignore):
+        words += [flag, ",".join(sorted(rules))] if rules else []
+    names = [path.as_posix() for path in paths]
+    words += ["--"] * any(name.startswith("-") for name in names) + names[:MOST_PATHS]
+    line = printable("".join(f" {shlex.quote(word)}" for word in words))
+    return line + " ..." * (len(names) > MOST_PATHS)
+
+
 def _require_rules(names: frozenset[str], where: str) -> None:
     from codemods.engine.catalogue import rules_named
 
@@ -85,8 +100,6 @@ def _require_rules(names: frozenset[str], where: str) -> None:
 
 
 def finish(has_work: bool, crashes: "list[Crash]") -> NoReturn:
-    from codemods.report.paths import shown
-
     if crashes:
         lines = (
             f"rule {c.rule} failed on {shown(c.path)}, which stays as it is: {c.cause}"

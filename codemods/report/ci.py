@@ -11,13 +11,17 @@ from urllib.parse import quote
 from codemods.engine.baseline import fingerprint
 from codemods.engine.diagnostic import Diagnostic
 from codemods.engine.outcome import Outcome
-from codemods.report.paths import printable, shown
+from codemods.report.listing import by_urgency
+from codemods.report.paths import location, printable, shown
 
 
 def github(outcome: Outcome) -> str:
-    """Workflow commands, which GitHub Actions shows on the lines of a pull request."""
+    """Workflow commands, which GitHub Actions shows on the lines of a pull request.
+
+    It shows only the first ten. The log has the rest, but only their text, so that names the place.
+    """
     lines = []
-    for diagnostic in outcome.entries:
+    for diagnostic in by_urgency(outcome.entries):
         line, column = _in_file(diagnostic)
         where = {
             "file": shown(diagnostic.path),
@@ -29,7 +33,8 @@ def github(outcome: Outcome) -> str:
             key + "=" + _escaped(str(value), "%\r\n:,") for key, value in where.items()
         )
         level = "notice" if diagnostic.is_note else "error"
-        lines.append(printable(f"::{level} {listed}::{_escaped(_message(diagnostic), '%')}"))
+        text = f"{location(diagnostic)}: {diagnostic.rule}: {diagnostic.message}"
+        lines.append(printable(f"::{level} {listed}::{_escaped(text, '%')}"))
     return "\n".join(lines)
 
 

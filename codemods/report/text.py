@@ -1,7 +1,7 @@
 """Findings and summaries for a person to read."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import click
 
@@ -19,13 +19,6 @@ def counted(number: int, noun: str) -> str:
     )
 
 
-def findings_text(outcome: Outcome) -> str:
-    blocks = [described(diagnostic) for diagnostic in outcome.findings + outcome.notes]
-    lines = [*era_lines(outcome.eras), *undecided_lines(outcome), *left_in_lines(outcome)]
-    lines.append(summary(outcome))
-    return "\n\n".join([*blocks, "\n".join(lines)])
-
-
 def undecided_lines(outcome: Outcome) -> Iterator[str]:
     if outcome.undecided:
         places = counted(len(outcome.undecided), "place")
@@ -39,7 +32,7 @@ def left_in_lines(outcome: Outcome) -> Iterator[str]:
         yield f"{count} left in, as only predictions are kept ({listed})."
 
 
-def described(diagnostic: Diagnostic) -> str:
+def described(diagnostic: Diagnostic, others: Sequence[str] = ()) -> str:
     place = click.style(f"{location(diagnostic)}:", bold=True)
     label = f"note: {diagnostic.rule}" if diagnostic.is_note else diagnostic.rule
     cause, _, next_step = printable(diagnostic.message).partition("; ")
@@ -49,11 +42,13 @@ def described(diagnostic: Diagnostic) -> str:
         *_excerpt(diagnostic, colour),
     ]
     lines += [f"  next: {next_step}"] if next_step else []
+    lines += [f"  {line}" for line in others]
+    which = "these" if others else "this"
     if diagnostic.fix == "safe":
-        lines.append("  `tfmod fix` does this")
+        lines.append(f"  `tfmod fix` does {which}")
     elif diagnostic.fix == "unsafe":
         assumes = printable(diagnostic.assumes or "")
-        lines.append(f"  `tfmod fix --unsafe` does this, assuming that {assumes}")
+        lines.append(f"  `tfmod fix --unsafe` does {which}, assuming that {assumes}")
     return "\n".join(lines)
 
 

@@ -1,7 +1,10 @@
 """Suppressions, baselines and the formats for CI."""
 
 import json
+import shutil
+import subprocess
 import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -94,8 +97,17 @@ def odd(workspace):
 def test_github(odd):
     assert odd.run("check", "--format", "github").stdout.splitlines()[0] == (
         "::error file=a%2Cb %25.py,line=2,col=1,title=tfmod (moved-name)"
-        "::tensorflow.log has moved; use tensorflow.math.log"
+        "::a,b %25.py:2:1: moved-name: tensorflow.log has moved; use tensorflow.math.log"
     )
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="the action runs in bash")
+def test_the_action_takes_arguments_on_several_lines():
+    action = (Path(__file__).parents[2] / "action.yml").read_text().splitlines()
+    script = next(line for line in action if "read -r" in line) + '\nprintf "<%s>" "${words[@]}"'
+    arguments = {"ARGS": "--from 2.4\n  src *\n"}
+    done = subprocess.run([shutil.which("bash"), "-ec", script], env=arguments, capture_output=True)
+    assert done.stdout == b"<--from><2.4><src><*>"
 
 
 def test_gitlab(odd):

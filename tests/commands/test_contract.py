@@ -32,6 +32,7 @@ def test_a_finding_shows_place_line_cause_and_next_step(workspace):
         "  `tfmod fix` does this\n\n"
         "Written for TensorFlow 1.15 or earlier, going by tensorflow.log in main.py.\n"
         "1 finding: `tfmod fix` settles 1.\n"
+        "Next: tfmod fix\n"
     )
 
 
