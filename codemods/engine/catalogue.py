@@ -12,10 +12,17 @@ from codemods.rule import Rule
 
 
 @cache
+def rules_by_folder() -> dict[str, list[Rule]]:
+    folders: dict[str, list[Rule]] = {}
+    for found in pkgutil.walk_packages(codemods.rules.__path__, "codemods.rules."):
+        if rule := getattr(importlib.import_module(found.name), "rule", None):
+            folders.setdefault(found.name.rpartition(".")[0], []).append(rule)
+    return folders
+
+
+@cache
 def all_rules() -> dict[str, Rule]:
-    found = pkgutil.walk_packages(codemods.rules.__path__, "codemods.rules.")
-    modules = (importlib.import_module(module.name) for module in found)
-    rules = [module.rule for module in modules if hasattr(module, "rule")]
+    rules = (rule for folder in rules_by_folder().values() for rule in folder)
     return {rule.name: rule for rule in sorted(rules, key=lambda rule: rule.name)}
 
 

@@ -1,9 +1,11 @@
 """The page of each rule, made from its docstring and its examples. `make docs` writes them all."""
 
+import re
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 
-from codemods.engine.catalogue import all_rules
+from codemods.engine.catalogue import all_rules, rules_by_folder
 from codemods.examples import Example, all_examples, files_in
 from codemods.report.patch import file_patch
 from codemods.rule import Rule
@@ -11,6 +13,11 @@ from codemods.support import MODULE_NAME
 
 LONGEST_NUMBERS = 200
 TRAINING_ONLY = "Where the code runs, only training differs, so `--keep predictions` leaves it."
+INTRO = (
+    "`make docs` generates these pages from the rules and their examples. † marks the rules about "
+    "training, whose fixes [`--keep predictions`](../configuration.md#what-must-stay-the-same) "
+    "leaves out wherever the code runs."
+)
 
 
 def rule_page(rule: Rule) -> str:
@@ -38,15 +45,30 @@ def _section(example: Example) -> Iterator[str]:
     yield from [" ".join(remarks)] if remarks else []
 
 
+def _index() -> Iterator[str]:
+    """A folder of rules is a topic, and its docstring reads `Title: what it covers`."""
+    topics = {}
+    for folder, rules in rules_by_folder().items():
+        title, _, about = (import_module(folder).__doc__ or folder).split("\n")[0].partition(": ")
+        topics[title.rstrip(".")] = about, sorted(rules, key=lambda rule: rule.name)
+    titles = sorted(topics, key=lambda title: title.strip("`").lower())
+    yield from ("# Rules", INTRO)
+    yield "\n".join(f"- [{title}](#{_anchor(title)})" for title in titles)
+    for title in titles:
+        about, rules = topics[title]
+        yield from filter(None, [f"## {title}", about[:1].upper() + about[1:]])
+        rows = (f"| [{r.name}]({r.name}.md){' †' * r.training_only} | {r.summary} |" for r in rules)
+        yield "\n".join(["| rule | cause |", "| --- | --- |", *rows])
+
+
+def _anchor(heading: str) -> str:
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
 def pages() -> dict[str, str]:
     """The contents of `docs/rules/`, by file name."""
-    rules = all_rules().values()
-    rows = [f"| [{rule.name}]({rule.name}.md) | {rule.summary} |" for rule in rules]
-    intro = "# Rules\n\n`make docs` generates these pages from the rules and their examples.\n"
-    index = "\n".join([intro, "| rule | cause |", "| --- | --- |", *rows])
-    return {"README.md": f"{index}\n"} | {
-        f"{rule.name}.md": f"{rule_page(rule)}\n" for rule in rules
-    }
+    found = {f"{name}.md": f"{rule_page(rule)}\n" for name, rule in all_rules().items()}
+    return {"README.md": "\n\n".join(_index()) + "\n"} | found
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""Input pipelines built with `tf.data`."""
+"""Input pipelines: `tf.data` and image iterators."""

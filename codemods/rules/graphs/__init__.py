@@ -1,1 +1,1 @@
-"""Code that runs eagerly, yet fails or loses results under `tf.function`."""
+"""`tf.function`: code that runs eagerly, yet fails or loses results in a graph."""

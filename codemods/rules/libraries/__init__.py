@@ -1,1 +1,1 @@
-"""The libraries round TensorFlow: Addons, Hub and the rest."""
+"""Companion libraries: Addons, Hub and the rest."""

@@ -1,1 +1,1 @@
-"""Names and keywords that moved or are gone."""
+"""Names: those of modules, functions and keywords that moved or are gone."""

@@ -1,1 +1,4 @@
-"""Rules about whole files. Those that need no tree have no trigger: the engine applies them."""
+"""Projects: whole files, eras and pins.
+
+The rules that need no tree have no trigger: the engine applies them.
+"""

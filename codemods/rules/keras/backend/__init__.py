@@ -1,1 +1,1 @@
-"""What `keras.backend` can no longer do."""
+"""Keras backend: what `keras.backend` can no longer do."""

@@ -1,1 +1,1 @@
-"""What `fit` calls back: callbacks, metrics and losses."""
+"""Keras callbacks: what they are told, and when they act."""

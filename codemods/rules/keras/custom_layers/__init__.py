@@ -1,1 +1,1 @@
-"""Layers, cells and models that a project defines, and what their instances have lost."""
+"""Keras subclasses: the layers, cells and models that a project defines."""

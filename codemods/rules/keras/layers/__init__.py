@@ -1,1 +1,1 @@
-"""Keras's own layers, and their arguments."""
+"""Keras layers: the built-in ones, and their arguments."""

@@ -1,1 +1,1 @@
-"""Masks."""
+"""Keras masks: where they are now dropped, merged or newly applied."""

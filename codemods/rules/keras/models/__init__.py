@@ -1,1 +1,1 @@
-"""Keras models: their cells, their losses, and the symbolic tensors that wire them."""
+"""Keras models: the symbolic tensors that wire them, their inputs and their outputs."""

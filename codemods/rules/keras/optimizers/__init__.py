@@ -1,1 +1,1 @@
-"""Optimizers: their arguments, their members, their arithmetic and their subclasses."""
+"""Keras optimizers: their arguments, members, arithmetic and subclasses."""

@@ -1,1 +1,1 @@
-"""Files that hold models and weights."""
+"""Keras saving: the files that hold models and weights."""

@@ -1,1 +1,1 @@
-"""Compiling, fitting and evaluating a model, and what those return."""
+"""Keras training: compiling, fitting and evaluating a model, and what those return."""

@@ -1,1 +1,1 @@
-"""Weights: how they are made, tracked, named and frozen."""
+"""Keras weights: how they are made, tracked, named and frozen."""

@@ -1,1 +1,1 @@
-"""`tf.layers`, slim, the cells and the rest of TensorFlow 1 that even `compat.v1` has lost."""
+"""TensorFlow 1 layers: `tf.layers`, slim, the cells and all else that `compat.v1` has lost."""
