@@ -3,7 +3,6 @@
 import re
 import tomllib
 from collections.abc import Iterator
-from itertools import filterfalse
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -16,9 +15,11 @@ from codemods.api.moves import rows
 from codemods.sources.pins import Manifest
 
 PART_OF_TENSORFLOW = re.compile(
-    r"tensorflow(-(cpu|gpu|macos|metal|intel|estimator|io-gcs-filesystem))?|tf-(keras|nightly.*)"
-    r"|tensorboard.*|keras-(applications|preprocessing|nightly)|nvidia-.*"
+    r"tensorflow(-(cpu|gpu|macos|metal|intel|estimator|io-gcs-filesystem|tensorboard))?"
+    r"|tf-nightly.*|tensorboard-(plugin-wit|data-server)"
+    r"|keras-(applications|preprocessing|nightly)|nvidia-.*"
 )
+URL = re.compile(r"(?:(?:-e|--editable)[\s=]*)?((?:git\+\w+|https?)://\S+)")
 
 
 def old_dependencies(root: Path, release: str) -> list[str]:
@@ -26,9 +27,9 @@ def old_dependencies(root: Path, release: str) -> list[str]:
     kept = (
         r for r in _requirements(root) if r.name != "keras" or (release == "1.15" and r.specifier)
     )
-    wanted = [_of_its_time(requirement, release) for requirement in kept]
+    wanted = [_of_its_time(r, release) for r in kept if r.name != "tensorboard"]
     needs = (need for r in wanted if r.name in libraries() for need in libraries()[r.name].needs)
-    return sorted({*map(str, wanted), *filterfalse(PART_OF_TENSORFLOW.fullmatch, needs)})
+    return sorted({*map(str, wanted), *_urls(root), *(n for n in needs if n != "tf-keras")})
 
 
 def _of_its_time(requirement: Requirement, release: str) -> Requirement:
@@ -43,20 +44,25 @@ def _of_its_time(requirement: Requirement, release: str) -> Requirement:
 
 def new_dependencies(root: Path) -> list[str]:
     """Unpinned, since the old pins seldom install beside today's TensorFlow."""
-    wanted: set[str] = set()
-    for requirement in _requirements(root):
-        if library := libraries().get(requirement.name):
-            wanted.update(
-                [library.package + library.works, *library.needs] if library.works else []
-            )
-        elif requirement.name not in ("keras", *rows("pins")["obsolete"]):
-            is_plain = not requirement.url and not requirement.marker
-            wanted.add(requirement.name if is_plain else str(requirement))
+    wanted = set(_urls(root))
+    gone = {"keras", *rows("pins")["obsolete"], *ended_dependencies(root)}
+    for requirement in (r for r in _requirements(root) if r.name not in gone):
+        library = libraries().get(requirement.name)
+        works = library.works if library and not requirement.url else None
+        requirement.specifier = SpecifierSet(works or "")
+        wanted.update([str(requirement)], library.needs if library else ())
     return sorted(wanted)
 
 
+def ended_dependencies(root: Path) -> dict[str, str]:
+    """Those that the new side does without, each with the reason."""
+    known = filter(None, (libraries().get(r.name) for r in _requirements(root)))
+    reason = "no release of it works beside today's TensorFlow"
+    return {library.package: reason for library in known if not library.works}
+
+
 def _requirements(root: Path) -> Iterator[Requirement]:
-    for text in [*_listed(root / "requirements.txt", set()), *_declared(root)]:
+    for text in _lines(root):
         try:
             requirement = Requirement(text)
         except InvalidRequirement:
@@ -64,6 +70,18 @@ def _requirements(root: Path) -> Iterator[Requirement]:
         requirement.name = canonicalize_name(requirement.name)
         if not PART_OF_TENSORFLOW.fullmatch(requirement.name):
             yield requirement
+
+
+def _urls(root: Path) -> Iterator[str]:
+    """Packages that are given by address alone. One of TensorFlow or Keras is the runtime's job."""
+    for url in (found[1] for found in map(URL.fullmatch, _lines(root)) if found):
+        name = re.split(r"\.git|[@#]|-\d", url.rstrip("/").rpartition("/")[2])[0]
+        if not (PART_OF_TENSORFLOW.fullmatch(canonicalize_name(name)) or name.lower() == "keras"):
+            yield url
+
+
+def _lines(root: Path) -> list[str]:
+    return [*_listed(root / "requirements.txt", set()), *_declared(root)]
 
 
 def _listed(path: Path, seen: set[Path]) -> Iterator[str]:

@@ -18,6 +18,8 @@ RECIPES = {
         [f"{TENSORFLOW}==1.15.0", "protobuf<3.21", "numpy<1.19", "h5py<3", "keras==2.2.4"],
     ),
 }
+FIRST_ON_ARM = {"darwin": ("Apple silicon", 13), "linux": ("Linux on Arm", 10)}
+"""The first release of TensorFlow 2 that has a wheel."""
 
 
 def recipe(era: str, packages: Sequence[str] = ()) -> tuple[str, list[str]]:
@@ -26,8 +28,22 @@ def recipe(era: str, packages: Sequence[str] = ()) -> tuple[str, list[str]]:
     if era in ("2.13", "2.14"):
         other = "3.11", [f"{TENSORFLOW}=={era}.*", "numpy<2"]
     python, base = RECIPES.get(era, other)
-    own = {Requirement(package).name.lower() for package in packages if "==" in package}
+    own = {package.partition("==")[0].strip().lower() for package in packages if "==" in package}
     return python, [p for p in base if Requirement(p).name not in own] + list(packages)
+
+
+def platform_limit(era: str, system: str, machine: str) -> str | None:
+    """Why a release cannot be installed on a machine, and what to do."""
+    if era == "today" or machine.lower() not in ("arm64", "aarch64") or system not in FIRST_ON_ARM:
+        return None
+    name, first = FIRST_ON_ARM[system]
+    if tuple(map(int, era.split("."))) >= (2, first):
+        return None
+    return (
+        f"TensorFlow {era} has no build for {name}, where the first is 2.{first}. Run "
+        "`tfmod verify --record old.zip` on an x86-64 machine and `--against old.zip` here, or "
+        "name an environment of your own with --legacy-python"
+    )
 
 
 def release_for(eras: Sequence[Era]) -> str:

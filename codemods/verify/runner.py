@@ -17,6 +17,7 @@ from typing import Any, Self
 
 from codemods.errors import TfmodError
 from codemods.verify.isolation.sandbox import Sandbox
+from codemods.verify.runtimes import ipython_for
 from codemods.verify.scratch import copy_project
 
 STEADY = {
@@ -92,9 +93,9 @@ class Runner:
         """The command with this runner's Python in place of the one that it names."""
         program, *arguments = command
         name = Path(program).name.removesuffix(".exe")
-        notebooks = [word for word in command if word.endswith(".ipynb")]
-        if notebooks and (program in notebooks or name in ("jupyter", "papermill", "ipython")):
-            return [self.python, str(PROBE / "startup" / "run_notebook.py"), notebooks[0]]
+        if notebook := notebook_in(command):
+            script = PROBE / "startup" / "run_notebook.py"
+            return [self.python, str(script), notebook, *map(str, ipython_for(self.python))]
         if re.fullmatch(r"python[\d.]*", name):
             return [self.python, *arguments]
         if name in ("pytest", "py.test"):
@@ -148,6 +149,12 @@ class Runner:
     def _environment(self, added: Mapping[str, str]) -> dict[str, str]:
         path = os.pathsep.join([str(Path(self.python).parent), *os.get_exec_path()])
         return {**os.environ, **STEADY, "PATH": path, **added}
+
+
+def notebook_in(command: Sequence[str]) -> str | None:
+    notebooks = [word for word in command if word.endswith(".ipynb")]
+    is_runner = Path(command[0]).stem in ("jupyter", "papermill", "ipython")
+    return notebooks[0] if notebooks and (is_runner or command[0] in notebooks) else None
 
 
 def _start(command: list[str], **options: Any) -> subprocess.Popen[str]:

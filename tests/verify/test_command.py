@@ -126,13 +126,13 @@ def test_fix_writes_only_if_the_proof_holds(workspace, verify):
     assert workspace.read("train.py") != GATE
 
 
-def test_a_notebook_is_run_without_jupyter(workspace, verify):
-    cells = [{"cell_type": "code", "source": code} for code in ("%matplotlib inline\n!ls", GATE)]
+def test_a_difference_in_a_notebook_is_placed_in_its_cell(workspace, verify):
+    cells = [{"cell_type": "code", "source": code} for code in ("!ls", "\n" + GATE)]
     notebook = json.dumps({"cells": cells, "nbformat": 4})
     workspace.write({"old/a.ipynb": notebook, "new/a.ipynb": notebook})
     result = verify(*TREES, "--", "a.ipynb")
     assert result.exit_code == 1, result.output
-    assert "a.ipynb#cell2:4: the output of layer gate" in result.stdout
+    assert "a.ipynb#cell2:5: the output of layer gate" in result.stdout
 
 
 def test_the_examples_of_one_rule_are_proved(verify):

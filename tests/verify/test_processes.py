@@ -1,5 +1,6 @@
 """What happens round the program: copies, processes and files. None of it needs TensorFlow."""
 
+import json
 import sys
 import zipfile
 
@@ -93,3 +94,21 @@ def test_bad_input_is_named(workspace, words, message):
     result = workspace.run(*words)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_a_notebook_runs_as_in_ipython(workspace):
+    cells = [
+        "%cd data\n%env RATE=3\n! pip install -q tensorflow==1.15\n%pip install keras",
+        "%tensorflow_version 1.x\n%matplotlib inline\n%load_ext autoreload\n%autoreload 2",
+        "import os\nnames = !ls\nget_ipython().system('touch made')\nlen?",
+        "\n%%time\ntotal = int(os.environ['RATE']) + len(names)",
+        "%%writefile helper.py\nmore = 10",
+        "%run helper.py\nfor n in [1]:\n    !touch file{n}",
+        "\nraise ValueError(total + more, sorted(os.listdir()))",
+    ]
+    notebook = json.dumps({"cells": [{"cell_type": "code", "source": code} for code in cells]})
+    workspace.write({"a.ipynb": notebook, "data/rows": ""})
+    result = workspace.run("verify", *PYTHONS, "--record", "old.zip", "--", "a.ipynb")
+    assert "a.ipynb#cell7:2: ValueError: (14, ['file1', 'helper.py', 'made', 'rows'])" in (
+        result.stderr
+    )

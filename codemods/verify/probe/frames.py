@@ -24,7 +24,7 @@ def stack() -> Iterator[FrameType]:
 def is_users(filename: str) -> bool:
     is_library = "site-packages" in filename or "dist-packages" in filename
     is_library = is_library or bool(SUPPORT.fullmatch(os.path.basename(filename)))
-    is_made_up = filename.startswith("<") and filename != "<string>"
+    is_made_up = filename.startswith("<") and not filename.startswith(("<string>", "<timed "))
     is_converted = os.path.basename(filename).startswith(("__autograph", "tmp"))
     return not (
         is_library or is_made_up or is_converted or filename.startswith((_PROBE, _STANDARD))

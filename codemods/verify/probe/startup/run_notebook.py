@@ -1,35 +1,82 @@
-"""Runs a notebook's code cells as one script, so that the runtime needs no Jupyter."""
+"""Runs a notebook's code cells in IPython, with no kernel and no Jupyter.
+
+run_notebook.py NOTEBOOK [FOLDER]     FOLDER holds IPython, for an environment that has none
+"""
+
+from __future__ import annotations
 
 import json
-import linecache
 import os
 import re
 import sys
+import tempfile
+import traceback
+from typing import Any
 
-IPYTHON_LINE = re.compile(
-    r"^([ \t]*)(?:[%!?][\w%./].*|[\w.]+\?+[ \t]*|\w+ *= *[%!].*)$", re.MULTILINE
-)
-TIMED_LINE = re.compile(r"^([ \t]*)%time ", re.MULTILINE)
-PYTHON_CELL = re.compile(r"%%(time|capture)\b")
+sys.path += sys.argv[2:]
+
+from IPython.core.compilerop import CachingCompiler
+from IPython.core.inputtransformer2 import leading_empty_lines
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+INSTALLING = re.compile(r"\b(pip[\d.]*|conda|mamba|apt|apt-get)\b.*\b(un)?install\b")
+IGNORED_MAGICS = ("pip", "conda", "matplotlib", "tensorflow_version", "tensorboard")
+"""They would change the environment under test, or need a screen or Colab."""
 
 
-def run(path: str) -> None:
-    with open(path, encoding="utf-8") as file:
-        cells = json.load(file)["cells"]
+class Compiler(CachingCompiler):
+    label = ""
+
+    def get_code_name(self, *_: Any) -> str:
+        return self.label
+
+
+class Shell(InteractiveShell):
+    def system(self, command: str) -> None:
+        if not INSTALLING.search(command):
+            self.system_raw(command)
+
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+    def showtraceback(self, *_: Any, **__: Any) -> None:
+        """Python's own form, which tfmod reads."""
+        traceback.print_exc()
+
+    showsyntaxerror = showtraceback
+
+
+def cells_of(path: str) -> list[dict[str, Any]]:
+    with open(path, encoding="utf-8-sig") as file:
+        notebook = json.load(file)
+    return [cell for sheet in notebook.get("worksheets", [notebook]) for cell in sheet["cells"]]
+
+
+def run(path: str, profile: str) -> int:
     os.chdir(os.path.dirname(path))
     sys.argv, sys.path[0] = [path], os.getcwd()
-    names = {"__name__": "__main__", "display": print}
-    for number, cell in enumerate(cells, 1):
-        text = "".join(cell["source"])
-        if cell["cell_type"] == "code" and (not text.startswith("%%") or PYTHON_CELL.match(text)):
-            code, label = (
-                IPYTHON_LINE.sub(r"\1pass", TIMED_LINE.sub(r"\1", text)),
-                f"{path}#cell{number}",
-            )
-            # AutoGraph and tracebacks read the source from here.
-            linecache.cache[label] = (len(code), None, code.splitlines(True), label)
-            exec(compile(code, label, "exec"), names)
+    shell = Shell.instance(
+        config=Config(HistoryManager={"enabled": False}),
+        compiler_class=Compiler,
+        ast_node_interactivity="none",
+        ipython_dir=profile,
+    )
+    # Lines keep the numbers that they have in the cell.
+    shell.input_transformer_manager.cleanup_transforms.remove(leading_empty_lines)
+    for name in IGNORED_MAGICS:
+        shell.register_magic_function(lambda _: None, "line", name)
+    for number, cell in enumerate(cells_of(path), 1):
+        if cell["cell_type"] == "code":
+            code = "".join(cell.get("source", cell.get("input", "")))
+            shell.compile.label = f"{path}#cell{number}"
+            result = shell.run_cell(code.lstrip() if code.lstrip().startswith("%%") else code)
+            may_fail = "raises-exception" in cell.get("metadata", {}).get("tags", ())
+            if not (result.success or may_fail):
+                return 1
+    return 0
 
 
 if __name__ == "__main__":
-    run(os.path.abspath(sys.argv[1]))
+    with tempfile.TemporaryDirectory() as folder:
+        sys.exit(run(os.path.abspath(sys.argv[1]), folder))
