@@ -9,8 +9,8 @@ from codemods.domain.data.shapes import Path
 from codemods.infer import infer
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Call, as_call
-from codemods.infer.constants import constant
-from codemods.infer.containers import held_by
+from codemods.infer.constants import constant, constants
+from codemods.infer.containers import contents, held_by
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.classes import own_ancestry
@@ -44,6 +44,24 @@ def fixed_batch_size(model: Value) -> Value | None:
             stated = whole[0].written if whole else layer.argument("batch_size")
             return None if constant(stated) is None else stated
     return None
+
+
+def has_open_axis(model: Value) -> bool:
+    """Whether an input is said to have any length or size."""
+    for _, layer in (first for found in infer(model) for first in _first_layers(found)):
+        is_input = layer.calls("keras.Input", "keras.layers.InputLayer")
+        stated = layer.argument("input_shape", "shape", position=0 if is_input else None)
+        shape = stated or layer.argument("batch_shape", "batch_input_shape")
+        for held in filter(None, map(contents, infer(shape) if shape else ())):
+            if any(None in constants(e.value) for e in held.entries if stated or e.key != 0):
+                return True
+    return False
+
+
+def takes_features(model: Value) -> bool:
+    """Whether the input goes straight to a `Dense` layer, which needs an axis of features."""
+    firsts = (layer for found in infer(model) for _, layer in _first_layers(found))
+    return any(layer.calls("keras.layers.Dense") for layer in firsts)
 
 
 def _declared(model: Value) -> Iterator[tuple[Path, Shape]]:

@@ -16,3 +16,16 @@ class LegacyEarlyStopping(keras.callbacks.EarlyStopping):
     def on_train_end(self, logs: Any = None) -> None:
         if self.stopped_epoch:
             super().on_train_end(logs)
+
+
+class BaselineEarlyStopping(LegacyEarlyStopping):
+    """Counts only a value that beats the baseline as progress, from the first epoch on."""
+
+    def on_train_begin(self, logs: Any = None) -> None:
+        super().on_train_begin(logs)
+        self.best = self.baseline
+
+    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        super().on_epoch_end(epoch, logs)
+        if self.wait >= max(self.patience, 1):
+            self.model.stop_training = True

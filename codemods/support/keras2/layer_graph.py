@@ -4,6 +4,8 @@ from typing import Any
 
 import keras
 
+from codemods.support.keras2.keras_graphs import _nodes_behind
+
 
 def input_shape(layer: Any) -> Any:
     """The shape of the layer's input; a list of shapes for several, and for an input layer."""
@@ -36,6 +38,12 @@ def model_input(model: Any) -> Any:
 def model_output(model: Any) -> Any:
     """`model.output`, which a `Sequential` no longer has."""
     return model.outputs[0] if isinstance(model, keras.Sequential) else model.output
+
+
+def output_within(model: Any, layer: Any) -> Any:
+    """The layer's output on the way to the model's. A `Sequential` calls its layers many times."""
+    nodes = _nodes_behind(model.outputs) if isinstance(model, keras.Sequential) else []
+    return next((node.outputs[0] for node in nodes if node.operation is layer), layer.output)
 
 
 def reset_states(model: Any) -> None:

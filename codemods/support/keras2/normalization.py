@@ -47,3 +47,11 @@ class BatchNormalization(keras.layers.BatchNormalization):
             shortfall = variance / tf.maximum(count - 1, 1)
             self.moving_variance.assign_add((1 - self.momentum) * shortfall)
         return outputs
+
+
+def finalize_state(layer: Any) -> None:
+    """Have each `Normalization` in a layer or model use the statistics that it was given."""
+    if isinstance(layer, keras.layers.Normalization):
+        layer.finalize_state()
+    for inner in getattr(layer, "_layers", []):
+        finalize_state(inner)

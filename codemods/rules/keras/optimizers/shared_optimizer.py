@@ -4,6 +4,8 @@ One that trained two models, as in many GANs, raises `Unknown variable`. A secon
 would change the numbers, since the models shared a step count. So a model that is compiled gets a
 sibling that shares it, and an optimizer in a hand-written loop is built on all its variables.
 One that is compiled again once layers are unfrozen is replaced by a wider one, with its state.
+Where its variables cannot be named ahead, as when each of many layers steps with the same
+optimizer, `apply_to_any` takes them on as they come.
 """
 
 import ast
@@ -26,9 +28,13 @@ from codemods.infer.constants import constant
 from codemods.infer.models.instances import OPTIMIZER, is_instance
 from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.placement import is_pure, means_the_same_at, runs_once_per_statement
+from codemods.infer.solver import search
 from codemods.infer.values import Value
+from codemods.project.classes import class_of_self
 from codemods.project.era import era_of
+from codemods.project.mentions import instantiations
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import (
     ancestors,
     contains,
@@ -38,11 +44,13 @@ from codemods.syntax.tree import (
     module_of,
     parent,
     position,
+    walk,
 )
 
 rule = Rule("shared-optimizer", __doc__)
 
 CAUSE = "an optimizer can no longer take on other variables than those it saw first"
+LOOPS = (ast.For, ast.While, ast.ListComp, ast.DictComp, ast.GeneratorExp)
 BUILD = """
     if not {optimizer}.built:
         {optimizer}.build([{variables}])
@@ -186,7 +194,73 @@ def applied_for_each_caller(call: Call) -> Iterator[Finding]:
         if made and not any(contains(function, one.node) for one in made):
             models[frozenset(made)].update([owner for owner, *_ in variables_of(step)][:1])
     if any(len(owners) > 1 for owners in models.values()) and not calls_on(call.receiver, "build"):
-        yield Finding(call, f"{CAUSE}; first build it on those of all the models")
+        yield for_any(call)
+
+
+@rule.on_method(f"{OPTIMIZER}.apply_gradients")
+def applied_again(call: Call) -> Iterator[Finding]:
+    """One call that meets other variables each time: those of each instance, or of each item."""
+    pairs, optimizer = call.argument("grads_and_vars", position=0), call.receiver
+    if not (pairs and optimizer) or era_of(call.node).is_current:
+        return
+    roots = [name for part in search(pairs, variables_in) for name in roots_of(part.node)]
+    repeats = [found for name in roots for found in repetitions(name, call)]
+    made = optimizers(optimizer) if repeats else set()
+    if any(not is_made_in(one, part) for one in made for part in repeats):
+        if not calls_on(optimizer, "build"):
+            yield for_any(call)
+
+
+def variables_in(pairs: Value) -> list[Value]:
+    match pairs.node:
+        case ast.Call(ast.Name("zip"), [_, variables]) | ast.Tuple([_, variables]):
+            return [pairs.at(variables)]
+        case ast.List([only]):
+            return [pairs.at(only)]
+    return []
+
+
+def roots_of(variables: ast.AST) -> list[ast.Name]:
+    """The `layer` of `layer.weights`, or the `self` of `self.dense.weights`."""
+    if not isinstance(variables, ast.Attribute):
+        return []
+    return walk(variables, ast.Name)[:1]
+
+
+def repetitions(owner: ast.Name, step: Call) -> Iterator[ast.AST]:
+    """The pieces of code that each give the name another meaning whenever they run."""
+    for binding in definitions(owner):
+        if cls := class_of_self(binding):
+            sites = instantiations(cls)
+            loops = filter(None, (enclosing(site, *LOOPS) for site in sites))
+            is_twice = any(precedes(one, other) for one in sites for other in sites)
+            own = [node for node in walk(cls, ast.Call) if function_of(node)]
+            is_own = any(one.node in own for one in optimizers(step.receiver))
+            if not is_own:
+                yield from [*loops, *(sites if is_twice and is_shared(step, sites) else [])]
+        elif (loop := enclosing(binding, ast.For)) and contains(loop.target, binding):
+            if not isinstance(loop.iter, ast.List | ast.Tuple) and not is_picked(step, loop):
+                yield loop
+
+
+def is_shared(step: Call, sites: list[ast.Call]) -> bool:
+    """Whether there are fewer optimizers than objects that step with one."""
+    return len(optimizers(step.receiver)) < len(sites)
+
+
+def is_picked(step: Call, loop: ast.For) -> bool:
+    """Whether the optimizer may change with the loop's item, as `model.optimizer` does."""
+    names = walk(step.node.func, ast.Name)
+    return any(contains(loop, binding) for name in names for binding in definitions(name))
+
+
+def for_any(step: Call) -> Finding:
+    given = step.written[0] if len(step.written) == 1 and not step.unpacks else None
+    new = "$support.apply_to_any({optimizer}, {pairs})"
+    fix = None
+    if given and step.receiver and isinstance(parent(step.node), ast.Expr):
+        fix = Fix(replace(step, code(new, optimizer=step.receiver, pairs=given)))
+    return Finding(step, f"{CAUSE}; first build it on all that it will get", fix)
 
 
 def variables_of(step: Call) -> Iterator[tuple[Value, Value, str]]:

@@ -1,28 +1,29 @@
 """A model with one output no longer takes its targets in a dict, under the output's name.
 
-One with a list of outputs still does, but takes its sample weights only in a list.
+One with a list of outputs still does, but with sample weights it takes both only in lists.
 """
 
 import ast
 from collections.abc import Iterator
 
 from codemods.domain.data.datasets import BATCHING, SAME_ELEMENTS, results_of_mapped, steps_of
-from codemods.domain.keras.batches import batches_of
+from codemods.domain.keras.batches import batches_of, items_of_sequence
 from codemods.domain.keras.model_calls import on_model
 from codemods.domain.keras.outputs import (
+    Outputs,
     has_one_output,
     several_outputs,
     size,
 )
-from codemods.edits import Quoted, Text, code, replace
+from codemods.edits import Code, Quoted, code, replace
 from codemods.infer import infer
-from codemods.infer.callees import functions
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
 from codemods.infer.containers import contents, held_by
+from codemods.infer.entries import Contents
 from codemods.infer.models.kinds import Kind, may_be, must_be
-from codemods.infer.placement import is_pure, unused_name
-from codemods.infer.values import Value, returned
+from codemods.infer.placement import portable, unused_name
+from codemods.infer.values import Value
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("target-dict", __doc__)
@@ -58,34 +59,56 @@ def unwrapped(targets: Value) -> Fix | None:
 @rule.on_method(*(f"keras.Model.{method}" for method in METHODS))
 def named_weights(written: Call) -> Iterator[Finding]:
     call = on_model(written)
-    weights = call.argument("sample_weight") if call else None
-    if not (call and call.receiver and weights and may_be(weights, Kind.DICT)):
+    if call is None or call.receiver is None:
         return
-    outputs = several_outputs(call)
-    if outputs and outputs.is_functional and not outputs.is_dict:
-        form = "[{weights}[{name}] for {name} in {model}.output_names]"
-        name = unused_name("output_name", call.node)
-        new: Text = code(form, weights=weights, name=name, model=call.receiver)
-        if isinstance(weights.node, ast.Dict) and outputs.names:
-            given = dict(zip(map(constant, weights.node.keys), weights.node.values, strict=True))
-            if given.keys() == set(outputs.names):
-                new = code("[{all}]", all=[given[name] for name in outputs.names])
-        is_whole = must_be(weights, Kind.DICT) and size(weights) in (None, outputs.count)
-        fix = Fix(replace(weights, new)) if is_whole and is_pure(call.receiver) else None
-        message = "sample weights for a list of outputs must now be a list; give one for each"
-        yield Finding(weights, message, fix)
+    for parts in weighted_targets(call):
+        named = [part for part in parts if may_be(part, Kind.DICT)]
+        outputs = several_outputs(call) if named else None
+        if outputs and outputs.is_functional and not outputs.is_dict:
+            lists = [in_order(part, call.receiver, outputs) for part in named]
+            edits = [replace(part, new) for part, new in zip(named, lists, strict=True) if new]
+            cause = "with sample weights, a list of outputs now takes targets and weights in lists"
+            fix = Fix(*edits) if all(lists) else None
+            yield Finding(named[-1], f"{cause}; give one for each output", fix)
+
+
+def in_order(named: Value, model: Value, outputs: Outputs) -> Code | None:
+    """A dict by output as a list, with None for an output that it leaves out."""
+    if isinstance(named.node, ast.Dict) and outputs.names:
+        given = dict(zip(map(constant, named.node.keys), named.node.values, strict=True))
+        if given.keys() <= set(outputs.names):
+            return code("[{all}]", all=[given.get(name, "None") for name in outputs.names])
+    if must_be(named, Kind.DICT) and portable(model, named.node):
+        name = unused_name("output_name", named.node)
+        entry = f"[{name}]" if size(named) in (None, outputs.count) else f".get({name})"
+        form = f"[{{named}}{entry} for {name} in {{model}}.output_names]"
+        return code(form, named=named, model=model)
+    return None
+
+
+def weighted_targets(call: Call) -> Iterator[list[Value]]:
+    labels, weights = call.argument("y"), call.argument("sample_weight")
+    if weights and constant(weights) is not None:
+        yield [labels, weights] if labels else [weights]
+    for batch in spelt_batches(call):
+        if batch.length == 3 and constant(batch.at(2)[0]) is not None:
+            yield [*batch.at(1), *batch.at(2)]
 
 
 def targets_of(call: Call) -> Iterator[Value]:
     if labels := call.argument("y"):
         yield labels
+    for batch in spelt_batches(call):
+        yield from batch.at(1)
+
+
+def spelt_batches(call: Call) -> Iterator[Contents]:
     validation = call.argument("validation_data")
     batches: list[Value] = [validation] if validation else []
     for data in filter(None, [call.argument("x", "generator"), validation]):
         batches += [*batches_of(data), *items_of_sequence(data), *elements(data)]
-    for pair in (contents(found) for batch in batches for found in infer(batch)):
-        if pair and pair.kind is tuple:
-            yield from pair.at(1)
+    held = (contents(found) for batch in batches for found in infer(batch))
+    return (batch for batch in held if batch and batch.kind is tuple)
 
 
 def elements(dataset: Value) -> Iterator[Value]:
@@ -95,8 +118,3 @@ def elements(dataset: Value) -> Iterator[Value]:
             yield from results_of_mapped(call) if step == "map" else call.written[:1]
         if step not in (*SAME_ELEMENTS, *BATCHING):
             return
-
-
-def items_of_sequence(data: Value) -> Iterator[Value]:
-    for frame in functions(data.member("__getitem__")):
-        yield from (Value(batch, frame) for batch in returned(frame.function))

@@ -1,0 +1,21 @@
+"""Parts of older TensorFlow that this project relies on, with their behaviour kept."""
+
+from typing import Any
+
+import keras
+
+
+_OLDEST_KERAS = (3, 16)
+if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
+    raise ImportError(
+        f"tf_legacy needs Keras 3.16 or later, and this is Keras {keras.__version__}, on which"
+        ' migrated code can fail or compute other numbers; run pip install "keras>=3.16"'
+    )
+
+
+def finalize_state(layer: Any) -> None:
+    """Have each `Normalization` in a layer or model use the statistics that it was given."""
+    if isinstance(layer, keras.layers.Normalization):
+        layer.finalize_state()
+    for inner in getattr(layer, "_layers", []):
+        finalize_state(inner)

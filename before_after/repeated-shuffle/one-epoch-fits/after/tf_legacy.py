@@ -1,0 +1,33 @@
+"""Parts of older TensorFlow that this project relies on, with their behaviour kept."""
+
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+
+_OLDEST_KERAS = (3, 16)
+if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
+    raise ImportError(
+        f"tf_legacy needs Keras 3.16 or later, and this is Keras {keras.__version__}, on which"
+        ' migrated code can fail or compute other numbers; run pip install "keras>=3.16"'
+    )
+
+
+def shuffled_rows(x: Any, validation_split: float = 0.0) -> Any:
+    """A new order for the rows that are trained on. Those that `fit` holds out stay at the end."""
+    count = keras.tree.flatten(x)[0].shape[0]
+    trained = int(count * (1.0 - (validation_split or 0.0)))
+    return np.concatenate([tf.random.shuffle(tf.range(trained)), np.arange(trained, count)])
+
+
+def take_rows(data: Any, rows: Any) -> Any:
+    """These rows of an array, a tensor or a table, or of each in a list or dict."""
+    if isinstance(data, dict):
+        return {name: take_rows(part, rows) for name, part in data.items()}
+    if isinstance(data, list | tuple):
+        return type(data)(take_rows(part, rows) for part in data)
+    if data is None:
+        return data
+    return tf.gather(data, rows) if tf.is_tensor(data) else getattr(data, "iloc", data)[rows]

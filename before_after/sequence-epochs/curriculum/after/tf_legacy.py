@@ -1,0 +1,54 @@
+"""Parts of older TensorFlow that this project relies on, with their behaviour kept."""
+
+import random
+from typing import Any
+
+import keras
+
+
+_OLDEST_KERAS = (3, 16)
+if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
+    raise ImportError(
+        f"tf_legacy needs Keras 3.16 or later, and this is Keras {keras.__version__}, on which"
+        ' migrated code can fail or compute other numbers; run pip install "keras>=3.16"'
+    )
+
+
+class EpochsOf(keras.utils.PyDataset):
+    """Takes `steps` batches for each epoch, starting afresh every time."""
+
+    def __init__(self, batches: Any, steps: int | None, shuffle: bool = True) -> None:
+        super().__init__()
+        self.batches, self.steps, self.shuffle = batches, steps, shuffle
+        self._pick()
+
+    def _pick(self) -> None:
+        self._order = list(range(len(self.batches)))
+        if self.shuffle:
+            random.shuffle(self._order)
+
+    def __len__(self) -> int:
+        return int(self.steps or len(self.batches))
+
+    def __getitem__(self, index: int) -> Any:
+        return self.batches[self._order[index % len(self._order)]]
+
+    def on_epoch_end(self) -> None:
+        self.batches.on_epoch_end()
+        self._pick()
+
+
+class ExactEpochs(EpochsOf):
+    """Draws a new order for each epoch, and passes on only the ends of epochs that did begin."""
+
+    def __init__(self, batches: Any, steps: int | None = None, shuffle: bool = True) -> None:
+        super().__init__(batches, steps, shuffle)
+        self._has_begun = False
+
+    def on_epoch_begin(self) -> None:
+        self._has_begun = True
+
+    def on_epoch_end(self) -> None:
+        if self._has_begun:
+            super().on_epoch_end()
+        self._has_begun = False

@@ -1,0 +1,44 @@
+"""A callback's hooks for batches now get their logs by keyword, so it must be called `logs`."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from codemods.domain.keras.logs import CALLBACK
+from codemods.edits import rename, replace
+from codemods.infer.callees import functions
+from codemods.infer.calls import Call
+from codemods.project.classes import self_parameter
+from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import Function, walk
+
+rule = Rule("hook-keyword", __doc__)
+
+HOOK = re.compile(r"on_((train|test|predict)_)?batch_(begin|end)")
+
+
+@rule.on_subclass(CALLBACK)
+def in_class(cls: ast.ClassDef) -> Iterator[Finding]:
+    for method in cls.body:
+        if isinstance(method, ast.FunctionDef) and HOOK.fullmatch(method.name):
+            yield from misnamed(method)
+
+
+@rule.on_call("keras.callbacks.LambdaCallback")
+def in_lambda(call: Call) -> Iterator[Finding]:
+    for hook in (given for name, given in call.arguments.items() if HOOK.fullmatch(name)):
+        for frame in functions(hook):
+            if not frame.calls:
+                yield from misnamed(frame.function)
+
+
+def misnamed(hook: Function) -> Iterator[Finding]:
+    given = hook.args.args[bool(self_parameter(hook)) :]
+    if len(given) < 2 or "logs" in (parameter.arg for parameter in given + hook.args.kwonlyargs):
+        return
+    old, names = given[1], walk(hook, ast.Name)
+    edits = [rename(old, "logs"), *(replace(name, "logs") for name in names if name.id == old.arg)]
+    others = [p.arg for p in walk(hook, ast.arg) if p is not old]
+    is_free = {"logs", old.arg}.isdisjoint(others) and all(name.id != "logs" for name in names)
+    message = f"this hook now gets its logs by keyword; rename {old.arg} to logs"
+    yield Finding(old, message, Fix(*edits) if is_free else None)

@@ -1,0 +1,32 @@
+"""`fit` and its kin no longer make a column of a 1-D input.
+
+Up to TensorFlow 2.6 they did, so a model that declares no input took one number for each sample.
+"""
+
+from collections.abc import Iterator
+
+from codemods.domain.data.model_inputs import input_shapes, takes_features
+from codemods.domain.data.shapes import shape_of
+from codemods.edits import code, replace
+from codemods.infer.calls import Call
+from codemods.infer.containers import held_by
+from codemods.infer.models.kinds import Kind, may_be
+from codemods.project.era import era_of
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("flat-inputs", __doc__)
+
+METHODS = ("fit", "evaluate", "predict", "train_on_batch", "test_on_batch", "predict_on_batch")
+
+
+@rule.on_method(*(f"keras.Model.{method}" for method in METHODS))
+def no_column(call: Call) -> Iterator[Finding]:
+    model = call.receiver
+    if not (model and era_of(call.node).before("2.7") and takes_features(model)):
+        return
+    validation = call.argument("validation_data")
+    pair = held_by(validation) if validation else None
+    for x in filter(None, [call.argument("x"), *(pair.at(0) if pair else [])]):
+        if may_be(x, Kind.ARRAY) and len(shape_of(x) or ()) == 1 and not input_shapes(model):
+            fix = Fix(replace(x, code("{x}[:, None]", x=x)))
+            yield Finding(x, "a 1-D input is no longer made a column; add an axis", fix)
