@@ -15,7 +15,7 @@ from codemods.project.names import qualified
 from codemods.project.support_code.copies import support_name
 from codemods.rule import Finding, Fix, Rule
 
-rule = Rule("stopping-epoch", __doc__)
+rule = Rule("stopping-epoch", __doc__, training_only=True)
 
 STOPPING = "keras.callbacks.EarlyStopping"
 

@@ -18,7 +18,7 @@ from codemods.project.era import era_of
 from codemods.project.mentions import instantiations, is_in_code
 from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import enclosing, last_name, module_of, own_nodes, walk
+from codemods.syntax.tree import enclosing, last_name, module_of, own_nodes, parent, walk
 
 rule = Rule("tensor-in-build", __doc__)
 
@@ -47,7 +47,9 @@ def kept_values(build: ast.FunctionDef) -> Iterator[ast.AST]:
     for call in filter(None, map(as_call, own_nodes(build, ast.Call))):
         if qualified(call.node.func) and call.calls(*VARIABLES):
             if start := call.argument("initial_value", "value"):
-                yield start.node
+                # `untracked-variable` puts off what an attribute's variable computes in place.
+                is_attribute = isinstance(parent(call.node), ast.Assign)
+                yield from walk(start.node, ast.Name) if is_attribute else [start.node]
 
 
 def is_built_in_a_graph(cls: ast.ClassDef) -> bool:

@@ -16,7 +16,7 @@ from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 
-rule = Rule("attention-scale", __doc__)
+rule = Rule("attention-scale", __doc__, training_only=True)
 
 SCALED = re.compile(r"(?i)(glorot|he|lecun)_?(normal|uniform)|(variance)_?(scaling)")
 MESSAGE = "these kernels now start at another scale; give their initializer the old axes"

@@ -19,7 +19,7 @@ from codemods.project.references import Reference
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import module_of
 
-rule = Rule("hinge-labels", __doc__)
+rule = Rule("hinge-labels", __doc__, training_only=True)
 
 NAMES = ("hinge", "squared_hinge")
 MESSAGE = "{} now turns labels of 0 into -1; if yours hold zeros, use a function that does not"

@@ -27,7 +27,7 @@ from codemods.project.mentions import is_in_code
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import module_of
 
-rule = Rule("class-weight-use", __doc__)
+rule = Rule("class-weight-use", __doc__, training_only=True)
 
 BOTH = "class_weight is no longer taken together with sample weights"
 DENSE_OUTPUTS = ("TimeDistributed", "Conv2DTranspose", "UpSampling2D")

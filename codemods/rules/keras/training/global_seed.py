@@ -24,7 +24,7 @@ from codemods.project.references import calls_to
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import enclosing, function_of, module_of, parent, walk
 
-rule = Rule("global-seed", __doc__)
+rule = Rule("global-seed", __doc__, training_only=True)
 
 NUMPY = "numpy.random.seed"
 TENSORFLOW = ("tensorflow.random.set_seed", "tensorflow.compat.v1.set_random_seed")

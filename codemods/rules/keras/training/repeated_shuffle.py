@@ -28,7 +28,7 @@ from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import contains, enclosing, function_of, walk
 
-rule = Rule("repeated-shuffle", __doc__)
+rule = Rule("repeated-shuffle", __doc__, training_only=True)
 
 MESSAGE = "each of these calls now shuffles in the same way; shuffle the data before each"
 ENOUGH_ORDERS = 5

@@ -18,7 +18,7 @@ from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import last_name, walk
 
-rule = Rule("sequence-epochs", __doc__)
+rule = Rule("sequence-epochs", __doc__, training_only=True)
 
 
 @rule.on_method("keras.Model.fit", "keras.Model.evaluate")

@@ -39,7 +39,7 @@ from codemods.project.mentions import is_in_code
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import last_name, module_of, walk
 
-rule = Rule("short-epoch", __doc__, training_only=True)
+rule = Rule("short-epoch", __doc__)
 
 CAUSE = "batches that steps_per_epoch leaves over now make a short epoch of their own"
 ENOUGH = "the arrays have at least steps_per_epoch batches"
@@ -61,7 +61,7 @@ def of_sequence(call: Call) -> Iterator[Finding]:
         edits = [replace(batches, code(new, given=[batches, steps, *order])), drop_argument(steps)]
     can_fix = infer(batches).must(is_sequence) and not may_be(steps, Kind.NONE)
     fix = Fix(*edits) if can_fix and (not shuffle or is_pure(shuffle)) else None
-    yield Finding(steps, f"{CAUSE}; remove it, or give the Sequence that length", fix, silent=True)
+    yield in_training(steps, f"{CAUSE}; remove it, or give the Sequence that length", fix)
 
 
 @rule.on_method("keras.Model.fit")
@@ -70,7 +70,7 @@ def of_validation(call: Call) -> Iterator[Finding]:
     if batches and steps and is_standalone(call.node) and stops_elsewhere(call, batches, steps):
         cause = "each validation now starts at the first batch, not where the last one stopped"
         message = f"{cause}; remove validation_steps to take them all"
-        yield Finding(steps, message, going_round(batches, steps), silent=True)
+        yield in_training(steps, message, going_round(batches, steps))
 
 
 @rule.on_method("keras.Model.evaluate", "keras.Model.predict")
@@ -98,7 +98,7 @@ def of_arrays(call: Call) -> Iterator[Finding]:
         if (size or constant(steps) != 1) and not may_be(x, Kind.TENSOR):
             cause = "each of these steps took all the rows, and now takes a batch of them"
             fix = Fix(*edits) if (edits := endless_batches(call, x, steps, sized=False)) else None
-            yield Finding(steps, f"{cause}; repeat the rows that many times", fix, silent=True)
+            yield in_training(steps, f"{cause}; repeat the rows that many times", fix)
     elif size and constant(size) is not None and has_several_epochs(call):
         spare = spare_batches(x, steps, size)
         if spare != 0 and not all(rounds_up(count.node) for count in infer(steps)):
@@ -106,7 +106,7 @@ def of_arrays(call: Call) -> Iterator[Finding]:
             edits = endless_batches(call, x, steps, sized=True)
             fix = Fix(*edits, assumes=None if has_enough else ENOUGH) if edits else None
             message = f"{CAUSE}; remove it, or pass a repeated dataset"
-            yield Finding(steps, message, fix, silent=True)
+            yield in_training(steps, message, fix)
 
 
 def spare_batches(x: Value, steps: Value, size: Value) -> int | None:
@@ -147,7 +147,11 @@ def run_over(call: Call) -> Iterator[Finding]:
         is_even = isinstance(count, int) and isinstance(each, int) and count % (each or 1) == 0
         if era_of(call.node).is_legacy and not (is_even or count is None or each in (None, 1)):
             cause = "an epoch now runs on to a multiple of steps_per_execution"
-            yield Finding(steps, f"{cause}; choose one that divides this", silent=True)
+            yield in_training(steps, f"{cause}; choose one that divides this")
+
+
+def in_training(steps: Value, message: str, fix: Fix | None = None) -> Finding:
+    return Finding(steps, message, fix, silent=True, training_only=True)
 
 
 def endless_batches(call: Call, x: Argument, steps: Value, sized: bool) -> list[Edit]:

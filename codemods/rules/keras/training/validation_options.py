@@ -19,7 +19,7 @@ from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 
-rule = Rule("validation-options", __doc__)
+rule = Rule("validation-options", __doc__, training_only=True)
 
 
 @rule.on_method("keras.Model.fit")
