@@ -28,7 +28,6 @@ from codemods.infer.constants import constant
 from codemods.infer.models.instances import OPTIMIZER, is_instance
 from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.placement import is_pure, means_the_same_at, runs_once_per_statement
-from codemods.infer.solver import search
 from codemods.infer.values import Value
 from codemods.project.classes import class_of_self
 from codemods.project.era import era_of
@@ -203,7 +202,7 @@ def applied_again(call: Call) -> Iterator[Finding]:
     pairs, optimizer = call.argument("grads_and_vars", position=0), call.receiver
     if not (pairs and optimizer) or era_of(call.node).is_current:
         return
-    roots = [name for part in search(pairs, variables_in) for name in roots_of(part.node)]
+    roots = [name for part in variables_in(pairs) for name in roots_of(part.node)]
     repeats = [found for name in roots for found in repetitions(name, call)]
     made = optimizers(optimizer) if repeats else set()
     if any(not is_made_in(one, part) for one in made for part in repeats):
@@ -211,13 +210,11 @@ def applied_again(call: Call) -> Iterator[Finding]:
             yield for_any(call)
 
 
-def variables_in(pairs: Value) -> list[Value]:
-    match pairs.node:
-        case ast.Call(ast.Name("zip"), [_, variables]) | ast.Tuple([_, variables]):
-            return [pairs.at(variables)]
-        case ast.List([only]):
-            return [pairs.at(only)]
-    return []
+def variables_in(pairs: Value) -> Iterator[Value]:
+    for found in infer(pairs):
+        match found.node:
+            case ast.Call(ast.Name("zip"), [_, given]) | ast.List([ast.Tuple([_, given])]):
+                yield from infer(found.at(given))
 
 
 def roots_of(variables: ast.AST) -> list[ast.Name]:

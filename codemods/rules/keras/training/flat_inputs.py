@@ -10,7 +10,7 @@ from codemods.domain.data.shapes import shape_of
 from codemods.edits import code, replace
 from codemods.infer.calls import Call
 from codemods.infer.containers import held_by
-from codemods.infer.models.kinds import Kind, may_be
+from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 
@@ -28,5 +28,6 @@ def no_column(call: Call) -> Iterator[Finding]:
     pair = held_by(validation) if validation else None
     for x in filter(None, [call.argument("x"), *(pair.at(0) if pair else [])]):
         if may_be(x, Kind.ARRAY) and len(shape_of(x) or ()) == 1 and not input_shapes(model):
-            fix = Fix(replace(x, code("{x}[:, None]", x=x)))
+            form = "{x}[:, None]" if must_be(x, Kind.ARRAY) else "$numpy.expand_dims({x}, 1)"
+            fix = Fix(replace(x, code(form, x=x)))
             yield Finding(x, "a 1-D input is no longer made a column; add an axis", fix)

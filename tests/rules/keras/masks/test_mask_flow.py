@@ -87,7 +87,8 @@ def test_only_layers_that_would_lose_a_mask_are_replaced(body, replaced):
 @pytest.mark.parametrize(("pin", "count"), [("2.4.0", 2), ("2.11.0", 1), ("2.15.0", 0)])
 def test_masks_are_reported_for_the_releases_that_ignored_them(pin, count):
     body = "layers.BatchNormalization()(layers.MultiHeadAttention(1, 2)(x, x))"
-    assert findings(program(body, f"tensorflow=={pin}")) == [("newly-applied-mask", None)] * count
+    found = findings(program(body, f"tensorflow=={pin}"), "--ignore", "attention-scale")
+    assert found == [("newly-applied-mask", None)] * count
 
 
 def test_a_time_distributed_embedding_keeps_its_mask():

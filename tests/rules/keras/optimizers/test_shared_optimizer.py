@@ -1,5 +1,5 @@
 from programs import BARE_NAMES, IMPORTS, WIRED
-from workspace import findings, fixed
+from workspace import fixed
 
 
 def test_an_optimizer_is_widened_for_unfrozen_weights():
@@ -12,12 +12,12 @@ def test_an_optimizer_is_widened_for_unfrozen_weights():
     )
 
 
-def test_one_optimizer_for_the_models_of_a_helper_is_reported():
+def test_one_optimizer_for_the_models_of_a_helper_serves_each():
     text = (
         "sgd = optimizers.SGD()\ndef step(m):\n    sgd.apply_gradients(zip([], m.weights))\n"
         "step(Model())\nstep(Model())"
     )
-    assert set(findings(f"{BARE_NAMES}{text}\n", "--from", "2.4")) == {("shared-optimizer", None)}
+    assert "apply_to_any(sgd, zip([], m.weights))" in fixed(BARE_NAMES + text, "--from", "2.4")
 
 
 def test_one_optimizer_for_the_models_of_a_loop_is_built_on_them_all():

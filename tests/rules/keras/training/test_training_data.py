@@ -64,7 +64,7 @@ def test_the_fix_suits_every_case_and_leaves_nothing(workspace, program, expecte
     [
         "y = {'a': x}\ny['b'] = x\nmodel.fit(x, y)",
         "model.predict([a / 255, b / 255])",
-        "rows = [1, 2]\nif a:\n    rows = np.array(rows)\nmodel.predict(rows)",
+        "rows = [[1, 2]]\nif a:\n    rows = np.array(rows)\nmodel.predict(rows)",
         FLOW + "same = flow\nmodel.fit(flow, epochs=2, steps_per_epoch=len(same))",
     ],
 )
