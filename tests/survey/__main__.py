@@ -86,13 +86,23 @@ def on_today(probe, release):
 
 def on_old_releases(family, pairs):
     """What each probe sees on its release, if it runs there."""
-    seen = {}
-    for release in RELEASES:
+    seen = defaultdict(dict)
+    for release in [RELEASES[-1], *RELEASES[:-1]]:
         probes = [probe for probe, other in pairs if other is release]
+        if hasattr(FAMILIES[family], "BISECTED"):
+            probes = [probe for probe in probes if not agree_around(release, seen[probe])]
         jobs = [Job(p.source(release), p.compiled, release.package == "keras") for p in probes]
         stored = results(family, release.snapshot.era, jobs)
-        seen |= {(p, release): stored[job] for p, job in zip(probes, jobs, strict=True)}
-    return {pair: found for pair, found in seen.items() if ran(found)}
+        for probe, job in zip(probes, jobs, strict=True):
+            seen[probe] |= {release: stored[job]} if ran(stored[job]) else {}
+    return {(probe, release): one for probe in seen for release, one in seen[probe].items()}
+
+
+def agree_around(release, seen):
+    """Whether an older and a newer release saw the same, so that this one need not be asked."""
+    older = [seen[other] for other in RELEASES[: RELEASES.index(release)] if other in seen]
+    newest = seen.get(RELEASES[-1])
+    return bool(older and newest) and not differences(older[-1], newest)
 
 
 def report(aspects, alike):

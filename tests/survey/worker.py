@@ -48,7 +48,14 @@ def observations(job):
 def prepare(job, count):
     instruments.start_afresh(job["standalone"], thoroughly=count % 50 == 0)
     if tf.executing_eagerly():
+        from tensorflow.python import pywrap_tfe
+        from tensorflow.python.eager import context
+
         tf.config.run_functions_eagerly(not job["compiled"])
+        if hasattr(pywrap_tfe, "TFE_ContextSetRunEagerOpAsFunction"):
+            # Otherwise each op is compiled to a function, which takes most of a probe's time.
+            context.ensure_initialized()
+            pywrap_tfe.TFE_ContextSetRunEagerOpAsFunction(context.context()._handle, False)
     random.seed(0)
     np.random.seed(0)
     tf.compat.v1.set_random_seed(0)

@@ -3,6 +3,7 @@
 from survey.generating import public, table, variations, written
 from survey.probe import Probe
 
+BISECTED = True
 VALUES = table("""
     x: tf.constant(wave(2, 3, 4)) | tf.constant(wave(3, 4)) | tf.constant(indices(5, 3, 4)) | wave(3, 4) | keras.backend.variable(wave(3, 4)) | layer.kernel
     y increment decrement: tf.constant(wave(2, 3, 4, phase=1)) | 0.5

@@ -3,6 +3,7 @@
 from survey.generating import public, table, variations, written
 from survey.probe import Probe
 
+BISECTED = True
 VALUES = table("""
     mean: 1.0
     stddev scale gain: 3 | 0.0

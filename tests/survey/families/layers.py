@@ -7,6 +7,7 @@ from survey.generating import is_gone, table, variations, written
 from survey.layer_calls import MERGES, ON_TOKENS, VALUES, applied, layers, shapes_for
 from survey.probe import Probe
 
+BISECTED = True
 CROSSED = [
     ("strides", "padding"),
     ("dilation_rate", "padding"),

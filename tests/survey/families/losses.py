@@ -5,6 +5,7 @@ import re
 from survey.generating import public, table, variations, written
 from survey.probe import Probe
 
+BISECTED = True
 VALUES = table("""
     from_logits apply_class_balancing: True
     label_smoothing: 0.2 | 1

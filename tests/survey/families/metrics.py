@@ -6,6 +6,7 @@ from survey.families import losses
 from survey.generating import is_gone, public, table, variations, written
 from survey.probe import Probe
 
+BISECTED = True
 VALUES = losses.VALUES | table("""
     thresholds: 0.3 | [0.2, 0.6] | 0 | 1.0 | (0.6, 0.2) | np.array([0.2, 0.6])
     top_k class_id: 1 | 2

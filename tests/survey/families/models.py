@@ -3,6 +3,7 @@
 from survey.generating import table
 from survey.probe import Probe
 
+BISECTED = True
 MODELS = {
     "Sequential": """
 model = keras.Sequential([

@@ -4,6 +4,7 @@ from survey.families import losses
 from survey.generating import public
 from survey.probe import Probe
 
+BISECTED = True
 KINDS = ["one-hot", "int-labels", "signs", "columns", "flat-labels", "broadcast", "steps"]
 KINDS += ["classes", "column", "step-column", "one-step", "flattened"]
 SHORT_NAMES = ["accuracy", "acc", "crossentropy", "ce", "mse", "mae", "AUC", "Precision"]

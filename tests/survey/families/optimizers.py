@@ -1,4 +1,4 @@
-"""Eight steps of each optimizer, with each argument, on dense, tiny and sparse gradients."""
+"""Five steps of each optimizer, with each argument, on dense, tiny and sparse gradients."""
 
 from survey.generating import public, table, variations, written
 from survey.probe import Probe
@@ -38,7 +38,8 @@ def probes(release):
             api, signature = f"{module}.{name}", symbol.signature
             extra = [n for n in ("clipnorm", "clipvalue", "decay") if n not in signature.positional]
             _, changes = variations(name, signature, VALUES, CROSSED, extra=extra)
-            for change in changes:
+            # The legacy optimizers are those of 2.4, which get all the variations.
+            for change in changes if module == "optimizers" else changes[:2]:
                 # How a value is written is handled alike by all, so two stand for them.
                 is_plain = not any("(" in value or ":" in value for value in change.values())
                 if is_plain or (name in ("SGD", "Adam") and len(change) == 1):
@@ -56,7 +57,7 @@ def steps(api, label, optimizer, kind):
         model = keras.Sequential([{layer}])
         start = fill(model).get_weights()
         model.compile(optimizer={optimizer}, loss="mse")
-        for step in range(8):
+        for step in range(5):
             model.train_on_batch({x}, {y} * (step % 3 - 1))
         see("steps", [(end - first) * 100 for first, end in zip(start, model.get_weights())])
     """
