@@ -26,8 +26,9 @@ class Entry(NamedTuple):
     def under(self, key: Key) -> Value:
         if self.is_merged:
             return self.value.item(key)
-        # What varies along with a key that is not known cannot be said to be this key's.
-        is_mixed = self.key is ANY and isinstance(key, str) and _varies(self.value)
+        # What a loop stores under keys that are not known cannot be said to be this key's.
+        parts = filter(None, (self.value, self.written_key))
+        is_mixed = self.key is ANY and isinstance(key, str) and any(map(_varies, parts))
         return Unknown(self.value.item(key), Reason.UNMODELLED) if is_mixed else self.value
 
 

@@ -47,3 +47,16 @@ def test_kinds(expression, kind):
 
 def test_a_value_made_from_itself_keeps_its_kind():
     assert kind_of(probed("n = 1\nwhile c:\n  n = n * 2\nprobe(n)")) == Kind.INT
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "for key in names():\n  if key.endswith('dropout'):\n    setattr(c, key, 0.0)",
+        "for key in names():\n  vars(c)[key] = 0.0",
+        "vars(c).update({key: 0.0 for key in names()})",
+    ],
+)
+def test_what_a_loop_stores_under_unknown_names_says_nothing_of_one_name(loop):
+    options = "class C:\n  def __init__(self):\n    self.size = 8\nc = C()\n"
+    assert kind_of(probed(f"{options}{loop}\nprobe(c.size)")) == Kind.INT | Kind.UNKNOWN
