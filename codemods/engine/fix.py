@@ -169,7 +169,8 @@ class Rounds:
         if fresh := [c for c in crashes if c.path in self.tree.targets - self.frozen]:
             raise Failure(fresh)
         batch, taken = Batch(self.project), {}
-        for report in self.consent.agenda(self._fixable(self.surveys)):
+        fixable = self._fixable(self.surveys)
+        for report in self.consent.agenda(fixable):
             change = change_for(report, self.project)
             if isinstance(change, Crash):
                 raise Failure([change])
@@ -183,7 +184,7 @@ class Rounds:
                     break
         self._commit(batch)
         if taken:
-            self.in_play = self._reporting().union(batch.files)
+            self.in_play = {r.origin for r in fixable if r.diagnostic not in taken}
         self.applied += [d for d, c in taken.items() if not any(f.makes_room for f in c.values())]
         return list(taken)
 
