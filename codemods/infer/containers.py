@@ -17,6 +17,7 @@ from codemods.infer.entries import (
     extended,
     merged,
     shuffled,
+    varies_in_loop,
     without,
 )
 from codemods.infer.keys import ANY, Key, key_of, keys_of
@@ -194,7 +195,9 @@ def _pair(key: Value, value: Value) -> Contents:
         pairs = [_pair(Value(key.node, f), Value(value.node, f)) for f in calls.frames]
         return replace(either(pairs), sure=frozenset(), is_exact=False, gap=calls.gap)
     keys = keys_of(key)
-    if len(keys) > 1 and _is_picked_from_pair(key, value):
+    # After `for k in names: if "rate" in k: d[k] = 0.0`, no one key is seen to hold that.
+    is_for_some = keys == [ANY] and varies_in_loop(key) and _is_conditional(key.node)
+    if is_for_some or (len(keys) > 1 and _is_picked_from_pair(key, value)):
         value = Unknown(value.item(ANY), Reason.UNMODELLED)
     entries = tuple(Entry(known, value, key) for known in keys)
     is_one = len(entries) == 1 and entries[0].key is not ANY

@@ -26,9 +26,8 @@ class Entry(NamedTuple):
     def under(self, key: Key) -> Value:
         if self.is_merged:
             return self.value.item(key)
-        # What a loop stores under keys that are not known cannot be said to be this key's.
-        parts = filter(None, (self.value, self.written_key))
-        is_mixed = self.key is ANY and isinstance(key, str) and any(map(_varies, parts))
+        # What varies along with a key that is not known cannot be said to be this key's.
+        is_mixed = self.key is ANY and isinstance(key, str) and varies_in_loop(self.value)
         return Unknown(self.value.item(key), Reason.UNMODELLED) if is_mixed else self.value
 
 
@@ -61,7 +60,7 @@ class Contents:
         return [e.value.each() if e.is_merged else e.written_key or _spelt(e) for e in self.entries]
 
 
-def _varies(value: Value) -> bool:
+def varies_in_loop(value: Value) -> bool:
     reads = (name for name in walk(value.node, ast.Name) if not is_implied(name))
     return any(
         enclosing(binding, ast.For, ast.comprehension)

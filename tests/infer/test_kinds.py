@@ -53,10 +53,10 @@ def test_a_value_made_from_itself_keeps_its_kind():
     "loop",
     [
         "for key in names():\n  if key.endswith('dropout'):\n    setattr(c, key, 0.0)",
-        "for key in names():\n  vars(c)[key] = 0.0",
-        "vars(c).update({key: 0.0 for key in names()})",
+        "for key in names():\n  if 'rate' not in key:\n    continue\n  vars(c)[key] = 0.0",
+        "vars(c).update({key: 0.0 for key in names() if 'rate' in key})",
     ],
 )
-def test_what_a_loop_stores_under_unknown_names_says_nothing_of_one_name(loop):
+def test_what_a_loop_stores_under_some_names_says_nothing_of_one(loop):
     options = "class C:\n  def __init__(self):\n    self.size = 8\nc = C()\n"
     assert kind_of(probed(f"{options}{loop}\nprobe(c.size)")) == Kind.INT | Kind.UNKNOWN
