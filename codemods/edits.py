@@ -100,6 +100,12 @@ class Leave:
     manager: ast.expr
 
 
+@dataclass(frozen=True)
+class Comment:
+    place: ast.AST
+    words: str
+
+
 Edit = (
     Replace
     | Insert
@@ -111,6 +117,7 @@ Edit = (
     | Retarget
     | Provide
     | Leave
+    | Comment
 )
 
 
@@ -140,6 +147,11 @@ def insert_item(before: ast.expr | ast.keyword, new: Text) -> Edit:
 
 def insert_after_imports(tree: ast.Module, new: Text) -> Edit:
     return Insert(tree, "after imports", new)
+
+
+def comment(place: Value | ast.AST, words: str) -> Edit:
+    """Explain an edit that the next reader might undo. The words stand once in a function."""
+    return Comment(_node(place), words)
 
 
 def delete(node: ast.stmt | ast.alias | ast.expr) -> Edit:

@@ -54,6 +54,8 @@ class Batch:
             taken.splices += file.splices
             taken.new_lines += [s for s in file.new_lines if (path, s) not in self._new_lines]
             self._new_lines.update((path, splice) for splice in file.new_lines)
+            for key, splice in file.comments.items():
+                taken.comments[key] = min(splice, taken.comments.get(key, splice))
             taken.calls |= file.calls
             taken.deleted |= file.deleted
             taken.targets |= file.targets
@@ -93,7 +95,8 @@ NEW_LINES = "\0"
 
 def _claims_of(file: FileChange) -> list[Splice]:
     deletions = [Splice(*span(node), "") for node in [*file.deleted, *file.targets]]
-    return file.splices + deletions + [Splice(s.start, s.end, NEW_LINES) for s in file.new_lines]
+    lines = [*file.new_lines, *file.comments.values()]
+    return file.splices + deletions + [Splice(s.start, s.end, NEW_LINES) for s in lines]
 
 
 def _overlap(a: Splice, b: Splice) -> bool:
@@ -115,6 +118,7 @@ def _splices(module: Module, file: FileChange) -> list[Splice]:
     own = {needs for needs in file.support.values() if needs}
     imports = list(added_imports(module, file.imports, own, targets)) if file.imports else []
     opening = [s for s in file.new_lines if s.text.endswith("\n")]
+    opening = [*dict.fromkeys(file.comments.values()), *opening]
     closing = [s for s in file.new_lines if not s.text.endswith("\n")]
     removals = sorted(splice for _, splices in lines for splice in splices)
     return _disjoint(

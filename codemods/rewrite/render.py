@@ -10,6 +10,7 @@ from pathlib import Path
 from codemods.edits import (
     ChangeList,
     Code,
+    Comment,
     Delete,
     Edit,
     Insert,
@@ -38,7 +39,7 @@ from codemods.rewrite.templates import Piece, joined, needs_parentheses_at, piec
 from codemods.sources.notebook import Notebook
 from codemods.sources.source import Splice
 from codemods.syntax.scopes import bound_name
-from codemods.syntax.tree import contains, module_of, parent, span, statement_of
+from codemods.syntax.tree import contains, function_of, module_of, parent, span, statement_of
 
 
 @dataclass
@@ -48,6 +49,8 @@ class FileChange:
     splices: list[Splice] = field(default_factory=list)
     new_lines: list[Splice] = field(default_factory=list)
     """Whole statements, of which several can go in one place."""
+    comments: dict[tuple[ast.AST, str], Splice] = field(default_factory=dict)
+    """By the function or statement in which the words stand once."""
     deleted: set[ast.stmt] = field(default_factory=set)
     targets: dict[ast.alias, str | None] = field(default_factory=dict)
     relied_on: set[ast.alias] = field(default_factory=set)
@@ -92,6 +95,8 @@ def _nodes_in(part: object) -> Iterator[ast.AST]:
             yield part
         case Value():
             yield part.node
+        case Comment():
+            return
         case Code():
             yield from _nodes_in(list(part.holes.values()))
         case list() | tuple():
@@ -161,6 +166,10 @@ def _render(edit: Edit, change: Change) -> None:
             Writer(decorator, change).add([Splice(*lines, "")])
         case Leave(manager):
             Writer(manager, change).add(statements.without_manager(manager))
+        case Comment(place, words):
+            home = function_of(place) or statement_of(place)
+            if splice := statements.comment_above(place, home, f"# {words}"):
+                change[module_of(place).path].comments[home, words] = splice
         case Rename(node, name):
             Writer(node, change).add([Splice(*name_span(node), name)])
 

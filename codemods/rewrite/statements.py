@@ -20,6 +20,7 @@ from codemods.rewrite.style import (
 from codemods.sources.source import Splice
 from codemods.sources.tokens import comments_in
 from codemods.syntax.tree import (
+    ancestors,
     block_of,
     module_of,
     parent,
@@ -164,6 +165,23 @@ def comments_lost(
         return []
     start = line_start(text, statement_start(statement))
     return [Splice(start, start, "".join(f"{indentation_at(text, start)}{c}\n" for c in lost))]
+
+
+def comment_above(place: ast.AST, home: ast.AST, comment: str) -> Splice | None:
+    """On the nearest line that can take one, unless `home` has it already."""
+    source, outwards = module_of(place).source, [place, *ancestors(place)]
+    strings = [at for at, node in enumerate(outwards) if isinstance(node, ast.JoinedStr)]
+    text = source.text
+    for node in outwards[max(strings, default=0) :]:
+        if not isinstance(node, ast.stmt | ast.expr | ast.keyword):
+            continue
+        first = statement_start(node) if isinstance(node, ast.stmt) else span(node)[0]
+        start = line_start(text, first)
+        if not text[start:first].strip() and not text.endswith("\\\n", 0, start):
+            said = text[line_start(text, max(start - 1, 0)) : start] + text_of(home)
+            splice = Splice(start, start, f"{text[start:first]}{comment}\n")
+            return splice if comment not in said and source.can_take(splice) else None
+    return None
 
 
 def header_imports(module: Module) -> list[ast.Import | ast.ImportFrom]:

@@ -10,6 +10,7 @@ class Standardizer(keras.Model):
         super().__init__()
         self.normalize = layers.BatchNormalization(momentum=0.6)
 
+    # Unless call names training, fit runs the layers as in inference.
     def call(self, features, training=None):
         return self.normalize(features)
 

@@ -10,6 +10,7 @@ class Settings(dict):
 class Scale(tf.keras.layers.Layer):
     def __init__(self, settings):
         super().__init__()
+        # Plain assignment would turn this into a plain dict.
         object.__setattr__(self, "settings", settings)
 
     def call(self, inputs):

@@ -14,6 +14,7 @@ def with_fixed_weights(model):
 
 def overlap(y_true, y_pred):
     """The score given to the positive samples."""
+    # Flat labels would broadcast to a square.
     if len(y_true.shape) == 1 and len(y_pred.shape) == 2:
         y_true = tf.expand_dims(y_true, -1)
     y_true = tf.cast(y_true, y_pred.dtype)

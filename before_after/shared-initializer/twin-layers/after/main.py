@@ -2,6 +2,7 @@ import json
 
 from tensorflow import keras
 
+# As a config, the initializer draws anew for each weight.
 init = keras.initializers.serialize(keras.initializers.RandomNormal(stddev=0.02))
 query = keras.layers.Dense(8, kernel_initializer=init)
 key = keras.layers.Dense(8, kernel_initializer=init)

@@ -8,6 +8,7 @@ for layer in base.layers:
     layer.trainable = False
 frozen = len(base.trainable_weights)
 
+# The flag reaches the layers only when it changes.
 base.trainable = False
 base.trainable = True
 print("RESULT", json.dumps([frozen, len(base.trainable_weights)]))

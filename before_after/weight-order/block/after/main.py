@@ -16,6 +16,7 @@ class Block(layers.Layer):
 
     @property
     def weights(self):
+        # Stored lists of weights have the trainable ones first.
         return sorted(super().weights, key=lambda weight: not weight.trainable)
 
 

@@ -11,6 +11,7 @@ def ctc(labels, scores):
 
 
 model = keras.Sequential([keras.Input((4, 3)), keras.layers.Softmax()])
+# XLA, which is the default on a GPU, lacks ctc_batch_cost.
 model.compile("sgd", ctc, jit_compile=False)
 frames = np.linspace(0, 1, 12).reshape(1, 4, 3)
 print("RESULT", json.dumps(model.evaluate(frames, np.array([[0, 1]]), verbose=0)))

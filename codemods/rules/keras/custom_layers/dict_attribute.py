@@ -8,7 +8,7 @@ import ast
 from collections.abc import Iterator
 
 from codemods.domain.keras.outputs import leaves
-from codemods.edits import Quoted, code, replace
+from codemods.edits import Quoted, code, comment, replace
 from codemods.infer.models.instances import LAYER, classes_of, is_instance
 from codemods.infer.models.kinds import listed
 from codemods.infer.values import Value
@@ -37,7 +37,8 @@ def kept(cls: ast.ClassDef) -> Iterator[Finding]:
                 if any(map(is_special_dict, filter(None, classes_of(value)))):
                     template = "object.__setattr__({owner}, {name}, {value})"
                     new = code(template, owner=owner, name=Quoted(name), value=value)
-                    fix = None if holds_layers(statement) else Fix(replace(statement, new))
+                    why = comment(statement, "Plain assignment would turn this into a plain dict.")
+                    fix = None if holds_layers(statement) else Fix(replace(statement, new), why)
                     cause = f"a layer now makes a plain dict of {name}"
                     yield Finding(statement, f"{cause}; set it with object.__setattr__", fix)
 

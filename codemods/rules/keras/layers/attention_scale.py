@@ -8,7 +8,7 @@ times as large. The fix names the axes that give the old scale.
 import re
 from collections.abc import Iterator
 
-from codemods.edits import Edit, add_argument, code, replace
+from codemods.edits import Edit, add_argument, code, comment, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
@@ -30,7 +30,8 @@ def rescaled(call: Call) -> Iterator[Finding]:
     if rank in (0, 1, 2) or (given and not infer(given).may(is_rescaled)):
         return
     edits = with_axes(call, given, rank) if rank else []
-    yield Finding(given or call, MESSAGE, Fix(*edits) if edits else None, silent=True)
+    why = comment(call, "These axes start the kernels at the scale that Keras 2 gave them.")
+    yield Finding(given or call, MESSAGE, Fix(*edits, why) if edits else None, silent=True)
 
 
 def kernel_rank(call: Call) -> int | None:

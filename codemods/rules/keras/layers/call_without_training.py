@@ -14,7 +14,7 @@ from codemods.api.aliases import plain
 from codemods.api.signature import Signature
 from codemods.domain.keras.standalone import is_standalone
 from codemods.domain.keras.wiring import made_by_class, parts_of
-from codemods.edits import Edit, add_argument, add_parameter, code, insert_before
+from codemods.edits import Edit, add_argument, add_parameter, code, comment, insert_before
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant, constants, may_be_true
@@ -48,7 +48,8 @@ def training_mode(cls: ast.ClassDef) -> Iterator[Finding]:
         yield from _lost_default(method, signature)
     elif derives_from(cls, MODEL) and any(map(_has_modes, _heirs(cls))) and _may_be_fitted(cls):
         is_free = all(name.id != "training" for name in free_names(method))
-        fix = Fix(add_parameter(method, "training=None")) if is_free else None
+        why = comment(method, "Unless call names training, fit runs the layers as in inference.")
+        fix = Fix(add_parameter(method, "training=None"), why) if is_free else None
         cause = "fit now runs a model whose call has no training parameter in inference mode"
         yield Finding(method, f"{cause}; add training=None", fix, silent=True)
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from codemods.api.aliases import KERAS, V1
 from codemods.domain.keras.model_calls import precedes
-from codemods.edits import code, replace
+from codemods.edits import code, comment, replace
 from codemods.infer.calls import Call, calls_making
 from codemods.infer.constants import constants
 from codemods.infer.uses import final_uses
@@ -23,6 +23,7 @@ from codemods.syntax.tree import enclosing, function_of, own_nodes, parent
 rule = Rule("shared-initializer", __doc__, training_only=True)
 
 MESSAGE = "an initializer now repeats its values, so weights start out equal; make one for each"
+WHY = "As a config, the initializer draws anew for each weight."
 RANDOM = (
     *("RandomNormal", "RandomUniform", "TruncatedNormal", "VarianceScaling", "Orthogonal"),
     *(family + kind for family in ("Glorot", "He", "Lecun") for kind in ("Normal", "Uniform")),
@@ -43,7 +44,10 @@ def shared(call: Call) -> Iterator[Finding]:
     if not era_of(call.node).before("2.10"):
         return
     if all(goes_to_keras(parent(given)) for use in uses for given in as_options(use) or [use]):
-        fix = Fix(replace(call, code("$keras.initializers.serialize({made})", made=call)))
+        fix = Fix(
+            replace(call, code("$keras.initializers.serialize({made})", made=call)),
+            comment(call, WHY),
+        )
         yield Finding(call, MESSAGE, fix, silent=True)
     elif isinstance(parent(call.node), ast.Assign):
         yield Note(call, MESSAGE)
@@ -57,7 +61,10 @@ def twin_weight(call: Call) -> Iterator[Finding]:
         return
     others = [Call(node) for node in own_nodes(method, ast.Call) if precedes(node, call.node)]
     if any(other.method == call.method and recipe(other) == recipe(call) for other in others):
-        fix = Fix(replace(given, code("$keras.initializers.serialize({made})", made=given)))
+        fix = Fix(
+            replace(given, code("$keras.initializers.serialize({made})", made=given)),
+            comment(given, WHY),
+        )
         yield Finding(given, MESSAGE, fix, silent=True)
 
 

@@ -28,6 +28,7 @@ from codemods.syntax.tree import Function, enclosing, last_name, parent, walk
 rule = Rule("flat-labels", __doc__)
 
 AS_COLUMN = """
+# Flat labels would broadcast to a square.
 if len({labels}.shape) == 1 and len({predictions}.shape) == 2:
     {labels} = $tensorflow.expand_dims({labels}, -1)"""
 AS_FLOATS = "\n{labels} = $tensorflow.cast({labels}, {predictions}.dtype)"

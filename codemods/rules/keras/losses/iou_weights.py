@@ -6,7 +6,7 @@ The fix has them count in floats again.
 import ast
 from collections.abc import Iterator
 
-from codemods.edits import Quoted, add_argument
+from codemods.edits import Quoted, add_argument, comment
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
 from codemods.infer.uses import uses
@@ -29,7 +29,8 @@ def whole_counts(call: Call) -> Iterator[Finding]:
     made = instantiations(cls) if cls else [call.node]
     is_compiled = is_in_code("weighted_metrics", module_of(call.node))
     if is_compiled or any(is_given_weights(use) for one in made for use in uses(one)):
-        fix = Fix(add_argument(call, "dtype", Quoted("float32")))
+        why = comment(call, "Without a float dtype, sample weights are rounded down.")
+        fix = Fix(add_argument(call, "dtype", Quoted("float32")), why)
         message = 'sample weights are now rounded down to whole numbers; pass dtype="float32"'
         yield Finding(call, message, None if dtype or call.unpacks else fix, silent=True)
 

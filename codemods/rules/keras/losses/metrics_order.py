@@ -19,7 +19,7 @@ from codemods.domain.keras.outputs import (
     several_outputs,
 )
 from codemods.domain.keras.saving import LOAD_MODEL
-from codemods.edits import add_argument, code, replace
+from codemods.edits import add_argument, code, comment, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call, calls_making
 from codemods.infer.constants import constant, constants
@@ -62,8 +62,9 @@ def shared_name(call: Call) -> Iterator[Finding]:
     again = [item for listed in infer(outputs) for item in repeats_in(listed)]
     if again and any(calls_on(call, *FITTING, *EVALUATING)):
         edits = (replace(item, code("$keras.layers.Identity()({x})", x=item)) for item in again)
+        why = comment(again[0], "Identity gives the output a name, and a loss, of its own.")
         cause = "two outputs of one layer now share a name, and are logged as one"
-        yield Finding(again[0], f"{cause}; pass it through Identity", Fix(*edits), silent=True)
+        yield Finding(again[0], f"{cause}; pass it through Identity", Fix(*edits, why), silent=True)
 
 
 def repeats_in(outputs: Value) -> list[Value]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from codemods.domain.keras.model_calls import calls_on, precedes
 from codemods.domain.keras.outputs import leaves
 from codemods.domain.keras.settings import may_be_none
-from codemods.edits import add_argument, code, replace
+from codemods.edits import add_argument, code, comment, replace
 from codemods.infer.calls import Call
 from codemods.infer.models.kinds import Kind, must_be
 from codemods.project.era import era_of
@@ -32,7 +32,8 @@ def compiled_again(call: Call) -> Iterator[Finding]:
         new = code("{m} or []", m=given) if given and not must_be(given, Kind.NONE) else "[]"
         edit = replace(given, new) if given else add_argument(call, "metrics", new)
         message = "the metrics of the earlier compile now stay in force; pass metrics=[]"
-        yield Finding(call, message, Fix(edit), silent=True)
+        why = comment(call, "metrics=[] drops the metrics of the earlier compile.")
+        yield Finding(call, message, Fix(edit, why), silent=True)
 
 
 def may_come_before(other: Call, call: Call) -> bool:

@@ -49,7 +49,8 @@ def no_longer_heeded(call: Call) -> Iterator[Finding]:
     elif not fixed_weights and (function_of(call.node) or enclosing(call.node, ast.For, ast.While)):
         doubt = "models that are made after the same seed may start with the same weights"
     is_plain = must_be(seed, Kind.INT) or may_be(seed, Kind.NONE)
-    new = code("$random.seed({seed})" if is_plain else "$random.seed(int({seed}))", seed=seed)
+    form = "$random.seed({seed})" if is_plain else "$random.seed(int({seed}))"
+    new = code(f"# Keras draws its seeds from here.\n{form}", seed=seed)
     can_fix = is_pure(seed) and isinstance(parent(call.node), ast.Expr)
     fix = Fix(insert_after(call, new), assumes=doubt) if can_fix else None
     message = "this seed no longer reaches starting weights and dropout; also call random.seed"

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from codemods.api.moves import rows
 from codemods.domain.graphs.tracing import entry_at, places_that_run, takers_of
 from codemods.domain.keras.model_calls import calls_named, on_model
-from codemods.edits import add_argument, code, insert_before
+from codemods.edits import add_argument, code, comment, insert_before
 from codemods.infer.calls import Call
 from codemods.infer.constants import constant, constants, may_be_true
 from codemods.infer.models.instances import LOSS, MODEL, is_within_reach
@@ -66,9 +66,11 @@ def is_run_by_keras(function: Function) -> bool:
 def turned_off(op: Call) -> Iterator[Finding]:
     module = module_of(op.node)
     cause = f"on a GPU, Keras now compiles with XLA, which lacks {last_name(op.node.func)}"
+    why = f"XLA, which is the default on a GPU, lacks {last_name(op.node.func)}."
     if compiles := on_models(module, "compile"):
         if automatic := [call for call in compiles if not has_chosen(call)]:
             edits = [add_argument(call, "jit_compile", "False") for call in automatic]
+            edits += [comment(call, why) for call in automatic]
             is_hidden = any(call.unpacks for call in automatic)
             doubt = "the unpacked keywords of compile hold no jit_compile" if is_hidden else None
             message = f"{cause}; compile with jit_compile=False"
@@ -76,6 +78,7 @@ def turned_off(op: Call) -> Iterator[Finding]:
     elif (runs := on_models(module, "predict")) and not is_in_code("jit_compile", module):
         models = [run.receiver for run in runs if run.receiver]
         edits = [insert_before(m, code("{model}.jit_compile = False", model=m)) for m in models]
+        edits += [comment(model, why) for model in models]
         can_fix = all(is_pure(m) and runs_once_per_statement(m.node) for m in models)
         message = f"{cause}; set the model's jit_compile to False"
         yield Finding(op.node.func, message, Fix(*edits) if can_fix else None)

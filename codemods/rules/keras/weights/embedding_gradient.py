@@ -14,7 +14,7 @@ from collections.abc import Iterator
 
 from codemods.domain.keras.model_calls import calls_named
 from codemods.domain.keras.optimizers import BUILT_IN, BY_NAME, Generation, Optimizer
-from codemods.edits import add_argument, code, replace
+from codemods.edits import add_argument, code, comment, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call
 from codemods.infer.constants import constant, constants
@@ -32,6 +32,7 @@ rule = Rule("embedding-gradient", __doc__, training_only=True)
 
 EMBEDDING = "keras.layers.Embedding"
 CAUSE = "the optimizer no longer sums the gradients of a token that a batch repeats"
+WHY = "L2(0.0) makes the optimizer sum the gradients of a repeated token, as Keras 2 did."
 NO_PENALTY = code("$keras.regularizers.L2(0.0)")
 
 
@@ -51,11 +52,13 @@ def in_compiled_model(call: Call) -> Iterator[Finding]:
         if penalty:
             is_literal = isinstance(penalty.node, ast.Constant)
             new = NO_PENALTY if is_literal else code("{old} or {new}", old=penalty, new=NO_PENALTY)
-            yield Finding(call, message, Fix(replace(penalty, new)), silent=True)
+            yield Finding(
+                call, message, Fix(replace(penalty, new), comment(call, WHY)), silent=True
+            )
         elif call.unpacks:
             yield Note(call, f"{CAUSE}; unless it has one, give it embeddings_regularizer=L2(0.0)")
         else:
-            fix = Fix(add_argument(call, "embeddings_regularizer", NO_PENALTY))
+            fix = Fix(add_argument(call, "embeddings_regularizer", NO_PENALTY), comment(call, WHY))
             yield Finding(call, message, fix, silent=True)
 
 

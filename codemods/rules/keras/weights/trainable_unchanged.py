@@ -25,6 +25,8 @@ from codemods.syntax.tree import block_of, last_name, statement_of
 
 rule = Rule("trainable-unchanged", __doc__, training_only=True)
 
+FLIP = "# The flag reaches the layers only when it changes.\n{target} = {flag}"
+
 
 @rule.on_attribute("trainable")
 def ignored(store: ast.Attribute) -> Iterator[Finding]:
@@ -36,7 +38,7 @@ def ignored(store: ast.Attribute) -> Iterator[Finding]:
         own = ((index, event) for index, event in enumerate(history) if event.node is store)
         for index, event in ((i, replace(e, flag=flag)) for i, e in own for flag in e.seen):
             if _is_ignored(event, history[:index]):
-                flip = code("{target} = {flag}", target=store, flag=_opposite(store, event))
+                flip = code(FLIP, target=store, flag=_opposite(store, event))
                 fix = Fix(insert_before(store, flip)) if is_pure(store) else None
                 cause = f"the model's flag is already {event.flag}, so its layers now keep theirs"
                 yield Finding(store, f"{cause}; set it to {not event.flag} first", fix, silent=True)

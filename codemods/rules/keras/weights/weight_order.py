@@ -25,6 +25,7 @@ WEIGHTLESS = re.compile(r"Activation|(Leaky|\.)ReLU|Dropout|Add$|Pool|Flatten|Pa
 TRAINABLE_FIRST = """
 @property
 def weights(self):
+    # Stored lists of weights have the trainable ones first.
     return sorted(super().weights, key=lambda weight: not weight.trainable)
 """
 

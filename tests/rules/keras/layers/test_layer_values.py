@@ -127,7 +127,7 @@ def test_sides_of_a_kernel_are_joined_only_if_they_are_numbers(size, grade):
         (
             "m = keras.Sequential([layers.Dense(1)])\nm.layers[0].trainable = False\n"
             "flag = True if sys.argv else False\nm.trainable = flag",
-            "else False\nm.trainable = not flag\nm.trainable = flag",
+            "changes.\nm.trainable = not flag\nm.trainable = flag",
         ),
         (
             "def name():\n    print('asked')\n    return 'ReLU'\nlayers.Activation(name())",

@@ -195,5 +195,5 @@ switch(model, False)
 d.trainable = True
 switch(model, False)"""
     new = workspace.write(program(body)).fix().read()
-    assert "on):\n    model.trainable = not on\n    model.trainable = on\n" in new
+    assert "changes.\n    model.trainable = not on\n    model.trainable = on\n" in new
     assert workspace.report()["findings"] == []
