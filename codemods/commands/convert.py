@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from codemods.commands.options import written_for
+from codemods.commands.options import keep, written_for
 from codemods.commands.proof_options import runtime_options, unguarded
 
 FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
@@ -27,12 +27,7 @@ FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path
 )
 @click.option("--part", metavar="NAME", help="Which model of a tf.train.Checkpoint to convert.")
 @click.option("--inputs", metavar="FILE.npz", type=FILE, help="Prove it on these arrays.")
-@click.option(
-    "--keep",
-    type=click.Choice(["numbers", "predictions"]),
-    default="numbers",
-    help="With `predictions`, leave out the loss and the optimizer.",
-)
+@keep
 @click.option("--force", is_flag=True, help="Replace NEW if it exists.")
 @click.option(
     "--before",

@@ -24,7 +24,7 @@ from codemods.rewrite.support_code import extended
 from codemods.sources.discovery import Tree
 from codemods.sources.saved_models import Origin, SavedFile
 from codemods.sources.source import Source, Unreadable
-from codemods.support import MODULE_NAME
+from codemods.support import MODULE_NAME, MODULE_NAMES
 from codemods.verify.isolation.sandbox import Sandbox
 from codemods.verify.recipes import release_for
 from codemods.verify.runner import Job, Runner
@@ -32,6 +32,13 @@ from codemods.verify.runtimes import runtime
 
 START = Path(__file__).parent / "inside" / "start.py"
 REGISTERED = f'register_keras_serializable("{MODULE_NAME}")'
+PLAIN_LOADS = """
+def load_weights(model, filepath, **options): return model.load_weights(filepath)
+def restore_carried_over(checkpoint, save_path): return checkpoint.restore(save_path)
+def carried_over(filepath): return filepath
+"""
+"""Stands in for the support code that loads, so that the project's loads can be followed."""
+OLD_SUPPORT = f"import tensorflow as tf\nStrictCheckpoint = tf.train.Checkpoint{PLAIN_LOADS}"
 Answer = dict[str, Any]
 
 
@@ -102,10 +109,8 @@ class Converter:
                 raise TfmodError(new["failure"])
             result = _result(task, old, new, notes)
             if result.is_proved:
-                origin = Origin(
-                    task.old.path.name, task.old.sha256, old["part"] or "", result.support
-                )
-                _deliver(folder / job["name"], task.new, origin)
+                held = old["part"], new["optimizer"], result.support, result.custom
+                _deliver(folder / job["name"], task.new, Origin.of(task.old, *held))
             return result
 
     @cached_property
@@ -126,9 +131,10 @@ class Converter:
         }
         needed = {builder.file} if builder else defining
         then, notes = self._before(needed, described) if needed or self.before else (now, [])
-        then = {name: text for name, text in then.items() if MODULE_NAME not in Path(name).stem}
+        then = {**then, **dict.fromkeys(filter(_is_support, [*then, *now]), OLD_SUPPORT)}
         carried = [name for name, definition in library().items() if REGISTERED in definition.text]
         support = extended(self.support_path, self.tree.sources.get(self.support_path), carried)
+        after = now | {self.support_path.name: support.text}
         place = builder and [builder.file.relative_to(root).as_posix(), builder.expression]
         return {
             "root": str(root),
@@ -145,7 +151,7 @@ class Converter:
             "named": sorted(named),
             "before": then,
             "objects": places_by_name(then),
-            "after": now | {self.support_path.name: support.text},
+            "after": {n: text + PLAIN_LOADS * _is_support(n) for n, text in after.items()},
             "new_objects": places,
             "support": self.support_path.name,
             "name": "new.keras" if task.new.suffix == ".keras" else "new.weights.h5",
@@ -219,6 +225,10 @@ class Converter:
         return {"failure": f"{which} ended with status {status}, as on a damaged file: {last:.300}"}
 
 
+def _is_support(file: str) -> bool:
+    return bool(MODULE_NAMES.fullmatch(Path(file).stem))
+
+
 def _texts(sources: dict[Path, Source], root: Path) -> dict[str, str]:
     texts = {}
     for path, source in sources.items():
@@ -255,3 +265,13 @@ def _deliver(made: Path, target: Path, origin: Origin) -> None:
             file.write(origin.mark)
     with tempfile.TemporaryDirectory(prefix=".tfmod-", dir=target.parent) as folder:
         os.replace(shutil.copyfile(made, Path(folder, target.name)), target)
+
+
+def write_architecture(old: SavedFile, model: SavedFile, target: Path) -> None:
+    """For `model_from_json`: the text from which `load_model` builds the converted model."""
+    assert model.origin and model.architecture
+    origin = Origin.of(old, "", "", model.origin.support, model.origin.custom)
+    text = json.dumps(model.architecture).removesuffix("}").encode() + b"," + origin.mark + b"}\n"
+    with tempfile.TemporaryDirectory(prefix=".tfmod-", dir=target.parent) as folder:
+        Path(folder, target.name).write_bytes(text)
+        os.replace(Path(folder, target.name), target)

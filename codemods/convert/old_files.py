@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from codemods.errors import TfmodError
-from codemods.sources.saved_models import SavedFile, saved_model_in
+from codemods.sources.saved_models import SavedFile, latest_checkpoint, saved_model_in
 
 HDF5_START, INDEX_END = b"\x89HDF\r\n\x1a\n", bytes.fromhex("57fb808b247547db")
 LFS_START = b"version https://git-lfs"
@@ -56,21 +56,13 @@ def is_model_folder(folder: Path) -> bool:
 def _located(path: Path) -> SavedFile:
     if path.name in ("saved_model.pb", "keras_metadata.pb") or (path / "saved_model.pb").is_file():
         return saved_model_in(path if path.is_dir() else path.parent)
-    if (path / "checkpoint").is_file():
-        path = latest_checkpoint(path)
+    path = latest_checkpoint(path) or path
     prefix = path.with_name(re.sub(r"\.(index|meta|data-\d+-of-\d+)$", "", path.name))
     if (index := Path(f"{prefix}.index")).is_file():
         return SavedFile(prefix, index)
     if not path.is_file():
         raise Refusal("is no model file" if path.exists() else "does not exist")
     return SavedFile(path, path)
-
-
-def latest_checkpoint(folder: Path) -> Path:
-    """The folder's own list may name it by a path on another machine."""
-    text = (folder / "checkpoint").read_text(errors="replace")
-    latest = re.search(r'^model_checkpoint_path: "(?:.*[/\\])?(.+)"', text, re.MULTILINE)
-    return folder / latest[1] if latest else folder
 
 
 def _start_of(path: Path) -> bytes:
@@ -117,7 +109,7 @@ def _check_archive(file: SavedFile) -> None:
 
 
 def _check_json(file: SavedFile) -> None:
-    if any("class_name" in config for config in file.configs):
+    if file.architecture:
         raise Refusal(f"holds no weights; name their file, and pass --model {file.path.name}")
     raise Refusal("is no file of Keras")
 

@@ -14,7 +14,7 @@ def model_named(text: str, tree: Tree) -> Builder | SavedFile:
     """What `--model` says: a file from `to_json`, or `MODULE:CALLABLE`."""
     if text.endswith(".json") or (os.path.isfile(text) and not text.endswith(".py")):
         file = SavedFile(*[Path(text).absolute()] * 2)
-        if not any("class_name" in config for config in file.configs):
+        if not file.architecture:
             cause = "is not a model's JSON" if file.path.is_file() else "does not exist"
             raise TfmodError(f"{text} {cause}")
         return file
@@ -30,10 +30,6 @@ def model_named(text: str, tree: Tree) -> Builder | SavedFile:
     if not (path := next((path for path in paths if path in tree.sources), None)):
         raise TfmodError(f"--model names {module}, which is no module of the project")
     return Builder(path, expression)
-
-
-def holds_a_model(file: SavedFile) -> bool:
-    return any("class_name" in config for config in file.configs)
 
 
 def new_name(old: SavedFile, model: Builder | SavedFile | None, part: str | None = None) -> Path:

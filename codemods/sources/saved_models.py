@@ -14,6 +14,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from codemods.sources.checkpoint_index import names_in_index
 from codemods.sources.discovery import is_installed, is_skipped
 
 HDF5_ENDINGS = (".h5", ".hdf5", ".hd5", ".hdf", ".h5py", ".keras", ".model", ".weights")
@@ -23,7 +24,9 @@ MAX_JSON_FILES = 100
 """A folder with more of them holds data."""
 STORED_JSON = re.compile(rb'\{"\w+": [ -~]+')
 HDF5_VERSION = re.compile(rb"[\0-\x08]([123]\.\d\d?\.\d\d?(?:-tf)?)")
-MARK, MAX_MARK_BYTES = b"\nconverted by tfmod: ", 4096
+OLD_WEIGHT = re.compile(r"layer_with_weights|(?<!cell)/(kernel|embeddings)/\.ATTRIBUTES")
+NEW_WEIGHT = re.compile(r"/_(kernel|embeddings)/\.ATTRIBUTES")
+MARK, MAX_MARK_BYTES = b'\n"converted by tfmod": ', 4096
 Kind = Literal["SavedModel", "checkpoint", "HDF5", "archive", "JSON"]
 
 
@@ -34,8 +37,16 @@ class Origin(NamedTuple):
     sha256: str
     part: str
     """The name under which a `tf.train.Checkpoint` held the model."""
+    optimizer: str
+    """The same for its optimizer, if that came along."""
     support: list[str]
     """The definitions of support code that the file names."""
+    custom: list[str]
+    """Those of the project's own."""
+
+    @classmethod
+    def of(cls, old: "SavedFile", *held: Any) -> "Origin":
+        return cls(old.path.name, old.sha256, *held)
 
     @property
     def mark(self) -> bytes:
@@ -85,6 +96,10 @@ class SavedFile:
                 is_json = self.kind == "JSON"
                 yield from [data[:MAX_CONFIG_BYTES]] if is_json else STORED_JSON.findall(data)
 
+    @property
+    def architecture(self) -> dict[str, Any] | None:
+        return next((config for config in self.configs if "class_name" in config), None)
+
     @cached_property
     def keras_version(self) -> str | None:
         """As Keras wrote it: `2.2.4` for standalone Keras, and `2.2.4-tf` for TensorFlow's."""
@@ -100,19 +115,22 @@ class SavedFile:
     def is_from_keras_2(self) -> bool:
         if self.origin or (self.kind == "SavedModel" and (self.path / "config.json").exists()):
             return False
-        if self.keras_version:
-            return not self.keras_version.startswith("3")
+        if self.keras_version or self.kind == "JSON":
+            return not (self.keras_version or "3").startswith("3")
         if self.kind == "HDF5":
-            return self.holds("layer_names")
-        has_old_kernels = self.holds("/kernel/") and not self.holds("_kernel/")
-        return self.holds("layer_with_weights") or (self.holds("OBJECT_GRAPH") and has_old_kernels)
+            return self.holds("layer_names") or self.holds("_layer_checkpoint_dependencies")
+        with _mapped(self.index) as data:
+            names = " ".join(names_in_index(data[:MAX_CONFIG_BYTES]))
+        has_old_weights = OLD_WEIGHT.search(names) and not NEW_WEIGHT.search(names)
+        return self.holds("layer_with_weights") or bool(has_old_weights)
 
     @cached_property
     def origin(self) -> Origin | None:
-        if self.path.name.endswith((".keras", ".weights.h5")):
+        if self.path.name.endswith((".keras", ".weights.h5", ".v3.json")):
             with _mapped(self.path) as data, suppress(ValueError, TypeError, RecursionError):
-                origin = Origin(**json.loads(data[-MAX_MARK_BYTES:].rpartition(MARK)[2]))
-                names = [*origin[:3], *origin.support]
+                mark = data[-MAX_MARK_BYTES:].rpartition(MARK)[2].decode()
+                origin = Origin(**json.JSONDecoder().raw_decode(mark)[0])
+                names = [*origin[:4], *origin.support, *origin.custom]
                 return origin if all(isinstance(name, str) for name in names) else None
         return None
 
@@ -143,6 +161,14 @@ def _mapped(path: Path) -> Iterator[mmap.mmap | bytes]:
 
 def saved_model_in(folder: Path) -> SavedFile:
     return SavedFile(folder, folder / "variables" / "variables.index")
+
+
+def latest_checkpoint(folder: Path) -> Path | None:
+    """The folder's own list may name it by a path on another machine."""
+    with _mapped(folder / "checkpoint") as data:
+        text = data[:MAX_TEXT_BYTES].decode(errors="replace")
+    latest = re.search(r'^model_checkpoint_path: "(?:.*[/\\])?(.+)"', text, re.MULTILINE)
+    return folder / latest[1] if latest else None
 
 
 def saved_files(root: Path) -> Iterator[SavedFile]:

@@ -11,6 +11,7 @@ import builtins
 import dis
 import importlib
 import importlib.machinery
+import linecache
 import sys
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
@@ -66,6 +67,13 @@ class ProjectCode:
             getattr(module, name, None)
         return eval(code, vars(module))
 
+    def run_statements_on(self, file: str, value: Any) -> None:
+        """Run the other top-level statements that read a variable with this value."""
+        module: Any = self.module(file)
+        module.__loader__.run_readers(
+            {name for name, held in vars(module).items() if held is value}
+        )
+
 
 class _Finder:
     def __init__(self, project: ProjectCode, roots: list[PurePosixPath]) -> None:
@@ -120,11 +128,14 @@ class _Loader:
     def exec_module(self, module: ModuleType) -> None:
         self.names = vars(module)
         self.names.update(__file__=str(self.path), __getattr__=self.get)
+        # AutoGraph reads a function's source again, and the file on disk may be another version.
+        file = f"<{self.path}>"
+        linecache.cache[file] = len(self.text), None, self.text.splitlines(True), file
         for node in _top_level(ast.parse(self.text, str(self.path)).body):
             if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
                 self.stars.append("." * node.level + (node.module or ""))
             else:
-                self.waiting.append(_Statement(node, str(self.path)))
+                self.waiting.append(_Statement(node, file))
         self._run([statement for statement in self.waiting if statement.is_setting], [])
 
     def get(self, name: str) -> Any:
@@ -133,6 +144,10 @@ class _Loader:
         if name not in self.names:
             raise AttributeError(f"{self.path.name} does not define {name}")
         return self.names[name]
+
+    def run_readers(self, names: set[str]) -> None:
+        for statement in [s for s in self.waiting if names & s.reads]:
+            self._run([statement], [])
 
     def _run(self, chosen: list[_Statement], wanted: list[str]) -> None:
         wanted += [name for statement in chosen for name in statement.reads]

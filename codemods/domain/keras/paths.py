@@ -31,6 +31,8 @@ PLAIN_RESULTS = {
     *("mkdtemp", "TemporaryDirectory", "gettempdir", "dirname", "getcwd", "strftime"),
     *("int", "len", "time"),
 }
+CARRIED_OVER = "carried_over"
+"""Support code that gives the name of a file, or of what `convert` made of it."""
 NO_PATH = (None, False, "")
 MAX_DEPTH, MAX_SPELLINGS = 10, 16
 
@@ -93,6 +95,9 @@ def spellings(path: Value, depth: int = 0) -> list[Spelling]:
 
 @memoized
 def _spellings(path: Value, depth: int) -> list[Spelling]:
+    match path.node:
+        case ast.Call(func, [given]) if str(last_name(func)).endswith(CARRIED_OVER):
+            return spellings(path.at(given), depth)
     made = (found for found in infer(path) if repr(constant(found)) not in ("None", "False"))
     found = (s for value in made for s in (_spelt(value, depth + 1) if depth < MAX_DEPTH else []))
     return list(islice(dict.fromkeys(found), MAX_SPELLINGS)) or [_unknown(path.node)]

@@ -22,7 +22,16 @@ from codemods.project.project import Module, Project
 from codemods.project.queries import memoized, query
 from codemods.project.support_code.copies import is_support, support_name
 from codemods.sources.saved_models import SavedFile, saved_files
-from codemods.syntax.tree import enclosing, last_name, module_of, parent, position, scope_of
+from codemods.syntax.tree import (
+    contains,
+    enclosing,
+    last_name,
+    module_of,
+    parent,
+    position,
+    scope_of,
+    statement_of,
+)
 
 HDF5 = (".h5", ".hdf5")
 CHECKPOINT = "keras.callbacks.ModelCheckpoint"
@@ -250,11 +259,26 @@ def resumes_training(reader: Access) -> bool:
     return any(not is_compiled_again(reader, before=fit) for fit in fits)
 
 
+def reads_what_this_run_wrote(reader: Access, writers: list[Access]) -> bool:
+    """Otherwise it reads what an earlier run left."""
+    load = reader.call.node
+    if reader.role is Role.SERVES or enclosing(load, ast.Try):
+        return False
+    saves = (call.node for w in writers for call in (fits_with(w) if w.is_callback else [w.call]))
+    return any(precedes(save, load) and _always_runs_for(save, load) for save in saves)
+
+
+def _always_runs_for(save: ast.Call, load: ast.Call) -> bool:
+    block = parent(statement_of(save))
+    is_guarded = enclosing(save, ast.IfExp, ast.BoolOp)
+    return block is not None and contains(block, load) and not is_guarded
+
+
 def files_named(name: Spelling, project: Project) -> list[SavedFile]:
     """The files in the project that a path may lead to."""
-    return [file for file in _files(project) if name.may_be(Spelling(file.path.as_posix()))]
+    return [file for file in files_in(project) if name.may_be(Spelling(file.path.as_posix()))]
 
 
 @query
-def _files(project: Project) -> list[SavedFile]:
+def files_in(project: Project) -> list[SavedFile]:
     return list(saved_files(project.on_disk()))

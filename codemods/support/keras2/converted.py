@@ -1,10 +1,7 @@
-"""What the files that `tfmod convert` writes may name, and how a program finds those files."""
+"""What the files that `tfmod convert` writes may name."""
 
 import base64
-import hashlib
 import json
-import os
-from pathlib import Path
 from typing import Any
 
 import keras
@@ -158,40 +155,3 @@ class StandaloneLSTM(_StartsFromState, LSTM):
 @keras.saving.register_keras_serializable("tf_legacy")
 class StandaloneGRU(_StartsFromState, GRU):
     pass
-
-
-def carried_over(filepath: Any) -> Any:
-    """The file that an old one was converted to, or its own name once that is written anew."""
-    return next(iter(_conversions(filepath).values()), filepath)
-
-
-def _conversions(filepath: Any) -> dict[str, str]:
-    """The files beside an old one that were made from it, by the part of it that each holds."""
-    old, found = Path(filepath), {}
-    indexes = (old / "variables" / "variables.index", Path(f"{old}.index"), old)
-    index = next(filter(os.path.isfile, indexes), None)
-    for new in sorted([*old.parent.glob("*.keras"), *old.parent.glob("*.weights.h5")]):
-        with new.open("rb") as file:
-            file.seek(max(new.stat().st_size - 4096, 0))
-            _, is_marked, mark = file.read().rpartition(b"\nconverted by tfmod: ")
-        origin = json.loads(mark) if is_marked else {}
-        if origin.get("name") == old.name and (not index or origin["sha256"] == _digest(index)):
-            found[origin["part"]] = str(new)
-    return found
-
-
-def _digest(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()
-
-
-def model_from_files(text: Any, filepath: Any, custom_objects: Any = None) -> Any:
-    """A model from its JSON and its weights, or from the file that these were converted to."""
-    if converted := _conversions(filepath).get(""):
-        return keras.models.load_model(converted, custom_objects)
-    model = keras.models.model_from_json(text, custom_objects)
-    model.load_weights(filepath)
-    return model

@@ -159,8 +159,7 @@ def _read_weights_checkpoint(model: Any, path: str) -> None:
     weights = stored("keras_weights")
     if not weights:
         raise ValueError(
-            f"{path} was written by Keras 2 or tf.train.Checkpoint. Load it with the code that "
-            "wrote it, and carry its weights over in a .h5 file."
+            f"{path} was written by Keras 2 or tf.train.Checkpoint. Run `tfmod convert`."
         )
     if not model.built:
         raise ValueError(f"Cannot load {path}: call the model on one batch first.")

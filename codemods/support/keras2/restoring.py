@@ -31,8 +31,7 @@ class StrictCheckpoint(tf.train.Checkpoint):
             if _is_laid_out_otherwise(found, set(view.children(node))):
                 raise ValueError(
                     f"{found.name} would not be restored from {path}, which was written before "
-                    "the migration. Load it with the code that wrote it, and carry its weights "
-                    "over in a .h5 file."
+                    "the migration. Run `tfmod convert`."
                 )
         layers = [found for found in matched.values() if isinstance(found, keras.layers.Layer)]
         inner = {id(part) for layer in layers for part in _layers_below(layer)}

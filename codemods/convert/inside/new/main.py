@@ -11,7 +11,8 @@ import tensorflow as tf
 from keras.src.saving import saving_lib
 
 from codemods.convert.inside import noise
-from codemods.convert.inside.anatomy import is_layer, shape_of, weights_of
+from codemods.convert.inside.anatomy import shape_of, weights_of
+from codemods.convert.inside.building import Building, compile_with
 from codemods.convert.inside.failures import Cannot, explained
 from codemods.convert.inside.new import compiling, proof, weights
 from codemods.convert.inside.new.objects import Objects
@@ -43,6 +44,7 @@ def run(job: dict[str, Any], folder: Path) -> dict[str, Any]:
         "notes": list(dict.fromkeys(objects.notes)),
         "support": sorted(objects.supporting),
         "custom": sorted(objects.custom),
+        "optimizer": old["optimizer_name"] if "training" in old else "",
         "batches": len(old["batches"]),
         "error": predicted.error,
         "difference": predicted.difference or _other_trainable(model, old, paired),
@@ -103,11 +105,11 @@ def _rebuilt(old: dict[str, Any], objects: Objects, store: Store) -> tuple[Any, 
 
 
 def _of_the_project(job: dict[str, Any], old: dict[str, Any], objects: Objects) -> Any:
-    file, expression = job["builder"]
-    with explained(f"{expression} of {file} fails on today's TensorFlow"):
-        model = objects.project.value(file, expression)
-        model = model if is_layer(model) else model()
-        _build(model, old)
+    building = Building(objects.project, job, [keras.Model])
+    model = building.run(needs_call=False)
+    _build(model, old)
+    if "training" in old and hasattr(building.checkpoint, old["optimizer_name"]):
+        compile_with(model, getattr(building.checkpoint, old["optimizer_name"]))
     if job["name"].endswith(".keras"):
         objects.custom[type(model).__name__] = type(model)
     return model

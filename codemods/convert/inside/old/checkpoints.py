@@ -2,27 +2,36 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections import Counter
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
 
-from codemods.convert.inside.anatomy import weights_of
+from codemods.convert.inside.anatomy import shape_of, weights_of
+from codemods.convert.inside.building import compile_with
 from codemods.convert.inside.failures import Cannot, cause_of
 from codemods.convert.inside.old.runtime import value_of
 
 ITSELF = ""
 
 
-def restore(model: Any, prefix: str, part: str | None, notes: list[str]) -> str:
-    """The name under which the model was found. `save_weights` gives it none."""
-    children = _children(prefix)
-    optimizers = [name for name, own in children.items() if own & {"iter", "_iterations"}]
-    names = [ITSELF, *(name for name, own in children.items() if own and name not in optimizers)]
+class Place(NamedTuple):
+    """The names under which a `tf.train.Checkpoint` held a model and its optimizer."""
+
+    part: str = ITSELF
+    optimizer: str = ""
+
+
+def restore(model: Any, prefix: str, part: str | None, holder: Any, notes: list[str]) -> Place:
+    nodes = _nodes(prefix)
+    children = {child.local_name: child.node_id for child in nodes[0].children}
+    optimizers = [name for name, n in children.items() if _is_optimizer(nodes[n])]
+    names = [name for name, n in children.items() if nodes[n].children and name not in optimizers]
     if part is not None and part not in names:
         raise Cannot(f"it has no part named {part}, only {', '.join(children)}")
     make_slots(model)
-    faults = {name: _fault(model, prefix, name) for name in (names if part is None else [part])}
+    faults = {name: _fault(model, prefix, name) for name in ([part] if part else [ITSELF, *names])}
     fitting = [name for name, fault in faults.items() if not fault]
     if not fitting:
         closest = min(faults.values(), key=lambda fault: fault[0] if fault else 0)
@@ -30,12 +39,20 @@ def restore(model: Any, prefix: str, part: str | None, notes: list[str]) -> str:
     if len(fitting) > 1 and ITSELF not in fitting:
         raise Cannot(f"the model suits {' and '.join(fitting)} in it; choose one with --part")
     name = fitting[0]
-    own = [optimizer for optimizer in optimizers if len(optimizers) == 1 or name[:3] in optimizer]
-    has_optimizer = bool(getattr(model, "optimizer", None))
-    _read(model, prefix, name, {own[0]: model.optimizer} if has_optimizer and own else {})
-    if optimizers and not (has_optimizer and own):
+    start = children.get(name, 0)
+    suited = [o for o in optimizers if _trains_only(model, prefix, nodes, start, children[o])]
+    suited = [o for o in suited if len(suited) == 1 or name in o]
+    own = suited[0] if len(suited) == 1 else ""
+    if own and hasattr(holder, own):
+        compile_with(model, getattr(holder, own))
+        make_slots(model)
+    if own and not getattr(model, "optimizer", None):
+        own = ""
         notes.append("The optimizer's state is left out: the model is not compiled with it.")
-    return name
+    elif optimizers and not own:
+        notes.append("The optimizer's state is left out: none in the file is this model's alone.")
+    _read(model, prefix, name, {own: model.optimizer} if own else {})
+    return Place(name, own)
 
 
 def restore_optimizer(model: Any, prefix: str) -> None:
@@ -44,16 +61,38 @@ def restore_optimizer(model: Any, prefix: str) -> None:
     _read(model, prefix, ITSELF, {})
 
 
-def _children(prefix: str) -> dict[str, set[str]]:
-    """What the root holds, each with the names of what it holds in turn."""
+def _nodes(prefix: str) -> Any:
     from tensorflow.core.protobuf.trackable_object_graph_pb2 import TrackableObjectGraph
 
     stored = tf.train.load_checkpoint(prefix).get_tensor("_CHECKPOINTABLE_OBJECT_GRAPH")
-    nodes = TrackableObjectGraph.FromString(stored).nodes
-    return {
-        child.local_name: {inner.local_name for inner in nodes[child.node_id].children}
-        for child in nodes[0].children
-    }
+    return TrackableObjectGraph.FromString(stored).nodes
+
+
+def _is_optimizer(node: Any) -> bool:
+    names = {child.local_name for child in node.children}
+    return bool(node.slot_variables or names & {"iter", "_iterations"})
+
+
+def _trains_only(model: Any, prefix: str, nodes: Any, part: int, optimizer: int) -> bool:
+    """Since 2.11 an optimizer does not name its weights, so the shapes of its slots must tell."""
+    if nodes[optimizer].slot_variables:
+        trained = {slot.original_variable_node_id for slot in nodes[optimizer].slot_variables}
+        return trained <= _below(nodes, part)
+    shapes = dict(tf.train.list_variables(prefix))
+    keys = (held.checkpoint_key for n in _below(nodes, optimizer) for held in nodes[n].attributes)
+    slots = Counter(tuple(shapes[key]) for key in keys if shapes.get(key))
+    weights = Counter(filter(None, map(shape_of, model.trainable_weights)))
+    ratios = {slots[shape] / count for shape, count in weights.items()}
+    return slots.keys() <= weights.keys() and len(ratios) == 1
+
+
+def _below(nodes: Any, start: int) -> set[int]:
+    found, waiting = {start}, [start]
+    while waiting:
+        new = {child.node_id for child in nodes[waiting.pop()].children} - found
+        found |= new
+        waiting += new
+    return found
 
 
 def make_slots(model: Any) -> None:

@@ -6,16 +6,16 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any
 
 import tensorflow as tf
 
 from codemods.convert.inside.anatomy import is_a, is_layer, layers_in
+from codemods.convert.inside.building import Building
 from codemods.convert.inside.failures import Cannot, cause_of, explained
 from codemods.convert.inside.old import checkpoints, inputs, lambdas
 from codemods.convert.inside.old.runtime import keras_for, keras_of, standalone_keras
 from codemods.convert.inside.project_code import ProjectCode
-from codemods.verify.probe.patching import wrap
 
 HOMES = "layers activations initializers regularizers constraints losses metrics optimizers models"
 OWN_WORDS = ("acc", "accuracy", "ce", "crossentropy", "Functional")
@@ -34,8 +34,7 @@ class Loader:
         """Why others gave none."""
         self.called_with: Any = None
         """What the project's code called its model with."""
-        self.part: str | None = None
-        """The name under which a `tf.train.Checkpoint` held the model."""
+        self.place = checkpoints.Place()
 
     def load(self) -> Any:
         lambdas.install(self.code, self.job["objects"], self.keras)
@@ -125,31 +124,38 @@ class Loader:
         return str(link)
 
     def _built(self) -> Any:
-        file, expression = self.job["builder"]
-        for keras in filter(None, (tf.keras, standalone_keras())):
+        all_keras = list(filter(None, (tf.keras, standalone_keras())))
+        for keras in all_keras:
             for name, twin in _plain_twins(keras).items():
                 setattr(keras.layers, name, twin)
-        calls: dict[int, Any] = {}
-        for method in ("__call__", "build"):
-            wrap(tf.keras.Model, method, _noting(calls))
-        with explained(f"{expression} of {file} fails on TensorFlow {tf.__version__}"):
-            model = self.code.value(file, expression)
-            model = model if is_layer(model) else model()
-        if not is_a(model, "Model"):
-            raise Cannot(f"{expression} of {file} gives a {type(model).__name__}, not a model")
-        self.keras, self.called_with = keras_of(model), calls.get(id(model))
+        building = Building(self.code, self.job, [keras.Model for keras in all_keras])
+        model = building.run(needs_call=True)
+        self.keras, self.called_with = keras_of(model), building.called_with
         if not model.built:
-            if not self.job["inputs"]:
-                raise Cannot(
-                    f"the model of {expression} has no weights until it is called; "
-                    "call it there on one batch, or pass --inputs"
-                )
-            self.called_with = inputs.given(self.job["inputs"], model)[0]
-            model(tf.nest.map_structure(tf.constant, self.called_with))
-        self._fill(model)
+            self._build(model)
+        self._fill(model, building.checkpoint)
         return model
 
-    def _fill(self, model: Any) -> None:
+    def _build(self, model: Any) -> None:
+        cause = "it is not called"
+        if self.job["inputs"]:
+            self.called_with = inputs.given(self.job["inputs"], model)[0]
+            batches = iter([self.called_with])
+        else:
+            attempts = () if self.called_with is None else inputs.attempts(model, self.called_with)
+            batches = (attempt[0] for attempt in attempts)
+        for batch in batches:
+            try:
+                model(tf.nest.map_structure(tf.constant, batch))
+                return
+            except Exception as error:
+                cause = cause_of(error)
+        raise Cannot(
+            f"the model of {self.job['builder'][1]} has no weights yet ({cause}); "
+            "call it there on one batch, or pass --inputs"
+        )
+
+    def _fill(self, model: Any, holder: Any = None) -> None:
         path, kind = self._readable(), self.job["kind"]
         with explained("its weights do not suit the model"):
             if kind in ("HDF5", "archive"):
@@ -157,19 +163,13 @@ class Loader:
             else:
                 inner = os.path.join(path, "variables", "variables")
                 prefix = inner if kind == "SavedModel" else path
-                self.part = checkpoints.restore(model, prefix, self.job["part"], self.notes)
+                self.place = checkpoints.restore(
+                    model, prefix, self.job["part"], holder, self.notes
+                )
 
 
 def left_out(y_true: Any, y_pred: Any) -> Any:
     return tf.zeros(tf.shape(y_pred)[:-1])
-
-
-def _noting(calls: dict[int, Any]) -> Callable[..., Any]:
-    def note(method: Any, model: Any, *args: Any, **kwargs: Any) -> Any:
-        calls.setdefault(id(model), next(iter([*args, *kwargs.values()]), None))
-        return method(model, *args, **kwargs)
-
-    return note
 
 
 def _is_built_in(name: str, keras: Any) -> bool:

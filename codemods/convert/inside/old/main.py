@@ -39,6 +39,7 @@ def run(job: dict[str, Any], folder: Path) -> dict[str, Any]:
         "is_standalone": runtime.is_standalone(keras),
         "objects": loader.sources,
         "batches": batches,
+        "optimizer_name": loader.place.optimizer,
         "layers": describer.layers,
     }
     if job["builder"]:
@@ -54,7 +55,11 @@ def run(job: dict[str, Any], folder: Path) -> dict[str, Any]:
             notes.append(f"It comes without its loss and optimizer: {why}.")
     store.write(described)
     name = f"Keras {keras.__version__} on " if described["is_standalone"] else ""
-    return {"runtime": f"{name}TensorFlow {tf.__version__}", "notes": notes, "part": loader.part}
+    return {
+        "runtime": f"{name}TensorFlow {tf.__version__}",
+        "notes": notes,
+        "part": loader.place.part,
+    }
 
 
 def _called(model: Any, batch: Any, keras: Any) -> runtime.Node:

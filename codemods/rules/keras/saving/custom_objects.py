@@ -15,6 +15,7 @@ import builtins
 from collections.abc import Iterator
 
 from codemods.domain.keras.custom_objects import given_objects, own_code
+from codemods.domain.keras.old_loads import Reads, converted_files, loads_in
 from codemods.domain.keras.saving import (
     Access,
     Role,
@@ -57,6 +58,17 @@ REGISTER = "keras.utils.register_keras_serializable"
 def files(module: Module) -> Iterator[Finding]:
     for access in accesses_in(module, Role.SAVES_MODEL, Role.LOADS_MODEL):
         yield from saved(access) if access.writes else loaded(access)
+
+
+@rule.on_module
+def converted(module: Module) -> Iterator[Finding]:
+    for load in (load for load in loads_in(module) if load.reads is Reads.MODEL):
+        names = {name for f in converted_files(load) if f.origin for name in f.origin.custom}
+        homes = ((home, name) for name in sorted(names) for home in module.project.mentioning(name))
+        found = [(name, global_meanings(home, name)) for home, name in homes]
+        found += [(name, global_meanings(module, name)) for name in sorted(names)]
+        named = {name: d for name, meant in found for d in meant if isinstance(d, Named)}
+        yield from with_named(load.call, [d for name, d in named.items() if d.name == name])
 
 
 def loaded(reader: Access) -> Iterator[Finding]:

@@ -35,4 +35,4 @@ def given_to_load_weights(call: Call) -> Iterator[Finding]:
         fix = Fix(*edits, assumes="the folder's weights are .weights.h5 files")
         yield Finding(call, f"{cause}; take the newest .weights.h5 file", fix, silent=True)
     else:
-        yield Finding(call, f"{cause}; carry the weights over as docs/saved-models.md shows")
+        yield Finding(call, f"{cause}; run `tfmod convert` on the old ones, and load the result")

@@ -3,7 +3,7 @@
 It matches none of them in a checkpoint that Keras 2 wrote, wherever that lies. It also neither
 saves nor restores the layers that a model holds in a list or dict. Either way a program that
 resumed now starts from scratch. The fix uses a subclass that saves those layers too, and raises on
-a checkpoint that it cannot restore. `docs/saved-models.md` shows how to carry old weights over.
+a checkpoint that it cannot restore. `tfmod convert` carries old weights over.
 
 Only reported: a load whose `except` would swallow the error that an old file raises today.
 """

@@ -8,12 +8,13 @@ them, or in a notebook defines them.
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.keras.saving import Access, Role, accesses_in, writers_of
+from codemods.domain.keras.old_loads import Load, Reads, converted_files, loads_in
+from codemods.domain.keras.saving import Access, Role, writers_of
 from codemods.edits import code
-from codemods.infer.calls import Call
 from codemods.project.project import Module
 from codemods.project.queries import query
 from codemods.project.support_code.copies import is_support
+from codemods.project.support_code.library import library
 from codemods.rule import Finding, Fix, Rule
 from codemods.rules.keras.saving.loading import with_objects
 from codemods.syntax.tree import last_name, module_of
@@ -25,21 +26,22 @@ REGISTER = "register_keras_serializable"
 
 @rule.on_module
 def from_files(module: Module) -> Iterator[Finding]:
-    for reader in accesses_in(module, Role.LOADS_MODEL):
-        writers = [writer for writer in writers_of(reader) if writer.role is Role.SAVES_MODEL]
-        yield from load(reader.call, writers)
+    for load in loads_in(module):
+        if load.reads in (Reads.MODEL, Reads.ARCHITECTURE):
+            yield from unregistered(load)
 
 
-@rule.on_call("keras.models.model_from_json")
-def from_json(call: Call) -> Iterator[Finding]:
-    return load(call, [])
-
-
-def load(call: Call, writers: list[Access]) -> Iterator[Finding]:
-    home = module_of(call.node)
+def unregistered(load: Load) -> Iterator[Finding]:
+    call, home = load.call, module_of(load.call.node)
+    writers = writers_of(load.access) if load.access else []
+    writers = [writer for writer in writers if writer.role is Role.SAVES_MODEL]
+    origins = [file.origin for file in converted_files(load) if file.origin]
     copies = home.project.mentioning(REGISTER)
     known = {name for copy in copies if runs_with(copy, home) for name in registered(copy)}
     held = {name for copy in copies if may_have_saved(copy, writers) for name in registered(copy)}
+    if origins:  # Such a file says what it holds.
+        named = {name for origin in origins for name in origin.support} & library().keys()
+        held = named | held if writers else named
     if names := sorted(held - known):
         edit = with_objects(call, {name: code(f"$support.{name}") for name in names})
         cause = f"the model may hold {' or '.join(names)}, which this script never imports"

@@ -261,7 +261,7 @@ def test_a_callbacks_model_may_be_an_object_of_the_projects():
 )
 def test_a_handler_that_would_hide_an_old_file_is_reported(load, handler, is_reported, workspace):
     workspace.write(program(f'try: {load}\n{handler}\nmodel.save_weights("ck/w")'))
-    left = workspace.fix("--unsafe", *OLD).report(*OLD)["findings"]
+    left = workspace.fix("--unsafe", *OLD).report(*OLD, "--select", "silent-restore")["findings"]
     assert [finding["rule"] for finding in left] == ["silent-restore"] * is_reported
 
 

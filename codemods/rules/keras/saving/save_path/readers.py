@@ -6,8 +6,7 @@ Each test lists what is allowed, so a use that nobody thought of fails the proof
 import ast
 import re
 
-from codemods.domain.keras.model_calls import precedes
-from codemods.domain.keras.saving import Access, Role, accesses, fits_with
+from codemods.domain.keras.saving import Access, accesses, reads_what_this_run_wrote
 from codemods.infer import infer
 from codemods.project.mentions import mentions
 from codemods.project.project import Module, Project
@@ -17,12 +16,9 @@ from codemods.sources.notebook import Notebook
 from codemods.sources.saved_models import may_mention, words_in
 from codemods.syntax.tree import (
     call_given,
-    contains,
     dotted,
-    enclosing,
     module_of,
     parent,
-    statement_of,
 )
 
 PLAIN_NAME = re.compile(r"(\./)?\w[\w.-]*(/\w[\w.-]*)*/?")
@@ -42,7 +38,8 @@ def literals_if_all_known(family: list[Access]) -> list[ast.Constant] | None:
         return None
     # A file that the project does not read is written for somebody else.
     readers = [access for access in family if not access.writes]
-    if not readers or not all(_reads_what_this_run_wrote(one, family) for one in readers):
+    writers = [access for access in family if access.writes]
+    if not readers or not all(reads_what_this_run_wrote(one, writers) for one in readers):
         return None
     if any(access.is_open for access in accesses(project)):
         return None
@@ -63,22 +60,6 @@ def _serves_only(literal: ast.Constant, paths: set[ast.AST]) -> bool:
 def _is_printed(node: ast.AST) -> bool:
     call = call_given(node)
     return call is not None and dotted(call.func) == "print"
-
-
-def _reads_what_this_run_wrote(reader: Access, family: list[Access]) -> bool:
-    """Otherwise it reads what an earlier run left, which has the old name."""
-    load = reader.call.node
-    if reader.role is Role.SERVES or enclosing(load, ast.Try):
-        return False
-    writers = (access for access in family if access.writes)
-    saves = (call.node for w in writers for call in (fits_with(w) if w.is_callback else [w.call]))
-    return any(precedes(save, load) and _always_runs_for(save, load) for save in saves)
-
-
-def _always_runs_for(save: ast.Call, load: ast.Call) -> bool:
-    block = parent(statement_of(save))
-    is_guarded = enclosing(save, ast.IfExp, ast.BoolOp)
-    return block is not None and contains(block, load) and not is_guarded
 
 
 @query
