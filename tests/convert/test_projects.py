@@ -46,7 +46,7 @@ def test_a_whole_model_and_a_json_of_standalone_keras(project):
         import keras
         from keras import backend as K, layers
         words = keras.Sequential([
-            layers.Embedding(4, 3, mask_zero=True, input_length=4, embeddings_initializer="he_normal"),
+            layers.Embedding(4, 3, mask_zero=True, input_length=4),
             layers.GRU(2),
             layers.Lambda(lambda x: K.l2_normalize(x, -1)),
         ])

@@ -2,7 +2,7 @@ import pytest
 from programs import PRETRAINED
 from workspace import findings, fixed
 
-HEAD = "from tensorflow import keras\nmodel = keras.models.load_model(path)\n"
+HEAD = "from tensorflow import keras\nmodel = keras.models.load_model('m.keras')\n"
 OLD = ("--from", "2.15")
 
 

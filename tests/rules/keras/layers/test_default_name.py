@@ -28,7 +28,7 @@ def test_the_finding_says_what_the_name_is_today(workspace, use, era, new):
     [
         ("", "model.get_layer('dense_1')", "2.4"),
         ("", "model.get_layer('block_1')", "1.15"),
-        ("", "keras.models.load_model('a.h5').get_layer('dense_1')", "1.15"),
+        ("", "keras.models.load_model('a.keras').get_layer('dense_1')", "1.15"),
         (", name='dense_1'", "model.get_layer('dense_1')", "1.15"),
         (", name='dense_%d' % i", "model.get_layer('dense_1')", "1.15"),
         (", name=f'dense_{i}'", "model.get_layer('dense_1')", "1.15"),
