@@ -24,6 +24,7 @@ MAX_JSON_FILES = 100
 """A folder with more of them holds data."""
 STORED_JSON = re.compile(rb'\{"\w+": [ -~]+')
 HDF5_VERSION = re.compile(rb"[\0-\x08]([123]\.\d\d?\.\d\d?(?:-tf)?)")
+KERAS_NAMES = re.compile(rb"layer_names|model_weights|keras_version|_layer_checkpoint_dep")
 OLD_WEIGHT = re.compile(r"layer_with_weights|(?<!cell)/(kernel|embeddings)/\.ATTRIBUTES")
 NEW_WEIGHT = re.compile(r"/_(kernel|embeddings)/\.ATTRIBUTES")
 MARK, MAX_MARK_BYTES = b'\n"converted by tfmod": ', 4096
@@ -85,12 +86,18 @@ class SavedFile:
         keys = {"class_name", "optimizer_config", "keras_version"}
         return [config for config in found if isinstance(config, dict) and keys & config.keys()]
 
+    @property
+    def _is_other_data(self) -> bool:
+        """HDF5 also holds data sets, which can be too large to search. Keras's names come first."""
+        with _mapped(self.path) as data:
+            return self.kind == "HDF5" and not KERAS_NAMES.search(data[:MAX_TEXT_BYTES])
+
     def _texts(self) -> Iterator[bytes]:
         if self.kind == "archive":
             with suppress(Exception), zipfile.ZipFile(self.path) as archive:
                 for name in ("config.json", "metadata.json"):
                     yield archive.open(name).read(MAX_CONFIG_BYTES)
-        elif self.kind != "checkpoint":
+        elif self.kind != "checkpoint" and not self._is_other_data:
             inside = (self.path / name for name in ("keras_metadata.pb", "saved_model.pb"))
             with _mapped(next(filter(os.path.isfile, inside), self.path)) as data:
                 is_json = self.kind == "JSON"
@@ -113,7 +120,11 @@ class SavedFile:
 
     @cached_property
     def is_from_keras_2(self) -> bool:
-        if self.origin or (self.kind == "SavedModel" and (self.path / "config.json").exists()):
+        if (
+            self.origin
+            or self._is_other_data
+            or (self.kind == "SavedModel" and (self.path / "config.json").exists())
+        ):
             return False
         if self.keras_version or self.kind == "JSON":
             return not (self.keras_version or "3").startswith("3")
