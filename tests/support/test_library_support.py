@@ -27,6 +27,7 @@ for name in [name for name in sys.modules if name.startswith("scipy")]:
     del sys.modules[name]  # TensorFlow has loaded the runtime's own.
 """
 SCIENCE = ["joblib", "threadpoolctl"]
+NEEDED_TODAY = ["cloudpickle", "narwhals"]
 DATES = ["python-dateutil", "pytz"]
 PACKAGES = {
     "estimator": ("1.15", ["pandas==1.1.5", *DATES], ["pandas==2.3.3", *DATES]),
@@ -43,7 +44,7 @@ PACKAGES = {
     "scientific": (
         "1.15",
         ["scipy==1.2.1", "pillow==6.2.2", "scikit-learn==1.0.2", *SCIENCE],
-        ["scipy==1.17.1", "pillow==13.0.0", "scikit-learn==1.9.1", "narwhals", *SCIENCE],
+        ["scipy==1.17.1", "pillow==13.0.0", "scikit-learn==1.9.1", *NEEDED_TODAY, *SCIENCE],
     ),
 }
 

@@ -14,6 +14,8 @@ import tensorflow as tf
 
 RESULTS, START = {}, os.environ["START"]
 MODES, columns = tf.estimator.ModeKeys, tf.feature_column
+export = tf.estimator.export
+stops = tf.estimator.experimental
 random = np.random.RandomState(0)
 FEATURES = {
     "x": random.randn(10, 3).astype("float32"),
@@ -121,7 +123,7 @@ def raw_receiver():
 
 @probe()
 def exports(label, _):
-    made, export = tf.estimator.Estimator(model_fn, label).train(dataset), tf.estimator.export
+    made = tf.estimator.Estimator(model_fn, label).train(dataset)
     raw = export.build_raw_serving_input_receiver_fn({"x": tf.placeholder(tf.float32, [None, 3])})
     parsing = export.build_parsing_serving_input_receiver_fn(
         {"x": tf.FixedLenFeature([3], tf.float32)}
@@ -171,7 +173,7 @@ EVERY_STEP = {"run_every_secs": None, "run_every_steps": 1}
 
 @probe()
 def early_stopping(label, _):
-    made, stops = tf.estimator.Estimator(model_fn, label), tf.estimator.experimental
+    made = tf.estimator.Estimator(model_fn, label)
     made.train(dataset, steps=1).evaluate(dataset)
     made.train(dataset, steps=2).evaluate(dataset)
     hooks = [
