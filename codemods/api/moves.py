@@ -27,6 +27,7 @@ from codemods.api.snapshot import LEGACY, PRIVATE, TF1_15, TODAY, Snapshot
 
 T = TypeVar("T")
 TABLES = Path(__file__).with_name("tables")
+HIDDEN_OP = re.compile(r"(tensorflow\.python\.ops\.gen_\w+\.)_([a-z]\w*)")
 PRIVATE_KERAS = re.compile(r"tensorflow\.python\.keras\b(?!.*\.legacy_)")
 
 
@@ -56,7 +57,8 @@ def successor(name: str) -> str | None:
     """Today's name for the same object, in the same Keras namespace where that has it."""
     if longest_match(rows("not_the_same"), name):
         return None
-    return _listed(name) or _surviving_alias(name) or _flattened(name) or _leaked(name)
+    ways = (_listed, _surviving_alias, _flattened, _leaked, _unhidden)
+    return next(filter(None, (way(name) for way in ways)), None)
 
 
 def _listed(name: str) -> str | None:
@@ -102,6 +104,14 @@ def _leaked(name: str) -> str | None:
     if not leaked or not (is_keras2 or longest_match(rows("flattened"), name)):
         return None
     return _in_todays_keras(leaked, like=name) if KERAS.match(leaked) else leaked
+
+
+def _unhidden(name: str) -> str | None:
+    """The wrappers of some ops had a leading underscore in early releases."""
+    if hidden := HIDDEN_OP.fullmatch(name):
+        new = "".join(hidden.groups())
+        return new if TODAY.missing_part(name) and not TODAY.missing_part(new) else None
+    return None
 
 
 def stand_in(name: str) -> str | None:

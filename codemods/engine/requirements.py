@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -23,9 +24,9 @@ from codemods.sources.source import Source, Splice
 RETIRED = ("tensorflow-gpu", "tensorflow-macos")
 HASHES = re.compile(r"(?m)^[^#\n]*--hash[= ]")
 IS_LOCKED = "where this file is generated from, and generate its hashes again"
-USES_TENSORBOARD = re.compile(
-    r"(?<!v1)\.summary\.(scalar|histogram|image|text|audio)\(|\bTensorBoard\("
-)
+NAMES_TENSORFLOW = re.compile("[Tt]ensor[Ff]low|[Kk]eras")
+SUMMARY = re.compile(r"(?<!v1)\.summary\.(scalar|histogram|image|text|audio)\(")
+TENSORBOARD = re.compile(r"\bTensorBoard\(|(?m:^\s*(from|import) tensorboard\b)")
 
 
 def pin_notes(project: Project) -> Iterator[Diagnostic]:
@@ -51,12 +52,15 @@ def _span(pin: Pin) -> tuple[int, int]:
 
 
 def _stale(project: Project) -> Iterator[tuple[Pin, str, list[Splice]]]:
+    texts = chain(map(project.text, project.sources), (f.text for f in project.dependency_files()))
+    if not any(map(NAMES_TENSORFLOW.search, texts)):
+        return
     listed = listed_pins(project)
     sure = set(listed)
     for pin in project_pins(project):
         is_unsure = pin not in sure and pin.source.path.suffix == ".py" and pin.versions
         if is_unsure and is_whole_entry(pin.source, *_span(pin)):
-            yield from _moved(pin, "if this is a requirement")
+            yield from _moved(pin, "if this is a requirement", rows("requirements"))
     obstacles = cache(partial(_obstacles, listed))
     entries = _library_entries(project)
     idle = [pin for pin in entries if _is_idle(pin, project)]
@@ -66,9 +70,13 @@ def _stale(project: Project) -> Iterator[tuple[Pin, str, list[Splice]]]:
     yield from _unmet_needs([pin for pin in entries if pin not in idle])
     # Compiled packages of NumPy 1's time still work where NumPy is held back.
     held = {pin.source for pin in listed if pin.package == "numpy" and _is_numpy_1(pin.versions)}
+    needs_in = cache(partial(_needs_in, held=held))
     for pin in listed:
-        if pin not in idle and not (pin.source in held and pin.package in rows("compiled")):
-            yield from _moved(pin, obstacles(pin.source).get(pin.name_span))
+        if pin.package in rows("pins")["ended"]:
+            yield pin, f"no {pin.package} installs beside today's TensorFlow; do without it", []
+        elif pin not in idle:
+            obstacle = obstacles(pin.source).get(pin.name_span)
+            yield from _moved(pin, obstacle, needs_in(pin.source))
     unlocked = [pin for pin in listed if obstacles(pin.source).get(pin.name_span) != IS_LOCKED]
     yield from _lacking_tensorboard(project, unlocked)
 
@@ -122,7 +130,9 @@ def _is_key(pin: Pin) -> bool:
     return "=" in pin.source.text[pin.name_span[1] : pin.versions_span[0]]
 
 
-def _moved(pin: Pin, obstacle: str | None) -> Iterator[tuple[Pin, str, list[Splice]]]:
+def _moved(
+    pin: Pin, obstacle: str | None, needs: dict[str, str]
+) -> Iterator[tuple[Pin, str, list[Splice]]]:
     if pin.written.startswith("%tensorflow_version"):
         message = "Colab no longer has TensorFlow 1; `tfmod fix --update-pins` removes this"
         start, end = pin.name_span[0] - 1, pin.versions_span[1]
@@ -134,13 +144,15 @@ def _moved(pin: Pin, obstacle: str | None) -> Iterator[tuple[Pin, str, list[Spli
             [Splice(start, end, "pass") if is_in_block else Splice(start, end + 1, "")],
         )
         return
-    new = _replacement(pin)
+    new = _replacement(pin, needs)
     if new is None:
         return
     name = "tensorflow" if pin.package in RETIRED else pin.package
     advice = f"{pin.written} rules out today's TensorFlow; ask for {name}{new}"
     if _is_downgrade(pin.versions, SpecifierSet(new)):
         obstacle = "if your code can do with that older version"
+    if pin.package in rows("changed_since"):
+        obstacle = "once the code suits that release's API"
     if obstacle:
         yield pin, f"{advice} {obstacle}", []
         return
@@ -149,12 +161,12 @@ def _moved(pin: Pin, obstacle: str | None) -> Iterator[tuple[Pin, str, list[Spli
     yield pin, f"{advice}, as `tfmod fix --update-pins` does", changes
 
 
-def _replacement(pin: Pin) -> str | None:
+def _replacement(pin: Pin, needed: dict[str, str]) -> str | None:
     """An exact pin stays exact, and a range stays a range."""
     if pin.package == "tensorboard":
         return None if overlap(pin.versions, SpecifierSet(">=2.20")) else ">=2.20"
     name = "tensorflow" if pin.package in TENSORFLOW_PACKAGES else pin.package
-    needs, today = _needs().get(name), TODAYS_VERSIONS.get(name)
+    needs, today = needed.get(name), TODAYS_VERSIONS.get(name)
     if today is None:
         return needs if needs and not overlap(pin.versions, SpecifierSet(needs)) else None
     if overlap(pin.versions, SpecifierSet(needs or f">={today}")) and pin.package not in RETIRED:
@@ -165,11 +177,21 @@ def _replacement(pin: Pin) -> str | None:
     return f"=={today}" if is_exact else f">={today.rpartition('.')[0]}"
 
 
-@cache
-def _needs() -> dict[str, str]:
+def _needs_in(source: Source, held: Collection[Source]) -> dict[str, str]:
     """The releases of each package that can be installed beside today's TensorFlow, and work."""
-    working = {package: library.works for package, library in libraries().items() if library.works}
-    return working | rows("compiled") | rows("other_requirements") | rows("requirements")
+    needs = {package: library.works for package, library in libraries().items() if library.works}
+    needs |= {} if source in held else rows("compiled")
+    for section in ("changed_since", "other_requirements", "requirements"):
+        needs |= rows(section)
+    for pin in entries_in(source, rows("requirements_of")):
+        if pin.package in (*needs, "tensorboard"):
+            for package, versions in rows("requirements_of")[pin.package].items():
+                needs[package] = _stricter(needs.get(package, versions), versions)
+    return needs
+
+
+def _stricter(first: str, second: str) -> str:
+    return max(first, second, key=lambda versions: min(named_versions(SpecifierSet(versions))))
 
 
 def _is_downgrade(old: SpecifierSet, new: SpecifierSet) -> bool:
@@ -206,10 +228,13 @@ def _lacking_tensorboard(
     ]
     hosts = [pin for pin in hosts if not re.search(r"(?im)tensorboard(?![\w-])", pin.source.text)]
     texts = (project.text(path) for path in project.sources)
-    if not hosts or not any(
-        USES_TENSORBOARD.search(t) and "import tensorflow.compat.v1 as" not in t for t in texts
-    ):
+    if not hosts or not any(map(_uses_tensorboard, texts)):
         return
     message = "the code needs tensorboard, which TensorFlow no longer installs; list it too"
     for pin in {pin.source.path: pin for pin in reversed(hosts)}.values():
         yield pin, message, addition("tensorboard", pin)
+
+
+def _uses_tensorboard(text: str) -> bool:
+    has_own_ops = "import tensorflow.compat.v1 as" in text
+    return bool(TENSORBOARD.search(text) or (SUMMARY.search(text) and not has_own_ops))

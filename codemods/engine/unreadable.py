@@ -1,6 +1,8 @@
 """Files that cannot be read as Python 3, and the conversion of those that are Python 2."""
 
 import ast
+import re
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -12,9 +14,12 @@ from codemods.project.project import Module, Project
 from codemods.rewrite.statements import comment_at_top
 from codemods.sources import magics, python2
 from codemods.sources.discovery import Tree
+from codemods.sources.notebook import Notebook
 from codemods.sources.source import Source, Unreadable
 
 IS_PYTHON_2 = "this is Python 2, which today's TensorFlow does not run on; convert it to Python 3"
+NOT_FOR_SURE = re.compile(r"\b(async|await)\b|(?m:(^|=)[ \t]*[%!?])")
+"""What an older Python 3 took for a name, and IPython's own syntax."""
 ASSUMPTION = "no str in the file holds bytes"
 
 
@@ -62,7 +67,20 @@ def _diagnosis(source: Source, fault: Unreadable, project: Project) -> Diagnosti
         return Diagnostic(source.path, 1, 1, rule, message, blocks_import=True)
     line = min(fault.line, len(source.line_starts))
     offset = source.line_starts[line - 1] + min(fault.column - 1, len(source.line(line)))
+    if isinstance(source, Notebook) and _never_ran(source, offset):
+        cause = f"this cell does not parse, nor did it on the notebook's Python {source.python}"
+        return at_offset(source, offset, rule, f"{cause}; mend it to have it checked", is_note=True)
     return at_offset(source, offset, rule, message, blocks_import=True)
+
+
+def _never_ran(notebook: Notebook, offset: int) -> bool:
+    """Python 3 has only gained syntax, but for two words that it came to reserve."""
+    releases = [f"3.{minor}" for minor in range(sys.version_info.minor + 1)]
+    if notebook.python not in releases or not notebook.cells:
+        return False
+    cell = notebook.cell_at(offset)
+    is_syntax = "cannot parse" in str(cell.fault)
+    return is_syntax and not NOT_FOR_SURE.search(cell.code)
 
 
 @lru_cache(maxsize=1024)

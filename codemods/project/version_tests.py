@@ -13,7 +13,9 @@ from codemods.project.queries import memoized
 from codemods.syntax.assignments import assigned
 from codemods.syntax.tree import last_name, module_of
 
-SIGNS = re.compile(r"(?i)version|hasattr|dir\(|tf_?[12]|keras_?[23]|v[12]\b|(?-i:\b[A-Z_]{2,}\b)")
+SIGNS = re.compile(
+    r"(?i)version|hasattr|theano|cntk|dir\(|tf_?[12]|keras_?[23]|v[12]\b|(?-i:\b[A-Z_]{2,}\b)"
+)
 VERSION_NAME = re.compile(r"(\w+)\.(__version__|version\.VERSION|VERSION)$")
 PARSERS = ("LooseVersion", "StrictVersion", "Version", "parse", "parse_version")
 BUILTINS: dict[str, Callable[..., Any]] = {"int": int, "float": float, "str": str, "tuple": tuple}
@@ -94,6 +96,8 @@ class Evaluation:
                 left=left, ops=[ast.In()], comparators=[ast.Call(ast.Name("dir"), [owner])]
             ):
                 return self._has(owner, left)
+            case ast.Compare(left, [op], [ast.Constant("theano" | "cntk" as lost)]):
+                return COMPARISONS[type(op)](self._backend(left), lost)
             case ast.Compare(left=left, ops=[op], comparators=[right]):
                 return COMPARISONS[type(op)](self.of(left), self.of(right))
             case ast.Call() as call:
@@ -123,6 +127,15 @@ class Evaluation:
             raise Undecided
         self.asked_tensorflow = True
         return TODAY.missing_part(f"{name}.{self.of(attribute)}") is None
+
+    def _backend(self, node: ast.expr) -> str:
+        """Code may still choose among today's backends, so this serves only for the lost ones."""
+        asked = _assigned_once(node) or node
+        name = qualified(asked.func if isinstance(asked, ast.Call) else asked)
+        if plain(name or "") not in ("keras.backend.backend", "keras.backend._BACKEND"):
+            raise Undecided
+        self.asked_tensorflow = True
+        return "tensorflow"
 
     def _version(self, node: ast.expr) -> str:
         if (version := version_today(node)) is None:

@@ -20,7 +20,7 @@ from codemods.domain.graphs.relocation import (
     mentions_of,
 )
 from codemods.domain.keras.custom_layers import is_librarys
-from codemods.edits import delete
+from codemods.edits import code, delete, replace
 from codemods.infer.indirect import members_read
 from codemods.infer.models.instances import (
     DATASET,
@@ -77,7 +77,20 @@ def taken_from_a_module(reference: Reference) -> Iterator[Finding]:
         is_gone = not TODAY.has(name) and any(symbols(name, LEGACY))
         if is_gone and not has_way_round(node) and not is_added_by_project(name, node):
             step = f"use {new}" if (new := successor(name)) else advice(name) or NO_ADVICE
-            yield Finding(node, f"{name} {GONE}; {step}")
+            yield respelt(node, name) or Finding(node, f"{name} {GONE}; {step}")
+
+
+def respelt(node: ast.expr, name: str) -> Finding | None:
+    """The whole of `module.a.b` by its new name, where a variable holds the module."""
+    if not isinstance(node, ast.Attribute):
+        return None
+    assumes = f"{ast.unparse(node.value)} is always {name.rpartition('.')[0]}"
+    while isinstance(above := parent(node), ast.Attribute) and not successor(name):
+        node, name = above, f"{name}.{above.attr}"
+    if (new := successor(name)) is None or is_module(new) or TODAY.missing_part(new):
+        return None
+    fix = Fix(replace(node, code(f"${new}")), assumes=assumes)
+    return Finding(node, f"{name} {GONE}; use {new}", fix)
 
 
 def has_way_round(lookup: ast.expr) -> bool:

@@ -98,3 +98,34 @@ streaming_root_mean_squared_error = predictions_first(tf1.metrics.root_mean_squa
 def aggregate_metric_map(names_to_tuples):
     """The values and the update ops of these metrics, as two dicts."""
     return tuple({name: pair[part] for name, pair in names_to_tuples.items()} for part in (0, 1))
+
+
+def streaming_concat(values, axis=0, *, name=None):
+    """All the batches so far, and the op that adds one and gives their size."""
+    shape = values.shape.as_list()
+    shape[axis] = 0
+    kept_in = [tf1.GraphKeys.LOCAL_VARIABLES, tf1.GraphKeys.METRIC_VARIABLES]
+    with tf1.variable_scope(name, "streaming_concat"):
+        options = {"use_resource": True, "shape": [size or None for size in shape]}
+        seen = tf1.Variable(tf.zeros(shape, values.dtype), False, kept_in, **options)
+        return seen.read_value(), tf.shape(seen.assign(tf.concat([seen, values], axis)))[axis]
+
+
+def streaming_pearson_correlation(predictions, labels, weights=None, *, name=None):
+    def flat(tensor):
+        return tf.reshape(tf.cast(tensor, tf.float64), [-1])
+
+    def correlation(totals):
+        count, x, y, xx, xy, yy = tf.unstack(totals)
+        spread = tf.sqrt((count * xx - x * x) * (count * yy - y * y))
+        return tf.cast((count * xy - x * y) / spread, tf.float32)
+
+    kept_in = [tf1.GraphKeys.LOCAL_VARIABLES, tf1.GraphKeys.METRIC_VARIABLES]
+    with tf1.variable_scope(name, "pearson_r"):
+        x, y, shares = flat(predictions), flat(labels), 1.0 if weights is None else weights
+        shares, like = tf.cast(shares, tf.float64), tf.convert_to_tensor(labels)
+        if shares.shape.rank and like.shape.rank and shares.shape.rank == like.shape.rank:
+            shares = tf.broadcast_to(shares, tf.shape(like))
+        terms = flat(shares) * tf.stack([tf.ones_like(x), x, y, x * x, x * y, y * y])
+        totals = tf1.Variable(tf.zeros([6], tf.float64), False, kept_in, use_resource=True)
+        return correlation(totals), correlation(totals.assign_add(tf.reduce_sum(terms, 1)))

@@ -258,3 +258,7 @@ def optimize_loss(
             summarize_norm("clipped_gradient_norm", pairs)
         counter = global_step if increment_global_step else None
         return after_updates(loss, [optimizer.apply_gradients(pairs, counter, name="train")])
+
+
+def in_graph_mode():
+    return not tf.executing_eagerly()

@@ -1,4 +1,4 @@
-"""Addons and Hub. The test runs this on 2.15 with the real ones, and migrated on today's."""
+"""Addons, Hub and DenseFeatures. The test runs this on 2.15, and migrated on today's."""
 
 import json
 import traceback
@@ -276,6 +276,21 @@ def hub_text(_):
     words = hub.KerasLayer("words", input_shape=[], dtype=tf.string)
     model = tf.keras.Sequential([words, layers.Dense(1, kernel_initializer="ones")])
     return fitted(model, tf.constant(["a", "bcd", "ef", ""]), numbers(4, 1))
+
+
+@probe()
+def dense_features(_):
+    columns = tf.feature_column
+    age = columns.numeric_column("age")
+    words = columns.categorical_column_with_vocabulary_list("word", ["a", "b"])
+    ages = columns.bucketized_column(age, [0])
+    crossed = columns.indicator_column(columns.crossed_column([ages, words], 3))
+    start = tf.constant_initializer([[0.1, 0.2], [0.3, -0.4]])
+    embedded = columns.embedding_column(words, 2, initializer=start)
+    joined = layers.DenseFeatures([embedded, age, crossed, ages])
+    model = tf.keras.Sequential([joined, layers.Dense(1, kernel_initializer=fixed(8, 1))])
+    x = {"age": tf.constant(numbers(4, 1)), "word": tf.constant([["a"], ["b"], ["z"], ["a"]])}
+    return joined(x), fitted(model, x, numbers(4, 1, seed=1))
 
 
 print("RESULT", json.dumps(RESULTS))

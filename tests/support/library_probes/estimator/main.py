@@ -229,6 +229,28 @@ def canned(label, case):
     return variables(made), made.evaluate(inputs(case[1])), list(made.predict(inputs(None)))
 
 
+def scored_model_fn(features, labels, mode, params):
+    spec, y = model_fn(features, labels, mode, params), features["x"][:, 0]
+    metrics = {
+        "pearson": tf.contrib.metrics.streaming_pearson_correlation(y, labels, features["weight"]),
+        "seen": tf.contrib.metrics.streaming_concat(features["x"]),
+    }
+    return spec._replace(eval_metric_ops=metrics)
+
+
+@probe()
+def experiment(label, _):
+    def make(run_config, hparams):
+        made = tf.estimator.Estimator(scored_model_fn, config=run_config, params=hparams.values())
+        options = {"train_steps": 3, "eval_steps": None, "train_monitors": [hook]}
+        return tf.contrib.learn.Experiment(made, inputs(epochs=None), dataset, **options)
+
+    hook, config = Steps(), tf.contrib.learn.RunConfig(model_dir=label, save_checkpoints_steps=5)
+    hparams = tf.contrib.training.HParams(rate=0.3)
+    results = tf.contrib.learn.learn_runner.run(make, run_config=config, hparams=hparams)
+    return results, hook.count, config.save_checkpoints_steps, config.save_checkpoints_secs is None
+
+
 @probe()
 def frames(label, _):
     frame = pd.DataFrame({"a": VALUES[::-1], "word": list(FEATURES["word"])})

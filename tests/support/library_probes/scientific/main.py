@@ -1,10 +1,12 @@
-"""SciPy's images and the scikit-learn wrappers: on 1.15 as they are, and migrated on today's."""
+"""SciPy's images, Theano's weights and the scikit-learn wrappers: on 1.15, and migrated."""
 
 import json
 
+import keras
 import numpy as np
 import scipy.misc
 import tensorflow as tf
+from keras.utils import layer_utils
 from keras_applications.imagenet_utils import _obtain_input_shape
 from scipy import ndimage
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -24,13 +26,24 @@ seen = {
     "bytes": scipy.misc.bytescale(picture, high=100, low=3),
     "flat": scipy.misc.bytescale(np.ones(3)),
     "first": scipy.misc.fromimage(scipy.misc.toimage(picture.transpose(2, 0, 1))),
-    "size": scipy.misc.imresize(picture, [4, 7]),
+    "size": scipy.misc.imresize(picture, [9, 7]),
     "percent": scipy.misc.imresize(picture[..., 0], 50, "bicubic"),
     "factor": scipy.misc.imresize(picture[..., 0], 1.5, "nearest", "F"),
     "turned": scipy.misc.imrotate(picture, 30),
     "top": _obtain_input_shape(None, 224, 32, "channels_first", True),
     "given": _obtain_input_shape((40, 50, 1), 224, 32, "channels_last", False),
 }
+
+dense = keras.layers.Dense(2)
+net = keras.Sequential(
+    [keras.layers.Conv2D(4, 2, input_shape=(3, 4, 1)), keras.layers.Flatten(), dense]
+)
+net.set_weights([random.rand(*weight.shape) for weight in net.get_weights()])
+layer_utils.convert_all_kernels_in_model(net)
+layer_utils.convert_dense_weights_data_format(dense, (4, 2, 3))
+seen["flipped"], _, seen["channels first"], _ = net.get_weights()
+layer_utils.convert_dense_weights_data_format(dense, (2, 3, 4), "channels_last")
+seen["channels last"] = dense.get_weights()[0]
 
 
 def build(rate=0.1, outputs=1, activation=None, loss="mse"):

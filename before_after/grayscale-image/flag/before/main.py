@@ -1,0 +1,5 @@
+from tensorflow.keras.preprocessing import image
+
+
+def read(path, is_grey):
+    return image.img_to_array(image.load_img(path, grayscale=is_grey))
