@@ -29,7 +29,7 @@ from codemods.infer.values import Frame, Value
 from codemods.project.classes import class_of_method, derives_from
 from codemods.project.mentions import mentions
 from codemods.project.project import Module, Project
-from codemods.project.queries import memoized, query
+from codemods.project.queries import memoized, query, summary
 from codemods.project.references import calls_to
 from codemods.project.support_code.copies import is_support
 from codemods.syntax.reaching import definitions
@@ -56,7 +56,13 @@ class Wiring:
 
 
 def wiring_in(module: Module) -> Wiring:
-    return _wiring(module.project, module.group).get(module.path, Wiring())
+    return _wiring(module.project, module.group)[module.path] if _is_wired(module) else Wiring()
+
+
+@summary
+def _is_wired(module: Module) -> bool:
+    """Kept between runs, so that an edit to any other file does not open those of the models."""
+    return module.path in _wiring(module.project, module.group)
 
 
 def tensors_in(module: Module) -> Iterator[ast.expr]:
@@ -138,9 +144,18 @@ def _sources(project: Project, group: frozenset[Path]) -> Iterator[ast.expr]:
     yield from calls_to(project, *SOURCES, near=group)
     for name in (*WIRING_ATTRIBUTES, *WIRING_METHODS):
         for module in project.mentioning(name, group):
-            reads = (a for a in module.attributes(name) if isinstance(a.ctx, ast.Load))
-            nodes = (call_of(read) or read for read in reads)
-            yield from (n for n in nodes if infer(n) == (Value(n),) and is_source(Value(n)))
+            yield from _sources_named(module, name) if _has_source(module, name) else ()
+
+
+def _sources_named(module: Module, name: str) -> list[ast.expr]:
+    reads = (a for a in module.attributes(name) if isinstance(a.ctx, ast.Load))
+    nodes = (call_of(read) or read for read in reads)
+    return [n for n in nodes if infer(n) == (Value(n),) and is_source(Value(n))]
+
+
+@summary
+def _has_source(module: Module, name: str) -> bool:
+    return bool(_sources_named(module, name))
 
 
 def _captured_by_losses(project: Project, group: frozenset[Path]) -> Iterator[ast.expr]:
