@@ -2,7 +2,7 @@
 
 import json
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -119,8 +119,8 @@ class Notebook(Source):
         return False
 
     def cell_at(self, offset: int) -> Cell:
-        ends = [cell.start + len(cell.code) for cell in self.cells]
-        return self.cells[min(bisect_right(ends, offset), len(ends) - 1)]
+        after = bisect_right(self.cells, offset, key=lambda cell: cell.start + len(cell.code))
+        return self.cells[min(after, len(self.cells) - 1)]
 
     def can_take(self, splice: Splice) -> bool:
         cell = self.cell_at(splice.start)
@@ -141,7 +141,11 @@ class Notebook(Source):
         is_list = self.json[cell.source.start] == "["
         items = list(parts(self.json, cell.source.start)) if is_list else []
         in_json = items[min(line, len(items)) - 1].start if items else cell.source.start
-        return Place(line, column, cell.number, self.json.count("\n", 0, in_json) + 1)
+        return Place(line, column, cell.number, bisect_left(self._json_newlines, in_json) + 1)
+
+    @cached_property
+    def _json_newlines(self) -> list[int]:
+        return [newline.start() for newline in re.finditer("\n", self.json)]
 
     def line_at(self, offset: int) -> str:
         place = self.place(offset)

@@ -22,8 +22,9 @@ def is_lost(reference: Reference) -> bool:
 def references_through(alias: ast.alias) -> list[Reference]:
     """The expressions, in any file, that reach a library through this import."""
     home, local = module_of(alias), bound_name(alias)
-    others = home.project.mentioning(home.path.stem if local == "*" else local, near=home)
     importers = home.project.importers_of(home.path)
+    word = home.path.stem if local == "*" else local
+    others = home.project.mentioning(word, near=home) if importers else []
     modules = dict.fromkeys([home, *(module for module in others if module.path in importers)])
     found = (reference for module in modules for reference in references(module))
     return [r for r in found if r.via is alias and r.node is not alias]
@@ -57,7 +58,8 @@ def is_exported(binding: ast.alias | ast.Name) -> bool:
     if local == "*":
         return False
     own, importers = set(global_meanings(home, local)), home.project.importers_of(home.path)
-    others = (m for m in home.project.mentioning(local, near=home) if m.path in importers)
+    named = home.project.mentioning(local, near=home) if importers else []
+    others = (module for module in named if module.path in importers)
     return any(
         own.intersection(meanings(node))
         for module in others
