@@ -50,7 +50,7 @@ from codemods.syntax.tree import (
 
 Visit = Callable[[ast.expr, Path], Iterable[ast.expr] | None]
 """Sees each holder. It gives None to stop there, or else further values to follow."""
-MAX_STEPS, MAX_PATH = 600, 5
+MAX_STEPS, MAX_PATH, MAX_POSITIONS = 600, 5, 2
 MAX_TRACED = 48
 """Of the attributes that are spelt alike, how many have their owner traced, nearest first."""
 CHANGING = ("append", "extend", "update", "insert", "setdefault", "pop")
@@ -129,13 +129,20 @@ class _Tracer:
         self.uses, self.is_for_changes = Uses(), is_for_changes
         self.queue: list[tuple[ast.AST, Path]] = []
         self.seen: set[tuple[ast.AST, Path]] = set()
+        self.positions: dict[tuple[ast.AST, Path], int] = {}
 
     def reach(self, node: ast.AST, path: Path) -> None:
         if len(path) > MAX_PATH:
             self.uses.gap = Reason.BUDGET
         elif (node, path) not in self.seen:
             self.seen.add((node, path))
-            self.queue.append((node, path))
+            # Lists of lists multiply the positions, so past a few they count as any.
+            anywhere = tuple([ANY if type(key) is int else key for key in path]) if path else path
+            count = self.positions.get((node, anywhere), 0)
+            if count <= MAX_POSITIONS:
+                is_last = count == MAX_POSITIONS or path == anywhere
+                self.positions[node, anywhere] = MAX_POSITIONS + 1 if is_last else count + 1
+                self.queue.append((node, anywhere if is_last else path))
 
     def bound(self, binding: ast.AST, path: Path) -> None:
         """Go on from a target, a parameter, a function or a class to what reads it."""

@@ -6,10 +6,10 @@ from codemods.api.aliases import KERAS, is_class, is_tensorflow, plain
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Call, as_call
 from codemods.infer.models.instances import LAYER, is_instance, is_unknown
+from codemods.infer.reachability import leads_to
 from codemods.infer.solver import infer, search
-from codemods.infer.values import Value, is_cut_short
+from codemods.infer.values import Value
 from codemods.project.names import qualified, refers_to
-from codemods.project.queries import current_query
 from codemods.project.support_code.copies import support_name
 from codemods.syntax.implied import Each
 from codemods.syntax.tree import last_name
@@ -27,19 +27,7 @@ KEEP_TENSORS = ("sum", "abs", "list", "tuple", "dict", "zip", "reversed", "pow")
 def is_symbolic(value: Value | ast.AST) -> bool:
     """Whether the value can be a symbolic tensor, or a list, tuple or dict that holds one."""
     start = Value(value) if isinstance(value, ast.AST) else value
-    known: set[Value] = current_query().memo.setdefault("symbolic", set())
-    cleared: set[Value] = current_query().memo.setdefault("not symbolic", set())
-    seen = []
-    for found in search(start, lambda value: [] if value in cleared else tensor_parts(value)):
-        if found in known or (found not in cleared and is_source(found)):
-            break
-        seen.append(found)
-    else:
-        cleared.update(() if seen and is_cut_short(seen[-1]) else seen)
-        return False
-    # Models are long chains, so each link stops at the one before it.
-    known.update(infer(start) if len(infer(start)) == 1 else ())
-    return True
+    return leads_to(is_source, start, tensor_parts)
 
 
 def is_symbolic_tensor(value: Value | ast.AST) -> bool:
