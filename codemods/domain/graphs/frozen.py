@@ -35,10 +35,11 @@ def frozen_in(module: Module) -> list[Frozen]:
     methods = (method for method in module.attributes("add_loss") if not qualified(method))
     added = list(filter(None, map(call_of, methods)))
     given = [objective for call in compile_calls(module) for objective in objectives(call)]
-    wired = [part for node in wiring_in(module).expressions for part in tensor_parts(Value(node))]
-    wired += [Value(c.args[0]) for c in added if c.args and dotted(c.func) != "self.add_loss"]
-    if not (given or wired) or not _turns_eager(module):
+    symbolic = wiring_in(module).expressions
+    if not (given or added or symbolic) or not _turns_eager(module):
         return []
+    wired = [part for node in symbolic for part in tensor_parts(Value(node))]
+    wired += [Value(c.args[0]) for c in added if c.args and dotted(c.func) != "self.add_loss"]
     found: dict[ast.AST, Frozen] = {}
     for read in (read for objective in given for read in captures_of(objective, _is_frozen).reads):
         for tensor in filter(_is_worked_out, infer(read)):

@@ -7,7 +7,7 @@ runs later, at each step.
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,9 +65,10 @@ def _is_wired(module: Module) -> bool:
     return module.path in _wiring(module.project, module.group)
 
 
-def tensors_in(module: Module) -> Iterator[ast.expr]:
-    """The expressions that are single symbolic tensors."""
-    return filter(is_symbolic_tensor, wiring_in(module).expressions)
+def tensors_in(module: Module, is_wanted: Callable[[ast.AST | None], bool]) -> Iterator[ast.expr]:
+    """The single symbolic tensors whose parent passes a cheap test."""
+    wanted = (node for node in wiring_in(module).expressions if is_wanted(parent(node)))
+    return filter(is_symbolic_tensor, wanted)
 
 
 def calls_given_tensors(module: Module) -> list[Call]:

@@ -49,7 +49,7 @@ QUESTIONS = {
 
 @rule.on_module
 def members(module: Module) -> Iterator[Finding]:
-    for tensor in tensors_in(module):
+    for tensor in tensors_in(module, lambda above: isinstance(above, ast.Attribute)):
         member = parent(tensor)
         if isinstance(member, ast.Attribute) and isinstance(member.ctx, ast.Load):
             yield from lost(member, call_of(member))

@@ -31,7 +31,7 @@ SCALAR_MATH = ("sqrt", "log", "log2", "log10", "exp", "power", "float32", "float
 
 @rule.on_module
 def operators(module: Module) -> Iterator[Finding]:
-    for tensor in tensors_in(module):
+    for tensor in tensors_in(module, is_operation):
         match above := parent(tensor):
             case ast.Compare(ops=[ast.Eq()]):
                 yield from equality(above)
@@ -50,6 +50,11 @@ def operators(module: Module) -> Iterator[Finding]:
             case ast.Assign(targets=[ast.Tuple() | ast.List()]) if infer(tensor).may(is_shape):
                 fix = for_tensors(tensor, tensor, code("$tensorflow.unstack({x})", x=tensor))
                 yield Finding(tensor, "a symbolic tensor cannot be unpacked; use tf.unstack", fix)
+
+
+def is_operation(node: ast.AST | None) -> bool:
+    is_unpacking = isinstance(node, ast.Assign) and not isinstance(node.targets[0], ast.Name)
+    return is_unpacking or isinstance(node, ast.Compare | ast.BinOp | ast.Subscript)
 
 
 def is_shape(origin: Value) -> bool:
