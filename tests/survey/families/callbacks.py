@@ -36,6 +36,7 @@ VALUES = table("""
     separator: ";"
 """)
 CROSSED = [("baseline", "patience"), ("patience", "restore_best_weights")]
+CROSSED += [("save_best_only", "save_freq")]
 RATE = "float(keras.backend.get_value(model.optimizer.lr))"
 BUILT_IN = {
     "EarlyStopping": (
@@ -74,6 +75,24 @@ class Counter(keras.callbacks.Callback):
     def on_batch_end(self, batch, logs=None):
         self.in_step.append(threading.current_thread() is threading.main_thread())
 """
+WATCHERS = {
+    "EarlyStopping": ('"loss", patience=1', ("best", "wait", "stopped_epoch")),
+    "ReduceLROnPlateau": ('"loss", patience=1', ("best", "wait")),
+    "ModelCheckpoint": ('"m.weights.h5", "loss", 0, True, True', ("best",)),
+}
+BY_HAND = """
+    callback.set_model(model)
+    model.stop_training = False
+    {begin}
+    for epoch, loss in enumerate([3.0, 2.0, 2.5, 2.6]):
+        callback.on_epoch_end(epoch, {{"loss": loss}})
+"""
+READS = [
+    *("self.model.history.history.get('loss')", "self.model.history.epoch", "sorted(logs)"),
+    *("float(logs['loss'].item())", "logs['val_loss']", "self.validation_data[0].shape"),
+    *("self.model.evaluate(x, y, verbose=0)", "self.model.stop_training"),
+    "float(keras.backend.get_value(self.model.optimizer.iterations))",
+]
 
 
 def probes(release):
@@ -81,6 +100,8 @@ def probes(release):
     yield from logging_ones()
     yield from hooks(release)
     yield from ways_to_pass()
+    yield from kept_state()
+    yield from after_an_epoch()
 
 
 def scripted(name, variation, made, course, looks, more=""):
@@ -184,6 +205,53 @@ def hooks(release):
         see("steps", seen)
     """
     yield Probe("callbacks.LambdaCallback", "by position", MODEL + dedent(body))
+
+
+def kept_state():
+    """What a callback that watches the loss remembers, also in a loop of the user's own."""
+    fit = FIT.format("callbacks=[callback]")
+    for name, (given, attributes) in WATCHERS.items():
+        made = f"{MODEL}callback = keras.callbacks.{name}({given})\n"
+        uses = {
+            "before training": "",
+            "after a fit": fit,
+            "after a second fit": f"{fit}\ny = y + 9\n{fit}",
+            "given a best": f"callback.best = 0.01\n{fit}",
+            "called by hand": dedent(BY_HAND).format(begin="callback.on_train_begin()"),
+            "called by hand, with no beginning": dedent(BY_HAND).format(begin=""),
+        }
+        for use, lines in uses.items():
+            looks = [f'see("{one}", float(callback.{one}))' for one in attributes]
+            yield Probe(f"callbacks.{name}", use, "\n".join([made, lines, *looks]))
+    for begin in ("callbacks.on_train_begin()", ""):
+        body = f"""
+            history = keras.callbacks.History()
+            history.epoch = []
+            callbacks = keras.callbacks.CallbackList([history])
+            callbacks.set_model(model)
+            {begin}
+            callbacks.on_train_batch_begin(0)
+            callbacks.on_train_batch_end(0, {{"loss": 1.0}})
+            callbacks.on_epoch_end(0, {{"loss": 1.0}})
+            callbacks.on_train_end()
+            see("history", history.history)
+        """
+        variation = "called by hand" + ", with no beginning" * (not begin)
+        yield Probe("callbacks.CallbackList", variation, MODEL + dedent(body))
+
+
+def after_an_epoch():
+    for read in READS:
+        body = f"""
+            seen = []
+            class Watch(keras.callbacks.Callback):
+                def on_epoch_end(self, epoch, logs=None):
+                    seen.append(np.array({read}).tolist())
+            fitted = {FIT.format("validation_data=(x, y), callbacks=[Watch()]")}
+            see("read", seen)
+            see("history", fitted.history)
+        """
+        yield Probe("callbacks.Callback.on_epoch_end", read, MODEL + dedent(body))
 
 
 def ways_to_pass():

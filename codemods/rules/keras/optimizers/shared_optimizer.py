@@ -25,7 +25,7 @@ from codemods.infer import infer
 from codemods.infer.callers import callers
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
-from codemods.infer.models.instances import OPTIMIZER, is_instance
+from codemods.infer.models.instances import LAYER, OPTIMIZER, is_instance
 from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.placement import is_pure, means_the_same_at, runs_once_per_statement
 from codemods.infer.values import Value
@@ -202,8 +202,9 @@ def applied_again(call: Call) -> Iterator[Finding]:
     pairs, optimizer = call.argument("grads_and_vars", position=0), call.receiver
     if not (pairs and optimizer) or era_of(call.node).is_current:
         return
-    roots = [name for part in variables_in(pairs) for name in roots_of(part.node)]
+    roots = [name for given in variables_in(pairs) for name in roots_of(given)]
     repeats = [found for name in roots for found in repetitions(name, call)]
+    repeats += [loop for name in roots for loop in renewals(name, call)]
     made = optimizers(optimizer) if repeats else set()
     if any(not is_made_in(one, part) for one in made for part in repeats):
         if not calls_on(optimizer, "build"):
@@ -214,14 +215,21 @@ def variables_in(pairs: Value) -> Iterator[Value]:
     for found in infer(pairs):
         match found.node:
             case ast.Call(ast.Name("zip"), [_, given]) | ast.List([ast.Tuple([_, given])]):
-                yield from infer(found.at(given))
+                yield found.at(given)
 
 
-def roots_of(variables: ast.AST) -> list[ast.Name]:
-    """The `layer` of `layer.weights`, or the `self` of `self.dense.weights`."""
-    if not isinstance(variables, ast.Attribute):
-        return []
-    return walk(variables, ast.Name)[:1]
+def roots_of(variables: Value) -> list[ast.Name]:
+    """The `layer` of `layer.weights`, or the `self` and `i` of `self.parts[i].weights`."""
+    spelt = [one.node for one in infer(variables) if isinstance(one.node, ast.Attribute | ast.List)]
+    return walk([*spelt, variables.node], ast.Name)
+
+
+def renewals(owner: ast.Name, step: Call) -> Iterator[ast.AST]:
+    """The loops round the step that make a new model or variable each time."""
+    loops = [loop for loop in ancestors(step.node) if isinstance(loop, ast.For | ast.While)]
+    for made in filter(None, map(as_call, infer(owner) if loops else ())):
+        if made.calls("tensorflow.Variable") or is_instance(made, LAYER):
+            yield from (loop for loop in loops if is_made_in(made, loop))
 
 
 def repetitions(owner: ast.Name, step: Call) -> Iterator[ast.AST]:
@@ -232,8 +240,7 @@ def repetitions(owner: ast.Name, step: Call) -> Iterator[ast.AST]:
             loops = filter(None, (enclosing(site, *LOOPS) for site in sites))
             is_twice = any(precedes(one, other) for one in sites for other in sites)
             own = [node for node in walk(cls, ast.Call) if function_of(node)]
-            is_own = any(one.node in own for one in optimizers(step.receiver))
-            if not is_own:
+            if any(one.node not in own for one in optimizers(step.receiver)):
                 yield from [*loops, *(sites if is_twice and is_shared(step, sites) else [])]
         elif (loop := enclosing(binding, ast.For)) and contains(loop.target, binding):
             if not isinstance(loop.iter, ast.List | ast.Tuple) and not is_picked(step, loop):
