@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from codemods.api.aliases import is_tensorflow
 from codemods.infer import infer
-from codemods.infer.callees import project_class
+from codemods.infer.callees import functions, project_class
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant, is_skipped
 from codemods.infer.containers import contents, held_by
@@ -15,6 +15,7 @@ from codemods.infer.values import Value, returned
 from codemods.project.classes import find_method
 from codemods.project.era import era_of
 from codemods.project.names import qualified
+from codemods.syntax.tree import last_name
 
 NESTS = (list, tuple, dict)
 
@@ -60,7 +61,22 @@ def _outputs_of(model: Value) -> list[Outputs | None]:
     if method and returned(method):
         return [_listed(found, False) for found in infer(returned(method)[-1])]
     given = call.argument("outputs", "output") if call and call.calls(MODEL) else None
-    return [_listed(found, True) for found in infer(given)] if given else [None]
+    if given is None:
+        return [None]
+    return [_listed(one, True) for found in infer(given) for one in _of_cell(found) or [found]]
+
+
+def _of_cell(output: Value) -> list[Value]:
+    """A recurrent layer's output has the form of its cell's."""
+    layer = (
+        as_call(infer(output.at(applied.node.func)).only) if (applied := as_call(output)) else None
+    )
+    if not (layer and last_name(layer.node.func) in ("RNN", "NestedRNN")):
+        return []
+    cell = None if layer.argument("return_state") else layer.argument("cell", position=0)
+    frames = functions(cell.member("call")) if cell else []
+    steps = (Value(step, frame) for frame in frames for step in returned(frame.function))
+    return [found for step in steps for found in infer(step.item(0))]
 
 
 def _listed(outputs: Value, is_functional: bool) -> Outputs | None:

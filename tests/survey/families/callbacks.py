@@ -5,6 +5,8 @@ from textwrap import dedent
 from survey.generating import table, variations, written
 from survey.probe import Probe
 
+BISECTED = True
+
 MODEL = """
 x, y = wave(7, 2), wave(7, 1, phase=1)
 given = keras.Input((2,))

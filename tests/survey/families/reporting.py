@@ -4,6 +4,8 @@ from textwrap import dedent
 
 from survey.probe import Probe
 
+BISECTED = True
+
 ONE = """
     x, y, weights = wave(7, 2), (wave(7, 1, phase=1) > 0).astype("float32"), np.linspace(0.5, 2, 7)
     given = keras.Input((2,))

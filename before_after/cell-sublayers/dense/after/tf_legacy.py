@@ -3,6 +3,7 @@
 from typing import Any
 
 import keras
+import tensorflow as tf
 
 
 _OLDEST_KERAS = (3, 16)
@@ -17,8 +18,8 @@ def build_sublayers(cell: Any, input_shape: Any) -> None:
     """Trace one step, as Keras 2 did to connect a model, so that every weight exists."""
 
     def state(size: Any) -> Any:
-        return keras.KerasTensor((input_shape[0], size), cell.compute_dtype)
+        return keras.KerasTensor((input_shape[0], *tf.TensorShape(size)), cell.compute_dtype)
 
-    sizes = [cell.state_size] if isinstance(cell.state_size, int) else list(cell.state_size)
+    sizes = list(cell.state_size) if tf.nest.is_nested(cell.state_size) else [cell.state_size]
     step = keras.KerasTensor(input_shape, cell.compute_dtype)
-    keras.Operation.compute_output_spec(cell, step, keras.tree.map_structure(state, sizes))
+    keras.Operation.compute_output_spec(cell, step, tf.nest.map_structure(state, sizes))

@@ -17,20 +17,19 @@ def sibling_optimizer(optimizer: Any) -> Any:
 
 def apply_to_any(optimizer: Any, pairs: Any) -> None:
     """`apply_gradients`, also for variables that are new to the optimizer. Siblings serve those."""
-    pairs, steps = list(pairs), 0
-    family = vars(optimizer).setdefault("siblings", [])
-
-    def served_by(member: Any) -> list[Any]:
-        known = member._trainable_variables_indices if member.built else ()
-        return [pair for pair in pairs if member._var_key(pair[1]) in known]
-
-    served = {id(variable) for member in [optimizer, *family] for _, variable in served_by(member)}
-    if new := [variable for _, variable in pairs if id(variable) not in served]:
+    pairs, key = list(pairs), optimizer._var_key
+    servers = vars(optimizer).setdefault("servers", {})
+    if optimizer.built and not servers:
+        servers.update(dict.fromkeys(optimizer._trainable_variables_indices, optimizer))
+    if new := [variable for _, variable in pairs if key(variable) not in servers]:
         with tf.init_scope():
-            family += [sibling_optimizer(optimizer)] if optimizer.built else []
-            [optimizer, *family][-1].build(new)
-    for member in [optimizer, *family]:
-        if own := [pair for pair in served_by(member) if pair[0] is not None]:
-            optimizer._iterations.assign_sub(steps)  # Together they take one step.
-            member.apply_gradients(own)
-            steps = 1
+            server = sibling_optimizer(optimizer) if optimizer.built else optimizer
+            server.build(new)
+        servers.update(dict.fromkeys(map(key, new), server))
+    shares: dict[Any, list[Any]] = {}
+    for gradient, variable in pairs:
+        if gradient is not None:
+            shares.setdefault(servers[key(variable)], []).append((gradient, variable))
+    for place, (server, share) in enumerate(shares.items()):
+        optimizer._iterations.assign_sub(min(place, 1))  # Together they take one step.
+        server.apply_gradients(share)

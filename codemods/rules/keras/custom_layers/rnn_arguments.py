@@ -1,6 +1,7 @@
 """A recurrent layer no longer takes its initial state among its inputs, or `constants` at all.
 
-A cell's `state_size` and `output_size` must now be plain integers.
+A cell's `state_size` and `output_size` must now be plain integers, and it takes one input. For
+other cells, the fix steps them with a layer of its own.
 """
 
 import ast
@@ -9,20 +10,25 @@ from collections.abc import Iterator
 from codemods.domain.keras.outputs import leaves, size
 from codemods.edits import add_argument, code, replace
 from codemods.infer import infer
-from codemods.infer.calls import Call, calls_making
+from codemods.infer.calls import Call, as_call, calls_making
 from codemods.infer.containers import contents
 from codemods.infer.models.instances import LAYER, classes_of, is_instance
-from codemods.infer.models.kinds import Kind, must_be
+from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.infer.placement import is_pure
+from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.classes import find_method, library_bases
-from codemods.project.names import refers_to
+from codemods.project.mentions import instantiations
+from codemods.project.names import qualified, refers_to
+from codemods.project.support_code.copies import support_name
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import last_name, statement_of, walk
+from codemods.syntax.tree import call_given, last_name, statement_of, walk
 
 rule = Rule("rnn-arguments", __doc__)
 
 SIZES = ("state_size", "output_size")
+RNN = "keras.layers.RNN"
+NESTED_OPTIONS = {"cell", "return_sequences", "return_state", "go_backwards", "name", "dtype"}
 
 
 @rule.on_application("keras.layers.RNN")
@@ -33,9 +39,13 @@ def applied(node: ast.Call) -> Iterator[Finding]:
     if constants := call.argument("constants"):
         step = "pass them as further states, which the cell hands on unchanged"
         yield Finding(constants.written, f"a recurrent layer no longer takes constants; {step}")
+    elif call.placed and may_be(node.args[0], Kind.TUPLE | Kind.DICT):
+        if layers := calls_making(node.func, RNN):
+            message = "a recurrent layer no longer takes several inputs; join them into one"
+            yield Finding(node.args[0], message, as_nested(layers))
     elif call.placed and not call.argument("initial_state") and infer(node.args[0]).may(has_states):
         # For a cell of the project's own, the list may be its several inputs.
-        if not calls_making(node.func, "keras.layers.RNN"):
+        if not calls_making(node.func, RNN):
             cause = "a recurrent layer no longer takes states among its inputs"
             yield Finding(node.args[0], f"{cause}; pass initial_state", taken_apart(call))
 
@@ -67,13 +77,40 @@ def is_stock_rnn(layer: ast.expr) -> bool:
 def shaped_state(cls: ast.ClassDef) -> Iterator[Finding]:
     sizes = [a.value for a in walk(cls, ast.Assign) if last_name(a.targets[0]) in SIZES]
     parts = [*walk(sizes, ast.Call), *(leaf.node for one in sizes for leaf in leaves(Value(one)))]
-    for call in dict.fromkeys(parts):
-        if not isinstance(call, ast.Call) or not refers_to(call.func, "tensorflow.TensorShape"):
-            continue
-        if find_method(cls, "call") and not any("rnn_cell" in base for base in library_bases(cls)):
-            step = "give its size as an integer, and reshape the state inside call"
-            message = f"a cell's size can no longer be a TensorShape; {step}"
-            yield Finding(call, message, as_integer(call))
+    calls = (part for part in dict.fromkeys(parts) if isinstance(part, ast.Call))
+    shapes = [call for call in calls if refers_to(call.func, "tensorflow.TensorShape")]
+    if not (shapes and find_method(cls, "call")):
+        return
+    layers = layers_with(cls)
+    if any("rnn_cell" in base for base in library_bases(cls)) or (
+        layers and all(map(is_nested, layers))
+    ):
+        return
+    is_flat = all(map(as_integer, shapes))
+    for shape in shapes:
+        step = "give its size as an integer, and reshape the state inside call"
+        message = f"a cell's size can no longer be a TensorShape; {step}"
+        yield Finding(shape, message, as_integer(shape) if is_flat else as_nested(layers))
+
+
+def layers_with(cell: ast.ClassDef) -> list[Call]:
+    """The recurrent layers that are given this cell."""
+    given = (use for made in instantiations(cell) for use in uses(made))
+    takers = filter(None, (as_call(call_given(use)) for use in given))
+    return [taker for taker in takers if taker.calls(RNN) or is_nested(taker)]
+
+
+def is_nested(layer: Call) -> bool:
+    return support_name(layer.node.func) == "NestedRNN"
+
+
+def as_nested(layers: list[Call]) -> Fix | None:
+    stock = [layer for layer in layers if not is_nested(layer)]
+    if not stock or any(layer.unpacks or not qualified(layer.node.func) for layer in stock):
+        return None
+    if any(layer.arguments.keys() - NESTED_OPTIONS for layer in stock):
+        return None
+    return Fix(*(replace(layer.node.func, code("$support.NestedRNN")) for layer in stock))
 
 
 def as_integer(shape: ast.Call) -> Fix | None:

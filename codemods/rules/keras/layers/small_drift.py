@@ -8,6 +8,9 @@
   entries equally, and now give zeros.
 - Standalone Keras up to 2.2 read the step count of `Adam` and `Adamax` in a race with its update.
   A first step was often taken as the second, so Adam's was a quarter shorter, and runs differed.
+- In TensorFlow 1, `tf.keras` logged the plain mean of a stream's batch losses. A short last batch
+  now counts by its size.
+- A first value of NaN now stays a callback's best, so no later epoch counts as an improvement.
 """
 
 import ast
@@ -15,7 +18,11 @@ import re
 from collections.abc import Callable, Iterator
 
 from codemods.api.aliases import canonical
+from codemods.domain.keras.batches import is_on_arrays
+from codemods.domain.keras.logs import WATCHERS
 from codemods.domain.keras.masks import applications, receives_mask
+from codemods.domain.keras.model_calls import on_model
+from codemods.domain.keras.saving import CHECKPOINT
 from codemods.domain.keras.standalone import is_standalone, is_standalone_before
 from codemods.infer.calls import Call
 from codemods.infer.constants import constants
@@ -56,6 +63,21 @@ def raced_steps(module: Module) -> Iterator[ast.AST]:
         yield from compiled_with(module, "optimizer", 0, r"(?i)adam(ax)?")
 
 
+def unweighted_batches(module: Module) -> Iterator[ast.AST]:
+    runs = [*module.attributes("fit"), *module.attributes("evaluate")]
+    for call in filter(None, (on_model(Call(node)) for node in map(call_of, runs) if node)):
+        is_stream = call.argument("x") and not is_on_arrays(call)
+        if is_stream and era_of(module).is_tf1 and not is_standalone(module.tree):
+            yield call.node.func
+
+
+def first_best(module: Module) -> Iterator[ast.AST]:
+    watchers = made(module, *(f"callbacks.{name}" for name in WATCHERS))
+    for call in watchers:
+        if call.argument("save_best_only") or not call.calls(CHECKPOINT):
+            yield call.node.func
+
+
 def compiled_with(module: Module, name: str, position: int, pattern: str) -> Iterator[ast.AST]:
     for call in filter(None, map(call_of, module.attributes("compile"))):
         given = Call(call).argument(name, position=position)
@@ -93,6 +115,18 @@ DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
         raced_steps,
         "Keras 2.2 counted this optimizer's steps in a race, often one ahead; "
         "this shows only in the first steps, which are now longer",
+    ),
+    (
+        ("fit", "evaluate"),
+        unweighted_batches,
+        "the logged loss now weighs each batch by its size; "
+        "this shows only where the last batch is short",
+    ),
+    (
+        WATCHERS,
+        first_best,
+        "a first value of NaN is now never improved on; "
+        "this shows only where training recovers from one",
     ),
 ]
 

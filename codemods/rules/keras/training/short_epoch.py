@@ -10,11 +10,13 @@ says so.
 
 TensorFlow 1 read its data in the same way for the `steps` of `evaluate` and `predict`, and
 standalone Keras for `validation_steps`. With `steps_per_execution`, an epoch now runs over.
+A dataset that ran out stopped the training, and now starts again. That is a note.
 """
 
 import ast
 from collections.abc import Iterator
 
+from codemods.domain.data.datasets import steps_of
 from codemods.domain.data.shapes import shape_of
 from codemods.domain.keras.batches import (
     carried_state,
@@ -36,7 +38,7 @@ from codemods.infer.values import Value
 from codemods.project.classes import find_method
 from codemods.project.era import era_of
 from codemods.project.mentions import is_in_code
-from codemods.rule import Finding, Fix, Rule
+from codemods.rule import Finding, Fix, Note, Rule
 from codemods.syntax.tree import last_name, module_of, walk
 
 rule = Rule("short-epoch", __doc__)
@@ -134,6 +136,20 @@ def of_whole_arrays(call: Call) -> Iterator[Finding]:
         fix = Fix(drop_argument(steps)) if steps.keyword and is_pure(steps) else None
         message = "each of these steps took all the rows, and now takes a batch; remove the count"
         yield Finding(steps, message, fix, silent=True)
+
+
+@rule.on_method("keras.Model.fit")
+def of_dataset(call: Call) -> Iterator[Finding]:
+    data, steps = call.argument("x"), call.argument("steps_per_epoch")
+    if not (data and steps and has_several_epochs(call)) or call.argument("y"):
+        return
+    made = {step for step, _ in steps_of(data)}
+    is_finite = made.isdisjoint([None, "repeat", "from_generator", "apply"])
+    if is_finite and any(may_leave_some(count, data) for count in infer(steps)):
+        if era_of(call.node).is_legacy:
+            cause = "if this dataset runs out, training now goes on after a short epoch"
+            step = "it used to stop, so repeat the dataset or remove steps_per_epoch"
+            yield Note(steps, f"{cause}; {step}", training_only=True)
 
 
 @rule.on_method("keras.Model.fit")

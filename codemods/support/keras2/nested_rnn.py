@@ -1,0 +1,58 @@
+"""A recurrent layer for cells that today's refuses."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class NestedRNN(keras.layers.Layer):
+    """Steps a cell whose inputs and outputs may be nested, and whose states have any shape."""
+
+    stateful = False
+
+    def __init__(
+        self,
+        cell: Any,
+        return_sequences: bool = False,
+        return_state: bool = False,
+        go_backwards: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.cell, self.go_backwards = cell, go_backwards
+        self.return_sequences, self.return_state = return_sequences, return_state
+
+    def get_initial_state(self, batch_size: Any) -> Any:
+        if hasattr(self.cell, "get_initial_state"):
+            return self.cell.get_initial_state(batch_size=batch_size)
+        shapes = map(tf.TensorShape, tf.nest.flatten(self.cell.state_size))
+        return [tf.zeros([batch_size, *shape], self.compute_dtype) for shape in shapes]
+
+    def call(self, inputs: Any, initial_state: Any = None, mask: Any = None) -> Any:
+        def step(part: Any, states: Any) -> Any:
+            output, states = self.cell(part, tf.nest.pack_sequence_as(start, list(states)))
+            return output, tf.nest.flatten(states)
+
+        if initial_state is None:
+            initial_state = self.get_initial_state(tf.shape(tf.nest.flatten(inputs)[0])[0])
+        start = initial_state if tf.nest.is_nested(initial_state) else [initial_state]
+        last, outputs, states = tf.keras.backend.rnn(
+            step, inputs, tf.nest.flatten(start), self.go_backwards, tf.nest.flatten(mask)[0]
+        )
+        result = outputs if self.return_sequences else last
+        return [result, *states] if self.return_state else result
+
+    def compute_mask(self, inputs: Any, previous_mask: Any) -> Any:
+        return tf.nest.flatten(previous_mask)[0] if self.return_sequences else None
+
+    def get_config(self) -> dict[str, Any]:
+        options = ("return_sequences", "return_state", "go_backwards")
+        config = {name: getattr(self, name) for name in options}
+        config["cell"] = keras.saving.serialize_keras_object(self.cell)
+        return {**super().get_config(), **config}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Any:
+        return cls(**{**config, "cell": keras.saving.deserialize_keras_object(config["cell"])})
