@@ -3,7 +3,7 @@ BIN := .venv/bin
 RUNTIME = $$($(BIN)/python -m codemods.verify.runtimes $(1))
 SNAPSHOTS := codemods/api/snapshots
 
-.PHONY: demo test quick lint examples record docs snapshots survey benchmark
+.PHONY: demo test quick lint examples record docs snapshots survey benchmark training-cost
 
 .venv/ready: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
@@ -43,6 +43,9 @@ survey: .venv/ready
 
 benchmark: .venv/ready
 	$(BIN)/python tests/benchmark.py $(TREE)
+
+training-cost: .venv/ready
+	$(BIN)/python tests/training_cost.py
 
 snapshots: .venv/ready
 	for era in 1.15 2.4 2.15; do \

@@ -90,6 +90,11 @@ class Module:
         RUNNING[-1].looked_at.append(self.whole)
         return self.index.identifiers
 
+    def bound_names(self) -> Iterable[tuple[str, ast.AST]]:
+        """Every binding in any scope, after its name."""
+        RUNNING[-1].looked_at.append(self.whole)
+        return self.index.bound_names()
+
     @property
     def strings(self) -> dict[str, list[ast.Constant]]:
         """The string literals, by their text."""

@@ -33,10 +33,9 @@ from codemods.project.support_code.imports import home_of
 from codemods.rewrite import statements
 from codemods.rewrite.spelling import Import, spell
 from codemods.rewrite.style import indentation_at, line_end, line_start, name_span
-from codemods.rewrite.support_cell import spell_in_cell
+from codemods.rewrite.support_cell import has_support_in_cell, spell_in_cell
 from codemods.rewrite.support_home import full_support_name, spell_support
 from codemods.rewrite.templates import Piece, joined, needs_parentheses_at, pieces
-from codemods.sources.notebook import Notebook
 from codemods.sources.source import Splice
 from codemods.syntax.scopes import bound_name
 from codemods.syntax.tree import contains, function_of, module_of, parent, span, statement_of
@@ -175,10 +174,10 @@ def _render(edit: Edit, change: Change) -> None:
 
 
 def _import_support(alias: ast.alias, name: str, change: Change) -> None:
-    """Bind an import's local name to support code. A notebook has no module to import it from."""
+    """Bind an import's local name to support code. A cell is no module to import from."""
     module = module_of(alias)
     file = change[module.path]
-    if isinstance(module.source, Notebook):
+    if has_support_in_cell(module):
         file.targets[alias] = None
         _render(insert_after(alias, code(f"{bound_name(alias)} = $support.{name}")), change)
         return
@@ -251,8 +250,8 @@ class Writer:
     def _spell(self, name: str) -> str:
         if name.startswith("support."):
             name = name.removeprefix("support.")
-            in_notebook = isinstance(self.module.source, Notebook)
-            spelling, path = (spell_in_cell if in_notebook else spell_support)(name, self.module)
+            in_cell = has_support_in_cell(self.module)
+            spelling, path = (spell_in_cell if in_cell else spell_support)(name, self.module)
             self.file.support[path, name.partition(".")[0]] = spelling.needs
         else:
             spelling = spell(name, self.place)

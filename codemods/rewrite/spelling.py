@@ -108,6 +108,8 @@ def _with_new_import(name: str, module: Module) -> Spelling:
     else:
         head = "", name.partition(".")[0]
     needs = new_import(*head, module)
+    if needs.alias.startswith("keras_"):
+        return _with_new_import(f"tensorflow.{name}", module)
     imported = ".".join(filter(None, head))
     return Spelling(needs.alias + name.removeprefix(imported), needs=needs)
 
@@ -115,4 +117,15 @@ def _with_new_import(name: str, module: Module) -> Spelling:
 def new_import(package: str, name: str, module: Module) -> Import:
     usual = USUAL_NAMES.get(name, name) if not package else name
     aliases = (usual, name, *(f"{usual}_{number}" for number in range(2, 99)))
-    return Import(package, name, next(a for a in aliases if a not in module.identifiers))
+    wanted = f"{package}.{name}".lstrip(".")
+    return Import(package, name, next(a for a in aliases if _is_free(a, wanted, module)))
+
+
+def _is_free(local: str, wanted: str, module: Module) -> bool:
+    """A name that only stands for the same library, in a function or further down, is free too."""
+    if local not in module.identifiers:
+        return True
+    imports = [alias for alias in module.nodes(ast.alias) if bound_name(alias) == local]
+    named = {meaning.name for alias in imports for meaning in externals(alias)}
+    bound = [node for name, node in module.bound_names() if name == local]
+    return bool(named) and named <= set(_equivalents(wanted)) and len(bound) == len(imports)

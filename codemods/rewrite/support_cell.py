@@ -1,4 +1,4 @@
-"""Support code for a notebook goes into a cell, so that the notebook stays one file.
+"""Support code for a notebook that stands alone goes into a cell, so that it stays one file.
 
 A cell shares its globals with the user's code, so the names get a prefix there.
 """
@@ -17,6 +17,21 @@ from codemods.sources.source import Source, Splice
 from codemods.support import HEADER, MODULE_NAME
 from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import parent, scope_of, span
+
+MOVES = re.compile(r"(?m)\bchdir\b|\bsys\.path\b|^\s*(%?cd\s|[!%].*\b(clone|wget|curl|unzip|cp)\b)")
+"""What may bring the project's files within reach only once the notebook is running."""
+NO_NAME_OF_ITS_OWN = re.compile(r"class \w+\(keras\.(callbacks|optimizers|utils)\.")
+
+
+def has_support_in_cell(module: Module) -> bool:
+    """A notebook that imports from its own folder shares the support module there."""
+    if not isinstance(module.source, Notebook):
+        return False
+    cells = [cell.code for cell in module.source.cells]
+    if any(has_support_header(code) or MOVES.search(code) for code in cells):
+        return True
+    imported = module.project.imports[module.path]
+    return not any(module.path.parent in path.parents for path in imported)
 
 
 def name_in_cell(name: str) -> str:
@@ -81,5 +96,5 @@ def _prefixes(module: Module) -> Iterator[Splice]:
     if package := re.search(f'serializable\\("{MODULE_NAME}"', text):
         yield Splice(package.end(), package.end(), f', "{name}"')
     # Layers, and with them logs and variables, are named after their class.
-    if head[1] == "class" and not name.startswith("_"):
+    if head[1] == "class" and not name.startswith("_") and not NO_NAME_OF_ITS_OWN.search(text):
         yield Splice(len(text), len(text), f'\n\n\n{name_in_cell(name)}.__name__ = "{name}"')

@@ -128,3 +128,16 @@ def test_two_fixes_to_one_call_wait_for_each_other():
     call, batch = Call(call_to("f", module)), Batch(module.project)
     assert batch.add(render([edits.replace(call, code("g(x=1, y={a})", a=call.written[0]))]))
     assert not batch.add(render([edits.add_argument(call, "x", "1")]))
+
+
+@pytest.mark.parametrize(
+    ("rest", "imported", "spelt"),
+    [
+        ("def g():\n    import keras\n", "import keras\n", "keras"),
+        ("import keras\n", "import keras\n", "keras"),
+        ("keras = 1\n", "import tensorflow as tf\n", "tf.keras"),
+    ],
+)
+def test_keras_is_never_imported_under_a_number(rest, imported, spelt):
+    result = edited(f"f(a)\n{rest}", lambda call: [edits.replace(call, "$keras.Input")])
+    assert result == f"{imported}\n{spelt}.Input\n{rest}"

@@ -3,6 +3,7 @@
 The piece used here is plain Python, so the programs run without TensorFlow.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -198,6 +199,44 @@ def test_a_package_has_one_module(workspace):
     files = {f"shop/{name}__init__.py": "" for name in ("", "a/", "b/")}
     workspace.write(files | {"shop/a/x.py": LIBRARY, "shop/b/y.py": LIBRARY}).fix(*OLD)
     assert copies(workspace) == ["shop/tf_legacy.py"]
+
+
+PROGRAM = {
+    "main.py": f"import nets.a\nimport tools.b\n{USE}",
+    "nets/__init__.py": "",
+    "nets/a.py": LIBRARY,
+    "tools/__init__.py": "",
+    "tools/b.py": LIBRARY,
+}
+SHOP = {"shop/__init__.py": "", "shop/a.py": LIBRARY, "main.py": f"import shop.a\n{USE}"}
+
+
+@pytest.mark.parametrize(
+    ("files", "home"),
+    [
+        (PROGRAM, "tf_legacy.py"),
+        (SHOP | {"setup.py": "import setuptools\n"}, "shop/tf_legacy.py"),
+        (SHOP | {"pyproject.toml": '[project]\nname = "shop"\n'}, "shop/tf_legacy.py"),
+        (SHOP | {"shop/__init__.py": "from . import a\n"}, "shop/tf_legacy.py"),
+    ],
+)
+def test_an_import_root_has_one_module(workspace, files, home):
+    assert copies(workspace.write(files).fix(*OLD)) == [home]
+    assert_runs(workspace, "main.py")
+
+
+@pytest.mark.parametrize(
+    ("first_cell", "written"),
+    [("import sizes", ["tf_legacy.py"]), ("import os", []), ("%cd shop\nimport sizes", [])],
+)
+def test_a_notebook_that_imports_from_its_folder_shares_the_module(workspace, first_cell, written):
+    cells = [{"cell_type": "code", "metadata": {}, "source": code} for code in (first_cell, USE)]
+    notebook = json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 2})
+    workspace.write({"a.ipynb": notebook, "b.ipynb": notebook, "sizes.py": ""}).fix(*OLD)
+    assert copies(workspace) == written
+    cells = ("".join(cell["source"]) for cell in json.loads(workspace.read("a.ipynb"))["cells"])
+    workspace.write({"main.py": "\n".join(cells).replace("%cd", "# cd")})
+    assert python(workspace, "main.py").returncode == 0
 
 
 def test_a_copy_in_another_programs_folder_does_not_count(workspace):

@@ -84,9 +84,7 @@ def test_an_older_keras_is_refused_by_name(workspace, tmp_path):
         capture_output=True,
         text=True,
     )
-    assert (
-        "ImportError: tf_legacy needs Keras 3.16 or later, and this is Keras 3.15.1" in done.stderr
-    )
+    assert "ImportError: tf_legacy needs Keras 3.16 or later, not 3.15.1" in done.stderr
 
 
 def test_support_code_that_does_without_keras_has_no_such_test(workspace):

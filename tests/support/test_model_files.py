@@ -46,6 +46,16 @@ for path, kind in (("m.hdf5", None), ("m.model", "h5"), ("served/1", None)):
 result["files"] = sorted(glob.glob("*") + glob.glob("ck/*.index"))
 result["served"] = os.path.exists("served/1/saved_model.pb")
 """
+HDF5_ALONE = """
+weights = keras.callbacks.ModelCheckpoint("runs/w{epoch}.h5", "loss", 0, True, True)
+whole = keras.callbacks.ModelCheckpoint("runs/m{epoch}.hdf5", period=1)
+first, second, third = train(ready(chain()), weights, whole), chain(), chain()
+first.save_weights("last.h5")
+second.load_weights("runs/w1.h5")
+third.load_weights("last.h5")
+loaded = keras.models.load_model("runs/m1.hdf5", compile=False)
+result["same"] = [same(first, other) for other in (second, third, loaded)]
+"""
 OLD_FILES = """
 ready(Net()).save_weights("old/w")
 tf.train.Checkpoint(model=ready(Net())).write("old/net")
@@ -85,6 +95,12 @@ def test_files_keep_their_names_and_what_they_held(start, workspace, tensorflow)
         "files": ["a.h5", "b.hdf5", "c.keras", "ck", "ck/w.index", "m.hdf5", "m.model", "served"],
         "served": True,
     }
+
+
+def test_hdf5_alone_needs_none_of_the_other_formats(start, workspace, tensorflow):
+    workspace.write(start + HDF5_ALONE + REPORT).fix("--from", "2.4")
+    assert "tf.train" not in workspace.read("tf_legacy.py")
+    assert tensorflow("today").result(workspace.folder) == {"same": [True] * 3}
 
 
 @pytest.mark.legacy

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from codemods.api.aliases import is_tensorflow
 from codemods.domain.keras.model_calls import is_untraced, on_model
-from codemods.domain.keras.saving import ANY_NAME, PERIODIC, checkpoint_stand_ins
+from codemods.domain.keras.saving import PERIODIC, STAND_INS, checkpoint_stand_ins
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constants
@@ -66,7 +66,7 @@ def _keys_by_file(project: Project, group: frozenset[Path]) -> dict[Path, list[K
     def mentioning(*words: str) -> list[Module]:
         return list(dict.fromkeys(m for word in words for m in project.mentioning(word, group)))
 
-    watching = mentioning(*WATCHERS, ANY_NAME, PERIODIC)
+    watching = mentioning(*WATCHERS, *STAND_INS, PERIODIC)
     keys = [key for module in watching for key in _given_to_callbacks(module)]
     sources: list[ast.AST] = [a for m in mentioning("history") for a in m.attributes("history")]
     sources += [arg for m in mentioning("logs") for arg in m.nodes(ast.arg) if arg.arg == "logs"]

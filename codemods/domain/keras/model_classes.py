@@ -5,9 +5,12 @@ import ast
 from codemods.infer import infer
 from codemods.infer.callees import project_class
 from codemods.infer.values import Value
-from codemods.project.classes import own_ancestry
-from codemods.project.names import refers_to
+from codemods.project.classes import own_ancestry, own_method
+from codemods.project.names import meanings, refers_to
 from codemods.project.support_code.copies import support_name
+from codemods.syntax.tree import walk
+
+WRITTEN_TO_CAPTURE = "OwnCapturingModel"
 
 
 def class_names(model: Value) -> list[ast.expr] | None:
@@ -19,7 +22,15 @@ def class_names(model: Value) -> list[ast.expr] | None:
 def kind_of(name: ast.AST) -> str | None:
     """`Model`, `Sequential`, or the name of a class in the support code."""
     kinds = (kind for kind in ("Model", "Sequential") if refers_to(name, f"keras.{kind}"))
-    return next(kinds, None) or support_name(name)
+    if kind := next(kinds, None) or support_name(name):
+        return kind
+    return WRITTEN_TO_CAPTURE if any(map(is_written_to_capture, meanings(name))) else None
+
+
+def is_written_to_capture(cls: object) -> bool:
+    """Whether this is the short subclass that `eager-loss` writes beside a model."""
+    forward = own_method(cls, "forward") if isinstance(cls, ast.ClassDef) else None
+    return {"captured", "live"} <= {node.attr for node in walk(forward or [], ast.Attribute)}
 
 
 def _class_name(model: Value) -> ast.expr | None:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from codemods.api.aliases import canonical
 from codemods.api.moves import rows
+from codemods.domain.keras.embeddings import has_costly_table
 from codemods.domain.keras.model_calls import is_untraced
 from codemods.infer import infer
 from codemods.infer.calls import Call
@@ -18,6 +19,7 @@ from codemods.infer.models.python import builtin
 from codemods.infer.solver import search
 from codemods.infer.values import Value
 from codemods.project.era import Era, era_of
+from codemods.project.names import refers_to
 from codemods.project.project import Module
 from codemods.project.queries import memoized
 from codemods.project.references import references_to
@@ -29,6 +31,16 @@ LATER_KINDS = ("Ftrl", "AdamW", "Adafactor", "Lion")
 BUILT_IN = tuple(f"keras.optimizers.{kind}" for kind in KINDS + LATER_KINDS)
 SPELT_AS_SECOND = re.compile(r"\.(legacy|optimizer_v2|python|compat\.v1)\.")
 NADAM_DIFFERS = "Nadam takes other first steps than on TensorFlow 2.11 to 2.15; compare a short run"
+PLAIN_RMSPROP = (
+    "lr",
+    "learning_rate",
+    "rho",
+    "epsilon",
+    "name",
+    "clipnorm",
+    "clipvalue",
+    "global_clipnorm",
+)
 FIRST_GENERATION = "the code was written for Keras 2.3 or earlier"
 
 
@@ -47,13 +59,17 @@ class Optimizer:
 
     kind: str
     spelling: str
-    era: Era
+    home: Module
     call: Call | None = None
 
     @staticmethod
     def made_by(call: Call) -> "Optimizer":
         name = call.name or ""
-        return Optimizer(canonical(name).rpartition(".")[2], name, era_of(call.node), call)
+        return Optimizer(canonical(name).rpartition(".")[2], name, module_of(call.node), call)
+
+    @property
+    def era(self) -> Era:
+        return era_of(self.home)
 
     def given(self, *names: str) -> Value | None:
         return self.call.argument(*names) if self.call else None
@@ -135,8 +151,36 @@ class Optimizer:
         return is_scheduled or touches_rates(module_of(self.call.node))
 
     @property
+    def sums_a_costly_table(self) -> bool:
+        """Whether its subclass should sum an embedding's gradients, as a dense one is too slow."""
+        is_alike = self.kind == "Adam" or self.generation in (Generation.FIRST, Generation.SECOND)
+        is_old = self.era.is_legacy and self.kind in ("Adam", "Adagrad", "RMSprop")
+        return bool(is_old and is_alike and has_costly_table(self.home))
+
+    @property
+    def why_old_class(self) -> str | None:
+        """What it did, that only a subclass in the support code still does."""
+        if self.lost_arithmetic:
+            return self.lost_arithmetic
+        if self.decay_is_no_schedule:
+            return "applied decay to a rate that other code can read and set"
+        return "summed the gradients of a repeated token" if self.sums_a_costly_table else None
+
+    @property
     def needs_old_class(self) -> bool:
-        return bool(self.lost_arithmetic) or self.decay_is_no_schedule
+        return self.why_old_class is not None
+
+    @property
+    def old_class(self) -> str:
+        written = self.call.written if self.call else []
+        is_plain = len(written) == sum(bool(self.given(name)) for name in PLAIN_RMSPROP)
+        # A class that reaches the call through a variable may get other arguments elsewhere.
+        is_plain = is_plain and (not self.call or refers_to(self.call.node.func, self.spelling))
+        if self.kind == "RMSprop" and is_plain and not self.sums_a_costly_table:
+            near = self.home.project.mentioning("decay", self.home)
+            if not any(module.attributes("decay") for module in near):
+                return "Keras2RMSprop"
+        return f"Legacy{self.kind}"
 
 
 @memoized

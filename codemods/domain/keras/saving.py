@@ -42,6 +42,8 @@ SERVING = (
     "tensorflow.lite.TFLiteConverter.from_saved_model",
 )
 ANY_NAME, PERIODIC = "AnyNameCheckpoint", "PeriodicCheckpoint"
+STAND_INS = (ANY_NAME, "HDF5Checkpoint", "HDF5WeightsCheckpoint")
+"""The callbacks of the support code that take a name which Keras 3 refuses."""
 
 
 class Role(Enum):
@@ -58,9 +60,11 @@ ROLES = {
     "save_weights": Role.SAVES_WEIGHTS,
     "load_model": Role.LOADS_MODEL,
     "load_weights": Role.LOADS_WEIGHTS,
+    "save_hdf5_weights": Role.SAVES_WEIGHTS,
+    "load_hdf5_weights": Role.LOADS_WEIGHTS,
 }
 """By the name of the method or function, be it Keras's or the support code's."""
-WORDS = (*ROLES, "ModelCheckpoint", ANY_NAME, "saved_model", "from_saved_model", "TFSMLayer")
+WORDS = (*ROLES, "ModelCheckpoint", *STAND_INS, "saved_model", "from_saved_model", "TFSMLayer")
 SAVES, LOADS = (Role.SAVES_MODEL, Role.SAVES_WEIGHTS), (Role.LOADS_MODEL, Role.LOADS_WEIGHTS)
 
 
@@ -99,6 +103,8 @@ class Access:
     @property
     def is_always_hdf5(self) -> bool:
         """Whether the old Keras used HDF5 here whatever the name, as standalone Keras did."""
+        if "hdf5" in (support_name(self.call.node.func) or "").lower():
+            return True
         if stated := self.call.argument("save_format"):
             return constant(stated) in ("h5", "hdf5")
         is_model = self.role in (Role.SAVES_MODEL, Role.LOADS_MODEL)
@@ -131,7 +137,7 @@ def accesses_in(module: Module, *roles: Role) -> list[Access]:
 @query
 def accesses(project: Project) -> list[Access]:
     """Those of all files: a script that loads a model seldom imports the one that saved it."""
-    words = (*WORDS, PERIODIC, *map(_prefixed, (*ROLES, ANY_NAME, PERIODIC)))
+    words = (*WORDS, PERIODIC, *map(_prefixed, (*ROLES, *STAND_INS, PERIODIC)))
     modules = dict.fromkeys(module for word in words for module in project.mentioning(word))
     return [access for module in modules for access in _accesses_in(module)]
 
@@ -162,7 +168,7 @@ def _as_access(call: Call) -> Access | None:
     own = support_name(call.node.func)
     place, role = 0, ROLES.get(own or "")
     model: Value | None = None
-    if own in (ANY_NAME, PERIODIC) or call.calls(CHECKPOINT):
+    if own in (*STAND_INS, PERIODIC) or call.calls(CHECKPOINT):
         call = Call(call.node, name=CHECKPOINT)
         only = constant(call.argument("save_weights_only", position=4))
         role = Role.SAVES_WEIGHTS if only in (True, 1) else Role.SAVES_MODEL
@@ -175,7 +181,7 @@ def _as_access(call: Call) -> Access | None:
     elif not qualified(call.node.func) and (method := _model_method(call)):
         call, role, model = method, ROLES[method.method or ""], method.receiver
     path = call.argument("filepath", "export_dir", "saved_model_dir", position=place)
-    takes_any_name = own in (*ROLES, ANY_NAME)
+    takes_any_name = own in (*ROLES, *STAND_INS)
     return Access(call, role, path, model, takes_any_name) if role and path else None
 
 

@@ -21,8 +21,12 @@ from codemods.project.import_roots import (
 from codemods.project.project import Module, Project
 from codemods.project.queries import query
 from codemods.project.support_code.marks import is_support_module
+from codemods.sources.source import Source
 from codemods.support import MODULE_NAME
 from codemods.syntax.tree import walk
+
+RELATIVE_IMPORT = re.compile(r"(?m)^\s*from\s+\.")
+BUILD = re.compile(rb"(?m)^\[(build-system|metadata|project|tool\.poetry)\]")
 
 
 class Home(NamedTuple):
@@ -47,8 +51,10 @@ def _place(module: Module) -> Home:
     project, folder = module.project, module.path.parent
     first = imported_first(module)
     packages = list(filter(project.layout.is_package, first))
+    if root := _root_of_program(module):
+        return Home(root)
     own = [package for package in packages if package in module.path.parents]
-    if usable := own or (packages if TEST_FILE.fullmatch(module.path.stem) else []):
+    if usable := own or [package for package in packages if _shares_with(package, module)]:
         return Home(usable[0], usable[0].name)
     if relative_level(module):
         return _relative(module)
@@ -72,6 +78,50 @@ def _place(module: Module) -> Home:
     if may_be_script(module) or (module.path.stem != "__init__" and holds_scripts(project, folder)):
         return Home(folder, either_way=True)
     return _relative(module)
+
+
+def _root_of_program(module: Module) -> Path | None:
+    """The folder of the scripts that load a file, if its package is only a part of those."""
+    root, *others = roots_of(module) or [module.path.parent]
+    if others or root == module.path.parent or may_be_script(module):
+        return None
+    package = root / module.path.relative_to(root).parts[0]
+    return None if _stands_alone(module.project, package) else root
+
+
+def _shares_with(package: Path, user: Module) -> bool:
+    """Whether a file outside a package, which it imports, takes its support module too."""
+    if TEST_FILE.fullmatch(user.path.stem):
+        return True
+    project, folder = user.project, user.path.parent
+    if _has_copy(project, folder) or not _stands_alone(project, package):
+        return False
+    users = (m for word in ("keras", "tensorflow") for m in project.mentioning(word, user))
+    return not project.layout.is_package(folder) and any(package in m.path.parents for m in users)
+
+
+@query
+def _stands_alone(project: Project, package: Path) -> bool:
+    """Whether a package may be installed or moved, so cannot count on what lies beside it."""
+    root = package.parent
+    builds = (s for s in project.dependency_files() if s.path.parent in (root, root.parent))
+    if _has_copy(project, package) or any(map(_builds_a_package, builds)):
+        return True
+    inside = (project.text(path) for path in project.sources if package in path.parents)
+    if any(map(RELATIVE_IMPORT.search, inside)) or not root.is_relative_to(project.root):
+        return True
+    files = (path for path in project.layout.children[root].values() if path in project.sources)
+    beside = map(project.module, files)
+    return not any(m and may_be_script(m) and not TEST_FILE.fullmatch(m.path.stem) for m in beside)
+
+
+def _builds_a_package(source: Source) -> bool:
+    is_stated = source.path.name in ("pyproject.toml", "setup.cfg") and BUILD.search(source.data)
+    return source.path.name == "setup.py" or bool(is_stated)
+
+
+def _has_copy(project: Project, folder: Path) -> bool:
+    return MODULE_NAME in project.layout.children[folder]
 
 
 def _is_loose_library(module: Module) -> bool:

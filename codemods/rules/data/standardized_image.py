@@ -25,5 +25,6 @@ def of_integers(call: Call) -> Iterator[Finding]:
         cause = "on TensorFlow 1.15 and 2.4 this gave clipped integers, and it now gives floats"
         is_known = era.since("1.15") and era.before("2.5")
         fix = Fix(replace(call.node.func, "$support.standardize_keeping_dtype"))
-        step = "keep the integers" if is_known else "cast the image to float32 if those are meant"
+        other = "convert the result with convert_image_dtype" if is_known else "pass --from"
+        step = f"cast the image to float32 to accept those, or {other} to keep the old numbers"
         yield Finding(call, f"{cause}; {step}", fix if is_known else None, silent=True)

@@ -28,8 +28,8 @@ def share(module: Module) -> Iterator[Finding]:
         resting = [old for old, _ in files if old]
         message = (
             f"{sum(resting)} of {sum(total for _, total in files)} uses of TensorFlow, in "
-            f"{len(resting)} of {len(files)} files, rest on compat.v1; they work, and can be "
-            "ported when you choose"
+            f"{len(resting)} of {len(files)} files, rest on compat.v1; leave them, or "
+            "port them when you choose, as they work"
         )
         yield Note(old_uses(module)[0].node, message)
 

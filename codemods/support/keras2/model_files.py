@@ -7,6 +7,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import h5py
@@ -14,6 +15,27 @@ import keras
 import tensorflow as tf
 
 from codemods.support.keras2.checkpoints import PeriodicCheckpoint
+
+
+def save_hdf5_weights(model: Any, filepath: Any) -> None:
+    """Write weights in the layout of Keras 2, which `load_weights` reads from a plain `.h5`."""
+    if not model.built:
+        raise ValueError(f"Cannot save {filepath}: call the model on one batch first.")
+    if os.fspath(filepath).endswith(".weights.h5"):
+        model.save_weights(filepath)
+        return
+    groups = {one.name: one.trainable_weights + one.non_trainable_weights for one in model.layers}
+    in_layers = {id(weight) for weights in groups.values() for weight in weights}
+    own = [weight for weight in model.weights if id(weight) not in in_layers]
+    with h5py.File(filepath, "w") as h5:
+        h5.attrs.update(layer_names=[*groups], keras_version=keras.version(), backend="tensorflow")
+        for name, weights in (groups | {"top_level_model_weights": own}).items():
+            group, seen, names = h5.create_group(name), Counter[str](), []
+            for weight in weights:
+                names.append(f"{weight.path}:{seen[weight.path]}")
+                seen[weight.path] += 1
+                group[names[-1]] = weight.numpy()
+            group.attrs["weight_names"] = names
 
 
 def save_weights(
@@ -27,7 +49,7 @@ def save_weights(
         model.save_weights(path, overwrite=overwrite)
     elif save_format in ("h5", "hdf5") or path.endswith((".h5", ".hdf5", ".keras")):
         if overwrite or _may_replace(path):
-            _write_hdf5_weights(model, path)
+            save_hdf5_weights(model, path)
     elif overwrite or _may_replace(f"{path}.index"):
         _write_weights_checkpoint(model, path)
 
@@ -42,8 +64,13 @@ def load_weights(model: Any, filepath: Any, **options: Any) -> None:
     elif path.endswith(".weights.h5"):
         model.load_weights(path, skip_mismatch=options.get("skip_mismatch", False))
     else:
-        with _named_for_its_format(path) as readable:
-            model.load_weights(readable, **options)
+        load_hdf5_weights(model, path, **options)
+
+
+def load_hdf5_weights(model: Any, filepath: Any, **options: Any) -> None:
+    """Read weights from HDF5, whatever the file is named."""
+    with _named_for_its_format(os.fspath(filepath)) as path:
+        model.load_weights(path, **options)
 
 
 def save_model(
@@ -77,6 +104,36 @@ def load_model(filepath: Any, custom_objects: Any = None, *args: Any, **options:
     return model
 
 
+class HDF5Checkpoint(keras.callbacks.ModelCheckpoint):
+    """A `ModelCheckpoint` that takes the ending `.hdf5`, as `save` still does."""
+
+    def __init__(self, filepath: Any, *args: Any, **kwargs: Any) -> None:
+        super().__init__("checked.h5", *args, **kwargs)
+        self.filepath = filepath
+
+
+class _SavedBy:
+    """A model whose files are written by another function."""
+
+    def __init__(self, model: Any, write: Any) -> None:
+        self._model = model
+        self.save = self.save_weights = lambda filepath, overwrite: write(model, filepath)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "_model"), name)
+
+
+class HDF5WeightsCheckpoint(keras.callbacks.ModelCheckpoint):
+    """A `ModelCheckpoint` that saves weights under any name, in the layout of Keras 2."""
+
+    def __init__(self, filepath: Any, *args: Any, **kwargs: Any) -> None:
+        super().__init__("checked.weights.h5", *args, **kwargs)
+        self.filepath = filepath
+
+    def set_model(self, model: Any) -> None:
+        super().set_model(_SavedBy(model, save_hdf5_weights))
+
+
 class AnyNameCheckpoint(PeriodicCheckpoint):
     """A `ModelCheckpoint` that takes any name, as `save_model` and `save_weights` here do."""
 
@@ -86,21 +143,8 @@ class AnyNameCheckpoint(PeriodicCheckpoint):
         self.save_format = save_format
 
     def set_model(self, model: Any) -> None:
-        super().set_model(_SavedUnderAnyName(model, self.save_format))
-
-
-class _SavedUnderAnyName:
-    def __init__(self, model: Any, save_format: Any) -> None:
-        self._model, self._format = model, save_format
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(object.__getattribute__(self, "_model"), name)
-
-    def save(self, filepath: Any, overwrite: bool = True) -> None:
-        save_model(self._model, filepath, overwrite, save_format=self._format)
-
-    def save_weights(self, filepath: Any, overwrite: bool = True) -> None:
-        save_weights(self._model, filepath, overwrite, self._format)
+        write = save_weights if self.save_weights_only else save_model
+        super().set_model(_SavedBy(model, partial(write, save_format=self.save_format)))
 
 
 def _may_replace(path: str) -> bool:
@@ -115,25 +159,6 @@ def _named_for_its_format(path: str) -> Iterator[str]:
         return
     with tempfile.TemporaryDirectory() as folder:
         yield shutil.copyfile(path, os.path.join(folder, "model.h5"))
-
-
-def _write_hdf5_weights(model: Any, path: str) -> None:
-    groups = {
-        layer.name: layer.trainable_weights + layer.non_trainable_weights for layer in model.layers
-    }
-    in_layers = {id(weight) for weights in groups.values() for weight in weights}
-    own = [weight for weight in model.weights if id(weight) not in in_layers]
-    with h5py.File(path, "w") as file:
-        file.attrs.update(
-            layer_names=list(groups), keras_version=keras.version(), backend="tensorflow"
-        )
-        for name, weights in (groups | {"top_level_model_weights": own}).items():
-            group, seen, names = file.create_group(name), Counter[str](), []
-            for weight in weights:
-                names.append(f"{weight.path}:{seen[weight.path]}")
-                seen[weight.path] += 1
-                group[names[-1]] = weight.numpy()
-            group.attrs["weight_names"] = names
 
 
 def _write_weights_checkpoint(model: Any, path: str) -> None:

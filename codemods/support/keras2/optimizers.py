@@ -6,6 +6,26 @@ import keras
 import tensorflow as tf
 
 
+@keras.saving.register_keras_serializable("tf_legacy")
+class Keras2RMSprop(keras.optimizers.RMSprop):
+    """Adds epsilon outside the square root. It has no `momentum`, `centered` or `decay`."""
+
+    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+        gradient, rate = tf.convert_to_tensor(gradient), tf.cast(learning_rate, variable.dtype)
+        square = self._velocities[self._get_variable_index(variable)]
+        self.assign(square, self.rho * square + (1 - self.rho) * gradient**2)
+        self.assign_sub(variable, rate * gradient / (tf.sqrt(square) + self.epsilon))
+
+
+def _rows_summed(gradient: Any) -> Any:
+    """An embedding's gradient with one row for each token, as optimizers had it before squaring."""
+    if not isinstance(gradient, tf.IndexedSlices):
+        return gradient
+    tokens, places = tf.unique(gradient.indices)
+    rows = tf.math.unsorted_segment_sum(gradient.values, places, tf.size(tokens))
+    return tf.IndexedSlices(rows, tokens, gradient.dense_shape)
+
+
 class RateDecay(keras.optimizers.Optimizer):
     """Divides the rate by `1 + decay * steps`. Unlike with a schedule, it can still be set."""
 
@@ -16,7 +36,7 @@ class RateDecay(keras.optimizers.Optimizer):
     def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
         steps = tf.cast(self.iterations, variable.dtype)
         rate = tf.cast(learning_rate, variable.dtype) / (1 + self.decay * steps)
-        self.decayed_step(tf.convert_to_tensor(gradient), variable, rate)
+        self.decayed_step(_rows_summed(gradient), variable, rate)
 
     def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
         super().update_step(gradient, variable, rate)
@@ -32,7 +52,7 @@ class LegacySGD(RateDecay, keras.optimizers.SGD):
 
 @keras.saving.register_keras_serializable("tf_legacy")
 class LegacyAdam(RateDecay, keras.optimizers.Adam):
-    """Adam with `decay`."""
+    """Adam with `decay`, which sums an embedding's gradients for a repeated token."""
 
 
 @keras.saving.register_keras_serializable("tf_legacy")
@@ -54,13 +74,16 @@ class LegacyRMSprop(RateDecay, keras.optimizers.RMSprop):
             super().decayed_step(gradient, variable, rate)
             return
         index = self._get_variable_index(variable)
-        square = self.rho * self._velocities[index] + (1 - self.rho) * gradient**2
+        news = keras.ops.multiply(1 - self.rho, keras.ops.square(gradient))
+        square = keras.ops.add(self.rho * self._velocities[index], news)
         self.assign(self._velocities[index], square)
         if self.centered:
-            mean = self.rho * self._average_gradients[index] + (1 - self.rho) * gradient
+            news = keras.ops.multiply(1 - self.rho, gradient)
+            mean = keras.ops.add(self.rho * self._average_gradients[index], news)
             self.assign(self._average_gradients[index], mean)
             square -= mean**2
-        self.assign_sub(variable, rate * gradient / (tf.sqrt(square) + self.epsilon))
+        step = keras.ops.divide(keras.ops.multiply(rate, gradient), tf.sqrt(square) + self.epsilon)
+        self.assign_sub(variable, step)
 
 
 @keras.saving.register_keras_serializable("tf_legacy")
@@ -69,8 +92,9 @@ class LegacyAdagrad(RateDecay, keras.optimizers.Adagrad):
 
     def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
         total = self._accumulators[self._get_variable_index(variable)]
-        self.assign_add(total, gradient**2)
-        self.assign_sub(variable, rate * gradient / (tf.sqrt(total) + self.epsilon))
+        self.assign_add(total, keras.ops.square(gradient))
+        step = keras.ops.divide(keras.ops.multiply(rate, gradient), tf.sqrt(total) + self.epsilon)
+        self.assign_sub(variable, step)
 
 
 @keras.saving.register_keras_serializable("tf_legacy")
@@ -114,6 +138,11 @@ class LegacyNadam(keras.optimizers.Nadam):
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "schedule_decay": self.schedule_decay}
+
+
+def summed_gradients(pairs: Any) -> list[tuple[Any, Any]]:
+    """Sum the gradient rows of a repeated token, as optimizers did before squaring them."""
+    return [(_rows_summed(gradient), variable) for gradient, variable in pairs]
 
 
 def dense_gradients(pairs: Any) -> list[tuple[Any, Any]]:

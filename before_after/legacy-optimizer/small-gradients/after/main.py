@@ -3,7 +3,7 @@ import json
 import numpy as np
 from tensorflow import keras
 
-from tf_legacy import LegacyAdagrad, LegacyNadam, LegacyRMSprop
+from tf_legacy import Keras2RMSprop, LegacyAdagrad, LegacyNadam, LegacyRMSprop
 
 
 def train(optimizer):
@@ -14,7 +14,7 @@ def train(optimizer):
 
 
 results = [
-    train(LegacyRMSprop(0.1)),
+    train(Keras2RMSprop(0.1)),
     train(LegacyRMSprop(0.1, centered=True, decay=0.5)),
     train(LegacyAdagrad(0.1, initial_accumulator_value=0.0)),
     train(LegacyNadam(0.1, schedule_decay=0.1)),

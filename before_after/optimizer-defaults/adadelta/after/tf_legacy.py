@@ -8,10 +8,16 @@ import tensorflow as tf
 
 _OLDEST_KERAS = (3, 16)
 if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
-    raise ImportError(
-        f"tf_legacy needs Keras 3.16 or later, and this is Keras {keras.__version__}, on which"
-        ' migrated code can fail or compute other numbers; run pip install "keras>=3.16"'
-    )
+    raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
+
+
+def _rows_summed(gradient: Any) -> Any:
+    """An embedding's gradient with one row for each token, as optimizers had it before squaring."""
+    if not isinstance(gradient, tf.IndexedSlices):
+        return gradient
+    tokens, places = tf.unique(gradient.indices)
+    rows = tf.math.unsorted_segment_sum(gradient.values, places, tf.size(tokens))
+    return tf.IndexedSlices(rows, tokens, gradient.dense_shape)
 
 
 class RateDecay(keras.optimizers.Optimizer):
@@ -24,7 +30,7 @@ class RateDecay(keras.optimizers.Optimizer):
     def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
         steps = tf.cast(self.iterations, variable.dtype)
         rate = tf.cast(learning_rate, variable.dtype) / (1 + self.decay * steps)
-        self.decayed_step(tf.convert_to_tensor(gradient), variable, rate)
+        self.decayed_step(_rows_summed(gradient), variable, rate)
 
     def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
         super().update_step(gradient, variable, rate)
@@ -39,5 +45,6 @@ class LegacyAdagrad(RateDecay, keras.optimizers.Adagrad):
 
     def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
         total = self._accumulators[self._get_variable_index(variable)]
-        self.assign_add(total, gradient**2)
-        self.assign_sub(variable, rate * gradient / (tf.sqrt(total) + self.epsilon))
+        self.assign_add(total, keras.ops.square(gradient))
+        step = keras.ops.divide(keras.ops.multiply(rate, gradient), tf.sqrt(total) + self.epsilon)
+        self.assign_sub(variable, step)

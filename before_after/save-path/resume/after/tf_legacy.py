@@ -16,10 +16,28 @@ import tensorflow as tf
 
 _OLDEST_KERAS = (3, 16)
 if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
-    raise ImportError(
-        f"tf_legacy needs Keras 3.16 or later, and this is Keras {keras.__version__}, on which"
-        ' migrated code can fail or compute other numbers; run pip install "keras>=3.16"'
-    )
+    raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
+
+
+def save_hdf5_weights(model: Any, filepath: Any) -> None:
+    """Write weights in the layout of Keras 2, which `load_weights` reads from a plain `.h5`."""
+    if not model.built:
+        raise ValueError(f"Cannot save {filepath}: call the model on one batch first.")
+    if os.fspath(filepath).endswith(".weights.h5"):
+        model.save_weights(filepath)
+        return
+    groups = {one.name: one.trainable_weights + one.non_trainable_weights for one in model.layers}
+    in_layers = {id(weight) for weights in groups.values() for weight in weights}
+    own = [weight for weight in model.weights if id(weight) not in in_layers]
+    with h5py.File(filepath, "w") as h5:
+        h5.attrs.update(layer_names=[*groups], keras_version=keras.version(), backend="tensorflow")
+        for name, weights in (groups | {"top_level_model_weights": own}).items():
+            group, seen, names = h5.create_group(name), Counter[str](), []
+            for weight in weights:
+                names.append(f"{weight.path}:{seen[weight.path]}")
+                seen[weight.path] += 1
+                group[names[-1]] = weight.numpy()
+            group.attrs["weight_names"] = names
 
 
 def save_weights(
@@ -33,7 +51,7 @@ def save_weights(
         model.save_weights(path, overwrite=overwrite)
     elif save_format in ("h5", "hdf5") or path.endswith((".h5", ".hdf5", ".keras")):
         if overwrite or _may_replace(path):
-            _write_hdf5_weights(model, path)
+            save_hdf5_weights(model, path)
     elif overwrite or _may_replace(f"{path}.index"):
         _write_weights_checkpoint(model, path)
 
@@ -48,8 +66,13 @@ def load_weights(model: Any, filepath: Any, **options: Any) -> None:
     elif path.endswith(".weights.h5"):
         model.load_weights(path, skip_mismatch=options.get("skip_mismatch", False))
     else:
-        with _named_for_its_format(path) as readable:
-            model.load_weights(readable, **options)
+        load_hdf5_weights(model, path, **options)
+
+
+def load_hdf5_weights(model: Any, filepath: Any, **options: Any) -> None:
+    """Read weights from HDF5, whatever the file is named."""
+    with _named_for_its_format(os.fspath(filepath)) as path:
+        model.load_weights(path, **options)
 
 
 def _may_replace(path: str) -> bool:
@@ -64,25 +87,6 @@ def _named_for_its_format(path: str) -> Iterator[str]:
         return
     with tempfile.TemporaryDirectory() as folder:
         yield shutil.copyfile(path, os.path.join(folder, "model.h5"))
-
-
-def _write_hdf5_weights(model: Any, path: str) -> None:
-    groups = {
-        layer.name: layer.trainable_weights + layer.non_trainable_weights for layer in model.layers
-    }
-    in_layers = {id(weight) for weights in groups.values() for weight in weights}
-    own = [weight for weight in model.weights if id(weight) not in in_layers]
-    with h5py.File(path, "w") as file:
-        file.attrs.update(
-            layer_names=list(groups), keras_version=keras.version(), backend="tensorflow"
-        )
-        for name, weights in (groups | {"top_level_model_weights": own}).items():
-            group, seen, names = file.create_group(name), Counter[str](), []
-            for weight in weights:
-                names.append(f"{weight.path}:{seen[weight.path]}")
-                seen[weight.path] += 1
-                group[names[-1]] = weight.numpy()
-            group.attrs["weight_names"] = names
 
 
 def _write_weights_checkpoint(model: Any, path: str) -> None:

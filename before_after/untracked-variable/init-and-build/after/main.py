@@ -1,16 +1,13 @@
 import json
 
 import numpy as np
-import tensorflow as tf
 from tensorflow import keras
 from tensorflow.keras import layers
-
-import tf_legacy
 
 
 class Shift(layers.Layer):
     def build(self, input_shape):
-        self.offset = tf_legacy.add_variable(self, lambda: tf.ones(input_shape[-1]), name="offset")
+        self.offset = self.add_weight(shape=(input_shape[-1],), initializer="ones", name="offset")
 
     def call(self, x):
         return x + self.offset

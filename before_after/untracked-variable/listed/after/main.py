@@ -4,12 +4,10 @@ import keras
 import numpy as np
 from keras import layers
 
-import tf_legacy
-
 
 class Scale(layers.Layer):
     def build(self, input_shape):
-        self.gamma = tf_legacy.add_variable(self, lambda: np.ones(input_shape[-1]), name="gamma", dtype=self.dtype)
+        self.gamma = self.add_weight(shape=(input_shape[-1],), initializer="ones", name="gamma")
 
     def call(self, x):
         return x * self.gamma

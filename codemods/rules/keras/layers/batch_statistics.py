@@ -40,10 +40,10 @@ def over_time(call: Call) -> Iterator[Finding]:
         penalties = filter(None, (layer.argument("activity_regularizer") for layer in made))
         if any(constant(penalty) is not None for penalty in penalties):
             cause = "TimeDistributed now leaves out its layer's activity penalty"
-            yield Finding(call, f"{cause}; fold the steps into the batch", fix, silent=True)
+            yield Finding(call, f"{cause}; reshape to (batch * steps, ...)", fix, silent=True)
         elif layers_in(wrapped, NORMALIZATION) or has_live_backbone(wrapped):
             cause = "BatchNormalization inside TimeDistributed now sees one step at a time"
-            yield Finding(call, f"{cause}; fold the steps into the batch", fix, silent=True)
+            yield Finding(call, f"{cause}; reshape to (batch * steps, ...)", fix, silent=True)
 
 
 def has_live_backbone(model: Value) -> bool:

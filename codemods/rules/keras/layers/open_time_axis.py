@@ -31,7 +31,7 @@ def over_time(call: Call) -> Iterator[Finding]:
     if not lengths or any(None in constants(length) for length in lengths):
         cause = "TimeDistributed now returns the wrong steps for sequences of varying length"
         fix = Fix(replace(callee, code("$support.TimeDistributed")))
-        yield Finding(call, f"{cause}; fold the steps into the batch", fix, silent=True)
+        yield Finding(call, f"{cause}; reshape to (batch * steps, ...)", fix, silent=True)
     elif reason := next(filter(None, map(why_open, lengths)), None):
         yield Undecided(call, reason.value)
 

@@ -96,25 +96,25 @@ DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
         ("BatchNormalization",),
         moving_variance,
         "the moving variance is no longer corrected for the sample size; "
-        "this shows only with a few values to a channel",
+        "run `tfmod verify` if a batch has only a few values to a channel",
     ),
     (
         ("compile",),
         clipped_entropy,
         "cross-entropy is no longer capped near 16; "
-        "this shows only where a prediction is sure and wrong",
+        "run `tfmod verify` if predictions can be sure and wrong",
     ),
     (
         ("Softmax", "Attention", "AdditiveAttention"),
         empty_row,
         "a row that is wholly masked now gets weights of zero, not equal ones; "
-        "this shows only where an input is all padding",
+        "run `tfmod verify` if an input can be all padding",
     ),
     (
         ("Adam", "Adamax", "compile"),
         raced_steps,
         "Keras 2.2 counted this optimizer's steps in a race, often one ahead; "
-        "this shows only in the first steps, which are now longer",
+        "warm the rate up if the first steps, which are now longer, upset training",
     ),
     (
         ("fit", "evaluate"),

@@ -43,7 +43,7 @@ def added_from_outside(call: Call) -> Iterator[Finding]:
         yield Finding(call, f"{cause}; {step}")
     elif old := {name: EXTENDABLE[kind] for name, kind in kinds.items() if kind in EXTENDABLE}:
         fix = Fix(*(replace(name, f"$support.{new}") for name, new in old.items()))
-        yield Finding(call, f"{cause}; let a layer of the model take it", fix)
+        yield Finding(call, f"{cause}; call it in a layer that takes the tensor", fix)
 
 
 def is_outside_a_step(call: Call, owner: Value, value: Value) -> bool:

@@ -2,10 +2,12 @@
 
 `y_true - y_pred` then broadcasts to a square, and the metric is wrong. A metric function also got
 its labels as floats, and now gets them as they were given. The fix restores both at the top of the
-function. It is left alone if the labels are known to have more axes, or if it reshapes them itself.
+function. It is left alone if the labels are known to have more axes, if it takes them for
+images or sequences, or if it reshapes them itself.
 """
 
 import ast
+import re
 from collections.abc import Iterator
 
 from codemods.api.aliases import plain
@@ -17,13 +19,22 @@ from codemods.domain.keras.outputs import leaves
 from codemods.domain.keras.settings import words_in
 from codemods.edits import code, insert_before
 from codemods.infer.calls import Call
+from codemods.infer.constants import constant
 from codemods.infer.values import Value
 from codemods.project.classes import self_parameter
 from codemods.project.era import era_of
 from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.reaching import reads_of
-from codemods.syntax.tree import Function, enclosing, last_name, parent, walk
+from codemods.syntax.tree import (
+    Function,
+    enclosing,
+    function_of,
+    last_name,
+    parent,
+    statement_of,
+    walk,
+)
 
 rule = Rule("flat-labels", __doc__)
 
@@ -33,6 +44,8 @@ if len({labels}.shape) == 1 and len({predictions}.shape) == 2:
     {labels} = $tensorflow.expand_dims({labels}, -1)"""
 AS_FLOATS = "\n{labels} = $tensorflow.cast({labels}, {predictions}.dtype)"
 ANY_RANK = ("reshape", "flatten", "size", "update_state")
+ELEMENTWISE = ("abs", "cast", "clip", "log", "square", "squared_difference")
+REDUCTION = re.compile("(reduce_)?(max|mean|min|sum)")
 MAX_DEPTH = 4
 
 
@@ -77,6 +90,8 @@ def _restored(function: Function, casts: bool) -> Iterator[Finding]:
         return
     if any(_is_rank_test(read) for read in reads_of(parameters[0])):
         return
+    if any(_needs_three_axes(read) for given in parameters[:2] for read in reads_of(given)):
+        return
     labels, predictions = (parameter.arg for parameter in parameters[:2])
     fix = None
     if not isinstance(function, ast.Lambda):
@@ -91,6 +106,31 @@ def _is_rank_test(read: ast.Name) -> bool:
     test = enclosing(read, ast.Compare)
     words = {last_name(node) for node in walk(test, ast.Name, ast.Attribute)} if test else set()
     return bool(words & {"len", "ndim", "rank"})
+
+
+def _needs_three_axes(use: ast.AST) -> bool:
+    """Whether it, or what is worked out from it item by item, always meets a third axis."""
+    match above := parent(use):
+        case ast.BinOp() | ast.UnaryOp():
+            return _needs_three_axes(above)
+        case ast.Subscript(value, ast.Tuple(indices)) if value is use:
+            is_needed = (
+                sum(not isinstance(i, ast.Constant) or type(i.value) is int for i in indices) > 2
+            )
+        case ast.Call(func, [first, *_]) if first is use and qualified(func):
+            name = last_name(func) or ""
+            if name in ELEMENTWISE:
+                return _needs_three_axes(above)
+            axes = constant(Call(above).argument("axis")) if REDUCTION.fullmatch(name) else ()
+            axes = axes if isinstance(axes, tuple | list) else [axes]
+            is_needed = "pool" in name or any(type(axis) is int and axis > 1 for axis in axes)
+        case _:
+            return False
+    return (
+        is_needed
+        and parent(statement_of(use)) is function_of(use)
+        and not enclosing(use, ast.IfExp)
+    )
 
 
 def _depends_on_rank(use: ast.AST, depth: int = 0) -> bool:

@@ -41,7 +41,9 @@ def summed(call: Call) -> Iterator[Finding]:
         return
     if era_of(call.node).since("2.2"):
         fix = Fix(replace(loss, code("$support.logged_as_mean({loss})", loss=loss)))
-        message = "a loss for each sample is now logged as its sum; log the mean"
+        message = (
+            "a loss for each sample is now logged as its sum; divide the log by the batch size"
+        )
         yield Finding(loss, message, fix, silent=True)
         return
     mean = replace(loss, code("$keras.ops.mean({loss})", loss=loss))

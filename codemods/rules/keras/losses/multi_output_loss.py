@@ -46,7 +46,9 @@ def unmatched(written: Call) -> Iterator[Finding]:
         is_counted = outputs.count or (is_pure(weights) and must_be(weights, Kind.CONTAINER))
         can_fix = fix and is_counted and infer(loss).must(is_metric)
         fix = Fix(repeat, *edits, assumes=doubt) if can_fix else None
-        yield Finding(loss, "loss_weights now needs a loss for each output; repeat the loss", fix)
+        yield Finding(
+            loss, "loss_weights now needs a loss for each output; pass a list of them", fix
+        )
     elif incomplete:
         yield Finding(weights, "loss_weights must now cover every output; give the others 1", fix)
     elif reorders and may_be(loss, Kind.SEQUENCE) and era_of(call.node).is_legacy:

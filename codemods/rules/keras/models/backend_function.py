@@ -41,9 +41,7 @@ def function(call: Call) -> Iterator[Finding]:
         edits = [replace(call.node.func, "$support.symbolic_function"), *map(drop_argument, extras)]
         edits += [*phase, add_argument(call, "takes_phase", "True")] if phase else []
         phases = [found.node.func for found in phase_calls(inputs)]
-        yield Finding(
-            call, f"{cause}; work the tensors out by running their layers", Fix(*edits), phases
-        )
+        yield Finding(call, f"{cause}; call keras.Model(inputs, outputs)", Fix(*edits), phases)
 
 
 def items(value: Value) -> list[Value]:
@@ -111,4 +109,4 @@ def gradients(module: Module) -> Iterator[Finding]:
             can_fix = is_plain and not may_be_real(call.node.args[0])
             fix = Fix(replace(call.node.func, "$support.symbolic_gradients")) if can_fix else None
             cause = "gradients no longer takes symbolic Keras tensors"
-            yield Finding(call, f"{cause}; take them where the model runs", fix)
+            yield Finding(call, f"{cause}; call the model inside a tf.GradientTape", fix)

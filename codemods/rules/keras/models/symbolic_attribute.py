@@ -126,7 +126,7 @@ def questions(module: Module) -> Iterator[Finding]:
             continue
         if name := next((name for name in QUESTIONS if call.calls(name)), None):
             asked = name.rpartition(".")[2]
-            message = f"backend.{asked} fails on a symbolic Keras tensor; ask the tensor itself"
+            message = f"backend.{asked} fails on a symbolic Keras tensor; read its shape or dtype"
             yield rewritten(call.node, message, code(QUESTIONS[name], x=tensor))
         elif call.calls("tensorflow.is_tensor") and not era_of(call.node).is_current:
             if "KerasTensor" not in map(

@@ -49,7 +49,7 @@ def ops(module: Module) -> Iterator[Finding]:
         if call.method == "run" and call.calls("tensorflow.compat.v1.Session.run"):
             yield Finding(call, "a Session cannot run Keras tensors today; call the model instead")
         elif is_loss_object(call):
-            yield Finding(call, f"a Loss object {REFUSES}; run it in a step", Fix(wrapped(call)))
+            yield Finding(call, f"a Loss object {REFUSES}; call it in a layer", Fix(wrapped(call)))
         elif name := next(filter(refuses, callee_names(call.at(call.node.func))), None):
             yield from refused(call, name)
 
@@ -76,11 +76,13 @@ def refused(call: Call, name: str) -> Iterator[Finding]:
         yield Finding(call.node.args[0] if call.node.args else call, f"{cause}; do this in a layer")
     elif not infer(call.node.func).must(lambda callee: qualified(callee.node)):
         # A layer would lose its weights inside `TFOp`, and other callables cannot be saved.
-        yield Finding(call, f"{cause}; make it a step of the model")
+        yield Finding(call, f"{cause}; call it inside a Lambda or another layer")
     elif edits := as_twin(call):
         yield Finding(call, f"{cause}; use its twin in keras.ops", Fix(*edits))
     else:
-        yield Finding(call, f"{cause}; make it a step of the model", Fix(wrapped(call)))
+        yield Finding(
+            call, f"{cause}; call it inside a Lambda or another layer", Fix(wrapped(call))
+        )
 
 
 def wrapped(call: Call) -> Edit:

@@ -15,6 +15,7 @@ from codemods.infer.constants import constant, constants
 from codemods.infer.placement import is_pure
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import module_of
 
 rule = Rule("optimizer-string", __doc__, training_only=True)
 
@@ -40,17 +41,18 @@ def by_name(
 ) -> Iterator[Finding]:
     objects, causes = {}, []
     for name in (n for n in names if isinstance(n, str) and n.lower() in BY_NAME):
-        optimizer = Optimizer(BY_NAME[name.lower()], call.name or "", era_of(call.node))
+        optimizer = Optimizer(BY_NAME[name.lower()], call.name or "", module_of(call.node))
         defaults = optimizer.changed_defaults
         if optimizer.kind == "Nadam" and optimizer.generation is Generation.THIRD:
             yield Finding(given or call, NADAM_DIFFERS, silent=True)
-        if not (defaults or optimizer.lost_arithmetic) or (given and is_replaced(given, name)):
+        if not (defaults or optimizer.needs_old_class) or (given and is_replaced(given, name)):
             continue
-        owner = "support.Legacy" if optimizer.lost_arithmetic else "keras.optimizers."
+        plain = f"keras.optimizers.{optimizer.kind}"
+        cls = f"support.{optimizer.old_class}" if optimizer.needs_old_class else plain
         arguments = [keyword(*pair) for pair in defaults.items()]
-        objects[name] = code(f"${owner}{optimizer.kind}({{all}})", all=arguments)
+        objects[name] = code(f"${cls}({{all}})", all=arguments)
         doubt = doubt or (optimizer.doubt if defaults else None)
-        causes.append(f'"{name}" {"had other defaults" if defaults else optimizer.lost_arithmetic}')
+        causes.append(f'"{name}" {"had other defaults" if defaults else optimizer.why_old_class}')
     if objects:
         first = next(iter(objects.values()))
         edit = in_place_of(given, objects) if given else add_argument(call, "optimizer", first)

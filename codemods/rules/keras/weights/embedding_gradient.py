@@ -5,6 +5,11 @@ RMSprop and their kin square each row by itself, so a token that occurs four tim
 step twice as long. A dense gradient has the rows summed: a penalty of zero makes it so in `fit`,
 and `dense_gradients` does in a loop of your own.
 
+That takes a pass over the whole table in each step. Where this would show, the rows are summed in
+a subclass of Adam, Adagrad or RMSprop instead, or by `summed_gradients`. That is for a table of ten
+million numbers, and in a model with no recurrent, convolutional or attention layer, for any that
+may have over 100,000. Other optimizers, and the Adagrad and RMSprop of 2.11 on, keep the penalty.
+
 Before TensorFlow 2.11, momentum, Adamax and Adadelta also left absent rows alone. Nothing restores
 that, so it is a note.
 """
@@ -12,14 +17,18 @@ that, so it is a note.
 import ast
 from collections.abc import Iterator
 
+from codemods.domain.keras.embeddings import (
+    EMBEDDING,
+    has_costly_table,
+    is_trained,
+    may_lack_penalty,
+    trained_tables,
+)
 from codemods.domain.keras.model_calls import calls_named
 from codemods.domain.keras.optimizers import BUILT_IN, BY_NAME, Generation, Optimizer
 from codemods.edits import add_argument, code, comment, replace
-from codemods.infer import infer
 from codemods.infer.calls import Call
-from codemods.infer.constants import constant, constants
-from codemods.infer.models.kinds import Kind, may_be
-from codemods.infer.values import Value
+from codemods.infer.constants import constants
 from codemods.project.era import era_of
 from codemods.project.project import Module
 from codemods.project.queries import memoized
@@ -30,7 +39,6 @@ from codemods.syntax.tree import module_of
 
 rule = Rule("embedding-gradient", __doc__, training_only=True)
 
-EMBEDDING = "keras.layers.Embedding"
 CAUSE = "the optimizer no longer sums the gradients of a token that a batch repeats"
 WHY = "L2(0.0) makes the optimizer sum the gradients of a repeated token, as Keras 2 did."
 NO_PENALTY = code("$keras.regularizers.L2(0.0)")
@@ -42,7 +50,7 @@ def in_compiled_model(call: Call) -> Iterator[Finding]:
     if not era_of(call.node).is_legacy or not is_trained(call):
         return
     penalty = call.argument("embeddings_regularizer")
-    if penalty and not may_be_none(penalty):
+    if not may_lack_penalty(call):
         return
     if any(map(left_absent_rows, optimizers_near(home))):
         cause = "the optimizer now also moves the rows of tokens that a batch lacks"
@@ -68,20 +76,10 @@ def in_own_loop(call: Call) -> Iterator[Finding]:
     if pairs is None or not era_of(call.node).is_legacy:
         return
     is_done = isinstance(pairs.node, ast.Call) and support_name(pairs.node.func)
-    embeddings = map(Call, calls_to(home.project, EMBEDDING, near=home))
-    if not is_done and any(map(is_trained, embeddings)):
-        if any(map(squares_rows, optimizers_near(home))):
-            fix = Fix(replace(pairs, code("$support.dense_gradients({pairs})", pairs=pairs)))
-            yield Finding(pairs, f"{CAUSE}; make the gradients dense", fix, silent=True)
-
-
-def may_be_none(penalty: Value) -> bool:
-    is_open = may_be(penalty, Kind.NONE) or bool(infer(penalty).unknown)
-    return is_open and not isinstance(penalty.node, ast.BoolOp)
-
-
-def is_trained(embedding: Call) -> bool:
-    return constant(embedding.argument("trainable")) is not False
+    if not is_done and trained_tables(home) and any(map(squares_rows, optimizers_near(home))):
+        helper = "summed_gradients" if has_costly_table(home) else "dense_gradients"
+        fix = Fix(replace(pairs, code(f"$support.{helper}({{pairs}})", pairs=pairs)))
+        yield Finding(pairs, f"{CAUSE}; sum them first", fix, silent=True)
 
 
 @memoized
@@ -93,7 +91,7 @@ def optimizers_near(home: Module) -> list[Optimizer]:
         default = ["rmsprop"] if call.argument("loss") else []
         for name in constants(given) if given else default:
             if kind := BY_NAME.get(str(name).lower()):
-                found.append(Optimizer(kind, call.name or "", era_of(call.node)))
+                found.append(Optimizer(kind, call.name or "", module_of(call.node)))
     return found
 
 

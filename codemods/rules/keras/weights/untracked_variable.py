@@ -8,6 +8,7 @@ Old layers also listed their weights in `self.trainable_weights`, which can no l
 import ast
 from collections.abc import Iterator
 
+from codemods.api.aliases import plain
 from codemods.domain.keras.names import with_slashes
 from codemods.domain.keras.standalone import is_standalone_before
 from codemods.edits import Quoted, Text, code, delete, keyword, replace
@@ -15,18 +16,20 @@ from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
 from codemods.infer.models.instances import LAYER, is_instance, is_within_reach
-from codemods.infer.models.kinds import Kind, may_be
+from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.classes import class_of_method, derives_from, self_parameter
 from codemods.project.era import era_of
 from codemods.project.mentions import mentions
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import call_of, dotted, function_of, module_of, parent, statement_of, walk
 
 rule = Rule("untracked-variable", __doc__)
 
 FILLED = {"keras.backend.zeros": "zeros", "keras.backend.ones": "ones"}
+FILLERS = ("tensorflow", "keras.backend")
 MAKERS = ("tensorflow.Variable", "keras.backend.variable", *FILLED)
 CAUSE = "this variable is no longer a weight, so it is neither trained nor saved"
 OPTIONS = ("dtype", "trainable", "name")
@@ -154,18 +157,57 @@ def _as_weight(call: Call, cls: ast.ClassDef, this: str) -> Text | None:
         options.setdefault("dtype", code(f"{this}.dtype"))
     if "non_trainable_weights" in _lists_holding(call):
         options["trainable"] = "False"
-    start: Text = value
+    fill, is_eager = _fill_of(call), _is_made_eagerly(call, cls)
+    if (fill or not is_eager) and (native := _initialized(call, value)):
+        kept = {n: t for n, t in options.items() if n != "dtype" or n in call.arguments}
+        arguments = [keyword(*pair) for pair in (native | kept).items()]
+        return code(f"{this}.add_weight({{arguments}})", arguments=arguments)
+    start: Text = code(f"$tensorflow.{fill}({{shape}})", shape=value) if fill else value
     given: list[Text] = [keyword(option, text) for option, text in options.items()]
-    if fill := next((fill for function, fill in FILLED.items() if call.calls(function)), None):
-        if isinstance(value.node, ast.Tuple | ast.List):
-            given = [keyword("shape", value), keyword("initializer", Quoted(fill)), *given]
-            return code(f"{this}.add_weight({{given}})", given=given)
-        # The shape may be a bare number, which add_weight refuses.
-        start = code(f"$tensorflow.{fill}({{shape}})", shape=value)
-    if _is_made_eagerly(call, cls):
+    if is_eager:
         return code("$tensorflow.keras.Variable({given})", given=[start, *given])
     later = code("lambda: {value}", value=start)
     return code("$support.add_variable({given})", given=[this, later, *given])
+
+
+def _fill_of(call: Call) -> str | None:
+    return next((fill for function, fill in FILLED.items() if call.calls(function)), None)
+
+
+def _initialized(call: Call, value: Value) -> dict[str, Text] | None:
+    """The arguments of `add_weight` that give a start of all ones, all zeros or one number."""
+    casts = call.calls("keras.backend.variable") or "dtype" in call.arguments
+    if fill := _fill_of(call):
+        shape = _as_shape(value)
+        return {"shape": shape, "initializer": Quoted(fill)} if shape else None
+    if must_be(value, Kind.FLOAT) and not infer(value).may(as_call):
+        return {"shape": "()", "initializer": code("$keras.initializers.Constant({x})", x=value)}
+    made = as_call(value)
+    library, _, fill = plain(made.name or "").rpartition(".") if made else ("", "", "")
+    # NumPy's are float64, and only a cast makes them what a weight is.
+    if not made or fill not in FILLED.values() or library not in FILLERS + ("numpy",) * casts:
+        return None
+    size, dtype = made.argument("shape", position=0), made.argument("dtype", position=1)
+    if not size or len(made.written) != 1 + bool(dtype) or (dtype and casts):
+        return None
+    found: dict[str, Text] = {"shape": _as_shape(size) or "", "initializer": Quoted(fill)}
+    return found | ({"dtype": dtype} if dtype else {}) if found["shape"] else None
+
+
+def _as_shape(size: Value) -> Text | None:
+    """`add_weight` refuses a bare number."""
+    match size.node:
+        case ast.Subscript(ast.Name() as shape, ast.Constant() | ast.UnaryOp()):
+            method = function_of(shape)
+            if getattr(method, "name", "") == "build" and _is_parameter(shape):
+                return code("({size},)", size=size)
+    if must_be(size, Kind.INT):
+        return code("({size},)", size=size)
+    return size if must_be(size, Kind.SEQUENCE) else None
+
+
+def _is_parameter(name: ast.Name) -> bool:
+    return all(isinstance(binding, ast.arg) for binding in definitions(name))
 
 
 def _is_made_eagerly(call: Call, cls: ast.ClassDef) -> bool:

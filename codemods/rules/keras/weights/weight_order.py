@@ -44,7 +44,7 @@ def from_elsewhere(call: Call) -> Iterator[Finding]:
                 f"{cls.name} no longer lists its trainable weights first, as set_weights expects"
             )
             fix = Fix(insert_after(cls.body[-1], code(TRAINABLE_FIRST)))
-            yield Finding(cls, f"{cause}; reorder the arrays", fix, silent=True)
+            yield Finding(cls, f"{cause}; override weights to list those first", fix, silent=True)
 
 
 def _has_statistics_first(cls: ast.ClassDef) -> bool:

@@ -13,6 +13,7 @@ z = keras.layers.Dense(2)(x)
 model = keras.Model(x, head(z))
 """
 SWITCH = "tf.compat.v1.disable_eager_execution()\n"
+SAVE = '\nmodel.save("net.keras")\n'
 CLOSURE = 'model.compile("sgd", lambda t, p: p * z)\n'
 
 
@@ -40,11 +41,49 @@ CLOSURE = 'model.compile("sgd", lambda t, p: p * z)\n'
     ],
 )
 def test_each_captured_tensor_is_read_live_once(code, read):
-    new = fixed(HEAD + code, "--ignore", "bare-metrics")
+    new = fixed(HEAD + code + SAVE, "--ignore", "bare-metrics")
     assert f"live({read})" in new
     assert new.count("live(") == 1
     assert "model = CapturingModel(x, head(z))" in new
     assert "keras.ops" not in new
+
+
+@pytest.mark.parametrize(
+    ("code", "read", "captured"),
+    [
+        (CLOSURE, "p * z.live", "[z]"),
+        ("model.compile(loss=lambda t, p: p * x, metrics=[lambda t, p: z])", "x.live", "[x, z]"),
+        (
+            "def make(q):\n    return lambda t, p: p * q\nmodel.compile(loss=make(x))",
+            "q.live",
+            "[x]",
+        ),
+    ],
+)
+def test_tensors_with_names_beside_the_model_need_no_support_code(code, read, captured):
+    new = fixed(HEAD + code)
+    assert f"model = CapturingModel(x, head(z))\nmodel.captured = {captured}\n" in new
+    assert read in new and "def train_step(" in new and "tf_legacy" not in new
+
+
+def test_the_models_of_a_file_share_the_subclass():
+    code = "u = keras.Input((2,))\nother = keras.Model(u, head(u))\n"
+    new = fixed(HEAD + CLOSURE + code + "other.compile(loss=lambda t, p: p * u)\n")
+    assert (new.count("class CapturingModel("), new.count(".captured = [")) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        CLOSURE + "model.add_loss(keras.ops.sum(z))",
+        CLOSURE + "model.compile(loss=lambda t, p: p * x)",
+        CLOSURE + "z = keras.layers.Dense(2)(x)",
+        "w = keras.layers.Dense(2)(z)\nmodel.compile(loss=lambda t, p: p * w)",
+    ],
+)
+def test_other_models_take_the_general_form(code):
+    new = fixed(HEAD + code)
+    assert "tf_legacy.live(" in new and "def train_step(" not in new
 
 
 def test_two_models_that_share_a_loss_both_get_the_steps():
@@ -79,6 +118,8 @@ def test_a_loss_that_captures_no_symbolic_tensor_is_left_alone(code):
     [
         "import elsewhere\nmodel.compile(loss=elsewhere.masked(z))",
         "@tf.function\ndef f(t, p):\n    return p * z\nmodel.compile(loss=f)",
+        "def f(t, p):\n    vgg = keras.applications.VGG16()\n"
+        "    return keras.Model(vgg.input, vgg.output)(p)\nmodel.compile(loss=f)",
         "def train(unknown):\n    unknown.compile(loss=lambda t, p: p * z)",
         "model.compile(loss=lambda t, p: tf.gradients(p, x)[0], run_eagerly=True)",
         "class Own(keras.Model):\n    def train_step(self, data):\n        pass\n"

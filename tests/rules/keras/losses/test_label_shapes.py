@@ -25,6 +25,8 @@ def test_flat_labels_get_their_axis_back():
         "keras.losses.mse(np.zeros(3), np.ones(3))",
         metric("y_true - y_pred", labels="np.zeros((4, 1))"),
         metric("y_true - y_pred", units=3),
+        metric("K.mean(K.square(y_true - y_pred), axis=[1, 2, 3])"),
+        metric("y_true[:, :, 0] - y_pred[..., 0]"),
         metric("K.flatten(y_true) - K.flatten(y_pred)"),
         metric("keras.metrics.top_k_categorical_accuracy(y_true, y_pred, k=3)"),
     ],

@@ -27,7 +27,7 @@ MAKE = "def make():\n    return tf.keras.Sequential()\nadam = optimizers.Adam()\
         (
             "2.15",
             "from tensorflow.keras.optimizers.legacy import RMSprop\nRMSprop(lr=0.1)",
-            "from tf_legacy import LegacyRMSprop\nLegacyRMSprop(learning_rate=0.1)",
+            "from tf_legacy import Keras2RMSprop\nKeras2RMSprop(learning_rate=0.1)",
         ),
         (
             "2.4",
@@ -54,11 +54,11 @@ MAKE = "def make():\n    return tf.keras.Sequential()\nadam = optimizers.Adam()\
             STANDALONE + "optimizers.Nadam(epsilon=None, clipnorm=1.0)",
             "LegacyNadam(global_clipnorm=1.0, learning_rate=0.002)",
         ),
-        ("2.4", TF + "model.compile(loss='mse')", "optimizer=LegacyRMSprop()"),
+        ("2.4", TF + "model.compile(loss='mse')", "optimizer=Keras2RMSprop()"),
         (
             "2.4",
             TF + "name = 'RMSprop'\nmodel.compile(name, 'mse')",
-            "LegacyRMSprop() if name == 'RMSprop' else name",
+            "Keras2RMSprop() if name == 'RMSprop' else name",
         ),
         ("2.4", TF + "hasattr(model.optimizer, 'lr')", "hasattr(model.optimizer, 'learning_rate')"),
         (
@@ -142,7 +142,7 @@ def test_another_script_can_still_load_the_model(workspace):
     loader = "import keras\nkeras.models.load_model('m.keras')\n"
     workspace.write({"main.py": TF + "model.compile('rmsprop', 'mse')\n", "use.py": loader})
     after = workspace.fix("--from", "2.4").read("use.py")
-    assert "custom_objects={'tf_legacy>LegacyRMSprop': LegacyRMSprop}" in after
+    assert "custom_objects={'Keras2RMSprop': Keras2RMSprop}" in after
 
 
 SCALED = "g = optimizer.get_unscaled_gradients(s)\n{}optimizer.apply_gradients(zip(g, w))"

@@ -25,7 +25,7 @@ def body(text):
 
 def is_renamed(files):
     after = fixed(files, "--unsafe", *OLD)
-    assert ("best.weights.h5" in after) != ("save_weights(model, " in after)
+    assert ("best.weights.h5" in after) != ("save_hdf5_weights(model, " in after)
     return "best.weights.h5" in after
 
 
@@ -121,7 +121,7 @@ KEPT = {
     ),
     "HDF5 weights, which load as they did": (
         'model.load_weights("w.h5", True)\nmodel.save_weights("w.h5")',
-        'model.load_weights("w.h5", by_name=True)\ntf_legacy.save_weights(model, "w.h5")',
+        'model.load_weights("w.h5", by_name=True)\ntf_legacy.save_hdf5_weights(model, "w.h5")',
     ),
     "a name that is not known": (
         "def keep(path):\n    model.save_weights(path)",
@@ -158,8 +158,8 @@ def test_the_call_is_made_to_work(name, workspace):
 def test_standalone_keras_wrote_hdf5_under_any_name():
     text = 'import keras\nm = keras.Sequential()\nm.load_weights("a.w")\nm.save_weights("a.w")\n'
     assert fixed(text, "--from", "1.15").splitlines()[-2:] == [
-        'tf_legacy.load_weights(m, "a.w")',
-        'tf_legacy.save_weights(m, "a.w", save_format="h5")',
+        'tf_legacy.load_hdf5_weights(m, "a.w")',
+        'tf_legacy.save_hdf5_weights(m, "a.w")',
     ]
 
 
@@ -167,7 +167,7 @@ def test_a_script_that_does_not_import_tensorflow_is_seen():
     coach = "class Coach:\n    def __init__(self):\n        self.s = tf.train.Checkpoint(m=model)"
     main = 'from coach import Coach\nCoach().s.m.save_weights("net.h5")\n'
     after = fixed({"main.py": main, "coach.py": program(coach)}, "--unsafe", *OLD)
-    assert 'tf_legacy.save_weights(Coach().s.m, "net.h5")' in after
+    assert 'tf_legacy.save_hdf5_weights(Coach().s.m, "net.h5")' in after
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from programs import IMPORTS, WITH_LAYERS
 from workspace import findings, fixed, source
@@ -224,7 +226,7 @@ OPTIONS = [
 def test_a_name_from_the_command_line_is_never_renamed(workspace, option):
     text = program(f"{option}\nmodel.save_weights(name)\nmodel.load_weights(name)")
     result = workspace.write(text).fix("--unsafe", *OLD).read()
-    assert option in result and "tf_legacy.save_weights(model, name)" in result
+    assert option in result and re.search(r"tf_legacy\.save_(hdf5_)?weights\(model, name\)", result)
 
 
 @pytest.mark.parametrize(

@@ -49,3 +49,19 @@ def test_a_model_saved_without_support_code_needs_none(workspace):
 
 def test_a_notebook_without_support_code_is_left_alone():
     assert findings(saved_as("load.ipynb", LOAD), *OLD) == []
+
+
+@pytest.mark.parametrize(
+    ("load", "after"),
+    [
+        ('load_model("gate.keras")\nmodel.predict(x)', '("gate.keras", compile=False)'),
+        ('load_model("gate.keras", compile=False)\nlog(model)', "compile=False)\nlog"),
+        ('load_model("gate.keras")\nmodel.evaluate(x, y)', '{"Keras2RMSprop": Keras2RMSprop}'),
+        ('load_model("gate.keras")\nlog(model)', '{"Keras2RMSprop": Keras2RMSprop}'),
+    ],
+)
+def test_only_a_script_that_may_need_the_optimizer_imports_it(workspace, load, after):
+    head = "from tensorflow import keras\nmodel = keras."
+    save = head + 'Sequential()\nmodel.compile("rmsprop", "mse")\nmodel.save("gate.keras")\n'
+    workspace.write({"save.py": save, "load.py": f"{head}models.{load}\n"}).fix("--from", "2.4")
+    assert after in workspace.read("load.py")

@@ -42,3 +42,17 @@ def test_what_trains_as_before_is_left_alone(era, body):
 def test_momentum_that_skipped_absent_rows_is_noted():
     body = "Embedding(3, 2)\nmodel.compile(keras.optimizers.SGD(momentum=0.9), 'mse')"
     assert findings(HEAD + body, "--from", "2.6", kind="notes") == [("embedding-gradient", None)]
+
+
+@pytest.mark.parametrize(
+    ("body", "is_dense"),
+    [
+        ("Embedding(10**6, 64)\nkeras.layers.LSTM(2)", False),
+        ("Embedding(users, 64)", False),
+        ("Embedding(words, 64)\nkeras.layers.LSTM(2)", True),
+        ("Embedding(1000, 64)", True),
+    ],
+)
+def test_where_a_dense_gradient_would_be_slow_the_optimizer_sums_the_rows(body, is_dense):
+    new = fixed(HEAD + body + ADAM, "--from", "2.15")
+    assert ("L2(0.0)" in new, "compile(LegacyAdam()" in new) == (is_dense, not is_dense)

@@ -20,7 +20,23 @@ from workspace import findings, fixed
         ),
         (
             subclass("def build(self, shape):\n    self.w = K.ones(shape[1])"),
-            "add_variable(self, lambda: tf.ones(shape[1]))",
+            'self.add_weight(shape=(shape[1],), initializer="ones")',
+        ),
+        (
+            subclass("def build(self, shape):\n    self.w = tf.Variable(tf.zeros([2], 'int32'))"),
+            "self.add_weight(shape=[2], initializer='zeros', dtype='int32')",
+        ),
+        (
+            subclass("def build(self, shape):\n    self.w = tf.Variable(0.5, trainable=False)"),
+            "add_weight(shape=(), initializer=keras.initializers.Constant(0.5), trainable=False)",
+        ),
+        (
+            subclass("def build(self, shape):\n    self.w = tf.Variable(np.ones(2))"),
+            "add_variable(self, lambda: np.ones(2))",
+        ),
+        (
+            subclass("def build(self, shape):\n    self.w = tf.Variable(tf.ones(self.size))"),
+            "add_variable(self, lambda: tf.ones(self.size))",
         ),
     ],
 )

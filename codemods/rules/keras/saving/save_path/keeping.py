@@ -3,15 +3,18 @@
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.keras.saving import ANY_NAME, HDF5, Access, Role
+from codemods.domain.keras.formats import is_either
+from codemods.domain.keras.saving import ANY_NAME, HDF5, Access, Role, possible_writers
 from codemods.edits import Edit, Quoted, add_argument, code, insert_item, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call
+from codemods.infer.constants import constant
 from codemods.infer.models.instances import MODEL, is_instance
 from codemods.project.names import qualified
 from codemods.project.support_code.copies import is_support, support_name
 from codemods.rule import Fix
 from codemods.rules.keras.saving.save_path.remedy import Remedy, without
+from codemods.support import MODULE_NAME
 from codemods.syntax.scopes import inner_scope
 from codemods.syntax.tree import module_of
 
@@ -27,7 +30,7 @@ def remedy(access: Access) -> Remedy:
     if not can_hand_over(access):
         ending = ".weights.h5" if "weights" in FUNCTIONS[access.role] else ".keras"
         return Remedy(f"end it in {ending}, here and wherever the name is used")
-    step = f"keep the name, and {'save' if access.writes else 'load'} it with support code"
+    step = f"let {MODULE_NAME} {'save' if access.writes else 'load'} it under this name"
     return Remedy(step, Fix(*handed_over(access), assumes=", and ".join(assumed(access)) or None))
 
 
@@ -63,15 +66,35 @@ def _is_also_the_projects(call: Call) -> bool:
 
 def handed_over(access: Access) -> list[Edit]:
     call = access.call
-    name = ANY_NAME if access.is_callback else FUNCTIONS[access.role]
+    narrow = _for_hdf5_alone(access)
+    name = narrow or (ANY_NAME if access.is_callback else FUNCTIONS[access.role])
     edits = [replace(call.node.func, code(f"$support.{name}"))]
-    edits += without(access, "options", "save_traces")
+    edits += without(access, "options", "save_traces", *["period"] * bool(narrow))
     if access.model and _is_method(access):
         edits.append(insert_item(call.written[0].written, access.model))
     is_implied = access.ends_in(*HDF5) or call.argument("save_format")
-    if access.writes and access.is_always_hdf5 and not is_implied:
+    if access.writes and access.is_always_hdf5 and not (is_implied or narrow):
         edits.append(add_argument(call, "save_format", Quoted("h5")))
     return edits
+
+
+def _for_hdf5_alone(access: Access) -> str | None:
+    """The support code that knows no other format, and is a fraction of the size."""
+    call = access.call
+    if access.role is Role.LOADS_WEIGHTS:
+        is_hdf5 = access.is_always_hdf5 and all(w.wrote_hdf5 for w in possible_writers(access))
+        return "load_hdf5_weights" if is_hdf5 else None
+    if not access.writes or not access.wrote_hdf5 or call.unpacks or is_either(access):
+        return None
+    if not access.is_callback:
+        is_plain = access.role is Role.SAVES_WEIGHTS and len(call.written) == 1
+        return "save_hdf5_weights" if is_plain and _is_method(access) else None
+    period = call.argument("period")
+    if (period and (constant(period) != 1 or not period.keyword)) or support_name(call.node.func):
+        return None
+    if access.role is Role.SAVES_WEIGHTS:
+        return "HDF5WeightsCheckpoint"
+    return "HDF5Checkpoint" if access.ends_in(*HDF5) else None
 
 
 def assumed(access: Access) -> Iterator[str]:

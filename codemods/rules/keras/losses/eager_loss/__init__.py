@@ -2,7 +2,9 @@
 
 Keras 3 fails on both: on the captured tensor, and on `disable_eager_execution()`. The model gets a
 `train_step` and a `test_step` that make one forward pass, and the loss reads each tensor's value in
-that pass through `live`. Metrics that capture tensors are treated alike. The switch and
+that pass through `live`. Where the tensors are inputs or layers' results with names beside the
+model, and the project saves no whole model, that is a short subclass in the same file. Elsewhere it
+is support code. Metrics that capture tensors are treated alike. The switch and
 `experimental_run_tf_function` go, but the switch stays where Session code needs it.
 """
 
@@ -12,8 +14,8 @@ from collections.abc import Iterator
 from codemods.domain.graphs.frozen import WEIGHT_LISTS, frozen_in
 from codemods.domain.graphs.graph_mode import needs_graph, programs_of, trains_with_keras
 from codemods.domain.keras.captures import Captures, captures_of, compile_calls, is_live, objectives
-from codemods.domain.keras.model_classes import class_names, kind_of
-from codemods.edits import code, delete, drop_argument, replace
+from codemods.domain.keras.model_classes import WRITTEN_TO_CAPTURE, class_names, kind_of
+from codemods.edits import Edit, code, delete, drop_argument, replace
 from codemods.infer import infer
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Argument, Call, as_call
@@ -26,7 +28,8 @@ from codemods.project.names import refers_to
 from codemods.project.project import Module
 from codemods.project.support_code.copies import is_support
 from codemods.rule import Finding, Fix, Note, Rule
-from codemods.syntax.tree import last_name, module_of, parent, text_of, walk
+from codemods.rules.keras.losses.eager_loss import own_steps
+from codemods.syntax.tree import contains, last_name, module_of, parent, text_of, walk
 
 rule = Rule("eager-loss", __doc__)
 
@@ -58,26 +61,38 @@ def captured_by(objective: Argument, captures: Captures) -> Iterator[Finding]:
     cause = (
         f"{subject} reads a symbolic tensor ({' '.join(names.split())}), which has no value today"
     )
+    if is_done(model, captures):
+        return
     if step := obstacle(objective.call, model, captures):
         yield Finding(objective, f"{cause}; {step}")
         return
-    edits = [
-        replace(read, code("$support.live({read})", read=read))
-        for read in captures.reads
-        if not is_live(read)
-    ]
+    is_begun = any(map(is_live, captures.reads))
+    if edits := (None if is_begun else own_steps.edits(objective.call)) or general(model, captures):
+        message = f"{cause}; take it from the forward pass, in train_step and test_step"
+        yield Finding(objective, message, Fix(*edits))
+
+
+def is_done(model: Value, captures: Captures) -> bool:
+    are_live = all(getattr(parent(read), "attr", None) == "live" for read in captures.reads)
+    kinds = {kind_of(name) for name in class_names(model) or []}
+    return are_live and not captures.hidden and kinds == {WRITTEN_TO_CAPTURE}
+
+
+def general(model: Value, captures: Captures) -> list[Edit]:
+    reads = (read for read in captures.reads if not is_live(read))
+    edits = [replace(read, code("$support.live({read})", read=read)) for read in reads]
     for name in class_names(model) or []:
         if new := CAPTURING.get(kind_of(name) or ""):
             edits.append(replace(name, f"$support.{new}"))
-    if edits:
-        message = f"{cause}; take it from the forward pass, in train_step and test_step"
-        yield Finding(objective, message, Fix(*edits))
+    return edits
 
 
 def obstacle(compile_call: Call, model: Value, captures: Captures) -> str | None:
     """The step to take by hand, if the tensors cannot be given their values here."""
     if captures.hidden:
         return f"it goes to code outside the project, so {BY_HAND}"
+    if any(is_of_inner_model(read, captures) for read in captures.reads):
+        return "make that model once, outside the loss, and run tfmod again"
     if class_names(model) is None:
         return "wrap the model as keras.Model(model.input, model.output), and run tfmod again"
     if infer(model).may(has_own_steps):
@@ -91,6 +106,13 @@ def obstacle(compile_call: Call, model: Value, captures: Captures) -> str | None
     if takes_gradients and may_be_true(compile_call.argument("run_eagerly")):
         return "remove run_eagerly, which rules out gradients(), and run tfmod again"
     return None
+
+
+def is_of_inner_model(read: ast.expr, captures: Captures) -> bool:
+    """Whether the tensor belongs to a model that the loss itself makes, as a perceptual one may."""
+    made = (found for name in walk(read, ast.Name) for found in infer(name))
+    inner = (m for m in made if any(contains(f, m.node) for f in captures.functions))
+    return any(isinstance(m.node, ast.Call) and is_instance(m, MODEL) for m in inner)
 
 
 def has_own_steps(model: Value) -> bool:
