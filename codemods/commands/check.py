@@ -27,12 +27,19 @@ FORMATS = ("text", "full", "json", "github", "sarif", "gitlab")
 )
 @click.option("--write-baseline", is_flag=True, help="List the findings in the --baseline file.")
 @click.option("--undecided", is_flag=True, help="List as notes the values that the code hides.")
+@click.option(
+    "--observed",
+    metavar="RECORDING",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also use the values seen in this recording, from `verify --record`.",
+)
 @click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
 def check(
     paths: tuple[Path, ...],
     form: str,
     write_baseline: bool,
     undecided: bool,
+    observed: Path | None,
     no_cache: bool,
     **options: Any,
 ) -> None:
@@ -55,7 +62,15 @@ def check(
     if write_baseline and not baselines:
         raise click.UsageError("--write-baseline needs --baseline FILE")
 
-    if no_cache:
+    if observed:
+        from codemods.engine.incremental import check_tree
+        from codemods.engine.observing import with_observed
+        from codemods.verify.recordings import observed_in
+
+        seen = observed_in(observed, tree)
+        outcome, project = check_tree(tree, settings)
+        outcome = with_observed(outcome, seen, project, tree, settings)
+    elif no_cache:
         from codemods.engine.incremental import check_tree
 
         outcome, _ = check_tree(tree, settings)

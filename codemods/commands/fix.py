@@ -47,11 +47,13 @@ def fix(paths: tuple[Path, ...], interactive: bool, verify: bool, **options: Any
     if written := finish_writing(root):
         click.echo(f"Wrote {text.counted(written, 'file')} that an earlier run had left.", err=True)
     tree, settings = open_tree(paths, options)
-    migration = migrate(tree, settings, Consent(ask_about_fix if interactive else None))
+    migrating = partial(migrate, tree, settings, Consent(ask_about_fix if interactive else None))
     if verify:
-        from codemods.commands.proving import require_proof
+        from codemods.commands.proving import proved
 
-        require_proof(request, tree, settings, migration)
+        migration = proved(request, tree, settings, migrating)
+    else:
+        migration = migrating()
     write_all(migration.changed, tree.files, tree.root)
     for line in text.assumptions(migration.applied):
         click.echo(line)

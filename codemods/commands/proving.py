@@ -1,7 +1,7 @@
 """Carries out a request for a proof, and prints the verdict."""
 
 import signal
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,18 +13,21 @@ from codemods.commands.sides import new_side, old_side
 from codemods.config import Settings
 from codemods.engine.check import original_eras
 from codemods.engine.fix import Migration
+from codemods.engine.incremental import check_tree
 from codemods.errors import TfmodError
-from codemods.project.era import Era
+from codemods.infer.observed import Observations
 from codemods.report import text
 from codemods.report.verdict_html import verdict_html
 from codemods.report.verdict_json import verdict_json
 from codemods.report.verdict_text import verdict_text
-from codemods.sources.discovery import Tree
-from codemods.sources.source import Source
+from codemods.sources.discovery import Tree, discover
 from codemods.verify import recordings
+from codemods.verify.explaining import concerns
 from codemods.verify.isolation.sandbox import NoIsolation, Sandbox, scratch_folder
 from codemods.verify.measures import Tolerance
-from codemods.verify.runs import Program, Run
+from codemods.verify.observing import observations
+from codemods.verify.probe.trace import Trace
+from codemods.verify.runs import Program, Run, Side
 from codemods.verify.verdict import Verdict
 from codemods.verify.verification import Verification
 
@@ -42,50 +45,85 @@ def tell_of(migration: Migration) -> None:
         tell(f"Left in it: {text.summary(migration.left)}")
 
 
-def keeps_training(tree: Tree, settings: Settings) -> bool:
-    return any(map(settings.keeps_training, tree.sources)) or not tree.sources
+class Proof:
+    """Of the tree at `root`: against `after`, or against itself as `migrating` changes it."""
 
+    def __init__(
+        self,
+        request: Request,
+        tree: Tree,
+        settings: Settings,
+        root: Path,
+        after: Path | None = None,
+        migrating: Callable[[Observations], Migration] | None = None,
+    ) -> None:
+        self.request, self.tree, self.settings = request, tree, settings
+        self.root, self.after, self.migrating = root, after, migrating
+        self.migration: Migration | None = None
 
-def prove(
-    request: Request,
-    root: Path,
-    eras: Sequence[Era],
-    changed: Mapping[Path, Source],
-    with_training: bool,
-    after: Path | None = None,
-) -> int:
-    """Print the verdict on `root` against `after`, or against itself as changed."""
-    for path in filter(None, (request.html, request.record)):
-        if not path.absolute().parent.is_dir():
-            raise TfmodError(f"cannot write {path}: its folder does not exist")
-    tolerance = Tolerance(request.rtol, request.atol, request.update_rtol)
-    with ending_cleanly(), scratch_folder() as folder:
-        originals = [path.resolve() for path in (root, after or root)]
-        sandbox = sandbox_in(folder, request.unguarded)
-        program = Program(
-            request.command, request.steps, request.timeout, folder, originals, sandbox
-        )
-        if request.record:
-            run = Verification(program, tolerance, tell).record(old_side(request, root, eras))
-            return _saved(run, request.record)
-        if request.against:
-            trace = recordings.load(request.against, folder / "recording")
-            program = replace(program, steps=trace.facts["steps"], eager=trace.facts["eager"])
-            new = new_side(request, after or root, changed)
-            verdict = Verification(program, tolerance, tell, with_training).replay(Run(trace), new)
+    def run(self) -> int:
+        """Print the verdict, and give the exit status."""
+        request = self.request
+        for path in filter(None, (request.html, request.record)):
+            if not path.absolute().parent.is_dir():
+                raise TfmodError(f"cannot write {path}: its folder does not exist")
+        with ending_cleanly(), scratch_folder() as folder:
+            originals = [path.resolve() for path in (self.root, self.after or self.root)]
+            sandbox = sandbox_in(folder, request.unguarded)
+            program = Program(
+                request.command, request.steps, request.timeout, folder, originals, sandbox
+            )
+            if request.against:
+                trace = recordings.load(request.against, folder / "recording")
+                program = replace(program, steps=trace.facts["steps"], eager=trace.facts["eager"])
+                new = self._new_side(trace)
+                verdict = self._verification(program).replay(Run(trace), new)
+            else:
+                old = old_side(request, self.root, original_eras(self.tree, self.settings))
+                recording = self._verification(program).record(old)
+                if request.record:
+                    return _saved(recording, request.record)
+                new = self._new_side(recording.trace)
+                verdict = self._verification(program).verify(old, recording, new)
+                verdict.left_out |= old.left_out if verdict.old_failure else {}
+        self._explain(verdict, new)
+        _report(verdict, request)
+        return int(verdict.status)
+
+    def _verification(self, program: Program) -> Verification:
+        request, sources = self.request, self.tree.sources
+        tolerance = Tolerance(request.rtol, request.atol, request.update_rtol)
+        keeps_training = any(map(self.settings.keeps_training, sources)) or not sources
+        return Verification(program, tolerance, tell, keeps_training)
+
+    def _new_side(self, recording: Trace) -> Side:
+        if self.migrating:
+            self.migration = self.migrating(observations(recording, self.root))
+        changed = self.migration.changed if self.migration else {}
+        return new_side(self.request, self.after or self.root, changed)
+
+    def _explain(self, verdict: Verdict, new: Side) -> None:
+        verdict.left_out |= new.left_out
+        if not verdict.places:
+            return
+        if self.migration:
+            left, applied = self.migration.left, self.migration.applied
         else:
-            old, new = old_side(request, root, eras), new_side(request, after or root, changed)
-            verdict = Verification(program, tolerance, tell, with_training).verify(old, new)
-    _report(verdict, request)
-    return int(verdict.status)
+            settings = self.settings
+            left, applied = check_tree(discover([new.root], settings), settings)[0], []
+        verdict.concerns = concerns(verdict.places, new, verdict.edited, left.diagnostics, applied)
 
 
-def require_proof(request: Request, tree: Tree, settings: Settings, migration: Migration) -> None:
+def proved(
+    request: Request, tree: Tree, settings: Settings, migrating: Callable[[Observations], Migration]
+) -> Migration:
     """End `fix --verify` before it writes, unless the migrated program is the same."""
-    eras = original_eras(tree, settings)
-    if status := prove(request, tree.root, eras, migration.changed, keeps_training(tree, settings)):
+    proof = Proof(request, tree, settings, tree.root, migrating=migrating)
+    if status := proof.run():
         click.echo("Nothing was written.")
         raise SystemExit(status)
+    assert proof.migration
+    return proof.migration
 
 
 def sandbox_in(scratch: Path, unguarded: bool) -> Sandbox | None:
@@ -105,12 +143,13 @@ def _saved(run: Run, path: Path) -> int:
     if run.failure:
         place = f" at {run.failure.line}" if run.failure.line else ""
         raise TfmodError(f"nothing was recorded: the old side failed{place}: {run.failure.message}")
-    if not run.trace.steps and not run.trace.facts["tests"]:
+    parts = run.trace.parts()
+    if not any(part.steps or part.results for part in parts) and not run.trace.facts["tests"]:
         raise TfmodError("nothing was recorded: the program ran no model")
     recordings.save(run.trace, path)
     steps, weights = (
-        text.counted(len(run.trace.steps), "step"),
-        text.counted(len(run.trace.weights), "weight"),
+        text.counted(sum(len(part.steps) for part in parts), "step"),
+        text.counted(sum(len(part.weights) for part in parts), "weight"),
     )
     click.echo(f"Recorded {steps} and {weights} in {path}.")
     return 0

@@ -52,9 +52,9 @@ def verify(
 
     Exit status: 0 same, 1 differs, 2 nothing proved.
     """
-    from codemods.commands.proving import keeps_training, prove, tell_of
-    from codemods.engine.check import original_eras
-    from codemods.engine.fix import migrate
+    from codemods.commands.proving import Proof, tell_of
+    from codemods.engine.fix import Migration, migrate
+    from codemods.infer.observed import Observations
 
     request = Request(command, starts_here=not (before or after), **options)
     if examples:
@@ -68,17 +68,20 @@ def verify(
     tree, settings = open_tree([named or Path()], chosen)
     if not (named or after) and tree.root != Path.cwd():
         tree, settings = open_tree([tree.root], chosen)
-    eras = original_eras(tree, settings)
-    changed = {}
-    # Against a recording, the tree as it stands is the one under test.
-    if not (after or request.record or request.against):
-        migration = migrate(tree, settings)
+
+    def migrating(observed: Observations) -> Migration:
+        migration = migrate(tree, settings, observed=observed)
         if migration.left.crashes:
             finish(True, migration.left.crashes)
-        changed = migration.changed
         tell_of(migration)
+        return migration
+
+    # Against a recording, the tree as it stands is the one under test.
+    is_given = after or request.against
     root = named or (Path.cwd() if after else tree.root)
-    raise SystemExit(prove(request, root, eras, changed, keeps_training(tree, settings), after))
+    raise SystemExit(
+        Proof(request, tree, settings, root, after, None if is_given else migrating).run()
+    )
 
 
 def prove_examples(rules: Sequence[str], request: Request) -> NoReturn:

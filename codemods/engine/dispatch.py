@@ -13,7 +13,7 @@ from codemods.api.snapshot import LEGACY
 from codemods.engine.catalogue import all_rules
 from codemods.infer.callees import names_function
 from codemods.infer.calls import Call
-from codemods.infer.indirect import bound_calls, indirect_calls
+from codemods.infer.indirect import IndirectCall, bound_calls, indirect_calls
 from codemods.infer.models.instances import (
     DATASET,
     METRIC,
@@ -23,6 +23,7 @@ from codemods.infer.models.instances import (
     is_within_reach,
 )
 from codemods.infer.models.python import builtin
+from codemods.infer.observed import observed
 from codemods.infer.options import spread
 from codemods.project.classes import derives_from
 from codemods.project.names import is_choice, meanings, qualified
@@ -99,6 +100,9 @@ def _library_calls(module: Module) -> Iterator[Call]:
     for node in module.nodes(ast.Call):
         if _makes_own_class(node.func) and (call := Call(node)).name:
             yield call
+        for callee in observed(node.func) if module.project.observed else ():
+            if name := qualified(callee.node):
+                yield IndirectCall(node, name, node.func)
 
 
 def _makes_own_class(callee: ast.expr) -> bool:

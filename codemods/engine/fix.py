@@ -20,12 +20,14 @@ from codemods.engine.consent import Consent
 from codemods.engine.diagnostic import Diagnostic
 from codemods.engine.evidence import kept_eras
 from codemods.engine.keras_pins import with_proved_keras
+from codemods.engine.observing import with_observed
 from codemods.engine.outcome import Crash, Outcome
 from codemods.engine.reports import Report
 from codemods.engine.requirements import with_updated_pins
 from codemods.engine.survey import Survey, change_for
 from codemods.engine.tidy import leftovers
 from codemods.engine.unreadable import as_python3, unreadable_files
+from codemods.infer.observed import Observations
 from codemods.project.import_roots import is_only_run
 from codemods.project.project import Module, Project
 from codemods.rewrite.batch import Batch
@@ -52,12 +54,17 @@ class Failure(Exception):
         self.crashes = list(crashes)
 
 
-def migrate(tree: Tree, settings: Settings, consent: Consent | None = None) -> Migration:
+def migrate(
+    tree: Tree,
+    settings: Settings,
+    consent: Consent | None = None,
+    observed: Observations | None = None,
+) -> Migration:
     crashes: list[Crash] = []
     while True:
         try:
             frozen = {crash.path for crash in crashes} | tree.outside
-            migration = Rounds(tree, settings, consent or Consent(), frozen).run()
+            migration = Rounds(tree, settings, consent or Consent(), frozen).run(observed or {})
         except Failure as failure:
             crashes += failure.crashes
         else:
@@ -77,16 +84,16 @@ class Rounds:
         self.in_play: set[Path] | None = None
         """The files that the next round looks at, or None for all. The last round sees them all."""
 
-    def run(self) -> Migration:
+    def run(self, observed: Observations) -> Migration:
         project, writable = self.project, self.tree.targets - self.frozen
         self._convert_python2()
         evidence = evidence_in(self.tree, self.settings)
         judge_eras(project, evidence)
-        rounds = 0
-        while (taken := self._fix()) or self._tidy() or self._widen():
-            rounds += not self.consent.is_asking
-            if rounds > MAX_ROUNDS:
-                raise Failure(Crash(d.rule, d.path, "its fix keeps asking for more") for d in taken)
+        self._converge()
+        # What a run has shown comes last, so that it adds fixes and changes none.
+        for values in (observed, {}) if observed and self.settings.unsafe else ():
+            project.observe(values)
+            self._converge()
         self.surveys = self._without_own_doubts(self.surveys)
         if self.settings.update_pins:
             self._finish_with(with_updated_pins(project, writable))
@@ -99,7 +106,16 @@ class Rounds:
             p: source for p, source in new.items() if p not in old or source.data != old[p].data
         }
         left = outcome_of(list(self.surveys.values()), project, self.tree, self.settings)
+        if observed:
+            left = with_observed(left, observed, project, self.tree, self.settings)
         return Migration(changed, self.applied, left)
+
+    def _converge(self) -> None:
+        rounds = 0
+        while (taken := self._fix()) or self._tidy() or self._widen():
+            rounds += not self.consent.is_asking
+            if rounds > MAX_ROUNDS:
+                raise Failure(Crash(d.rule, d.path, "its fix keeps asking for more") for d in taken)
 
     def _finish_with(self, sources: list[Source]) -> None:
         """Pins and comments move findings, but make no new ones."""

@@ -12,6 +12,7 @@ from codemods.infer.constants import constants
 from codemods.infer.containers import held_by
 from codemods.infer.indirect import BoundCall, IndirectCall
 from codemods.infer.models.python import builtin
+from codemods.infer.observed import is_observed
 from codemods.infer.openness import why_open, why_open_keys
 from codemods.infer.options import unpacking_of
 from codemods.infer.placement import is_pure
@@ -20,16 +21,17 @@ from codemods.infer.values import Value
 from codemods.project.names import qualified
 from codemods.project.queries import current_query
 from codemods.rule import Finding, Fix, Trigger, Undecided
-from codemods.syntax.tree import call_given, contains, is_implied, parent, walk
+from codemods.syntax.tree import call_given, contains, is_implied, module_of, parent, walk
 
 NO_SIDE_EFFECT = "working out the replaced value has no side effect"
+AS_SEEN = "other runs use values like those that this run showed"
 SAME_ARGUMENTS = "whatever else is called here takes the same arguments"
 
 
 def findings_of(trigger: Trigger, subject: Any) -> list[Finding]:
     asked = current_query().asked = []
     if found := [*trigger.check(subject)]:
-        return [_with_valid_fix(finding, trigger, subject) for finding in found]
+        return [_unsafe_if_observed(_with_valid_fix(f, trigger, subject)) for f in found]
     if isinstance(subject, Call) and subject.hiding:
         found = list(_in_unpacked(trigger, subject))
     if found or not asked or not isinstance(subject, Call | ast.keyword):
@@ -87,6 +89,17 @@ def _with_valid_fix(finding: Finding, trigger: Trigger, subject: object) -> Find
         if is_class(subject.name or "") and _replaces_callee(fix, subject):
             return replace(finding, fix=None)
     return finding
+
+
+def _unsafe_if_observed(finding: Finding) -> Finding:
+    """One run never justifies a safe fix, and what it has shown has no text to edit."""
+    fix = finding.fix
+    if not (fix and module_of(finding.node).project.observed):
+        return finding
+    if any(is_observed(part) for edit in fix.edits for part in vars(edit).values()):
+        return replace(finding, fix=None)
+    assumes = " and ".join(filter(None, [fix.assumes, AS_SEEN]))
+    return replace(finding, fix=Fix(*fix.edits, assumes=assumes))
 
 
 def _edits_implied_code(edit: Edit) -> bool:

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, TypeVar
 
+from codemods.infer.observed import observed
 from codemods.infer.values import Reason, Unknown, Value, Values
 from codemods.project.queries import RUNNING
 from codemods.syntax.tree import module_of
@@ -139,7 +140,9 @@ def _origins(start: Value, start_key: Hashable) -> Values:
             else:
                 answer = known.get(key)
                 stack.append(source if answer is None or _ran_out(answer) else answer)
-    return Values(ends.values() or [Unknown(start, Reason.UNMODELLED)])
+    found = ends.values() or [Unknown(start, Reason.UNMODELLED)]
+    is_watched = module_of(start.node).project.observed
+    return Values([*found, *observed(start.node)] if is_watched else found)
 
 
 def _ran_out(answer: Values) -> bool:

@@ -16,6 +16,7 @@ from codemods.sources.parsing import parse
 from codemods.sources.source import Source, Unreadable
 
 if TYPE_CHECKING:
+    from codemods.infer.observed import Observations
     from codemods.project.era import Era
 
 __all__ = ["DISK", "ERAS", "IMPORTS", "OUT_OF_VIEW", "Module", "Near", "Project"]
@@ -51,6 +52,8 @@ class Project:
         """Where only some groups are being worked on: their files, in order."""
         self.eras: dict[Path, Era] = {}
         """Judged once, since fixes erase the evidence."""
+        self.observed: Observations = {}
+        """What a run has shown of the values. No answer that rests on it is cached."""
         self.last_edit = 0
         """The revision since which only eras have changed."""
         self.imported_by: dict[Path, set[Path]] = {}
@@ -59,6 +62,11 @@ class Project:
     def date(self, eras: "dict[Path, Era]") -> None:
         self.eras = eras
         self.answers.revise([ERAS])
+
+    def observe(self, observed: "Observations") -> None:
+        self.observed = observed
+        self.answers.clear()
+        self.answers.revise([])
 
     def on_disk(self) -> Path:
         """The root, for whatever reads model files and others that are not code."""

@@ -41,7 +41,8 @@ class Cell:
 
 
 def verdict_html(verdict: Verdict) -> str:
-    measures = [m for m in verdict.comparison.measures if m.subject == "layer"] + verdict.evidence
+    measures = [m for m in verdict.comparison.measures if m.subject == "layer"]
+    measures += [m for m in verdict.evidence if m.subject in TABLES]
     steps = sorted({measure.step for measure in measures})
     first = next((steps.index(m.step) for m in verdict.differences if m.step in steps), 0)
     shown = steps[max(0, first - MOST_STEPS // 2) :][:MOST_STEPS]
@@ -60,7 +61,7 @@ def verdict_html(verdict: Verdict) -> str:
         word=WORDS[verdict.status],
         conclusion=conclusion(verdict),
         command=shlex.join(verdict.command),
-        sections=list(sections(verdict))[::-1],
+        sections=list(sections(verdict)),
         steps=shown,
         left_out=len(steps) - len(shown),
         titles=titles,

@@ -17,7 +17,7 @@ def verdict_json(verdict: Verdict) -> str:
             "name": measure.name,
             "step": measure.step,
             "at": moment(verdict, measure),
-            "line": measure.line or verdict.step_lines.get(measure.step, ""),
+            "line": measure.line or verdict.line_of(measure),
             "error": measure.error if math.isfinite(measure.error) else None,
             "allowed": measure.allowed,
             "within": not measure.fails,
@@ -36,7 +36,16 @@ def verdict_json(verdict: Verdict) -> str:
         **{name: {"versions": v, "failure": f and asdict(f)} for name, (v, f) in sides.items()},
         "tolerance": asdict(verdict.tolerance),
         "first_difference": first and entry(first),
-        "tests": {"passed": verdict.tests_passed, "broken": verdict.tests_broken},
+        "tests": {
+            "passed": verdict.tests_passed,
+            "broken": verdict.tests_broken,
+            "causes": [
+                {**asdict(cause), "tests": tests} for cause, tests in verdict.broken.items()
+            ],
+        },
+        "edits": {"ran": verdict.edits_run, "never_ran": verdict.edits_not_run},
+        "concerns": {line: found for line, found in verdict.concerns.items() if found},
+        "not_installed": verdict.left_out,
         "doubts": verdict.doubts,
         "not_covered": verdict.comparison.gaps,
         "measures": [entry(measure) for measure in verdict.comparison.measures],

@@ -1,7 +1,8 @@
 """Measures a replay against its recording."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from codemods.verify.probe.trace import FORWARD, Array, Output, Step, Trace, Wei
 from codemods.verify.starts import starts
 from codemods.verify.value_names import OPTIONAL, paired_names
 
+AVERAGED = "is averaged otherwise over batches of unequal size"
 TINY = 3e-8
 """An update this small is nothing but rounding."""
 
@@ -37,11 +39,46 @@ class Comparison:
     doubts: list[str] = field(default_factory=list)
     """Reasons why finding no difference would prove nothing."""
     gaps: list[str] = field(default_factory=list)
+    step_lines: dict[int, str] = field(default_factory=dict)
+    """The new side's line for each recorded step."""
 
     @property
     def differences(self) -> list[Measure]:
         """Layers only say where: a right port may cut the same model into other layers."""
         return [m for m in self.measures if m.fails and m.subject != "layer"]
+
+    def sifted(self, found: Iterable[Measure | str]) -> list[Measure]:
+        """The measures. Each sentence among them says what was not covered."""
+        measures = []
+        for item in found:
+            if isinstance(item, str):
+                self.add_gap(item)
+            else:
+                measures.append(item)
+        return measures
+
+    def add_gap(self, gap: str) -> None:
+        if gap not in self.gaps:
+            self.gaps.append(gap)
+
+    def add_doubt(self, doubt: str) -> None:
+        if doubt not in self.doubts:
+            self.doubts.append(doubt)
+
+    def lose_track(self, place: int, reason: str) -> None:
+        """From this step on the calls cannot be paired, so their differences say nothing."""
+        self.measures = [m for m in self.measures if m.step < place]
+        self.add_doubt(reason)
+
+    def add(self, other: "Comparison") -> None:
+        """Take in that of another process."""
+        self.measures += [replace(m, step=m.step + len(self.steps)) for m in other.measures]
+        self.step_lines |= {at + len(self.steps): line for at, line in other.step_lines.items()}
+        self.steps += other.steps
+        self.weights += other.weights
+        self.unmatched_weights += other.unmatched_weights
+        self.doubts += other.doubts
+        self.sifted(other.gaps)
 
 
 def compare(old: Trace, new: Trace, tolerance: Tolerance) -> Comparison:
@@ -83,6 +120,8 @@ class _Comparer:
     def __init__(self, old: Trace, new: Trace, tolerance: Tolerance) -> None:
         self.old, self.new, self.tolerance = old, new, tolerance
         self.result = Comparison(old.steps, gaps=list(old.gaps))
+        self.result.step_lines = {place: step.line for place, _, step in replayed(old, new)}
+        self.lost: list[tuple[int, str]] = []
         self.old_weights = {weight.key: weight for weight in old.weights}
         self.new_weights = {weight.key: weight for weight in new.weights}
 
@@ -92,7 +131,9 @@ class _Comparer:
         during = [m for pair in replayed(self.old, self.new) for m in self._step(*pair)]
         self.result.measures = sorted(early + during + late, key=lambda measure: measure.step)
         if self.old.steps:
-            self.result.measures += self._sifted(plans(self.old, self.new, self.tolerance))
+            self.result.measures += self.result.sifted(plans(self.old, self.new, self.tolerance))
+        for place, reason in self.lost[:1]:
+            self.result.lose_track(place, reason)
         self._note_unmatched_steps()
         return self.result
 
@@ -108,25 +149,27 @@ class _Comparer:
                     f"{_described(weight)} is only on the new side"
                 )
         self.result.weights = len(self.old_weights.keys() & self.new_weights.keys())
-        return self._sifted(starts(self.old, self.new, self.tolerance))
+        return list(starts(self.old, self.new, self.tolerance))
 
     def _step(self, place: int, recorded: Step, step: Step) -> Iterator[Measure]:
         yield from self._data(place, recorded, step)
         yield from self._layers(place, recorded.outputs, step.outputs)
-        for name, new_name in paired_names(list(recorded.values), list(step.values)):
+        for name, new_name in self._paired_values(place, recorded, step):
             old = self.old.load(recorded.values[name])
             if (
                 old.dtype.kind == "f"
                 and np.isnan(old).any()
                 and name.startswith(("loss", "output"))
             ):
-                self._doubt(f"{recorded.line}: the old side's {name} is NaN, which proves nothing")
+                self.result.add_doubt(
+                    f"{recorded.line}: the old side's {name} is NaN, which proves nothing"
+                )
             if new_name is not None:
                 new = self.new.load(step.values[new_name])
                 line = step.lines.get(new_name) or step.line
                 measure = self._measure("value", name, place, line, old, new)
                 if measure.fails and _is_mean_part_of_loss(name, recorded):
-                    self._gap(f"{line}: {name} is averaged otherwise over batches of unequal size")
+                    self.result.add_gap(f"{line}: {name} {AVERAGED}")
                 else:
                     yield measure
             elif name == "penalty" and not old:
@@ -134,14 +177,42 @@ class _Comparer:
             elif not OPTIONAL.fullmatch(name):
                 yield Measure("value", name, place, step.line, np.inf, 0, 0, "it is gone")
             else:
-                self._gap(f"{name} is not there on the new side")
+                self.result.add_gap(f"{name} is not there on the new side")
+
+    def _paired_values(
+        self, place: int, recorded: Step, step: Step
+    ) -> Iterable[tuple[str, str | None]]:
+        """A port may fetch the same values in another order or form, or along with others."""
+        names = list(recorded.values), list(step.values)
+        if step.kind != "run":
+            return paired_names(*names)
+
+        def agree(name: str, new_name: str) -> bool:
+            old, new = self.old.load(recorded.values[name]), self.new.load(step.values[new_name])
+            return distance(old, new)[0] <= allowance(old, self.tolerance)
+
+        pairs: dict[str, str] = {}
+        for name in names[0]:
+            free = sorted(set(names[1]) - set(pairs.values()), key=lambda other: other != name)
+            pairs.update(islice(((name, other) for other in free if agree(name, other)), 1))
+        has_same_keys = recorded.fetches in (None, step.fetches)
+        if len(pairs) == len(names[0]):
+            return pairs.items()
+        if len(names[0]) == len(names[1]) and has_same_keys:
+            return paired_names(*names)
+        reason = f"{step.line}: Session.run fetches other things than on the old side"
+        self.lost.append((place, f"{reason}, and they could not be paired"))
+        return ()
 
     def _data(self, place: int, recorded: Step, step: Step) -> Iterator[Measure]:
+        if recorded.has_other_form(step):
+            return  # The data has another form, and is compared row by row.
         if len(recorded.inputs) != len(step.inputs):
             counts = (
                 f"{len(recorded.inputs)} arrays on the old side and {len(step.inputs)} on the new"
             )
-            self._doubt(f"{step.line}: {step.title} is given {counts}")
+            self.result.add_doubt(f"{step.line}: {step.title} is given {counts}")
+            self.lost += [(place, self.result.doubts[-1])] if step.kind == "run" else []
             return
         for number, (old, new) in enumerate(zip(recorded.inputs, step.inputs, strict=True), 1):
             arrays = self.old.load(old), self.new.load(new)
@@ -202,33 +273,18 @@ class _Comparer:
         for place, step in enumerate(self.old.steps):
             is_covered_later = step.kind == "weights" and place < max(reached, default=0)
             if place not in reached and not step.is_dummy and not is_covered_later:
-                self._doubt(f"{step.line}: the new side has nothing that stands for {step.title}")
+                self.result.add_doubt(
+                    f"{step.line}: the new side has nothing that stands for {step.title}"
+                )
                 break
         for step in (s for s in self.new.steps if s.replays is None and s.kind != "weights"):
             note = f"{step.line}: the old side has nothing that stands for {step.title}"
             if step.kind.startswith(FORWARD):
                 if not step.is_dummy:
-                    self._gap(note)
+                    self.result.add_gap(note)
             else:
-                self._doubt(note)
+                self.result.add_doubt(note)
                 break
-
-    def _sifted(self, found: Iterator[Measure | str]) -> list[Measure]:
-        measures = []
-        for item in found:
-            if isinstance(item, str):
-                self._gap(item)
-            else:
-                measures.append(item)
-        return measures
-
-    def _gap(self, gap: str) -> None:
-        if gap not in self.result.gaps:
-            self.result.gaps.append(gap)
-
-    def _doubt(self, doubt: str) -> None:
-        if doubt not in self.result.doubts:
-            self.result.doubts.append(doubt)
 
 
 def _is_mean_part_of_loss(name: str, step: Step) -> bool:

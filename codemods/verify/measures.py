@@ -7,7 +7,7 @@ import numpy as np
 
 from codemods.verify.probe.trace import Array
 
-Subject = Literal["data", "start", "value", "update", "layer", "plan"]
+Subject = Literal["data", "rows", "start", "value", "update", "layer", "plan", "result"]
 ROUNDINGS = 3
 """The units in the last place by which a weight may be off, however small its update."""
 

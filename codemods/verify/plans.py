@@ -1,7 +1,7 @@
 """Compares what the two sides had planned for the steps that were not run."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import zip_longest
 
@@ -29,6 +29,7 @@ def plans(old: Trace, new: Trace, tolerance: Tolerance) -> Iterator[Measure | st
         for name in {**first.settings, **second.settings}:
             values = first.settings.get(name), second.settings.get(name)
             yield from _setting(name, *values, second.line, place)
+        yield from _callbacks(first, second, place)
         yield from _rates(first, second, place, tolerance)
 
 
@@ -53,11 +54,27 @@ def _setting(
     """One that is missing may have become code of the port's own."""
     first, second = (f"{v:.5g}" if isinstance(v, int | float) else v for v in (old, new))
     if first is not None and second is not None:
-        error = 0.0 if first == second else math.inf
+        is_close = (
+            isinstance(old, float) and isinstance(new, float) and abs(old - new) < 1e-5 * abs(old)
+        )
+        error = 0.0 if first == second or is_close else math.inf
         yield Measure("plan", name, place, line, error, 0, 0, f"{first} became {second}")
     elif first != second:
         side = "new" if first is None else "old"
         yield f"{line}{': ' * bool(line)}{name} was found only on the {side} side"
+
+
+def _callbacks(old: Plan, new: Plan, place: int) -> Iterator[Measure]:
+    """One that is gone is a difference, unless a callback of the port's own may do its work."""
+    if old.callbacks is None or new.callbacks is None:
+        return
+    before, after = Counter(old.callbacks), Counter(new.callbacks)
+    lost, gained = before - after, after - before
+    # A port may set in a schedule the rates that a callback did, and those are compared.
+    for kind in sorted({*lost, *gained} - {"own", "LearningRateScheduler"}):
+        if not (gained if kind in lost else lost)["own"]:
+            detail = "it is gone" if kind in lost else "it is new"
+            yield Measure("plan", f"the {kind} callback", place, new.line, math.inf, 0, 0, detail)
 
 
 def _rates(old: Plan, new: Plan, place: int, tolerance: Tolerance) -> Iterator[Measure | str]:

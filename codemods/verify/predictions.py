@@ -10,6 +10,7 @@ from codemods.verify.measures import Measure
 from codemods.verify.probe.trace import FORWARD, Trace
 
 TRAINING_STEPS = ("fit", "batch", "train_on_batch", "gradient")
+TRAINING_DIFFERS = "which is allowed as only predictions are kept"
 LOSS = re.compile(r"(.*_)?loss( \d+)?|penalty( \d+)?")
 """A loss includes the penalties, which may follow today's defaults."""
 
@@ -43,9 +44,7 @@ def set_training_aside(comparison: Comparison, old: Trace) -> None:
         return
     kept = [measure for measure in comparison.measures if not is_training(measure)]
     first, values = differing[0], [m for m in differing if m.subject == "value"]
-    comparison.gaps.append(
-        f"training differs, first in {first.name}, which is allowed as only predictions are kept"
-    )
+    comparison.gaps.append(f"training differs, first in {first.name}, {TRAINING_DIFFERS}")
     if not values:  # Then the losses still show that the model computes the same.
         kept = [m for m in comparison.measures if m.subject == "value" or not is_training(m)]
     elif not any(map(is_output, kept)):

@@ -6,24 +6,22 @@ import re
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from xml.etree import ElementTree
+from typing import Self
 
+from codemods.sources.discovery import discover
+from codemods.sources.notebook import Notebook
+from codemods.sources.source import Source
+from codemods.verify.failures import Failure, failure_in, outcomes_of_tests
 from codemods.verify.isolation.sandbox import Sandbox
 from codemods.verify.isolation.trees import remove_tree
-from codemods.verify.probe.frames import SUPPORT
+from codemods.verify.lines import file_of, pieces, place_at
 from codemods.verify.probe.settings import VARIABLE, Settings
 from codemods.verify.probe.trace import DONE, Trace
 from codemods.verify.runner import PROBE, Job, Runner
+from codemods.verify.saved import note_saved, stamps
 from codemods.verify.scratch import GUARDED, UNGUARDED, copy_neighbours, copy_project
-
-FRAME = re.compile(r'^\s*File "(?P<path>[^"]+)", line (?P<line>\d+)', re.MULTILINE)
-ERROR = re.compile(
-    r"^[A-Za-z_][\w.]*(Error|Exception|Exit|Interrupt)\b.*", re.MULTILINE | re.DOTALL
-)
-PASSING_ON = re.compile(r"\b(original|load)\(|in _tapped")
-"""Keras 3 rewrites the traceback of an error in a layer, which moves the line in `_tapped`."""
-COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 @dataclass(frozen=True)
@@ -34,32 +32,38 @@ class Side:
     """Files to write into the copy, by their paths under the root."""
     start: Path = Path()
     """The folder under the root in which the command runs."""
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """The dependencies that its environment lacks, each with the reason."""
+
+    @cached_property
+    def sources(self) -> dict[Path, Source]:
+        """The code that runs, by its paths under the root."""
+        found = discover([self.root]).sources
+        own = {p.relative_to(self.root): s for p, s in found.items() if p.is_relative_to(self.root)}
+        for path in (path for path in self.changed if path.suffix in (".py", ".ipynb")):
+            kind = Notebook if path.suffix == ".ipynb" else Source
+            own[path] = kind(self.root / path, self.changed[path])
+        return own
+
+    def with_marks(self, marked: Mapping[Path, bytes]) -> Self:
+        return replace(self, changed={**self.changed, **marked})
 
     def source_line(self, place: str) -> str:
-        """The text at `path:line`."""
-        name, _, number = place.rpartition(":")
-        try:
-            data = self.changed.get(Path(name)) or (self.root / name).read_bytes()
-            return data.splitlines()[int(number) - 1].decode(errors="replace").strip()
-        except (OSError, ValueError, IndexError):
-            return ""
-
-
-@dataclass(frozen=True)
-class Failure:
-    message: str
-    line: str = ""
-    """The innermost of the user's own frames."""
-    is_programs: bool = True
-    """False where time ran out, or the probe itself failed."""
+        """The text at `path:line` or `path#cellN:line`."""
+        path = Path(file_of(place))
+        for cell, _, code in pieces(self.sources[path]) if path in self.sources else ():
+            number = int(place.rpartition(":")[2])
+            if place == place_at(path, number, cell):
+                return "".join(code.split("\n")[number - 1 : number]).strip()
+        return ""
 
 
 @dataclass
 class Run:
     trace: Trace
     failure: Failure | None = None
-    tests: dict[str, bool] = field(default_factory=dict)
-    """For each of pytest's tests, whether it passed."""
+    tests: dict[str, Failure | None] = field(default_factory=dict)
+    """For each of pytest's tests, why it did not pass."""
 
 
 @dataclass(frozen=True)
@@ -95,10 +99,11 @@ class Program:
             (copy / path).unlink(missing_ok=True)
             (copy / path).write_bytes(data)
         startup = [str(PROBE / "startup")] if settings else []
+        reporting = f"'--junitxml={results}' --tb=native"
         environment = {
             "PYTHONPATH": os.pathsep.join([*startup, *self._import_path(copy)]),
             "PYTHONHASHSEED": str(int(bool(settings and settings.jitter))),
-            "PYTEST_ADDOPTS": f"{os.environ.get('PYTEST_ADDOPTS', '')} '--junitxml={results}'",
+            "PYTEST_ADDOPTS": f"{os.environ.get('PYTEST_ADDOPTS', '')} {reporting}",
             "PYTEST_CURRENT_TEST": "",  # verify may itself be run by a test.
             "PWD": str(copy / side.start),
         }
@@ -109,14 +114,18 @@ class Program:
         trace = Path(settings.trace) if settings else home
         done = trace / DONE
         job = Job(command, copy / side.start, log, environment, self.timeout, done.exists)
+        present = stamps(copy) if settings else {}
         status = side.runner.run(replace(job, sandbox=self.sandbox, writable=[home, trace]))
-        run = Run(Trace.read(str(trace)), tests=_tests(results))
+        run = Run(Trace.read(str(trace)), tests=outcomes_of_tests(results, copy))
         if status is None:
             run.failure = Failure(
                 f"it was still running after {self.timeout:g} s; see --timeout", is_programs=False
             )
         elif status and not done.exists():
-            run.failure = _failure(log.read_text(errors="replace"), copy, status)
+            output = log.read_text(errors="replace")
+            run.failure = failure_in(output, copy, f"it ended with status {status}")
+        elif settings:
+            note_saved(copy, present, run.trace)
         remove_tree(home)
         return run
 
@@ -135,48 +144,3 @@ class Program:
 
 def is_pytest(command: Sequence[str]) -> bool:
     return any(Path(word).name in ("pytest", "py.test") for word in command[:3])
-
-
-def _tests(results: Path) -> dict[str, bool]:
-    try:
-        cases = ElementTree.parse(results).iter("testcase")
-    except (OSError, ElementTree.ParseError):
-        return {}
-    return {
-        f"{case.get('classname')}::{case.get('name')}".lstrip(":"): not any(
-            part.tag in ("failure", "error", "skipped") for part in case
-        )
-        for case in cases
-    }
-
-
-def _failure(log: str, copy: Path, status: int) -> Failure:
-    log = COLOUR.sub("", log).replace(f"{copy}{os.sep}", "")
-    traceback = log.rpartition("\nTraceback (most recent call last):")[2]
-    own = [
-        m
-        for m in FRAME.finditer(traceback)
-        if (copy / m["path"].partition("#")[0]).is_relative_to(copy)
-        and not m["path"].startswith("<")
-        and not SUPPORT.fullmatch(Path(m["path"]).name)
-    ]
-    error = ERROR.search(traceback)
-    lines = error[0].strip().splitlines()[:12] if error else log.strip().splitlines()[-12:]
-    message = (
-        "\n".join(line[:300] for line in lines if line.strip()) or f"it ended with status {status}"
-    )
-    line = f"{own[-1]['path']}:{own[-1]['line']}" if own else ""
-    if place := _fault_of_probe(traceback, own[-1].end() if own else 0):
-        return Failure(f"{message}\nThis is a bug in tfmod's probe, at {place}", line, False)
-    return Failure(message, line)
-
-
-def _fault_of_probe(traceback: str, start: int) -> str:
-    """The probe's last frame, unless it was only passing on the program's call or its data."""
-    frames = [m for m in FRAME.finditer(traceback, start) if Path(m["path"]).parent == PROBE]
-    if not frames:
-        return ""
-    name = Path(frames[-1]["path"]).name
-    place = "".join(traceback[frames[-1].end() :].split("\n")[:2])
-    is_passing_on = name in ("batches.py", "noise.py") or PASSING_ON.search(place)
-    return "" if is_passing_on else f"{name}:{frames[-1]['line']}"

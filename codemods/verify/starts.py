@@ -12,10 +12,10 @@ SCALE_RTOL = 0.01
 """Versions correct for the truncation of a normal distribution with slightly other constants."""
 
 
-def starts(old: Trace, new: Trace, tolerance: Tolerance) -> Iterator[Measure | str]:
-    """Measures, and a sentence for each change that is no port's doing."""
+def starts(old: Trace, new: Trace, tolerance: Tolerance) -> Iterator[Measure]:
     recorded = {weight.key: weight for weight in old.weights}
-    pairs = [(recorded[weight.key], weight) for weight in new.weights if weight.key in recorded]
+    pairs = [(old.as_met_at(recorded[w.key], w.step), w) for w in new.weights if w.key in recorded]
+    pairs = [pair for pair in pairs if not _is_loaded_over(pair[0], old)]
     old_twins, new_twins = _twins([p[0] for p in pairs]), _twins([p[1] for p in pairs])
     labels = {weight.key: weight.label for weight in new.weights}
     for first, second in pairs:
@@ -30,10 +30,7 @@ def starts(old: Trace, new: Trace, tolerance: Tolerance) -> Iterator[Measure | s
             yield measure
         elif measure.fails and not _is_alike(first.law, second.law):
             detail = f"{_described(first.law)} became {_described(second.law)}"
-            if _is_rescaled_by_keras(first, second):
-                yield f"{line}: Keras itself now starts {second.label} otherwise: {detail}"
-            else:
-                yield replace(measure, error=np.inf, detail=detail)
+            yield replace(measure, error=np.inf, detail=detail)
         elif twins[0] != twins[1] and all(w.law and w.law.draw for w in (first, second)):
             words = (f"a copy of {labels[twin]}" if twin else "a draw of its own" for twin in twins)
             yield replace(measure, error=np.inf, detail=" became ".join(words))
@@ -46,10 +43,10 @@ def _twins(weights: list[Weight]) -> dict[str, str]:
     return {key: firsts[draw] for key, draw in draws.items() if firsts[draw] != key}
 
 
-def _is_rescaled_by_keras(old: Weight, new: Weight) -> bool:
-    """Keras 3 counts the inputs and outputs of an attention kernel in another way."""
-    is_einsum = old.layer.kind == new.layer.kind == "EinsumDense" and len(old.shape) > 2
-    return bool(is_einsum and old.law and new.law and old.law.kind == new.law.kind)
+def _is_loaded_over(weight: Weight, trace: Trace) -> bool:
+    """Whether a draw is replaced before any real input meets it. The next step compares that."""
+    uses = (step.before for step in trace.steps[weight.step :] if not step.is_dummy)
+    return bool(weight.law) and next(uses, {}).get(weight.key, weight.start) != weight.start
 
 
 def _is_alike(old: Law | None, new: Law | None) -> bool:

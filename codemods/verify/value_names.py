@@ -31,8 +31,8 @@ def paired_names(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[str, 
 
     keys: list[Callable[[str], object]] = [
         str,
-        _short,
-        lambda n: re.sub(r"_\d+", "", _short(n)),
+        short_name,
+        lambda n: re.sub(r"_\d+", "", short_name(n)),
         place_in_group,
     ]
     pairs = paired(old, new, keys)
@@ -40,7 +40,7 @@ def paired_names(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[str, 
         yield name, new[pairs[place]] if place in pairs else None
 
 
-def _short(name: str) -> str:
+def short_name(name: str) -> str:
     for long, short in SHORT_NAMES.items():
         name = name.replace(long, short)
     return name

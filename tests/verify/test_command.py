@@ -111,7 +111,7 @@ def test_a_recording_stands_in_for_the_old_side(workspace, verify):
     workspace.write({"train.py": GATE})
     assert verify("--record", "old.zip", *TRAIN).exit_code == 0
     with zipfile.ZipFile(workspace.folder / "old.zip") as archive:
-        assert archive.read("format") == b"tfmod recording 1\n"
+        assert archive.read("format") == b"tfmod recording 2\n"
     assert verify("--against", "old.zip", *TRAIN).exit_code == 1
     workspace.fix("--from", "2.15")
     assert verify("--against", "old.zip", *TRAIN).exit_code == 0

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import itertools
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Callable, Iterator
+from functools import partial
+from typing import Any, Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import tensorflow as tf
 
-from .arrays import arrays_in, first_rows, map_arrays
+from .arrays import arrays_in, first_rows, map_arrays, to_numpy
 from .variables import is_a
 
 DEFAULT_BATCH_SIZE = 32
@@ -22,6 +24,9 @@ class Batches:
     count: int
     feed: Callable[[Any], Any] | None = None
     """Turns the arrays back into a stream of the kind that they came from."""
+    head: Sequence[Any] = ()
+    rest: Iterable[Any] = ()
+    """The batches that were taken from a stream, and those that are still to come."""
 
 
 def is_stream(source: Any) -> bool:
@@ -31,9 +36,9 @@ def is_stream(source: Any) -> bool:
 def batch_count(source: Any, size: int | None, held_out: float) -> int | None:
     """How many batches a whole epoch has, if that can be told without reading them."""
     if is_stream(source):
-        return len(source) if _has_length(source) else None
+        return len(source) if has_length(source) else None
     arrays = arrays_in(source)
-    if not arrays or not _has_length(arrays[0]):
+    if not arrays or not has_length(arrays[0]):
         return None
     return -(-int(len(arrays[0]) * (1 - held_out)) // (size or DEFAULT_BATCH_SIZE))
 
@@ -56,11 +61,11 @@ def cut_arrays(data: Any, count: int, size: int | None, held_out: float = 0.0) -
 
 def cut_stream(source: Any, count: int, keras: Any) -> Batches:
     if is_a(source, "DatasetV2"):
-        return _cut_dataset(source.take(count), keras)
+        return _cut_dataset(source, count, keras)
     if (
         is_a(source, "PyDataset", "Sequence")
         and not is_a(source, "Iterator")
-        and _has_length(source)
+        and has_length(source)
     ):
         batches = [source[index] for index in range(min(count, len(source)))]
     elif isinstance(source, Iterator):
@@ -68,7 +73,23 @@ def cut_stream(source: Any, count: int, keras: Any) -> Batches:
         batches = [map_arrays(_copied, batch) for batch in itertools.islice(source, count)]
     else:
         batches = [source[index] for index in range(count)]
-    return Batches(batches, len(batches), lambda data: _sequence(data, keras))
+    return Batches(batches, len(batches), lambda data: _sequence(data, keras), batches, source)
+
+
+def rebatched(arrays: list[Any], batches: list[Any]) -> list[Any]:
+    """The rows of the arrays, in batches of the form and sizes of these, if they fit."""
+    made, start = [], 0
+    for batch in batches:
+        own = arrays_in(batch)
+        if [tuple(a.shape[1:]) for a in own] != [a.shape[1:] for a in arrays]:
+            return batches
+        end = start + int(own[0].shape[0])
+        rows = [array[start:end].astype(to_numpy(like).dtype) for array, like in zip(arrays, own)]
+        if not len(rows[0]):
+            return batches
+        made.append(map_arrays(partial(next, iter(rows)), batch))
+        start = end
+    return made
 
 
 def with_head(source: Any, head: list[Any], keras: Any) -> Any:
@@ -82,7 +103,7 @@ def with_head(source: Any, head: list[Any], keras: Any) -> Any:
     return type("Batches", (keras.utils.Sequence,), methods)()
 
 
-def _has_length(source: Any) -> bool:
+def has_length(source: Any) -> bool:
     try:
         return len(source) >= 0
     except (TypeError, NotImplementedError):
@@ -98,31 +119,32 @@ def _sequence(batches: list[Any], keras: Any) -> Any:
     return type("FirstBatches", (keras.utils.Sequence,), methods)()
 
 
-def _cut_dataset(dataset: Any, keras: Any) -> Batches:
-    v1 = tf.compat.v1.data
+def _cut_dataset(dataset: Any, count: int, keras: Any) -> Batches:
+    v1, rest = tf.compat.v1.data, elements(dataset, keras)
+    batches = list(itertools.islice(rest, count))
     if any(kind is not tf.Tensor for kind in tf.nest.flatten(v1.get_output_classes(dataset))):
-        return Batches(None, len(_elements(dataset, keras)), lambda _: dataset.repeat())
-    batches = _elements(dataset, keras)
+        return Batches(None, len(batches), lambda _: dataset.take(count).repeat(), batches, rest)
     types, shapes = v1.get_output_types(dataset), v1.get_output_shapes(dataset)
     # The static shapes stay as they were, because some programs fail on them.
     return Batches(
         batches,
         len(batches),
         lambda data: tf.data.Dataset.from_generator(lambda: iter(data), types, shapes).repeat(),
+        batches,
+        rest,
     )
 
 
-def _elements(dataset: Any, keras: Any) -> list[Any]:
+def elements(dataset: Any, keras: Any) -> Iterator[Any]:
     if tf.executing_eagerly():
-        return list(dataset)
+        yield from dataset
+        return
     iterator = tf.compat.v1.data.make_initializable_iterator(dataset)
-    session, element, elements = session_of(keras), iterator.get_next(), []
+    session, element = session_of(keras), iterator.get_next()
     session.run(iterator.initializer)
-    try:
+    with suppress(tf.errors.OutOfRangeError):
         while True:
-            elements.append(session.run(element))
-    except tf.errors.OutOfRangeError:
-        return elements
+            yield session.run(element)
 
 
 def session_of(keras: Any) -> Any:

@@ -8,24 +8,32 @@ import importlib.util
 import json
 import os
 import sys
+from functools import partial
 from typing import Any, Callable
 
+from .clock import speed_up
 from .patching import ImportWatcher, wrap
 from .settings import VARIABLE, Settings
 
 
 def start() -> None:
     settings = Settings(**json.loads(os.environ[VARIABLE]))
+    if settings.jitter:
+        speed_up()
     if importlib.util.find_spec("numpy"):
         ImportWatcher({"tensorflow", "keras", "tf_keras"}, Probe(settings).importing)
 
 
 class Probe:
     def __init__(self, settings: Settings) -> None:
+        from .marks import Marks
         from .seeds import Seeds
+        from .trace import Trace
 
         self.settings, self.seeds = settings, Seeds()
         self.seeds.install()
+        self.marks = Marks(Trace(settings.trace))
+        self.marks.install()
         self.depth = 0
         self.hooked: set[type] = set()
         self.eager: Any = None
@@ -53,14 +61,24 @@ class Probe:
 
     def _hook_tensorflow(self, tf: Any) -> None:
         from .eager import EagerHooks
+        from .printing import PrintHooks
         from .recorder import Recorder
         from .sessions import SessionHooks
+        from .threads import Threads
 
         recorder = Recorder(self.settings, self.seeds)
-        recorder.trace.add_facts(tensorflow=tf.__version__)
+        recorder.whole_run.add_facts(tensorflow=tf.__version__)
+        self.marks.if_compared = recorder.if_compared
         self.eager = EagerHooks(recorder)
         for hooks in (recorder.noise, self.eager, SessionHooks(recorder)):
             hooks.install()
+        if recorder.is_thorough:
+            Threads(lambda: recorder.is_busy).install()
+            PrintHooks(recorder).install()
+            self.seeds.on_seeding = recorder.noise.seeded
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=recorder.forked)
+        wrap(os, "_exit", partial(_exiting, recorder))
         if self.settings.eager:
             tf.config.experimental_run_functions_eagerly(True)
         atexit.register(recorder.finish)
@@ -74,7 +92,7 @@ class Probe:
         self.hooked.add(keras.models.Model)
         recorder = self.eager.recorder
         if hasattr(keras, "__version__"):
-            recorder.trace.add_facts(keras=keras.__version__)
+            recorder.whole_run.add_facts(keras=keras.__version__)
         if hasattr(keras.backend, "tensorflow_backend"):
             order_updates(keras)
             wrap(keras.initializers.Orthogonal, "__call__", recorder.noise.draws.drawing_orthogonal)
@@ -83,6 +101,14 @@ class Probe:
             self.eager.install_in(layer_class, getattr(keras.metrics, "Metric", None))
         for model_class in _with_graph_twin(keras.models.Model):
             FitHooks(recorder, keras).install_in(model_class)
+
+
+def _exiting(recorder: Any, original: Any, status: int) -> None:
+    """A process of `multiprocessing` ends so, and skips `atexit`."""
+    try:
+        recorder.finish()
+    finally:
+        original(status)
 
 
 def _with_graph_twin(cls: type) -> list[type]:

@@ -10,6 +10,7 @@ from typing import Any, Callable
 import tensorflow as tf
 
 from .arrays import arrays_in, eager_value, is_concrete, numbered, to_numpy
+from .augmenting import Augmentations, is_augmentation
 from .frames import is_users, stack, users_lines
 from .patching import wrap
 from .rates import KerasRate
@@ -28,12 +29,12 @@ from .variables import (
 )
 
 LOOPING = ("RNN", "TimeDistributed", "Bidirectional")
-AUGMENTING = ("factor", "height_factor", "width_factor", "mode", "fill_mode")
 
 
 class EagerHooks:
     def __init__(self, recorder: Recorder) -> None:
         self.recorder = recorder
+        self._augmentations = Augmentations(recorder)
         self._serials = itertools.count(1)
         self._loose: list[Any] = []
         self._has_unmet = False
@@ -94,11 +95,7 @@ class EagerHooks:
         lines = users_lines(self.recorder.settings.scratch, inside=layer)
         vars(layer).setdefault(MADE, Made(next(self._serials), next(iter(lines), "")))
         if is_augmentation(layer):
-            self.recorder.trace.add_gap(f"{type(layer).__name__} layers were switched off")
-            wrap(type(layer), "call", _as_in_inference)
-            self.recorder.planner.augmentations.add(type(layer).__name__)
-            for name, value in _arguments_of(layer).items():
-                self.recorder.planner.note(f"{type(layer).__name__}'s {name}", value)
+            self._augmentations.switch_off(layer)
         original(layer, *args, **kwargs)
 
     def _variable_made(self, original: Any, variable: Any, *args: Any, **kwargs: Any) -> None:
@@ -212,23 +209,6 @@ def family(layer: Any) -> str:
     if not is_library(layer) or is_a(layer, "Model"):
         return "model"
     return "RNN" if is_a(layer, "RNN") else type(layer).__name__
-
-
-def is_augmentation(layer: Any) -> bool:
-    """Each version draws these layers' flips and shifts in its own way."""
-    return type(layer).__name__.startswith("Random") and "preprocessing" in type(layer).__module__
-
-
-def _arguments_of(layer: Any) -> dict[str, Any]:
-    """Those given to the constructor in progress, since each version stores them in its own way."""
-    given = [frame.f_locals for frame in stack() if frame.f_locals.get("self") is layer]
-    named = {name: value for names in given for name, value in names.items()}
-    return {n: named[n] for n in AUGMENTING if isinstance(named.get(n), (int, float, str))}
-
-
-def _as_in_inference(original: Any, layer: Any, inputs: Any, *args: Any, **kwargs: Any) -> Any:
-    """Set for `call` alone: Keras 3 would hand an argument of `__call__` on to later layers."""
-    return original(layer, inputs, training=False)
 
 
 def _is_users_function(function: Any) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import math
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,16 @@ class FitCall:
     def shuffle(self) -> dict[str, str]:
         """The probe switches it off. It has no effect on most streams."""
         return {} if is_stream(self.source) else {"shuffle": str(bool(self.arguments["shuffle"]))}
+
+    @property
+    def class_weights(self) -> dict[str, float]:
+        given = self.arguments.get("class_weight")
+        pairs = given.items() if isinstance(given, dict) else ()
+        return {f"the weight of class {k}": float(v) for k, v in pairs if isinstance(v, Real)}
+
+    @property
+    def data(self) -> Any:
+        return self.source if is_stream(self.source) else [self.arguments.get(n) for n in ARRAYS]
 
     def put(self, batches: Batches, data: Any, steps_name: str) -> None:
         if batches.feed:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import math
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, Callable
+from typing import Any, Callable, Iterator
 
 import numpy as np
 import tensorflow as tf
@@ -15,16 +17,21 @@ from .batches import (
     Batches,
     cut_arrays,
     cut_stream,
+    has_length,
     is_stream,
+    rebatched,
     session_of,
     with_head,
 )
+from .callbacks import own_settings
 from .fit_call import ARRAYS, FitCall
 from .patching import bound, wrap
 from .rates import Course, KerasRate
 from .recorder import MOST_ROWS, Recorder
+from .rehearsal import Rehearsals, Role
 from .scores import logged, scores_of
-from .trace import CUT, FORWARD
+from .sources import source_of
+from .trace import CUT, FORWARD, Feed, Form
 from .variables import is_a, variables_of
 
 BATCHES_PER_EPOCH = 3
@@ -34,6 +41,7 @@ OPTIMIZERS = ("Optimizer", "OptimizerV2")
 class FitHooks:
     def __init__(self, recorder: Recorder, keras: Any) -> None:
         self.recorder, self.keras = recorder, keras
+        self._rehearsals = Rehearsals(recorder, keras)
         self._steps_asked: dict[Any, float] = {}
         """For each optimizer, the steps of all its calls of `fit`, had none been cut."""
 
@@ -71,17 +79,24 @@ class FitHooks:
         plan = {"epochs": np.array(epochs), **call.batching}
         whole = call.batches_per_epoch
         callbacks, shuffle = call.callbacks, call.shuffle
+        is_sequence = self.recorder.is_thorough and is_a(call.source, "PyDataset", "Sequence")
+        would_shuffle = bool(
+            given["shuffle"] and (shuffle or (is_sequence and has_length(call.source)))
+        )
         training = self._cut(call, "steps_per_epoch", count)
         validation = self._cut_validation(call)
+        as_given, roles = dict(given), self._roles(call, training, validation)
+        settings = {**shuffle, **call.class_weights, **own_settings(callbacks)}
         data = (training.data, validation.data)
         if call.is_recorded:
-            data = self.recorder.begin("fit", "fit", data)
+            data = self._begin(call, [training, validation])
             self.recorder.end(plan)
+        place = self.recorder.last_place
         call.put(training, data[0], "steps_per_epoch")
         given["validation_data"] = validation.feed(data[1]) if validation.feed else data[1]
         call.put_steps(validation, "validation_steps")
         given["epochs"] = first + min(epochs, -(-steps // max(training.count, 1)))
-        self.recorder.noise.would_shuffle |= shuffle.get("shuffle") == "True"
+        self.recorder.noise.would_shuffle |= would_shuffle
         given["shuffle"] = False
         done = given["epochs"] - first
         is_whole = (done, training.count) == (epochs, whole)
@@ -98,20 +113,78 @@ class FitHooks:
             asked = self._steps_asked.get(model.optimizer, 0) + epochs * (whole or math.inf)
             self._steps_asked[model.optimizer] = asked
             course = Course(callbacks, range(given["epochs"], first + epochs), whole, asked)
-            self._plan(model, course, shuffle, is_whole)
+            self._plan(model, course, settings, is_whole)
+            if roles and place is not None:
+                with self._reading(place):
+                    self._rehearsals.rehearse(model, call.original.__name__, as_given, roles, place)
         else:
             self._follow(model)
         if len(history.epoch) == done:
             _pad(history, epochs)
         return history
 
-    def _plan(self, model: Any, course: Course, shuffle: dict[str, str], is_whole: bool) -> None:
+    def _begin(self, call: FitCall, parts: list[Batches]) -> Any:
+        """Where a port has made a stream of arrays, it gets the recorded rows in its batches."""
+        recorder, has_classes = self.recorder, bool(call.arguments.get("class_weight"))
+        forms = [
+            Form(len(arrays_in(part.data)), not (part.feed or call.held_out), has_classes)
+            for part in parts
+        ]
+        data = list(recorder.begin(call.name, call.name, [p.data for p in parts], forms=forms))
+        step, recording = recorder.step, recorder.recording
+        assert step
+        recorded = recording.steps[step.replays] if recording and step.replays is not None else step
+        if recording and recorded.has_other_form(step):
+            inputs = iter(recorded.inputs)
+            for place, form in enumerate(recorded.forms):
+                arrays = list(map(recording.load, itertools.islice(inputs, form.inputs)))
+                if form.is_arrays and parts[place].feed and data[place]:
+                    data[place] = rebatched(arrays, data[place])
+        return data
+
+    def _roles(self, call: FitCall, training: Batches, validation: Batches) -> list[Role]:
+        given = call.arguments
+        size = given.get("validation_batch_size") or given.get("batch_size")
+        first = self._role("training data", call, training, "steps_per_epoch")
+        source = source_of(
+            given["validation_data"], validation, size, 0, self.recorder.seeds, self.keras
+        )
+        steps = math.ceil(given.get("validation_steps") or 0) or None
+        return [*first, Role("validation data", source, steps)] if first and source else first
+
+    def _role(self, name: str, call: FitCall, taken: Batches, steps_name: str) -> list[Role]:
+        """Ask before the call's data is exchanged."""
+        given, recorder = call.arguments, self.recorder
+        if not (call.is_recorded and recorder.is_thorough):
+            return []
+        source = source_of(
+            call.data, taken, given.get("batch_size"), call.held_out, recorder.seeds, self.keras
+        )
+        return [Role(name, source, math.ceil(given.get(steps_name) or 0) or None)] if source else []
+
+    def _note_data(self, roles: list[Role]) -> None:
+        place = self.recorder.last_place
+        if roles and place is not None:
+            with self._reading(place):
+                self._rehearsals.note_data(roles[0], place)
+                self.recorder.trace.add_feed(Feed("the loop", place))
+
+    @contextmanager
+    def _reading(self, place: int) -> Iterator[None]:
+        """The later batches or the real loop may fail, where the first steps did not."""
+        try:
+            yield
+        except Exception as error:
+            message = f"{type(error).__name__}: {str(error).strip()[:2000]}"
+            self.recorder.trace.add_feed(Feed("the loop", place, error=message))
+
+    def _plan(self, model: Any, course: Course, settings: dict[str, Any], is_whole: bool) -> None:
         """A model with its own `train_step` may hold several optimizers."""
         planner = self.recorder.planner
         held = (part for part in vars(model).values() if is_a(part, *OPTIMIZERS))
         trained = {part: planner.trained[part] for part in held if part in planner.trained}
         for optimizer, variables in (trained or {model.optimizer: model.trainable_weights}).items():
-            plan = replace(self.recorder.new_plan(), settings=dict(shuffle), is_whole=is_whole)
+            plan = replace(self.recorder.new_plan(), settings=dict(settings), is_whole=is_whole)
             planner.add_fit(plan, KerasRate(optimizer, self._value), variables, course)
 
     def _follow(self, model: Any) -> None:
@@ -130,11 +203,13 @@ class FitHooks:
         if not call.is_recorded:
             call.put(batches, batches.data, "steps")
             return call.run()
-        data = self.recorder.begin("evaluate", "evaluate", batches.data)
+        roles = self._role("data", call, batches, "steps")
+        data = self._begin(call, [batches])[0]
         call.put(batches, data, "steps")
         self._prepare(model, _first_inputs(batches, data, call), training=False)
         result = call.run()
         self.recorder.end({**scores_of(result, _first_labels(batches, data)), **batching})
+        self._note_data(roles)
         return result
 
     def _predict(self, call: FitCall, model: Any) -> Any:
@@ -143,13 +218,14 @@ class FitHooks:
         if is_stream(call.source) and not is_a(call.source, "DatasetV2"):
             return self._predict_on_stream(call, model)
         data, batching = None if is_stream(call.source) else call.source, call.batching
+        roles = [] if data is None else self._role("data", call, Batches(data, 0), "steps")
         data = self.recorder.begin(f"{FORWARD} model", "predict", data, MOST_ROWS)
         if data is not None:
             call.arguments["x"] = data
         size = call.arguments.get("batch_size") or DEFAULT_BATCH_SIZE
         self._prepare(model, map_arrays(lambda a: first_rows(a, size), data), training=False)
-        result = call.run()
-        self.recorder.end({**numbered("output", result), **batching})
+        result = self._run_whole(call, MOST_ROWS, batching)
+        self._note_data(roles)
         return result
 
     def _predict_on_stream(self, call: FitCall, model: Any) -> Any:
@@ -161,11 +237,19 @@ class FitHooks:
         head = [(x, *b[1:]) if isinstance(b, tuple) else x for x, b in zip(inputs, head)]
         call.put_source(with_head(source, head, self.keras))
         self._prepare(model, None, training=False)
-        with self.recorder.seeds.set_aside():
-            result = call.run()
         rows = sum(len(array) for x in inputs for array in arrays_in(x)[:1])
+        with self.recorder.seeds.set_aside():
+            return self._run_whole(call, rows, batching)
+
+    def _run_whole(self, call: FitCall, rows: int, batching: dict[str, Any]) -> Any:
+        """The program goes on with the recorded outputs, so that no near tie falls otherwise."""
+        recorder, before = self.recorder, self.recorder.seeds.state()
+        result = call.run()
         outputs = numbered("output", map_arrays(lambda a: first_rows(a, rows), result))
-        self.recorder.end({**outputs, **batching})
+        if recorder.step:
+            recorder.step.is_random = recorder.seeds.state() != before
+            recorder.exchange([a for a in arrays_in(result) if isinstance(a, np.ndarray)])
+        recorder.end({**outputs, **batching})
         return result
 
     def _on_batch(self, call: FitCall, model: Any) -> Any:

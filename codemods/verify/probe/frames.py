@@ -31,6 +31,18 @@ def is_users(filename: str) -> bool:
     )
 
 
+def callers() -> list[str]:
+    """The files that led here: any of Python's own, and then the first that is not."""
+    files = []
+    for frame in stack():
+        file = frame.f_code.co_filename
+        if not file.startswith(_PROBE):
+            files.append(file)
+            if not file.startswith((_STANDARD, "<frozen")) or "-packages" in file:
+                break
+    return files
+
+
 def users_lines(root: str, inside: object = None) -> list[str]:
     """The user's lines on the stack, innermost first, leaving out the methods of `inside`."""
     return [

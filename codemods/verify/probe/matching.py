@@ -28,14 +28,27 @@ def paired(
     return pairs
 
 
-def paired_weights(new: Sequence[Weight], old: Sequence[Weight]) -> dict[int, int]:
-    """A wrong pair can only make two programs look different, never the same."""
+def paired_weights(new: Sequence[Weight], old: Sequence[Weight], given: set[str]) -> dict[int, int]:
+    """A wrong pair can only make two programs look different, never the same.
+
+    Weights that start with the same `given` value belong together, and so do their layers.
+    """
+    by_value = paired(new, old, [lambda w: w.start if w.start in given else None])
+    partners = {id(new[a].layer): old[b].layer.name for a, b in by_value.items()}
+    new_layers = {id(weight.layer) for weight in new}
     step = new[0].step if new else 0
 
     def with_shape(key: Callable[[Weight], Any], now: bool) -> Callable[[Weight], Any]:
         return lambda w: (key(w), *w.shape) if key(w) and (w.step <= step or not now) else None
 
+    def in_paired_layer(weight: Weight) -> Any:
+        is_new = id(weight.layer) in new_layers
+        name = partners.get(id(weight.layer)) if is_new else weight.layer.name
+        return name and (name, weight.name)
+
     keys: list[Callable[[Weight], Any]] = [
+        lambda w: w.start in given and w.start,
+        in_paired_layer,
         lambda w: w.layer.is_named and (w.layer.name, w.name),
         lambda w: w.layer.role and (w.layer.role, w.layer.kind, w.name),
         lambda w: not w.layer.kind and w.name,

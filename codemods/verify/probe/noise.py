@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 
 import tensorflow as tf
 
-from .frames import stack
+from .frames import callers, is_users, stack
 from .laws import LAWS, Draw, Draws
 from .patching import bound, wrap
 from .variables import is_a, is_library
@@ -40,6 +40,10 @@ class Noise:
         self._other_starts = jitter << 20
         """A second replay draws other starting values, which shows the numbers that are drawn."""
         self._reused: dict[tuple[Any, ...], list[int]] = {}
+        self._starts_at: dict[Any, dict[Any, int]] = {}
+        self._repeats = False
+        self.shuffles: set[str] = set()
+        """How the program itself has called `Dataset.shuffle`."""
         self._eager: Counter[Any] = Counter()
         self._graphs: WeakKeyDictionary[Any, Counter[Any]] = WeakKeyDictionary()
 
@@ -60,6 +64,15 @@ class Noise:
         seeds = importlib.import_module("tensorflow.python.framework.random_seed")
         wrap(seeds, "get_seed", lambda original, op_seed: (IN_LAYER, DIRECT))
 
+    def seeded(self, seed: Any, is_keras_source: bool) -> None:
+        """A seed that is given again repeats the starting values, if Keras draws from there."""
+        starts = {key: count for key, count in self._eager.items() if key[0] == STARTING}
+        earlier = self._starts_at.setdefault(seed, starts)
+        if is_keras_source and earlier != starts:
+            self._repeats = True
+            for key in starts:
+                self._eager[key] = earlier.get(key, 0)
+
     def digest(self) -> str:
         return str(sum(count for key, count in self._eager.items() if key[0] == DIRECT))
 
@@ -75,6 +88,9 @@ class Noise:
     def _unshuffled_dataset(self, original: Any, dataset: Any, *args: Any, **kwargs: Any) -> Any:
         self.would_shuffle = True
         original(dataset, *args, **kwargs)  # Wrong arguments must still raise.
+        call = bound(original, dataset, *args, **kwargs)
+        if call and is_users(callers()[-1]):
+            self.shuffles.add(_shuffling(dataset, call.arguments))
         return dataset
 
     def _drawing(self, stateless: Any, kind: str) -> Callable[..., Any]:
@@ -91,7 +107,8 @@ class Noise:
             if is_a(initializer, "Orthogonal"):
                 self.draws.add_orthogonal(sizes)
             elif kind in LAWS and sizes:
-                dtype, is_unique = given.get("dtype", tf.float32), numbers[0] != IN_LAYER
+                dtype = given.get("dtype", tf.float32)
+                is_unique = numbers[0] != IN_LAYER and not self._repeats
                 self.draws.add(Draw(stateless, LAWS[kind], dtype, tuple(numbers), is_unique), sizes)
             seed = tf.constant(numbers, tf.int64)
             is_mask = numbers[0] == IN_LAYER and "shape" in given
@@ -119,6 +136,13 @@ class Noise:
         counts[purpose, kind, sizes] += 1
         offset = self._other_starts if purpose == STARTING else 0
         return [purpose + 4 * sum(sizes), counts[purpose, kind, sizes] + offset]
+
+
+def _shuffling(dataset: Any, given: dict[str, Any]) -> str:
+    size = tf.get_static_value(tf.convert_to_tensor(given["buffer_size"]))
+    shape = tf.nest.flatten(tf.compat.v1.data.get_output_shapes(dataset))[0]
+    often = "once" if given.get("reshuffle_each_iteration") is False else "at each pass"
+    return f"{size} elements of rank {shape.rank}, {often}"
 
 
 def _initializer() -> Any:

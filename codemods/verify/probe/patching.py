@@ -6,8 +6,10 @@ import functools
 import importlib.util
 import inspect
 import sys
-from contextlib import suppress
-from typing import Any, Callable
+from contextlib import contextmanager, suppress
+from typing import Any, Callable, Iterator
+
+_SUSPENSIONS: list[None] = []
 
 
 def wrap(owner: Any, name: str, around: Callable[..., Any]) -> None:
@@ -22,7 +24,7 @@ def wrap(owner: Any, name: str, around: Callable[..., Any]) -> None:
 
     @functools.wraps(original)
     def wrapper(*args: Any, **kwargs: Any) -> Any:
-        return around(original, *args, **kwargs)
+        return original(*args, **kwargs) if _SUSPENSIONS else around(original, *args, **kwargs)
 
     # AutoGraph leaves alone a function that has its mark.
     vars(wrapper).update(tfmod_wraps=(around, name), autograph_info__=None)
@@ -30,6 +32,16 @@ def wrap(owner: Any, name: str, around: Callable[..., Any]) -> None:
     with suppress(TypeError, ValueError):
         vars(wrapper)["__signature__"] = inspect.signature(original)
     setattr(owner, name, wrapper)
+
+
+@contextmanager
+def suspended() -> Iterator[None]:
+    """Let the libraries be as they really are, in every thread."""
+    _SUSPENSIONS.append(None)
+    try:
+        yield
+    finally:
+        _SUSPENSIONS.pop()
 
 
 def bound(function: Callable[..., Any], *args: Any, **kwargs: Any) -> inspect.BoundArguments | None:

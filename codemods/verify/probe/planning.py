@@ -8,13 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from .callbacks import kinds_of, library_settings
 from .trace import Plan, Trace
 from .weights import Weights
-
-CALLBACK_SETTINGS = {
-    "EarlyStopping": "monitor patience min_delta restore_best_weights",
-    "ReduceLROnPlateau": "monitor patience min_delta factor cooldown min_lr",
-}
 
 
 @dataclass
@@ -53,7 +49,8 @@ class Planner:
 
     def add_fit(self, plan: Plan, rate: Any, variables: list[Any], course: Any) -> None:
         plan.weights = self.weights.keys_of(variables)
-        plan.settings.update(_callback_settings(course.callbacks))
+        plan.settings.update(library_settings(course.callbacks))
+        plan.callbacks = kinds_of(course.callbacks)
         with suppress(Exception):
             plan.settings.update(rate.settings())
             ahead = rate.ahead(course)
@@ -94,18 +91,3 @@ def _look(followed: Followed, is_recorded: bool) -> bool:
     if not math.isclose(now, plan.rates.get(at, now), rel_tol=1e-5):
         followed.is_foreseen = False
     return is_new or (not followed.is_foreseen and now != last)
-
-
-def _callback_settings(callbacks: list[Any]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for callback in callbacks:
-        kind = type(callback).__name__
-        for name in CALLBACK_SETTINGS.get(kind, "").split():
-            value = getattr(callback, name, None)
-            if isinstance(value, (int, float)):
-                found[f"{kind}'s {name}"] = abs(float(value))
-            elif value in ("loss", "val_loss"):
-                found[f"{kind}'s {name}"] = value
-            elif isinstance(value, str):  # The names of metrics change between versions.
-                found[f"{kind}'s {name}"] = "a val_ metric" if "val_" in value else "a metric"
-    return found

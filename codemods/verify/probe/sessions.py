@@ -83,6 +83,8 @@ class SessionHooks:
             ]
             if recorder.step and len(tensors) == len(outputs):
                 recorder.step.lines = {name: self._line(t.op) for name, t in zip(outputs, tensors)}
+            if recorder.step:
+                recorder.step.fetches = _keys_in(own)
             recorder.end(outputs)
         return result
 
@@ -114,6 +116,12 @@ class SessionHooks:
 
     def _line(self, operation: Any) -> str:
         return line_that_made(operation, self.recorder.settings.scratch)
+
+
+def _keys_in(fetches: Any) -> str:
+    if isinstance(fetches, dict):
+        return "".join(f"{key}({_keys_in(fetches[key])})" for key in sorted(fetches, key=str))
+    return "".join(map(_keys_in, fetches)) if isinstance(fetches, (list, tuple)) else ""
 
 
 def _age(graph: Any, key: Any) -> int:

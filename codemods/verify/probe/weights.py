@@ -13,8 +13,9 @@ from .variables import Variable, is_library, underlying
 
 
 class Weights:
-    def __init__(self, trace: Trace, recording: Trace | None, jitter: bool, draws: Draws) -> None:
-        self.trace, self.recording = trace, recording
+    def __init__(self, trace: Trace, jitter: bool, draws: Draws) -> None:
+        self.trace = trace
+        self.recording: Trace | None = None
         self.watched: dict[str, Variable] = {}
         self._met: dict[tuple[int, int], Variable] = {}
         self._keys: dict[int, str] = {}
@@ -28,9 +29,10 @@ class Weights:
         taken = {weight.key for weight in self.trace.weights}
         recorded = self.recording.weights if self.recording else []
         free = [w for w in recorded if w.key not in taken and w.section == section]
+        free = [self.recording.as_met_at(w, step) for w in free] if self.recording else []
         fresh = in_recorded_layout(fresh, free)
         weights = [self._described(variable, step, section) for variable in fresh]
-        pairs = paired_weights(weights, free)
+        pairs = paired_weights(weights, free, self._given(weights))
         for place, (weight, variable) in enumerate(zip(weights, fresh)):
             weight.key = f"{'new ' if self.recording else ''}{len(self.trace.weights)}"
             if self.recording and place in pairs:
@@ -39,6 +41,11 @@ class Weights:
             self.watched[weight.key] = variable
             self._keys[variable.identity[0]] = weight.key
             self.trace.add_weight(weight)
+
+    def _given(self, weights: list[Weight]) -> set[str]:
+        """The starting values that are neither drawn nor constant, as loaded ones are."""
+        values = {w.start: self.trace.load(w.start) for w in weights if w.law is None}
+        return {digest for digest, value in values.items() if (value != value.flat[:1]).any()}
 
     def keys_of(self, variables: list[Any]) -> list[str]:
         return [self._keys[i] for i in map(id, map(underlying, variables)) if i in self._keys]
