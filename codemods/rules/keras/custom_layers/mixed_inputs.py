@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Iterator
 from functools import reduce
-from itertools import permutations
 from operator import or_
 
 from codemods.edits import code, replace
@@ -36,7 +35,9 @@ def is_mixed(origin: Value) -> bool:
     if held is None or held.kind not in (list, tuple) or not held.is_exact:
         return False
     kinds = {sure_kinds(item) for item in held.iterated}
-    return any(one is Kind.ARRAY and Kind.TENSOR in other for one, other in permutations(kinds, 2))
+    # Items that may each be either are likely to be so together.
+    sure = kinds & {Kind.ARRAY, Kind.TENSOR}
+    return any(Kind.ARRAY | Kind.TENSOR in one | other for one in sure for other in kinds)
 
 
 def sure_kinds(item: Value) -> Kind:
