@@ -38,6 +38,7 @@ from codemods.sources.tokens import TOKEN
 from codemods.syntax.tree import text_of
 
 MARKER = re.compile(r"#\s*tfmod:\s*from\s+(\d+\.\d+)(?:\s+to\s+(\d+\.\d+))?")
+MIN_MODERN = 10
 MIGRATED = Era(KERAS3, LATEST, evidence=f"the finished migration in {RECORD_NAME}")
 
 
@@ -96,6 +97,7 @@ class Dating:
         telling = {path: era for path, era in own.items() if path not in apart}
         groups = {self.project.groups[path] for path in own}
         joined = {g: _consensus(telling[p] for p in sorted(g) if p in telling) for g in groups}
+        modern = {g for g in groups if _is_modern([telling[p] for p in g if p in telling])}
         elsewhere = _consensus(telling.values()), min(hinted.values(), key=_end, default=Era())
         for module in rest:
             path = module.path
@@ -103,6 +105,8 @@ class Dating:
                 group = joined[self.project.groups[path]]
                 if only_imports_library(module) and self.project.importers_of(path):
                     shown[path] = _over(group, shown[path])
+                elif self.project.groups[path] in modern and shown[path].narrowed(group):
+                    shown[path] = _narrowed(shown[path], group)
                 shown[path] = _borrowing(shown[path], own[path], group, elsewhere)
         return {module.path: stated.get(module.path) or shown[module.path] for module in modules}
 
@@ -214,6 +218,12 @@ def _borrowing(shown: Era, own: Era, group: Era, elsewhere: Iterable[Era]) -> Er
     for other in (group, *elsewhere):
         era = era.narrowed(other) or era
     return era.guessed_within(settled)
+
+
+def _is_modern(eras: list[Era]) -> bool:
+    """So much of it needs Keras 3, with no old idiom left, that the rest is no port half done."""
+    current = sum(era.is_current for era in eras)
+    return current >= max(MIN_MODERN, len(eras) / 4) and not any(era.is_legacy for era in eras)
 
 
 def _end(era: Era) -> tuple[int, int]:

@@ -202,3 +202,16 @@ def test_the_checkouts_configuration_runs_nothing(workspace, tmp_path):
     for key, value in {"color.ui": "always", "log.diffMerges": "off", "log.showRoot": "no"}.items():
         git(workspace, "config", key, value)
     assert (found(workspace), (tmp_path / "ran").exists()) == (SAFE, False)
+
+
+@pytest.mark.parametrize(
+    ("ported", "old_idiom", "expected"),
+    [(10, "", []), (9, "", UNKNOWN), (10, "tf.keras.backend.set_session(None)\n", UNKNOWN)],
+)
+def test_a_package_that_is_all_keras_3_settles_its_plain_files(
+    workspace, ported, old_idiom, expected
+):
+    ops = "import gate\nimport keras\n\nkeras.ops.exp(1.0)\n"
+    old = f"import gate\nimport tensorflow as tf\n\n{old_idiom}"
+    workspace.write({"gate.py": GATE, "old.py": old, **{f"m{n}.py": ops for n in range(ported)}})
+    assert found(workspace, "--select", "hard-sigmoid") == expected

@@ -9,6 +9,7 @@ from codemods.infer.containers import contents
 from codemods.infer.models.instances import METRIC, is_instance, is_unknown, is_within_reach
 from codemods.infer.placement import is_pure, unused_name
 from codemods.infer.values import Value
+from codemods.project.names import qualified
 from codemods.project.project import Module
 from codemods.project.queries import memoized
 from codemods.syntax.reaching import definitions, reads_of
@@ -30,7 +31,18 @@ def candidates(module: Module) -> Iterator[ast.Assign]:
     if is_within_reach(module, METRIC) or module.attributes("update_state"):
         for statement in module.nodes(ast.Assign):
             if function_of(statement) and enclosing(statement, ast.For, ast.While, ast.If):
-                yield statement
+                if any(_may_hold_metric(target, statement) for target in _targets(statement)):
+                    yield statement
+
+
+def _may_hold_metric(target: ast.expr, statement: ast.Assign) -> bool:
+    """A cheap first test: it is bound again, and not to what an operator or one of Keras's ops gives."""
+    value = statement.value
+    library = qualified(value.func) if isinstance(value, ast.Call) else None
+    if isinstance(value, ast.BinOp) or ".ops." in (library or ""):
+        return False
+    bindings = scope_of(target).bindings.get(getattr(target, "id", ""), [])
+    return len(bindings) > 1 or _passed_in(target, value) is not None
 
 
 def metrics_bound_by(statement: ast.Assign) -> list[ast.expr]:
