@@ -36,7 +36,7 @@ def candidates(module: Module) -> Iterator[ast.Assign]:
 
 
 def _may_hold_metric(target: ast.expr, statement: ast.Assign) -> bool:
-    """A cheap first test: it is bound again, and not to what an operator or one of Keras's ops gives."""
+    """A cheap first test: it is bound again, and not by an operator or one of Keras's ops."""
     value = statement.value
     library = qualified(value.func) if isinstance(value, ast.Call) else None
     if isinstance(value, ast.BinOp) or ".ops." in (library or ""):

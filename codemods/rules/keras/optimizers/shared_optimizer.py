@@ -32,6 +32,7 @@ from codemods.infer.values import Value
 from codemods.project.classes import class_of_self
 from codemods.project.era import era_of
 from codemods.project.mentions import instantiations
+from codemods.project.support_code.copies import support_name
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import (
@@ -74,6 +75,8 @@ def compiled_twice(call: Call) -> Iterator[Finding]:
 def compiled_after_thawing(call: Call) -> Iterator[Finding]:
     given, model = call.argument("optimizer"), call.receiver
     if not (given and model and era_of(call.node).is_legacy):
+        return
+    if support_name(getattr(given.node, "func", given.node)) == "widened_optimizer":
         return
     flags = (a for a in module_of(call.node).attributes("trainable") if is_thawing(a))
     between = [flag for flag in flags if precedes(flag, call.node)]
