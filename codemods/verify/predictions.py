@@ -9,7 +9,7 @@ from codemods.verify.compare import Comparison
 from codemods.verify.measures import Measure
 from codemods.verify.probe.trace import FORWARD, Trace
 
-TRAINING_STEPS = ("fit", "batch", "train_on_batch", "gradient")
+TRAINING_STEPS = ("fit", "batch", "epoch", "train_on_batch", "gradient")
 TRAINING_DIFFERS = "which is allowed as only predictions are kept"
 LOSS = re.compile(r"(.*_)?loss( \d+)?|penalty( \d+)?")
 """A loss includes the penalties, which may follow today's defaults."""
@@ -30,8 +30,6 @@ def set_training_aside(comparison: Comparison, old: Trace) -> None:
             return measure.key in drawn
         if measure.subject == "plan":
             return not measure.name.startswith("the epsilon beside")
-        if old.steps[measure.step].kind == "epoch" and not measure.name.startswith("val_"):
-            return True
         is_loss = measure.subject == "value" and bool(LOSS.fullmatch(measure.name))
         return is_loss or trains(measure.step)
 

@@ -51,7 +51,7 @@ def training_mode(cls: ast.ClassDef) -> Iterator[Finding]:
         why = comment(method, "Unless call names training, fit runs the layers as in inference.")
         fix = Fix(add_parameter(method, "training=None"), why) if is_free else None
         cause = "fit now runs a model whose call has no training parameter in inference mode"
-        yield Finding(method, f"{cause}; add training=None", fix, silent=True)
+        yield Finding(method, f"{cause}; add training=None", fix, silent=True, training_only=True)
 
 
 def _looks_up(method: ast.FunctionDef, key: str) -> bool:

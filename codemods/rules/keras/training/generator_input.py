@@ -56,7 +56,8 @@ def read_otherwise(call: Call) -> Iterator[Finding]:
         generates = origins.may(is_generator)
         if generates and has_several_epochs(call) and (not count or constant(count) is None):
             if not call.unpacks:
-                yield Finding(source, f"{SPENT}; make it endless, and pass {steps}", silent=True)
+                message = f"{SPENT}; make it endless, and pass {steps}"
+                yield Finding(source, message, silent=True, training_only=True)
                 continue
         is_sized = (generates or origins.may(is_own_sequence)) and may_vary(call, source)
         cause = SIZED if is_sized else None
@@ -64,7 +65,9 @@ def read_otherwise(call: Call) -> Iterator[Finding]:
             cause = generator_cause(call, role, source) or cause
         if cause:
             fix = as_dataset(call, source, is_sized, is_validation=role != "x")
-            yield Finding(source, f"{cause}; pass a tf.data.Dataset", fix, silent=cause != WEIGHTED)
+            message, trains = f"{cause}; pass a tf.data.Dataset", call.method == "fit"
+            silent, runs = cause != WEIGHTED, not is_sized
+            yield Finding(source, message, fix, silent=silent, training_only=trains and runs)
 
 
 def generator_cause(call: Call, role: str, source: Value) -> str | None:
