@@ -24,8 +24,8 @@ PRIVATE = {
         *("_apply_weight_decay", "_backend_update_step", "_get_variable_index", "_iterations"),
         *("_learning_rate", "_momentums", "_var_key", "_variables", "_velocities"),
     ],
+    "rmsprop": ["_average_gradients", "_trainable_variables_indices", "_velocities"],
     "amsgrad": ["_velocity_hats"],
-    "rmsprop": ["_average_gradients", "_velocities"],
     "adagrad": ["_accumulators"],
     "module": ["_flatten"],
 }

@@ -111,8 +111,8 @@ def _stands_alone(project: Project, package: Path) -> bool:
     if any(map(RELATIVE_IMPORT.search, inside)) or not root.is_relative_to(project.root):
         return True
     files = (path for path in project.layout.children[root].values() if path in project.sources)
-    beside = map(project.module, files)
-    return not any(m and may_be_script(m) and not TEST_FILE.fullmatch(m.path.stem) for m in beside)
+    beside = (path for path in files if not TEST_FILE.fullmatch(path.stem))
+    return not any(package in file.parents for path in beside for file in project.imports[path])
 
 
 def _builds_a_package(source: Source) -> bool:
