@@ -94,8 +94,8 @@ class IteratorHook(tf1.train.SessionRunHook):
 
 
 def call_with(function, **offered):
-    """Call it with those of these arguments that it names."""
-    names = inspect.signature(function).parameters
+    """Call it with those of these arguments that it names, and that no `partial` has bound."""
+    names = inspect.signature(function).parameters.keys() - getattr(function, "keywords", {})
     return function(**{name: value for name, value in offered.items() if name in names})
 
 

@@ -167,12 +167,18 @@ def canned_model_fn(head, *parts):
             return tf1.train.get_global_step().assign_add(1)
 
     def model_fn(features, labels, mode):
+        def finish():
+            with tf1.name_scope("head"):
+                return head.spec(features, labels, mode, tf.add_n(logits), train)
+
         logits = []
         for scope, logits_of, _, _ in present:
             # The checkpoints hold each variable as the single slice of a partitioned one.
             with tf1.variable_scope(scope, partitioner=tf1.min_max_variable_partitioner(1)):
                 logits.append(logits_of(features, head.units, mode == ModeKeys.TRAIN))
-        return head.spec(features, labels, mode, tf.add_n(logits), train)
+                if len(parts) == 1:
+                    return finish()  # The scope shows in the names of the optimizer's slots.
+        return finish()
 
     return model_fn
 

@@ -3,6 +3,7 @@
 Each starts from a `model_dir` in START. The first run, on 1.15, writes those.
 """
 
+import functools
 import json
 import os
 import shutil
@@ -13,6 +14,7 @@ import pandas as pd
 import tensorflow as tf
 
 RESULTS, START = {}, os.environ["START"]
+ONE = {"batch_size": 1}
 MODES, columns = tf.estimator.ModeKeys, tf.feature_column
 export = tf.estimator.export
 stops = tf.estimator.experimental
@@ -99,7 +101,10 @@ def model_function(label, _):
     made.train(dataset, [hook], max_steps=6).train(inputs(epochs=2), [hook], steps=4)
     return (
         [hook.count, variables(made), os.path.basename(made.latest_checkpoint())],
-        [made.evaluate(dataset), made.evaluate(inputs(), 1, name="short")],
+        [
+            made.evaluate(dataset),
+            made.evaluate(functools.partial(dataset, params=ONE), 1, name="short"),
+        ],
         list(made.predict(inputs(None), ["y"])),
         list(made.predict(dataset, yield_single_examples=False)),
     )
@@ -174,12 +179,12 @@ EVERY_STEP = {"run_every_secs": None, "run_every_steps": 1}
 @probe()
 def early_stopping(label, _):
     made = tf.estimator.Estimator(model_fn, label)
-    made.train(dataset, steps=1).evaluate(dataset)
-    made.train(dataset, steps=2).evaluate(dataset)
+    never = stops.make_early_stopping_hook(made, lambda: False)
+    made.train(dataset, [never], steps=1).evaluate(dataset)
+    made.train(dataset, [never], steps=2).evaluate(dataset)
     hooks = [
         stops.stop_if_no_increase_hook(made, "loss", 2, **EVERY_STEP),
         stops.stop_if_no_decrease_hook(made, "loss", 2, **EVERY_STEP),
-        stops.make_early_stopping_hook(made, lambda: True, **EVERY_STEP),
     ]
     return [variables(made.train(dataset, [hook]))["global_step"] for hook in hooks]
 
@@ -210,7 +215,7 @@ WIDE = [NUMBERS, WORDS, columns.crossed_column([WORDS, columns.bucketized_column
 DEEP = [NUMBERS, columns.embedding_column(WORDS, 2), columns.indicator_column(WORDS)]
 BOTH = {"linear_feature_columns": WIDE, "dnn_feature_columns": DEEP, "dnn_hidden_units": [3]}
 NAMED = {"n_classes": 3, "label_vocabulary": list("pqr"), "weight_column": "weight"}
-SLOWLY = {"optimizer": tf.train.AdamOptimizer(0.01), "batch_norm": True}
+SLOWLY = {"optimizer": lambda: tf.train.AdamOptimizer(0.01, epsilon=0.01), "batch_norm": True}
 
 
 @probe(
@@ -218,11 +223,10 @@ SLOWLY = {"optimizer": tf.train.AdamOptimizer(0.01), "batch_norm": True}
         lambda d: tf.estimator.DNNClassifier([4, 3], DEEP, d, **NAMED),
         np.array(list("pqr"))[CLASSES],
     ),
-    (lambda d: tf.estimator.DNNRegressor([4], DEEP, d, **SLOWLY), VALUES),
-    (lambda d: tf.estimator.LinearClassifier(WIDE, d), CLASSES % 2),
-    (lambda d: tf.estimator.LinearRegressor(WIDE, d, optimizer="SGD"), VALUES),
+    (lambda d: tf.estimator.DNNRegressor([4], [NUMBERS], d, **SLOWLY), VALUES),
+    (lambda d: tf.estimator.LinearClassifier([WORDS], d, 3, optimizer="SGD"), CLASSES),
     (lambda d: tf.estimator.DNNLinearCombinedClassifier(d, **BOTH), CLASSES % 2),
-    (lambda d: tf.estimator.DNNLinearCombinedRegressor(d, **BOTH), VALUES),
+    (lambda d: tf.estimator.DNNLinearCombinedRegressor(d, [NUMBERS], SLOWLY["optimizer"]), VALUES),
 )
 def canned(label, case):
     made = resumed(label, case[0], inputs(case[1])).train(inputs(case[1]))
