@@ -1,9 +1,10 @@
 """What takes the place of a library's name, where a file uses it."""
 
 import ast
+import re
 from pathlib import Path
 
-from codemods.api.libraries import failure, library_of, replacement
+from codemods.api.libraries import failure, library_of, replacement, row_for
 from codemods.domain.graphs.relocation import references_through
 from codemods.domain.graphs.support_uses import is_from_tensorflow_2
 from codemods.project.project import Project
@@ -11,15 +12,27 @@ from codemods.project.queries import memoized, query
 from codemods.project.references import Reference, references
 from codemods.syntax.tree import module_of, parent
 
+KERAS_2 = re.compile(r"tf_keras\b|tensorflow_model_optimization\..*\.compat\.keras\b")
+
 
 def replacement_for(reference: Reference) -> str | None:
     new, library = replacement(reference.name), library_of(reference.name)
-    if new and is_from_tensorflow_2(reference):
+    if new and (is_from_tensorflow_2(reference) or has_its_keras(reference)):
         return None
     if new and library and library.moves_whole:
         home = module_of(reference.node)
         return new if _moves_whole(home.project, home.group, library.imports[0]) else None
     return new
+
+
+def has_its_keras(reference: Reference) -> bool:
+    """Whether a part that needs Keras 2 is in a program that imports it as tf_keras."""
+    if not row_for("with_tf_keras", reference.name):
+        return False
+    home = module_of(reference.node)
+    near = (m for word in ("tf_keras", "keras") for m in home.project.mentioning(word, near=home))
+    found = (r for module in near for r in references(module))
+    return any(KERAS_2.match(r.name) for r in found)
 
 
 @query

@@ -7,6 +7,7 @@ from functools import cache, reduce
 from pathlib import Path
 
 from codemods.api.aliases import KERAS, canonical, is_tensorflow, plain, symbols
+from codemods.api.libraries import row_for
 from codemods.api.moves import current_name, rejects_keyword, successor
 from codemods.api.snapshot import LEGACY, PRIVATE, TF1_15, TF2_4, TF2_15, TODAY, Snapshot
 from codemods.domain.graphs.graph_mode import unswitched_session_code
@@ -26,6 +27,7 @@ from codemods.project.era import (
     LATEST,
     Era,
     Version,
+    version,
 )
 from codemods.project.guards import depends_on_version
 from codemods.project.names import qualified
@@ -211,7 +213,9 @@ def _idioms(module: Module) -> Iterator[tuple[ast.AST, str, tuple[Version, Versi
 
 @cache
 def _releases_with(name: str, is_missing: bool) -> tuple[Version, Version] | None:
-    if not is_tensorflow(name) or PRIVATE.match(name):
+    if not is_tensorflow(name):
+        return (FIRST, version(last)) if (last := row_for("last_beside", name)) else None
+    if PRIVATE.match(name):
         return (FIRST, LAST_KERAS2) if name.startswith("tensorflow.python.keras") else None
     module = ".".join(plain(name).split(".")[:2])
     if KERAS.match(name) and TODAY.has(module) and not any(symbols(module, LEGACY)):

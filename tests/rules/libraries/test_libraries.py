@@ -49,6 +49,9 @@ def test_a_use_that_fails_is_reported(program):
         "import tensorflow_hub as hub\nhub.load(url)",
         "import tensorflow_probability as tfp\ntfp.distributions.Normal(0, 1)",
         "import tensorflow_datasets as tfds\ntfds.load('mnist')",
+        "import tensorflow_hub as hub, tf_keras\ntf_keras.Sequential([hub.KerasLayer(url)])",
+        "from tf_keras import Model\nfrom tensorflow_hub import KerasLayer\nKerasLayer(url)",
+        "import tf_keras as keras, tensorflow_probability as tfp\ntfp.layers.DenseFlipout(2)",
         "import keras_tuner\nkeras_tuner.Hyperband(build)",
         "import efficientnet.tfkeras as efn\nefn.EfficientNetB0()",
         TF + "from transformers import BertTokenizer\nBertTokenizer(path)",
@@ -85,6 +88,18 @@ def test_a_replacement_takes_the_place_of_the_library(program, expected, workspa
     assert expected in after
     assert workspace.report()["findings"] == []
     assert not any(old in after for old in ("addons", "_hub", "tf_slim", "misc", "kerastuner"))
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        TFA + "tfa.activations.mish(x)",
+        "from scipy.misc import imread\nimread(path)",
+        "import sklearn.cross_validation\nsklearn.cross_validation.train_test_split(x)",
+    ],
+)
+def test_a_lost_library_shows_that_the_code_is_from_before_keras_3(use):
+    assert "keras2_hard_sigmoid" in fixed(f"{TF}{use}\ntf.keras.activations.hard_sigmoid(x)")
 
 
 def test_a_project_gets_only_the_parts_of_estimator_that_it_uses(workspace):
