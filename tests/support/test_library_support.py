@@ -31,6 +31,7 @@ NEEDED_TODAY = ["cloudpickle", "narwhals"]
 DATES = ["python-dateutil", "pytz"]
 PACKAGES = {
     "estimator": ("1.15", ["pandas==1.1.5", *DATES], ["pandas==2.3.3", *DATES]),
+    "canned_2": ("2.15", [], []),
     "addons": (
         "2.15",
         [

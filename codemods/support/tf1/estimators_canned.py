@@ -1,4 +1,7 @@
-"""The linear and DNN Estimators of TensorFlow 1, with the names of their variables."""
+"""The linear and DNN Estimators, with the names of their variables.
+
+With `version=2` they are TensorFlow 2's, which averaged the losses and had Keras's optimizers.
+"""
 
 # mypy: allow-untyped-defs, allow-untyped-calls
 
@@ -18,8 +21,11 @@ from codemods.support.tf1.graph_layers import batch_normalization, dense
 class RegressionHead:
     """A head turns logits into predictions, losses and metrics."""
 
-    def __init__(self, units, weight_column, reduction):
-        self.units, self.weight_column, self.reduction = units, weight_column, reduction
+    def __init__(self, units, weight_column, reduction, version):
+        self.units, self.weight_column, self.version = units, weight_column, version
+        self.reduction = reduction or ("weighted_sum" if version == 1 else "sum_over_batch_size")
+        if self.reduction.startswith("sum"):
+            self.reduction = f"weighted_{self.reduction}"
 
     def predictions(self, logits):
         return {"predictions": logits}
@@ -62,8 +68,8 @@ class RegressionHead:
 class ClassHead(RegressionHead):
     """Two classes share one logit."""
 
-    def __init__(self, n_classes, vocabulary, weight_column, reduction):
-        super().__init__(1 if n_classes == 2 else n_classes, weight_column, reduction)
+    def __init__(self, n_classes, vocabulary, weight_column, reduction, version):
+        super().__init__(1 if n_classes == 2 else n_classes, weight_column, reduction, version)
         self.vocabulary = vocabulary and list(vocabulary)
         self.names = self.vocabulary or [str(number) for number in range(n_classes)]
 
@@ -109,6 +115,7 @@ class ClassHead(RegressionHead):
         if self.units > 1:
             return metrics
         chances, share = predictions["logistic"], tf1.metrics.mean(targets, weights)
+        summing = "trapezoidal" if self.version == 1 else "careful_interpolation"
         return {
             **metrics,
             "precision": tf1.metrics.precision(targets, chosen, weights),
@@ -117,7 +124,9 @@ class ClassHead(RegressionHead):
             "label/mean": share,
             "accuracy_baseline": tuple(tf.maximum(part, 1 - part) for part in share),
             "auc": tf1.metrics.auc(targets, chances, weights),
-            "auc_precision_recall": tf1.metrics.auc(targets, chances, weights, curve="PR"),
+            "auc_precision_recall": tf1.metrics.auc(
+                targets, chances, weights, curve="PR", summation_method=summing
+            ),
         }
 
 
@@ -152,29 +161,45 @@ def linear_part(columns, combiner, optimizer, rate):
     return columns and ("linear", logits, optimizer, rate)
 
 
+def saver_as_keras(optimizers, config):
+    """Keeps the slots under the names that Keras's optimizers gave them."""
+    names = {variable.ref(): variable.op.name for variable in tf1.global_variables()}
+    for optimizer in optimizers:
+        for kind in optimizer.get_slot_names():
+            for weight in tf1.trainable_variables():
+                if (slot := optimizer.get_slot(weight, kind)) is not None:
+                    last = "accumulator" if kind == "accum" else kind
+                    names[slot.ref()] = f"training/{optimizer.get_name()}/{weight.op.name}/{last}"
+    return tf1.train.Saver(
+        {name: reference.deref() for reference, name in names.items()},
+        max_to_keep=config.keep_checkpoint_max,
+        keep_checkpoint_every_n_hours=config.keep_checkpoint_every_n_hours,
+        save_relative_paths=True,
+    )
+
+
 def canned_model_fn(head, *parts):
     """Adds up the logits of the parts, each of which has an optimizer of its own."""
     present = [part for part in parts if part]
+    # The checkpoints of TensorFlow 1 hold each variable as the single slice of a partitioned one.
+    partitioner = tf1.min_max_variable_partitioner(1) if head.version == 1 else None
 
-    def train(loss):
-        steps = [
-            canned_optimizer(optimizer, rate).minimize(
-                loss, var_list=tf1.trainable_variables(scope)
-            )
-            for scope, _, optimizer, rate in present
-        ]
-        with tf.control_dependencies(steps):
-            return tf1.train.get_global_step().assign_add(1)
+    def model_fn(features, labels, mode, config):
+        def train(loss):
+            made = {scope: canned_optimizer(*options) for scope, _, *options in present}
+            steps = [made[s].minimize(loss, var_list=tf1.trainable_variables(s)) for s in made]
+            if head.version == 2:
+                tf1.add_to_collection(tf1.GraphKeys.SAVERS, saver_as_keras(made.values(), config))
+            with tf.control_dependencies(steps):
+                return tf1.train.get_global_step().assign_add(1)
 
-    def model_fn(features, labels, mode):
         def finish():
             with tf1.name_scope("head"):
                 return head.spec(features, labels, mode, tf.add_n(logits), train)
 
         logits = []
         for scope, logits_of, _, _ in present:
-            # The checkpoints hold each variable as the single slice of a partitioned one.
-            with tf1.variable_scope(scope, partitioner=tf1.min_max_variable_partitioner(1)):
+            with tf1.variable_scope(scope, partitioner=partitioner):
                 logits.append(logits_of(features, head.units, mode == ModeKeys.TRAIN))
                 if len(parts) == 1:
                     return finish()  # The scope shows in the names of the optimizer's slots.
@@ -198,12 +223,15 @@ class DNNClassifier(Estimator):
         input_layer_partitioner=None,
         config=None,
         warm_start_from=None,
-        loss_reduction="weighted_sum",
+        loss_reduction=None,
         batch_norm=False,
+        *,
+        version=1,
     ):
-        head = ClassHead(n_classes, label_vocabulary, weight_column, loss_reduction)
+        head = ClassHead(n_classes, label_vocabulary, weight_column, loss_reduction, version)
         layers = hidden_units, activation_fn, dropout, batch_norm
-        parts = [dnn_part(feature_columns, *layers, optimizer, 0.05)]
+        rate = 0.05 if version == 1 else 0.01 if optimizer == "SGD" else 0.001
+        parts = [dnn_part(feature_columns, *layers, optimizer, rate)]
         super().__init__(canned_model_fn(head, *parts), model_dir, config, None, warm_start_from)
 
 
@@ -221,12 +249,15 @@ class DNNRegressor(Estimator):
         input_layer_partitioner=None,
         config=None,
         warm_start_from=None,
-        loss_reduction="weighted_sum",
+        loss_reduction=None,
         batch_norm=False,
+        *,
+        version=1,
     ):
-        head = RegressionHead(label_dimension, weight_column, loss_reduction)
+        head = RegressionHead(label_dimension, weight_column, loss_reduction, version)
         layers = hidden_units, activation_fn, dropout, batch_norm
-        parts = [dnn_part(feature_columns, *layers, optimizer, 0.05)]
+        rate = 0.05 if version == 1 else 0.01 if optimizer == "SGD" else 0.001
+        parts = [dnn_part(feature_columns, *layers, optimizer, rate)]
         super().__init__(canned_model_fn(head, *parts), model_dir, config, None, warm_start_from)
 
 
@@ -242,10 +273,12 @@ class LinearClassifier(Estimator):
         config=None,
         partitioner=None,
         warm_start_from=None,
-        loss_reduction="weighted_sum",
+        loss_reduction=None,
         sparse_combiner="sum",
+        *,
+        version=1,
     ):
-        head = ClassHead(n_classes, label_vocabulary, weight_column, loss_reduction)
+        head = ClassHead(n_classes, label_vocabulary, weight_column, loss_reduction, version)
         parts = [linear_part(feature_columns, sparse_combiner, optimizer, 0.2)]
         super().__init__(canned_model_fn(head, *parts), model_dir, config, None, warm_start_from)
 
@@ -261,10 +294,12 @@ class LinearRegressor(Estimator):
         config=None,
         partitioner=None,
         warm_start_from=None,
-        loss_reduction="weighted_sum",
+        loss_reduction=None,
         sparse_combiner="sum",
+        *,
+        version=1,
     ):
-        head = RegressionHead(label_dimension, weight_column, loss_reduction)
+        head = RegressionHead(label_dimension, weight_column, loss_reduction, version)
         parts = [linear_part(feature_columns, sparse_combiner, optimizer, 0.2)]
         super().__init__(canned_model_fn(head, *parts), model_dir, config, None, warm_start_from)
 
@@ -286,11 +321,13 @@ class DNNLinearCombinedClassifier(Estimator):
         input_layer_partitioner=None,
         config=None,
         warm_start_from=None,
-        loss_reduction="weighted_sum",
+        loss_reduction=None,
         batch_norm=False,
         linear_sparse_combiner="sum",
+        *,
+        version=1,
     ):
-        head = ClassHead(n_classes, label_vocabulary, weight_column, loss_reduction)
+        head = ClassHead(n_classes, label_vocabulary, weight_column, loss_reduction, version)
         layers = dnn_hidden_units, dnn_activation_fn, dnn_dropout, batch_norm
         parts = [
             dnn_part(dnn_feature_columns, *layers, dnn_optimizer, 0.001),
@@ -315,11 +352,13 @@ class DNNLinearCombinedRegressor(Estimator):
         input_layer_partitioner=None,
         config=None,
         warm_start_from=None,
-        loss_reduction="weighted_sum",
+        loss_reduction=None,
         batch_norm=False,
         linear_sparse_combiner="sum",
+        *,
+        version=1,
     ):
-        head = RegressionHead(label_dimension, weight_column, loss_reduction)
+        head = RegressionHead(label_dimension, weight_column, loss_reduction, version)
         layers = dnn_hidden_units, dnn_activation_fn, dnn_dropout, batch_norm
         parts = [
             dnn_part(dnn_feature_columns, *layers, dnn_optimizer, 0.001),

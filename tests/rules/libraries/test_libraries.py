@@ -125,10 +125,21 @@ def test_a_tpu_or_a_cluster_stays_reported(line, is_reported, workspace):
     assert [finding["rule"] for finding in left] == ["distributed-estimator"] * is_reported
 
 
-def test_the_canned_estimators_of_tensorflow_2_are_reported():
-    """They had other optimizers, and took the mean of the losses."""
-    found = findings(TF + "tf.estimator.DNNClassifier([2], columns)", "--from", "2.4")
-    assert [fix for _, fix in found] == [None]
+@pytest.mark.parametrize(
+    ("use", "expected"),
+    [
+        ("tf.estimator.DNNClassifier([2], columns)", "DNNClassifier([2], columns, version=2)"),
+        ("from tensorflow.estimator import LinearRegressor as R\nR(columns)", "version=2"),
+        ("tf.compat.v1.estimator.DNNClassifier([2], columns)", "DNNClassifier([2], columns)"),
+        ("tf.estimator.DNNClassifier([2], columns, optimizer=make)", None),
+        ("tf.estimator.DNNLinearCombinedRegressor(None, columns, 'RMSProp')", None),
+        ("tf.estimator.LinearClassifier(**options)", None),
+    ],
+)
+def test_a_canned_estimator_of_tensorflow_2_keeps_its_own_ways(use, expected, workspace):
+    after = workspace.write(TF + use).fix("--from", "2.4").read()
+    assert (expected or use) in after
+    assert len(workspace.report()["findings"]) == (expected is None)
 
 
 @pytest.mark.parametrize(

@@ -13,13 +13,17 @@ from codemods.api.carried import carried
 from codemods.domain.graphs.cells import reaches_keras
 from codemods.domain.graphs.relocation import is_caused_elsewhere, mentions_of
 from codemods.domain.graphs.support_uses import is_beside_keras, is_from_tensorflow_2
-from codemods.edits import code, replace, retarget_import
+from codemods.edits import add_argument, code, replace, retarget_import
+from codemods.infer.calls import Call
+from codemods.infer.constants import constant
 from codemods.project.references import Reference, references
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.reaching import definitions
-from codemods.syntax.tree import last_name, module_of, parent, scope_of
+from codemods.syntax.tree import call_of, last_name, module_of, parent, scope_of
 
 rule = Rule("support-code", __doc__)
+
+SAME_AS_KERAS = ("Adagrad", "Ftrl", "SGD")
 
 
 @rule.on_reference(when=carried)
@@ -57,3 +61,17 @@ def emptied_module(reference: Reference) -> Iterator[Finding]:
 
 def is_bound_once(target: ast.expr) -> bool:
     return isinstance(target, ast.Name) and len(scope_of(target).bindings.get(target.id, [])) == 1
+
+
+@rule.on_reference(when=carried)
+def later_canned_estimator(reference: Reference) -> Iterator[Finding]:
+    node = call_of(reference.node)
+    if node is None or not is_from_tensorflow_2(reference) or (call := Call(node)).unpacks:
+        return
+    optimizers = (given for name, given in call.arguments.items() if name.endswith("optimizer"))
+    # From the seventh on, the positions differ between the versions.
+    if len(node.args) < 7 and all(constant(given) in SAME_AS_KERAS for given in optimizers):
+        name = carried(reference.name)
+        fix = Fix(replace(node.func, code(f"$support.{name}")), add_argument(call, "version", "2"))
+        message = f"{reference.name} is gone; use {name} from tf_legacy.py, with version=2"
+        yield Finding(node.func, message, fix)
