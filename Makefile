@@ -3,7 +3,7 @@ BIN := .venv/bin
 RUNTIME = $$($(BIN)/python -m codemods.verify.runtimes $(1))
 SNAPSHOTS := codemods/api/snapshots
 
-.PHONY: demo test quick lint examples record docs snapshots survey benchmark training-cost
+.PHONY: demo test quick lint examples record docs snapshots survey libraries benchmark training-cost
 
 .venv/ready: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
@@ -40,6 +40,9 @@ docs: .venv/ready
 
 survey: .venv/ready
 	PYTHONPATH=tests $(BIN)/python -m survey $(FAMILY)
+
+libraries: .venv/ready
+	$(BIN)/pytest -q tests/support/test_library_support.py --costly
 
 benchmark: .venv/ready
 	$(BIN)/python tests/benchmark.py $(TREE)

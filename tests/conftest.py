@@ -17,6 +17,7 @@ settings.load_profile("quick")
 
 def pytest_addoption(parser):
     parser.addoption("--update", action="store_true", help="rewrite the snapshots of the examples")
+    parser.addoption("--costly", action="store_true", help="run every probe of the libraries")
 
 
 @pytest.fixture(autouse=True, scope="session")

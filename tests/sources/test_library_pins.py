@@ -1,7 +1,7 @@
 import tempfile
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from packaging.requirements import Requirement
 from workspace import Workspace
@@ -87,6 +87,7 @@ def test_verify_gives_each_side_the_libraries_of_its_time(workspace):
 KNOWN = [*libraries(), *rows("compiled"), *rows("requirements_of"), *rows("pins")["obsolete"]]
 
 
+@settings(max_examples=20)
 @given(st.lists(st.sampled_from(KNOWN), unique=True, max_size=6), st.sampled_from(["", "==0.1"]))
 def test_what_is_left_is_a_list_of_requirements_with_all_the_others(names, version):
     lines = [f"{name}{version}\nother-{number}==1\n" for number, name in enumerate(names)]

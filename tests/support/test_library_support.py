@@ -22,7 +22,7 @@ PROBES = Path(__file__).with_name("library_probes")
 PRELUDE = """
 import os, sys
 sys.path.insert(0, {!r})
-os.environ["START"] = {!r}
+os.environ.update(START={!r}, PROBES={!r})
 for name in [name for name in sys.modules if name.startswith("scipy")]:
     del sys.modules[name]  # TensorFlow has loaded the runtime's own.
 """
@@ -48,31 +48,35 @@ PACKAGES = {
         ["scipy==1.17.1", "pillow==13.0.0", "scikit-learn==1.9.1", *NEEDED_TODAY, *SCIENCE],
     ),
 }
+USUAL = {"addons": "", "estimator": "model_function|off_a_tpu|canned-0"}
+"""What runs without `--costly`."""
 
 
-def with_packages(folder, python, packages):
+def with_packages(folder, python, packages, probes):
     """Install them apart from the runtime, which other tests share."""
     site = folder.with_name(f"{folder.name}-packages")
     target = ["--no-deps", "--python", str(python), "--target", str(site)]
     if packages:
         subprocess.run([find_uv_bin(), "pip", "install", "-q", *target, *packages], check=True)
     program = folder / "main.py"
-    program.write_text(
-        PRELUDE.format(str(site), str(folder.with_name("start"))) + program.read_text()
-    )
+    prelude = PRELUDE.format(str(site), str(folder.with_name("start")), probes)
+    program.write_text(prelude + program.read_text())
     return folder
 
 
 @pytest.mark.tensorflow
 @pytest.mark.legacy
 @pytest.mark.parametrize("name", PACKAGES)
-def test_the_probes_give_the_numbers_of_the_old_libraries(tensorflow, name, tmp_path):
+def test_the_probes_give_the_numbers_of_the_old_libraries(tensorflow, name, tmp_path, request):
+    probes = "" if request.config.getoption("--costly") else USUAL.get(name)
+    if probes is None:
+        pytest.skip("`make libraries` runs this")
     era, old_packages, new_packages = PACKAGES[name]
     before, after = (shutil.copytree(PROBES / name, tmp_path / side) for side in ("old", "new"))
     fixed = Workspace(after).run("fix", "--unsafe", "--from", era)
     assert fixed.exit_code == 0, fixed.output
-    old = tensorflow(era).result(with_packages(before, runtime(era), old_packages))
-    new = tensorflow("today").result(with_packages(after, sys.executable, new_packages))
+    old = tensorflow(era).result(with_packages(before, runtime(era), old_packages, probes))
+    new = tensorflow("today").result(with_packages(after, sys.executable, new_packages, probes))
     errors = [seen for seen in [*old.values(), *new.values()] if isinstance(seen, str)]
     differences = [difference(new[key], old[key], 2e-4, key) for key in old]
     assert old

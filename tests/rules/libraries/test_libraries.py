@@ -139,7 +139,7 @@ def test_a_tpu_or_a_cluster_stays_reported(line, is_reported, workspace):
 def test_a_canned_estimator_of_tensorflow_2_keeps_its_own_ways(use, expected, workspace):
     after = workspace.write(TF + use).fix("--from", "2.4").read()
     assert (expected or use) in after
-    assert len(workspace.report()["findings"]) == (expected is None)
+    assert len(workspace.report("--from", "2.4")["findings"]) == (expected is None)
 
 
 @pytest.mark.parametrize(

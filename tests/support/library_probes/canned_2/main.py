@@ -33,12 +33,12 @@ def trained(label, make, classes):
     if not os.path.exists(start):
         make(start).train(rows, steps=1)
     made = make(shutil.copytree(start, label)).train(rows)
-    options = ("decay", "learning_rate", "power", "strength", "beta")
+    options = ("decay", "learning_rate", "power", "strength", "beta", "iter")
     names = [
         n for n in made.get_variable_names() if not (n.count("/") == 2 and n.endswith(options))
     ]
     seen = {name: made.get_variable_value(name) for name in names} | made.evaluate(rows)
-    return {key: np.float64(value).tolist() for key, value in seen.items()}
+    return {key: np.ravel(value).astype(float).tolist() for key, value in seen.items()}
 
 
 print("RESULT", json.dumps({label: trained(label, *case) for label, case in CASES.items()}))

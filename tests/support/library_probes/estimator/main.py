@@ -1,11 +1,13 @@
 """Estimators. The test runs this on 1.15, and migrated on today's.
 
-Each starts from a `model_dir` in START. The first run, on 1.15, writes those.
+Each starts from a `model_dir` in START. The first run, on 1.15, writes those. PROBES is a
+pattern for the labels of those to run.
 """
 
 import functools
 import json
 import os
+import re
 import shutil
 import traceback
 
@@ -40,6 +42,8 @@ def probe(*cases):
     def run(function):
         for number, case in enumerate(cases or [None]):
             label = f"{function.__name__}-{number}"
+            if not re.match(os.environ["PROBES"], label):
+                continue
             try:
                 RESULTS[label] = plain(function(label, case))
             except Exception:
