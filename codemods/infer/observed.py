@@ -33,6 +33,8 @@ def observed(node: ast.AST) -> list[Value]:
         with suppress(SyntaxError, ValueError, RecursionError):
             if text not in known:
                 known[text] = _placed(ast.parse(text, mode="eval").body, node)
+                # It is written in no call, so no rule takes it for an argument's own text.
+                vars(known[text])["parent"] = implied(ast.Expr(known[text]), node)
     return [Value(seen) for seen in known.values()]
 
 
