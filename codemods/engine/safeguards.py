@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from codemods.api.aliases import canonical, is_class
+from codemods.api.aliases import canonical, is_class, symbols
+from codemods.api.snapshot import TODAY
 from codemods.edits import ChangeList, Code, Edit, NameArgument, Rename, Replace, Text, code
 from codemods.infer.calls import Call
 from codemods.infer.constants import constants
@@ -14,7 +15,7 @@ from codemods.infer.indirect import BoundCall, IndirectCall
 from codemods.infer.models.python import builtin
 from codemods.infer.observed import is_observed
 from codemods.infer.openness import why_open, why_open_keys
-from codemods.infer.options import unpacking_of
+from codemods.infer.options import possible_options, unpacking_of
 from codemods.infer.placement import is_pure
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
@@ -45,7 +46,27 @@ def _in_unpacked(trigger: Trigger, call: Call) -> Iterator[Finding]:
     unpacked = call.unpacked()
     for finding in trigger.check(unpacked) if unpacked else ():
         for key, value in _written_as(finding.node):
-            yield replace(finding, at=key, fix=None, unless_covered=value)
+            if is_observed(key) and (unpacking := unpacking_of(finding.node)):
+                fix = _renaming_at_run_time(finding.fix, unpacking, call)
+                yield _unsafe_if_observed(replace(finding, at=unpacking.value, fix=fix))
+            else:
+                yield replace(finding, at=key, fix=None, unless_covered=value)
+
+
+def _renaming_at_run_time(fix: Fix | None, unpacking: ast.keyword, call: Call) -> Fix | None:
+    """The keys are written in no code, so the call has to rename them as they come.
+
+    That hides them from the rules, so all the others must be known today.
+    """
+    options, today = unpacking.value, [s.signature for s in symbols(call.name or "", [TODAY])]
+    keys = {str(option.arg) for option in possible_options(unpacking)}
+    gone = {key for key in keys if not any(known and known.names(key) for known in today)}
+    match fix.edits if fix else ():
+        case [Rename(ast.keyword(str(old)), new)] if gone == {old}:
+            key = f'"{new}" if key == "{old}" else key'
+            form = "{{" + key + ": value for key, value in {given}.items()}}"
+            return Fix(Replace(options, code(form, given=options)))
+    return None
 
 
 def _written_as(node: ast.AST) -> Iterator[tuple[ast.AST, list[ast.AST]]]:
@@ -83,6 +104,8 @@ def _with_valid_fix(finding: Finding, trigger: Trigger, subject: object) -> Find
     if fix and not fix.assumes and any(map(_drops_a_call, fix.edits)):
         fix = Fix(*fix.edits, assumes=NO_SIDE_EFFECT)
         finding = replace(finding, fix=fix)
+    if fix and isinstance(subject, Call) and _chooses_callee(fix, subject):
+        return finding
     if fix and isinstance(subject, IndirectCall):
         return replace(finding, fix=_for_indirect_call(fix, trigger, subject))
     if fix and isinstance(subject, Call) and not qualified(subject.node.func):
@@ -123,6 +146,14 @@ def _holds_code(text: Text) -> bool:
         if isinstance(text, list | tuple)
         else isinstance(text, Value | ast.AST)
     )
+
+
+def _chooses_callee(fix: Fix, call: Call) -> bool:
+    """`Old if cls is New else cls` is right whatever is called."""
+    match fix.edits:
+        case [Replace(node, Code() as new)] if node is call.node.func:
+            return new.holes.get("otherwise") is node
+    return False
 
 
 def _replaces_callee(fix: Fix, call: Call) -> bool:

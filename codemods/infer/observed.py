@@ -26,7 +26,7 @@ def site_of(node: ast.AST) -> str:
 def observed(node: ast.AST) -> list[Value]:
     module = module_of(node)
     sites = module.project.observed.get(module.path)
-    if not sites or is_implied(node) or not isinstance(parent(node), ast.Call | ast.keyword):
+    if not sites or is_implied(node) or not _is_given(node):
         return []
     known: dict[str, ast.expr] = vars(node).setdefault("observed", {})
     for text in sites.get(site_of(node), ()):
@@ -40,6 +40,12 @@ def observed(node: ast.AST) -> list[Value]:
 
 def is_observed(node: object) -> bool:
     return "is_observed" in getattr(node, "__dict__", ())
+
+
+def _is_given(node: ast.AST) -> bool:
+    """A variable may hold other things elsewhere. A setting that a fix has moved is the same."""
+    is_setting = isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Load)
+    return is_setting or isinstance(parent(node), ast.Call | ast.keyword)
 
 
 def _placed(node: ast.expr, at: ast.AST) -> ast.expr:

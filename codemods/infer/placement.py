@@ -16,6 +16,20 @@ def is_pure(value: Value | ast.AST) -> bool:
     return not walk(value.node if isinstance(value, Value) else value, *EFFECTS)
 
 
+def is_lookup(value: Value | ast.AST) -> bool:
+    """Like `is_pure`, for what may also read a setting, as `options.get("loss").lower()` does."""
+
+    def only_reads(node: ast.AST) -> bool:
+        match node:
+            case ast.Call(ast.Attribute(attr="get"), [ast.Constant(str()), *_]):
+                return True
+            case ast.Call(ast.Attribute(attr="lower" | "upper" | "strip") | ast.Name("getattr")):
+                return True
+        return False
+
+    return all(map(only_reads, walk(value.node if isinstance(value, Value) else value, *EFFECTS)))
+
+
 def free_names(expression: ast.AST) -> list[ast.Name]:
     """The names that an expression reads from outside itself."""
     names = walk(expression, ast.Name)

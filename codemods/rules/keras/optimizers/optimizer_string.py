@@ -12,7 +12,7 @@ from codemods.domain.keras.optimizers import BY_NAME, NADAM_DIFFERS, Generation,
 from codemods.edits import Code, Edit, Quoted, Text, add_argument, code, keyword, replace
 from codemods.infer.calls import Argument, Call
 from codemods.infer.constants import constant, constants
-from codemods.infer.placement import is_pure
+from codemods.infer.placement import is_lookup
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import module_of
@@ -69,7 +69,7 @@ def in_place_of(given: Argument, objects: dict[str, Code]) -> Edit | None:
     for name, new in reversed(objects.items()):
         form = "{new} if {given} == {name} else {other}"
         choice = code(form, new=new, given=given, name=Quoted(name), other=choice)
-    return replace(given, choice) if is_pure(given) else None
+    return replace(given, choice) if is_lookup(given) else None
 
 
 def is_replaced(given: Argument, name: str) -> bool:
