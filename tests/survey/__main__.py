@@ -25,20 +25,21 @@ FAMILIES = {
 @click.argument("names", nargs=-1, type=click.Choice(list(FAMILIES)))
 @click.option("--only", default="", help="A regular expression for `api variation`.")
 @click.option("--open", "only_open", is_flag=True, help="Fix again only what is new or open.")
-def main(names, only, only_open):
+@click.option("--thorough", is_flag=True, help="Run all probes on the older releases too.")
+def main(names, only, only_open, thorough):
     """List the differences that no row of the ledger closes. Exit with 1 if there are any."""
     usual = [name for name, family in FAMILIES.items() if not hasattr(family, "COSTLY")]
-    still_open = sum(survey(name, only, only_open) for name in names or usual)
+    still_open = sum(survey(name, only, only_open, thorough) for name in names or usual)
     page.FILE.write_text(page.text(), encoding="utf-8")
     sys.exit(bool(still_open))
 
 
-def survey(family, only, only_open):
+def survey(family, only, only_open, thorough):
     ledger, known = rows.read(family), {found[:3]: found for found in records.read(family)}
     pairs = [(p, r) for r in RELEASES for p in FAMILIES[family].probes(r)]
     assert len(set(map(label, pairs))) == len(pairs), "two probes have one name"
     chosen = [pair for pair in pairs if re.search(only, " ".join(label(pair)[:2]))]
-    old = on_old_releases(family, chosen)
+    old = on_old_releases(family, chosen, thorough)
     unfixed = {pair: on_today(*pair) for pair in old}
     today = results(family, "today", list(unfixed.values()))
     differing = {pair: differences(old[pair], today[job]) for pair, job in unfixed.items()}
@@ -84,18 +85,25 @@ def on_today(probe, release):
     return Job(probe.source(RELEASES[-1] if is_shared else release), probe.compiled)
 
 
-def on_old_releases(family, pairs):
+def on_old_releases(family, pairs, thorough=False):
     """What each probe sees on its release, if it runs there."""
     seen = defaultdict(dict)
     for release in [RELEASES[-1], *RELEASES[:-1]]:
         probes = [probe for probe, other in pairs if other is release]
-        if hasattr(FAMILIES[family], "BISECTED"):
-            probes = [probe for probe in probes if not agree_around(release, seen[probe])]
+        if release is not RELEASES[-1] and not thorough:
+            probes = [p for p in probes if is_worth_asking(FAMILIES[family], release, p, seen[p])]
         jobs = [Job(p.source(release), p.compiled, release.package == "keras") for p in probes]
         stored = results(family, release.snapshot.era, jobs)
         for probe, job in zip(probes, jobs, strict=True):
             seen[probe] |= {release: stored[job]} if ran(stored[job]) else {}
     return {(probe, release): one for probe in seen for release, one in seen[probe].items()}
+
+
+def is_worth_asking(family, release, probe, seen):
+    """Graphs are slow to build, so a large family asks the older releases less."""
+    if not re.search(getattr(family, "ON_OLDER", ""), f"{probe.api} {probe.variation}"):
+        return False
+    return not (hasattr(family, "BISECTED") and agree_around(release, seen))
 
 
 def agree_around(release, seen):

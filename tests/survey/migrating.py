@@ -30,7 +30,7 @@ def spelt_out(source):
     source = re.sub(
         r"\bindices\(\d+, ([\d, ]+?)(?:, phase=\d)?\)", r'\g<0>.reshape(\1).astype("int64")', source
     )
-    is_trained = re.search(r"noise\(model|behaviour\(model.*training=True", source)
+    is_trained = re.search(r"noise\(model|behaviour\(model.*training=True|activity_reg", source)
     return source + "def train(x, y):\n    model.fit(x, y)\n" * bool(is_trained)
 
 

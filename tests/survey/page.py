@@ -57,7 +57,8 @@ def line(row, closed):
     since = "all" if len(releases) == len(RELEASES) else ", ".join(releases)
     verbs = {"reports" if row.rule in found.reported_by else "fixes" for found in closed}
     rule = f"[{row.rule}](rules/{row.rule}.md) {' or '.join(sorted(verbs))} it"
-    return f"| {apis} | {since} | {row.change} | {row.harmless or rule} |\n"
+    answer = rule if row.rule else row.harmless or f"**Not detected.** {row.unseen}"
+    return f"| {apis} | {since} | {row.change} | {answer} |\n"
 
 
 if __name__ == "__main__":

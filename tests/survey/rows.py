@@ -20,9 +20,12 @@ class Row:
     rule: str = ""
     harmless: str = ""
     """Why no working program could tell. Such a row must name its aspects."""
+    unseen: str = ""
+    """A program could tell, and tfmod cannot: what the source does not show."""
 
     def __post_init__(self):
-        assert bool(self.rule) != bool(self.harmless), f"{self.change}: give rule or harmless"
+        given = [self.rule, self.harmless, self.unseen]
+        assert sum(map(bool, given)) == 1, f"{self.change}: give rule, harmless or unseen"
         assert self.rule or self.aspects != ".*", f"{self.change}: name the aspects"
 
     def is_about(self, difference):
@@ -36,7 +39,7 @@ class Row:
         """The aspects that this row accounts for. A rule counts only for what it was seen to do."""
         if not self.is_about(difference):
             return set()
-        if self.harmless or self.rule in difference.reported_by:
+        if not self.rule or self.rule in difference.reported_by:
             possible = {*difference.aspects, *difference.left}
         elif self.rule in difference.fixed_by:
             # A probe that raised shows its other differences only once it is fixed.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from codemods.infer import infer
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Call, as_call
-from codemods.infer.constants import may_be_true
+from codemods.infer.constants import constants, may_be_true
 from codemods.infer.containers import contents, held_by
 from codemods.infer.models.instances import LAYER
 from codemods.infer.models.kinds import operands
@@ -50,6 +50,20 @@ def _additions(sequential: ast.AST) -> Iterator[ast.Call]:
         member = parent(use)
         if isinstance(member, ast.Attribute) and member.attr == "add":
             yield from filter(None, [call_of(member)])
+
+
+def last_activations(whole: Value) -> set[object]:
+    """What a model or a tensor may end in: an activation's name, or "Softmax" for the layer."""
+    layers: list[Call] = []
+    for made in filter(None, map(as_call, infer(whole))):
+        if made.calls("keras.Sequential"):
+            layers += filter(None, map(as_call, stacked(made)[-1:]))
+        elif outputs := made.calls("keras.Model") and made.argument("outputs"):
+            layers += (layer for tensor in infer(outputs) for layer in _layers_of(tensor))
+        else:
+            layers += _layers_of(made)
+    named = {name for layer in layers for name in constants(layer.arguments.get("activation"))}
+    return named | {"Softmax" for layer in layers if layer.calls("keras.layers.Softmax")}
 
 
 def made_by_class(cls: ast.ClassDef) -> list[ast.Call]:

@@ -37,5 +37,7 @@ def probes(release):
             """
             yield Probe(api, f"({written(change)}) on {kind}", body)
     for name in [*public(release, "activations", "function"), "leaky_relu", "log_softmax", "relu6"]:
+        if name == "get" or "serialize" in name:
+            continue
         body = f'see("value", keras.layers.Activation("{name}")(tf.constant(wave(2, 4) * 8)))'
         yield Probe(f"activations.{name}", "by name", body)

@@ -28,6 +28,9 @@ fill(net)""",  # noqa: E501
 def probes(release):
     text = Path(__file__).with_suffix(".txt").read_text()
     for api, variation, program in re.findall(r"^## (\S+) (.*)\n((?:[^#\n].*\n)+)", text, re.M):
+        # The others need eager execution.
+        if release.is_graph and (api != "Model" or re.search(r"assign|_name|Tape", program)):
+            continue
         *lines, last = program.splitlines()
         given = [code for name, code in GIVEN.items() if is_free(name, program)]
         body = "\n".join([*given, *lines, f'see("value", {last})'])

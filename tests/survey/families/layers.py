@@ -8,6 +8,8 @@ from survey.layer_calls import MERGES, ON_TOKENS, VALUES, applied, layers, shape
 from survey.probe import Probe
 
 BISECTED = True
+ON_OLDER = r"\(\)( masked)?$|2D.* \(strides=2, padding=.same.\)"
+ON_OLDER += r"|(ReLU|Norm|Dropout|Up|Dense)\w* \(\w+=[^,]*\)$"
 CROSSED = [
     ("strides", "padding"),
     ("dilation_rate", "padding"),

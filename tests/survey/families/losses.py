@@ -6,6 +6,7 @@ from survey.generating import public, table, variations, written
 from survey.probe import Probe
 
 BISECTED = True
+ON_OLDER = r"on (one-hot|classes|flat-labels|column|certain|steps|binary|reals)$"
 VALUES = table("""
     from_logits apply_class_balancing: True
     label_smoothing: 0.2 | 1

@@ -5,7 +5,7 @@ from survey.generating import is_gone, public, variations, written
 from survey.layer_calls import ON_TOKENS, VALUES, applied, layers, shapes_for
 from survey.probe import Probe
 
-BISECTED = True
+ON_OLDER = r"^(layers.Dense|optimizers.Adam) "
 OF_ANY_LAYER = ("Dense", "SimpleRNN")
 """These stand for all layers, in what the base classes have."""
 OTHERS = {

@@ -7,6 +7,7 @@ from survey.generating import is_gone, public, table, variations, written
 from survey.probe import Probe
 
 BISECTED = True
+ON_OLDER = r"on (one-hot|classes|flat-labels|column)$"
 VALUES = losses.VALUES | table("""
     thresholds: 0.3 | [0.2, 0.6] | 0 | 1.0 | (0.6, 0.2) | np.array([0.2, 0.6])
     top_k class_id: 1 | 2

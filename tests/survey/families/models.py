@@ -4,6 +4,7 @@ from survey.generating import table
 from survey.probe import Probe
 
 BISECTED = True
+ON_OLDER = r"^(Input|layers|Model)"
 MODELS = {
     "Sequential": """
 model = keras.Sequential([
@@ -38,13 +39,13 @@ ON_MODELS = table("""
     compute_output_shape: model.compute_output_shape((5, 4)) | model.compute_output_shape([5, 4]) | model.compute_output_shape(tf.TensorShape([5, 4]))
     build: model.build((None, 4)) | model.build([None, 4]) | model.build()
     summary: model.summary() | model.summary(print_fn=lambda line: None) | model.summary(80) | model.summary(positions=[30, 60, 80, 100]) | model.summary(print_fn=[].append)
-    get_config: len(model.get_config()["layers"]) | model.get_config()["layers"][0]["class_name"] | type(model).from_config(model.get_config()).count_params()
+    get_config: len(model.get_config()["layers"]) | model.get_config()["layers"][0]["class_name"] | keras.KIND.from_config(model.get_config()).count_params()
     to_json: keras.models.model_from_json(model.to_json()).count_params()
     clone_model: keras.models.clone_model(model).count_params() | keras.models.clone_model(model, keras.Input((4,))).count_params() | keras.models.clone_model(model, [keras.Input((4,))]).count_params()
     __call__: model(tf.constant(wave(2, 4))) | model([tf.constant(wave(2, 4))]) | model(wave(2, 4)) | model(tf.constant(wave(2, 4)), False) | model(inputs=tf.constant(wave(2, 4))) | model(tf.constant(wave(2, 1, 4))) | model(tf.constant(wave(2, 4, 1))) | model({"x": tf.constant(wave(2, 4))}) | model.call(tf.constant(wave(2, 4))) | model(indices(3, 2, 4))
     predict_on_batch: model.predict_on_batch(wave(2, 4)) | model.predict_on_batch([wave(2, 4)])
     metrics_names: model.metrics_names
-    optimizer: model.optimizer
+    optimizer: model.optimizer is None
 """)  # noqa: E501
 ON_LAYERS = table("""
     __call__: layer(inputs=tf.constant(wave(2, 4))) | layer(tf.constant(wave(2, 4)), training=True) | layer(tf.sparse.from_dense(wave(2, 4)))
@@ -65,10 +66,12 @@ def probes(release):
     for kind, made in MODELS.items():
         for member, looks in ON_MODELS.items():
             for look in looks:
-                yield Probe(f"{kind}.{member}", look, f'{made}fill(model)\nsee("value", {look})')
+                body = f'{made}fill(model)\nsee("value", {look.replace("KIND", kind)})'
+                yield Probe(f"{kind}.{member}", look.replace("KIND", kind), body)
     for member, looks in ON_LAYERS.items():
         for look in looks:
-            yield Probe(f"layers.Layer.{member}", look, f'{LAYER}see("value", {look})')
+            made = "layer = keras.layers.Dense(3)\n" if member.startswith("add_") else LAYER
+            yield Probe(f"layers.Layer.{member}", look, f'{made}see("value", {look})')
     for given in INPUTS["Input"]:
         body = f'x = keras.Input({given})\nsee("shape", x.shape)\nsee("type", tf.as_dtype(x.dtype))'
         yield Probe("Input", f"({given})", body)

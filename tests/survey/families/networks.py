@@ -2,6 +2,7 @@
 
 from survey.probe import Probe
 
+ON_OLDER = r"MobileNet |VGG16"
 COSTLY = True
 NAMES = """
     ConvNeXtTiny DenseNet121 EfficientNetB0 EfficientNetV2B0 InceptionResNetV2 InceptionV3 MobileNet

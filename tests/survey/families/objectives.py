@@ -5,6 +5,7 @@ from survey.generating import public
 from survey.probe import Probe
 
 BISECTED = True
+ON_OLDER = r"on (one-hot|flat-labels|column) after linear"
 KINDS = ["one-hot", "int-labels", "signs", "columns", "flat-labels", "broadcast", "steps"]
 KINDS += ["classes", "column", "step-column", "one-step", "flattened"]
 SHORT_NAMES = ["accuracy", "acc", "crossentropy", "ce", "mse", "mae", "AUC", "Precision"]

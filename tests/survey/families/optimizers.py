@@ -3,6 +3,7 @@
 from survey.generating import public, table, variations, written
 from survey.probe import Probe
 
+ON_OLDER = r"\(\) on (dense|sparse)|by name|(SGD|Adam) \(\w+=[^,]*\) on dense"
 VALUES = table("""
     lr learning_rate: 0.05 | 1 | np.float32(0.05) | np.float64(0.05) | lambda: 0.05 | tf.constant(0.05) | keras.backend.variable(0.05) | keras.optimizers.schedules.ExponentialDecay(0.05, 2, 0.5)
     momentum: 0.8 | 0 | 1 | np.float32(0.8) | keras.backend.variable(0.8)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from codemods.api.moves import rows
 from codemods.domain.keras.custom_layers import is_librarys
 from codemods.domain.keras.sequential import SEQUENTIAL
-from codemods.edits import code, replace
+from codemods.edits import Quoted, code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, calls_making
 from codemods.infer.constants import UNKNOWN, constant, constants
@@ -42,6 +42,20 @@ def replaced(node: ast.Attribute) -> Iterator[Finding]:
             edit = replace(node, code(template, owner=node.value))
             fix = Fix(edit, assumes=None if is_sure else f"its owner is always a {cls}")
             yield Finding(node, message, fix)
+
+
+@rule.on_attribute("optimizer")
+def not_yet_compiled(node: ast.Attribute) -> Iterator[Finding]:
+    match above := parent(node):
+        case ast.Compare(_, _, [ast.Constant(None)]) | ast.UnaryOp(ast.Not()):
+            is_tested = True
+        case _:
+            is_tested = isinstance(above, ast.If | ast.IfExp) and above.test is node
+    if is_tested and is_instance(node.value, MODEL) and is_librarys(node):
+        if era_of(node).is_legacy and dotted(node.value) != "self.model":
+            new = code("getattr({model}, {name}, None)", model=node.value, name=Quoted(node.attr))
+            message = "a model now has no optimizer until it is compiled; use getattr"
+            yield Finding(node, message, Fix(replace(node, new)))
 
 
 @rule.on_attribute(*ENDS)

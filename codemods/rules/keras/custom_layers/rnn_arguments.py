@@ -113,6 +113,15 @@ def as_nested(layers: list[Call]) -> Fix | None:
     return Fix(*(replace(layer.node.func, code("$support.NestedRNN")) for layer in stock))
 
 
+@rule.on_subclass(LAYER)
+def numpy_size(cls: ast.ClassDef) -> Iterator[Finding]:
+    for given in (a.value for a in walk(cls, ast.Assign) if last_name(a.targets[0]) in SIZES):
+        if calls_making(given, "numpy.prod", "numpy.sum", "numpy.int32", "numpy.int64"):
+            fix = Fix(replace(given, code("int({size})", size=given)))
+            message = "a cell's size can no longer be one of NumPy's integers; convert it"
+            yield Finding(given, message, None if may_be(given, Kind.SEQUENCE) else fix)
+
+
 def as_integer(shape: ast.Call) -> Fix | None:
     """A shape that is made elsewhere may serve something else too."""
     match shape.args, statement_of(shape):

@@ -3,22 +3,34 @@
 - `to_categorical` gives float64, not float32, and no longer takes `dtype`. That is left alone where
   the result only goes to `fit` and the like, which convert it.
 - `metrics.binary_accuracy` gives a value for each entry, not the mean over the last axis.
-- Outside training, `RandomCrop` no longer cuts an image to size. This is only reported.
+- `to_categorical` and `normalize` give a tensor for a tensor, and `normalize` for a list too.
+  It no longer makes a row of a vector.
+- The lookup layers give their counts and hot vectors as int64, not float32, and `Discretization`
+  its bins as int32, not int64. That is left alone where only layers get the result.
+- `metrics.get` gives a metric with a state for a name such as "mse", and no longer a function.
 """
 
 import ast
 from collections.abc import Iterator
 
 from codemods.api.aliases import is_class, is_tensorflow
+from codemods.domain.data.ranks import rank
 from codemods.edits import Quoted, Text, code, replace
-from codemods.infer.calls import Call
-from codemods.infer.uses import uses
+from codemods.infer.calls import Call, calls_making
+from codemods.infer.constants import constants
+from codemods.infer.models.instances import LAYER, is_instance
+from codemods.infer.models.kinds import Kind, may_be
+from codemods.infer.models.symbolic import is_symbolic
+from codemods.infer.uses import final_uses, uses
 from codemods.project.era import era_of
 from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import last_name, module_of, parent
+from codemods.syntax.tree import call_given, call_of, last_name, parent
 
 rule = Rule("changed-result", __doc__)
+
+LOOKUPS = [f"keras.layers.{n}" for n in ("StringLookup", "IntegerLookup", "TextVectorization")]
+BINS = "keras.layers.Discretization"
 
 
 @rule.on_call("keras.utils.to_categorical")
@@ -58,10 +70,49 @@ def accuracy(call: Call) -> Iterator[Finding]:
         yield Finding(call, message, fix, silent=True)
 
 
-@rule.on_call("keras.layers.RandomCrop")
-def crop(call: Call) -> Iterator[Finding]:
-    keywords = (keyword.arg for keyword in module_of(call.node).nodes(ast.keyword))
-    if era_of(call.node).is_legacy and "crop_to_aspect_ratio" not in keywords:
-        cause = "outside training, RandomCrop now leaves an image at its full size"
-        step = "follow it with Resizing to the same size, with crop_to_aspect_ratio=True"
-        yield Finding(call, f"{cause}; {step}", silent=True)
+@rule.on_call("keras.utils.to_categorical", "keras.utils.normalize")
+def not_an_array(call: Call) -> Iterator[Finding]:
+    given, is_norm = call.argument("y", "x"), call.calls("keras.utils.normalize")
+    if given is None or not era_of(call.node).is_legacy:
+        return
+    if may_be(given, Kind.TENSOR | Kind.LIST if is_norm else Kind.TENSOR):
+        fix = Fix(replace(given, code("$numpy.asarray({given})", given=given)))
+        yield Finding(given, "this now gives a tensor for anything but an array; pass one", fix)
+    elif is_norm and rank(given) == 1:
+        fix = Fix(replace(given, code("$numpy.reshape({given}, (1, -1))", given=given)))
+        message = "normalize no longer makes a row of a vector; reshape it"
+        yield Finding(given, message, None if call.argument("axis") else fix, silent=True)
+
+
+@rule.on_call("keras.metrics.get")
+def metric_function(call: Call) -> Iterator[Finding]:
+    names = [name for name in constants(call.argument("identifier")) if isinstance(name, str)]
+    if any(map(str.islower, names)) and era_of(call.node).is_legacy:
+        if any(map(call_of, uses(call.node))):
+            cause = "this name now gives a Metric, which averages over all its calls"
+            yield Finding(call, f"{cause}; use the function of that name", silent=True)
+
+
+@rule.on_application(*LOOKUPS, BINS)
+def encoded(node: ast.Call) -> Iterator[Finding]:
+    dtypes = set(map(_old_dtype, calls_making(node.func, *LOOKUPS, BINS)))
+    if dtypes - {None} and era_of(node).is_legacy and not is_symbolic(node):
+        if any(map(_meets_other_code, final_uses(node))):
+            dtype = Quoted(min(filter(None, dtypes)))
+            new = code("$tensorflow.cast({result}, {dtype})", result=node, dtype=dtype)
+            fix = Fix(replace(node, new)) if len(dtypes) == 1 else None
+            message = f"this layer no longer gives {dtype.value}; cast the result"
+            yield Finding(node, message, fix, silent=True)
+
+
+def _old_dtype(layer: Call) -> str | None:
+    modes = set(constants(layer.argument("output_mode"))) or {"int"}
+    if layer.calls(BINS):
+        return "int64" if modes == {"int"} else None
+    return "float32" if modes <= {"one_hot", "multi_hot", "count", "binary"} else None
+
+
+def _meets_other_code(use: ast.expr) -> bool:
+    if taker := call_given(use):
+        return last_name(taker.func) != "cast" and not is_instance(taker.func, LAYER)
+    return isinstance(parent(use), ast.BinOp | ast.Attribute)

@@ -1,6 +1,7 @@
 """A config no longer holds `batch_input_shape`. The input layer's has it as `batch_shape`.
 
 Old code changes the size that a model takes by editing this entry, and rebuilding the model.
+A layer's `dtype` there was a string, and is now the config of a policy.
 """
 
 import ast
@@ -10,12 +11,14 @@ from codemods.edits import Quoted, code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant, constants
+from codemods.infer.uses import uses
 from codemods.infer.values import Value
+from codemods.project.era import era_of
 from codemods.project.mentions import is_in_code
 from codemods.project.project import Module
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.implied import Each
-from codemods.syntax.tree import call_of, function_of, parent
+from codemods.syntax.tree import call_of, function_of, module_of, parent
 
 rule = Rule("config-key", __doc__)
 
@@ -45,6 +48,17 @@ def shape_entry(module: Module) -> Iterator[Finding]:
         if call.args and lookup.receiver and KEY in constants(call.args[0]):
             if config_paths(lookup.receiver) != {None}:
                 yield Finding(call.args[0], MESSAGE, silent=True)
+
+
+@rule.on_method("keras.layers.Layer.get_config")
+def dtype_entry(call: Call) -> Iterator[Finding]:
+    if not is_in_code("dtype", module_of(call.node)):
+        return
+    for entry in map(parent, uses(call.node)):
+        match entry:
+            case ast.Subscript(_, ast.Constant("dtype"), ast.Load()) if era_of(entry).is_legacy:
+                cause = "a config's dtype is now a dict that describes the policy"
+                yield Finding(entry, f"{cause}; read the layer's dtype_policy.name", silent=True)
 
 
 def for_layer(entry: ast.Subscript) -> Fix | None:

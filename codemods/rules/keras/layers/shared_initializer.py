@@ -18,7 +18,7 @@ from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Note, Rule
 from codemods.syntax.assignments import entries
-from codemods.syntax.tree import enclosing, function_of, own_nodes, parent
+from codemods.syntax.tree import dotted, enclosing, function_of, own_nodes, parent
 
 rule = Rule("shared-initializer", __doc__, training_only=True)
 
@@ -66,6 +66,17 @@ def twin_weight(call: Call) -> Iterator[Finding]:
             comment(given, WHY),
         )
         yield Finding(given, MESSAGE, fix, silent=True)
+
+
+@rule.on_method(".kernel_initializer", ".recurrent_initializer", ".embeddings_initializer")
+def drawn_again(call: Call) -> Iterator[Finding]:
+    """As where a model's weights are reset between the folds of a cross-validation."""
+    if call.receiver and dotted(call.receiver.node) != "self" and era_of(call.node).before("2.10"):
+        config = code("$keras.initializers.serialize({made})", made=call.node.func)
+        new = code("$keras.initializers.get({config})", config=config)
+        message = "an initializer now repeats its values, so this gives the first weights again"
+        fix = Fix(replace(call.node.func, new))
+        yield Finding(call, f"{message}; make a new one from its config", fix, silent=True)
 
 
 def recipe(add_weight: Call) -> list[str]:

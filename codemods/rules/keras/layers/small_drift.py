@@ -11,6 +11,16 @@
 - In TensorFlow 1, `tf.keras` logged the plain mean of a stream's batch losses. A short last batch
   now counts by its size.
 - A first value of NaN now stays a callback's best, so no later epoch counts as an improvement.
+- On probabilities, binary cross-entropy stopped at 15.4 for an entry, and now stops near 16.
+- Two `Dropout` layers with one seed shared a stream of numbers when called eagerly.
+- In `MultiHeadAttention`, a query that is wholly masked has another gradient.
+- `RandomContrast` drew one factor for a batch, and now draws one for each image.
+- A metric was the mean over all steps, and is now the mean of each sample's mean.
+- `tf.keras` traced `Lambda` and `EinsumDense`. Now their `output_shape` is believed.
+- `SpectralNormalization` lists its weights in another order.
+- Cosine similarity bounded the norm by 1e-6, and now bounds it by 1e-7.
+- From TensorFlow 2.11, a scheduled `learning_rate` read as the last step's, and a function that
+  gives the rate was called only once. Now they give the next step's.
 """
 
 import ast
@@ -22,16 +32,20 @@ from codemods.domain.keras.batches import is_on_arrays
 from codemods.domain.keras.logs import WATCHERS
 from codemods.domain.keras.masks import applications, receives_mask
 from codemods.domain.keras.model_calls import on_model
+from codemods.domain.keras.optimizers import BUILT_IN
 from codemods.domain.keras.saving import CHECKPOINT
 from codemods.domain.keras.standalone import is_standalone, is_standalone_before
 from codemods.infer.calls import Call
 from codemods.infer.constants import constants
+from codemods.infer.models.instances import SCHEDULE, is_instance
+from codemods.infer.models.kinds import Kind, may_be
 from codemods.project.era import era_of
+from codemods.project.mentions import is_in_code
 from codemods.project.project import Module
 from codemods.project.queries import query
 from codemods.project.references import references
 from codemods.rule import Note, Rule
-from codemods.syntax.tree import call_of
+from codemods.syntax.tree import call_of, enclosing
 
 rule = Rule("small-drift", __doc__)
 
@@ -76,6 +90,52 @@ def first_best(module: Module) -> Iterator[ast.AST]:
     for call in watchers:
         if call.argument("save_best_only") or not call.calls(CHECKPOINT):
             yield call.node.func
+
+
+def capped_binary(module: Module) -> Iterator[ast.AST]:
+    """After a sigmoid, both use its logits."""
+    if not is_in_code("from_logits", module) and not is_standalone(module.tree):
+        named = (r.node for r in references(module) if re.search("(?i)binary.*entropy", r.name))
+        yield from (node for node in named if call_of(node) and not enclosing(node, ast.keyword))
+        if not is_in_code("sigmoid", module):
+            yield from compiled_with(module, "loss", 1, r"binary.*crossentropy|bce")
+
+
+def any_of(*names: str) -> Finder:
+    return lambda module: (call.node.func for call in made(module, *names))
+
+
+def seeded_dropouts(module: Module) -> Iterator[ast.AST]:
+    seeds = filter(None, (call.arguments.get("seed") for call in made(module, "layers.Dropout")))
+    yield from [seed.node for seed in seeds if constants(seed) != [None]][1:]
+
+
+def masked_queries(module: Module) -> Iterator[ast.AST]:
+    for call in made(module, "layers.MultiHeadAttention"):
+        if any(one.argument("attention_mask") for one in applications(call)):
+            yield call.node.func
+
+
+def varying_steps(module: Module) -> Iterator[ast.AST]:
+    if is_in_code("metrics", module):
+        yield from module.attributes("padded_batch")
+        yield from module.attributes("bucket_by_sequence_length")
+
+
+def believed_shape(module: Module) -> Iterator[ast.AST]:
+    if not is_standalone(module.tree):
+        for call in made(module, "layers.Lambda", "layers.EinsumDense"):
+            given = call.arguments.get("output_shape")
+            if given and any(isinstance(shape, tuple) for shape in constants(given)):
+                yield given.node
+
+
+def rate_in_time(module: Module) -> Iterator[ast.AST]:
+    optimizers = made(module, *(name.removeprefix("keras.") for name in BUILT_IN))
+    for rate in filter(None, (call.arguments.get("learning_rate") for call in optimizers)):
+        is_read = module.attributes("learning_rate") and is_instance(rate, SCHEDULE)
+        if is_read or (may_be(rate, Kind.FUNCTION) and era_of(module).since("2.11")):
+            yield rate.node
 
 
 def compiled_with(module: Module, name: str, position: int, pattern: str) -> Iterator[ast.AST]:
@@ -128,6 +188,58 @@ DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
         "a first value of NaN is now never improved on; "
         "this shows only where training recovers from one",
     ),
+    (
+        ("binary_crossentropy", "BinaryCrossentropy", "compile"),
+        capped_binary,
+        "binary cross-entropy is now capped near 16, not at 15.4; "
+        "this shows only where a probability is 0 or 1 and wrong",
+    ),
+    (
+        ("Dropout",),
+        seeded_dropouts,
+        "layers with one seed now drop the same units, also when called eagerly; "
+        "give each a seed of its own",
+    ),
+    (
+        ("MultiHeadAttention",),
+        masked_queries,
+        "a query whose keys are all masked now has another gradient; "
+        "this shows only where the loss counts that step",
+    ),
+    (
+        ("RandomContrast",),
+        any_of("layers.RandomContrast"),
+        "the factor is now drawn for each image, not for each batch; "
+        "this shows only in statistics over a batch",
+    ),
+    (
+        ("padded_batch", "bucket_by_sequence_length"),
+        varying_steps,
+        "a metric now weighs all samples alike, not by their padded length; "
+        "this shows only where batches differ in length",
+    ),
+    (
+        ("Lambda", "EinsumDense"),
+        believed_shape,
+        "output_shape is now believed, where the layer was traced; "
+        "this shows only if it is wrong, or leaves a size open",
+    ),
+    (
+        ("SpectralNormalization",),
+        any_of("layers.SpectralNormalization"),
+        "its weights are now listed in another order; this shows only in set_weights",
+    ),
+    (
+        ("CosineSimilarity", "cosine_similarity"),
+        any_of("losses.CosineSimilarity", "losses.cosine_similarity", "metrics.CosineSimilarity"),
+        "the norm has another lower bound; this shows only for vectors shorter than 1e-6",
+    ),
+    (
+        ("optimizers",),
+        rate_in_time,
+        "the rate is now worked out anew whenever it is read; "
+        "this shows only in a logged rate, or where a function's answer changes",
+    ),
 ]
 
 
@@ -137,7 +249,7 @@ def drifts(module: Module) -> Iterator[Note]:
         if at := first_in(module, find):
             others = (m for word in words for m in module.project.mentioning(word))
             if not any(m.path < module.path and first_in(m, find) for m in others):
-                yield Note(at, message, training_only=find is not empty_row)
+                yield Note(at, message, training_only=find not in (empty_row, believed_shape))
 
 
 @query

@@ -9,16 +9,17 @@ import ast
 from collections.abc import Iterator
 
 from codemods.domain.keras.model_classes import class_names, kind_of
-from codemods.edits import replace
+from codemods.edits import code, replace
 from codemods.infer import infer
 from codemods.infer.callees import functions, project_class
 from codemods.infer.calls import Call
 from codemods.infer.models.instances import LAYER, is_instance
+from codemods.infer.models.kinds import Kind, must_be
 from codemods.infer.models.symbolic import is_symbolic
 from codemods.infer.values import Value
 from codemods.project.classes import find_method
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import function_of, last_name, walk
+from codemods.syntax.tree import dotted, function_of, last_name, walk
 
 rule = Rule("add-loss", __doc__)
 
@@ -44,6 +45,16 @@ def added_from_outside(call: Call) -> Iterator[Finding]:
     elif old := {name: EXTENDABLE[kind] for name, kind in kinds.items() if kind in EXTENDABLE}:
         fix = Fix(*(replace(name, f"$support.{new}") for name, new in old.items()))
         yield Finding(call, f"{cause}; call it in a layer that takes the tensor", fix)
+
+
+@rule.on_method("keras.layers.Layer.add_loss")
+def number(call: Call) -> Iterator[Finding]:
+    for loss in (given for given in call.placed[:1] if must_be(given, Kind.NUMBER)):
+        fix = Fix(replace(loss, code("$tensorflow.cast({loss}, self.compute_dtype)", loss=loss)))
+        is_own = dotted(call.node.func) == "self.add_loss"
+        yield Finding(
+            loss, "add_loss no longer takes a number; pass a tensor", fix if is_own else None
+        )
 
 
 def is_outside_a_step(call: Call, owner: Value, value: Value) -> bool:

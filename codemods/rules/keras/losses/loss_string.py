@@ -31,6 +31,12 @@ def unknown_string(written: Call) -> Iterator[Finding]:
             yield from lost_names(given, role == "loss", assumed_model(written))
 
 
+@rule.on_call("keras.losses.get")
+def looked_up(call: Call) -> Iterator[Finding]:
+    if given := call.arguments.get("identifier"):
+        yield from lost_names(given, is_loss=True, assumes=None)
+
+
 def lost_names(given: Value, is_loss: bool, assumes: str | None) -> Iterator[Finding]:
     table = rows("loss_strings") | ({} if is_loss else rows("metric_strings"))
     for node, old in ((leaf.node, name) for leaf in leaves(given) for name in constants(leaf)):

@@ -5,6 +5,7 @@
 | the loss of a masked output | divided by all steps, not by those that count | 2.10 |
 | `MultiHeadAttention` | attended to the padding too | 2.10 |
 | `BatchNormalization` | took its statistics over the padding too | 2.12 |
+| `Normalization`, `Rescaling`, `Identity` | dropped the mask | 2.16 |
 
 Today's behaviour is the better one, but the numbers differ and rates may need tuning again.
 """
@@ -32,6 +33,13 @@ def layer(call: Call) -> Iterator[Finding]:
         )
         step = "retrain, or drop the mask with a Lambda layer for the old numbers"
         yield Finding(call, f"{cause}; {step}", silent=True)
+
+
+@rule.on_call(*(f"keras.layers.{name}" for name in ("Normalization", "Rescaling", "Identity")))
+def handed_on(call: Call) -> Iterator[Finding]:
+    if has_masks(module_of(call.node)) and era_of(call.node).is_legacy and receives_mask(call):
+        cause = "this layer dropped the mask of its input, and now hands it on"
+        yield Finding(call, f"{cause}; set its supports_masking to False", silent=True)
 
 
 @rule.on_method("keras.Model.compile")

@@ -9,17 +9,19 @@ from collections.abc import Iterator, Sequence
 
 from codemods.edits import code, drop_argument, replace
 from codemods.infer import infer
+from codemods.infer.callees import functions
 from codemods.infer.calls import Argument, Call, as_call
 from codemods.infer.constants import constants
 from codemods.infer.models.instances import LAYER
-from codemods.infer.models.kinds import Kind, is_weight, may_be, must_be
+from codemods.infer.models.kinds import Kind, is_weight, listed, may_be, must_be
 from codemods.infer.placement import unused_name
 from codemods.infer.values import Value
 from codemods.project.classes import own_method
 from codemods.project.era import era_of
+from codemods.project.mentions import is_in_code
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.reaching import reads_of
-from codemods.syntax.tree import call_of, parent, walk
+from codemods.syntax.tree import Function, call_of, module_of, parent, walk
 
 rule = Rule("variable-attribute", __doc__)
 
@@ -58,11 +60,32 @@ def initializer_dtype(cls: ast.ClassDef) -> Iterator[Finding]:
     method = own_method(cls, "__call__")
     if method is None or era_of(cls).is_current:
         return
-    parameters = [p for p in method.args.args if p.arg == "dtype"]
+    yield from string_dtype(method)
+
+
+@rule.on_keyword(when=lambda name: name.endswith("initializer"))
+def function_dtype(keyword: ast.keyword) -> Iterator[Finding]:
+    if isinstance(keyword.value, ast.Name | ast.Lambda) and is_in_code("dtype", module_of(keyword)):
+        for frame in functions(Value(keyword.value)):
+            if getattr(frame.function, "name", "") != "__call__" and era_of(keyword).is_legacy:
+                yield from string_dtype(frame.function)
+
+
+def string_dtype(initializer: Function) -> Iterator[Finding]:
+    parameters = [p for p in initializer.args.args if p.arg == "dtype"]
     for read in (read for parameter in parameters for read in reads_of(parameter)):
         if isinstance(above := parent(read), ast.Attribute) and above.attr in OF_DTYPE:
             fix = Fix(replace(read, code("$tensorflow.as_dtype(dtype)")))
             yield Finding(above, "an initializer now gets a string for dtype; use tf.as_dtype", fix)
+
+
+@rule.on_builtin("list", "tuple", "enumerate", "zip", "sum")
+def iterated(node: ast.Call) -> Iterator[Finding]:
+    for given in node.args:
+        if isinstance(given, ast.Attribute) and given.attr in listed("layer_weights"):
+            if is_weight(given):
+                fix = Fix(replace(given, code("{weight}.value", weight=given)))
+                yield Finding(given, f"{CAUSE}, and cannot be iterated; use its .value", fix)
 
 
 @rule.on_call("keras.backend.dtype")

@@ -1,0 +1,8 @@
+import json
+
+import numpy as np
+from tensorflow import keras
+
+image = np.array([[[0], [5]], [[10], [255]]], dtype="uint8")
+small = keras.layers.Resizing(1, 1)(keras.ops.cast(image, "float32"))
+print("RESULT", json.dumps(small.numpy().tolist()))

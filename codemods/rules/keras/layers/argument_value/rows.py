@@ -1,0 +1,189 @@
+"""Each value that is no longer taken as it was. The survey found them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+from codemods.api.aliases import canonical, is_class, lineage
+from codemods.infer.calls import Argument
+from codemods.infer.models.kinds import Kind
+from codemods.rules.keras.layers.argument_value.tests import (
+    Test,
+    among,
+    as_float,
+    goes_backwards,
+    has_int_first,
+    has_names_read,
+    has_old_rate,
+    if_sure,
+    is_array_scalar,
+    is_flat_constant,
+    is_given,
+    is_list_of_one,
+    is_named,
+    is_no_float,
+    is_number_list,
+    is_numpy_integer,
+    is_sparse_tf_idf,
+    is_too_deep,
+    is_unsorted,
+    is_weighted_layer,
+    is_wider_than_mean,
+    lacks_module,
+    number,
+    of_kind,
+    respelt,
+)
+
+
+@dataclass(frozen=True)
+class Row:
+    module: str
+    names: str
+    parameter: str
+    test: Test
+    message: str
+    new: str | Callable[[Argument], str | None] | None = None
+    """What to write in place of `{value}`."""
+    silent: bool = False
+    in_training: bool = False
+    before: str = "2.16"
+    """The first release that is known to do as today's does."""
+
+    @property
+    def callees(self) -> list[str]:
+        return [f"keras.{self.module}.{name}".replace("..", ".") for name in self.names.split()]
+
+
+DECAYS = "ExponentialDecay InverseTimeDecay PolynomialDecay CosineDecay"
+OPTIMIZERS = "SGD RMSprop Adagrad Adadelta Adam AdamW Adamax Nadam Ftrl Adafactor Lion"
+RANDOM_INITIALIZERS = """RandomNormal RandomUniform TruncatedNormal VarianceScaling Orthogonal
+GlorotNormal GlorotUniform HeNormal HeUniform LecunNormal LecunUniform"""
+COUNTING = """AUC Precision Recall TruePositives TrueNegatives FalsePositives FalseNegatives
+PrecisionAtRecall RecallAtPrecision SensitivityAtSpecificity SpecificityAtSensitivity"""
+AVERAGING = """Accuracy BinaryAccuracy CategoricalAccuracy SparseCategoricalAccuracy Mean
+MeanMetricWrapper MeanAbsoluteError MeanSquaredError RootMeanSquaredError TopKCategoricalAccuracy
+SparseTopKCategoricalAccuracy"""
+TRANSPOSED = "Conv1DTranspose Conv2DTranspose Conv3DTranspose"
+DIRECTORIES = "image_dataset_from_directory text_dataset_from_directory"
+NO_INTEGER = Kind.TEXT | Kind.TENSOR
+
+# fmt: off
+ROWS = [
+    Row("layers", "Dense", "units", of_kind(NO_INTEGER),
+        "Dense no longer converts its units; pass an int", "int({value})"),
+    Row("layers", "SeparableConv1D SeparableConv2D", "filters", of_kind(Kind.FLOAT),
+        "this layer no longer rounds its filters down; pass an int", "int({value})"),
+    Row("layers", "SeparableConv1D", "padding", among("causal"),
+        "SeparableConv1D no longer pads causally; put ZeroPadding1D((dilation_rate * "
+        "(kernel_size - 1), 0)) before it, with padding='valid'"),
+    Row("layers", TRANSPOSED, "dilation_rate", number(lambda rate: rate > 1),
+        "a dilated transposed convolution now raises on a CPU; run it on a GPU, or call "
+        "tf.nn.atrous_conv2d_transpose in a layer of your own"),
+    Row("layers", TRANSPOSED, "data_format", among("channels_first"),
+        "a transposed convolution with channels first now raises on a CPU; run it on a GPU, or "
+        "put Permute layers round it"),
+    Row("layers", "Bidirectional", "layer", goes_backwards,
+        "Bidirectional no longer turns round a layer that goes backwards; pass a backward_layer "
+        "with go_backwards=False"),
+    Row("layers", "SimpleRNN", "activity_regularizer", is_given,
+        "SimpleRNN now ignores its activity_regularizer; assign it to the attribute of that name",
+        silent=True, in_training=True),
+    Row("layers", "EinsumDense", "activity_regularizer", is_given,
+        "EinsumDense ignored its activity_regularizer, and now applies it; drop it for the old "
+        "loss", silent=True, in_training=True),
+    Row("layers", "Lambda", "output_shape", of_kind(Kind.INT),
+        "an output_shape can no longer be a lone number; write it as a tuple",
+        if_sure(Kind.INT, "({value},)")),
+    Row("layers", "LeakyReLU", "alpha", number(lambda slope: slope < 0),
+        "LeakyReLU now refuses a negative slope; call tf.nn.leaky_relu in a Lambda layer"),
+    Row("layers", "LeakyReLU", "negative_slope", number(lambda slope: slope < 0),
+        "LeakyReLU now refuses a negative slope; call tf.nn.leaky_relu in a Lambda layer"),
+    Row("layers", "GaussianDropout AlphaDropout", "rate", number(lambda rate: not 0 <= rate < 1),
+        "a rate outside 0 to 1 switched this layer off, and now raises; pass 0.0"),
+    Row("layers", "GroupNormalization", "epsilon", among(0),
+        "epsilon must now be positive; pass a tiny one", respelt({0: "1e-30"})),
+    Row("layers", "Normalization", "variance", is_wider_than_mean,
+        "the variance must now have the shape of the mean; repeat it for each feature"),
+    Row("layers", "UpSampling2D Resizing", "interpolation", among("gaussian", "mitchellcubic"),
+        "this interpolation is gone; call tf.image.resize in a Lambda layer"),
+    Row("layers", "RandomRotation", "factor", number(lambda turns: abs(turns) > 1),
+        "the factor is in whole turns, and must now lie within -1 and 1; pass 0.5 for any angle"),
+    Row("layers", "deserialize", "config", lacks_module,
+        "a config must now name its module; add 'module': 'keras.layers' for a built-in layer"),
+    Row("", "Input layers.InputLayer layers.Layer.add_weight", "dtype", among("float", "double"),
+        "this is no longer the name of a dtype; write float32 for float, and float64 for double",
+        respelt({"float": '"float32"', "double": '"float64"'})),
+    Row("initializers", RANDOM_INITIALIZERS, "seed", is_numpy_integer,
+        "a seed can no longer be one of NumPy's integers; pass an int", "int({value})"),
+    Row("layers", "Dense Conv1D Conv2D Conv3D", "kernel_initializer", is_flat_constant,
+        "a constant is no longer reshaped to fit its weight; give it the kernel's shape"),
+    Row("layers", "Layer.add_weight", "initializer", is_too_deep,
+        "a constant is no longer reshaped to fit its weight; give it that shape"),
+    Row("layers", "Dense Conv1D Conv2D Conv3D Activation", "activation", is_weighted_layer,
+        "a layer that serves as an activation has no weights until the first batch, so any that "
+        "are set or loaded miss it; apply it as a layer of its own", silent=True),
+    Row("layers", "TextVectorization", "output_mode", among(None),
+        "this layer no longer gives its tokens as strings; call tf.strings.split yourself"),
+    Row("layers", "TextVectorization", "sparse", is_sparse_tf_idf,
+        "tf_idf now raises with a sparse output; drop sparse"),
+    Row("layers", "Discretization", "bin_boundaries", of_kind(Kind.ARRAY),
+        "the boundaries can no longer be an array; pass a list", "list(map(float, {value}))"),
+    Row("layers", "Hashing", "dtype", is_named("float32", "float64"),
+        "Hashing now refuses a float dtype for its indices; drop it, and cast the result"),
+    Row("layers", "Normalization.adapt", "data", is_number_list,
+        "adapt no longer takes a list of numbers; pass an array", "$numpy.array({value})"),
+    Row("models", "clone_model", "input_tensors", is_list_of_one,
+        "input_tensors must now be nested as the model's inputs are; pass the tensor by itself"),
+    Row("utils", DIRECTORIES, "class_names", is_unsorted,
+        "the files are now listed in the order of class_names, which changes the split and the "
+        "batches; sort the names, and map the labels", silent=True, in_training=True),
+    Row("utils", DIRECTORIES, "labels", has_names_read,
+        "with labels given, class_names now holds strings; convert them", silent=True),
+    Row("initializers", "RandomUniform", "maxval", among(None),
+        "maxval can no longer be None; pass 1.0", respelt({None: "1.0"})),
+    Row("regularizers", "OrthogonalRegularizer", "factor", of_kind(Kind.INT),
+        "the factor can no longer be an integer; pass a float", "float({value})"),
+    Row("optimizers.schedules", "PiecewiseConstantDecay", "values", has_int_first,
+        "the first value now sets the dtype of all; make floats of them",
+        "list(map(float, {value}))"),
+    Row("optimizers.schedules", DECAYS, "decay_steps", among(0),
+        "decay_steps must now be positive; pass the final rate in place of the schedule"),
+    Row("optimizers.schedules", "CosineDecayRestarts", "first_decay_steps", among(0),
+        "first_decay_steps must now be positive; pass a rate in place of the schedule"),
+    Row("optimizers", "SGD", "momentum", is_no_float,
+        "the momentum must now be a Python float; convert it", as_float),
+    Row("optimizers", OPTIMIZERS, "learning_rate", is_array_scalar,
+        "the learning rate can no longer be a tensor or a float32; pass a float", as_float),
+    Row("optimizers", OPTIMIZERS, "epsilon", among(0),
+        "epsilon must now be positive; pass a tiny one", respelt({0: "1e-30"})),
+    Row("optimizers", OPTIMIZERS, "ema_overwrite_frequency", is_given,
+        "the weights are now overwritten by their average at other steps; compare a short run",
+        silent=True, in_training=True),
+    Row("metrics", "SparseCategoricalCrossentropy", "ignore_class", is_given,
+        "ignored entries now count in this metric's mean; give them a sample weight of 0",
+        silent=True, in_training=True),
+    Row("optimizers", "get", "identifier", has_old_rate,
+        "an optimizer's config no longer takes lr; name it learning_rate"),
+    Row("losses", "Huber", "reduction", is_given,
+        "Huber now averages over the last axis before it reduces; give both operands a last "
+        "axis of 1", silent=True, in_training=True, before="2.4"),
+    Row("metrics", "R2Score", "num_regressors", number(bool),
+        "the adjusted R2 now counts its samples another way; adjust the plain score yourself",
+        silent=True, in_training=True),
+    Row("metrics", COUNTING, "dtype", is_named("float64"),
+        "this metric now counts in float32 whatever its dtype, so it is exact up to 2**24; "
+        "reset it before then, and add the parts up", silent=True, in_training=True),
+    Row("metrics", AVERAGING, "dtype", is_named("int32", "int64"),
+        "a metric with an integer dtype now rounds at other places; drop the dtype",
+        silent=True, in_training=True),
+]
+# fmt: on
+
+
+@cache
+def rows_for(callee: str) -> list[Row]:
+    owner, _, method = callee.rpartition(".")
+    names = [f"{cls}.{method}" for cls in lineage(owner)] if is_class(owner) else [callee]
+    known = set(map(canonical, names))
+    return [row for row in ROWS if not known.isdisjoint(map(canonical, row.callees))]

@@ -1,0 +1,149 @@
+"""What the rows ask about an argument."""
+
+import ast
+from collections.abc import Callable
+from typing import Any
+
+from codemods.domain.data.shapes import shape_of
+from codemods.infer import infer
+from codemods.infer.calls import Argument, as_call, calls_making
+from codemods.infer.constants import UNKNOWN, constant, constants, is_whole
+from codemods.infer.models.kinds import Kind, may_be, must_be
+from codemods.project.names import qualified
+from codemods.syntax.tree import last_name, module_of, walk
+
+Test = Callable[[Argument], object]
+
+
+def among(*values: object) -> Test:
+    return lambda given: any(seen in values for seen in constants(given))
+
+
+def number(test: Callable[[float], bool]) -> Test:
+    def is_met(seen: Any) -> bool:
+        if isinstance(seen, tuple):
+            return any(map(is_met, seen))
+        return isinstance(seen, int | float) and test(seen)
+
+    return lambda given: any(map(is_met, constants(given)))
+
+
+def of_kind(kind: Kind) -> Test:
+    return lambda given: may_be(given, kind)
+
+
+def is_given(given: Argument) -> bool:
+    return constant(given) is not None
+
+
+def is_numpy_integer(given: Argument) -> bool:
+    """Without a size, NumPy's `randint` gives Python's own."""
+    made = filter(None, map(as_call, infer(given)))
+    names = ("numpy.int32", "numpy.int64", "numpy.uint32", "numpy.random.choice")
+    return any(qualified(call.node.func) in names for call in made)
+
+
+def has_int_first(given: Argument) -> bool:
+    lists = (seen for seen in constants(given) if isinstance(seen, tuple) and seen)
+    return any(type(first) is int and float in map(type, rest) for first, *rest in lists)
+
+
+def goes_backwards(layer: Argument) -> bool:
+    made = filter(None, map(as_call, infer(layer)))
+    is_reversed = any(any(constants(call.argument("go_backwards"))) for call in made)
+    return is_reversed and not layer.call.argument("backward_layer")
+
+
+def lacks_module(config: Argument) -> bool:
+    dicts = (origin.node for origin in infer(config) if isinstance(origin.node, ast.Dict))
+    keys = [{constant(key) for key in found.keys if key} for found in dicts]
+    is_plain = any("class_name" in some and "module" not in some for some in keys)
+    return is_plain and not config.call.argument("custom_objects")
+
+
+def has_old_rate(config: Argument) -> bool:
+    dicts = [origin.node for origin in infer(config) if isinstance(origin.node, ast.Dict)]
+    return any(literal.value == "lr" for literal in walk(dicts, ast.Constant))
+
+
+def is_wider_than_mean(variance: Argument) -> bool:
+    mean = variance.call.argument("mean")
+    return bool(mean and must_be(mean, Kind.SEQUENCE) and must_be(variance, Kind.NUMBER))
+
+
+def is_named(*names: str) -> Test:
+    """A dtype as a string, or as an attribute of NumPy or TensorFlow."""
+    return lambda given: any(
+        constant(origin) in names or last_name(origin.node) in names for origin in infer(given)
+    )
+
+
+def is_array_scalar(given: Argument) -> bool:
+    """NumPy's float64 is one of Python's floats."""
+    return bool(calls_making(given, "numpy.float32", "numpy.array", "tensorflow.constant"))
+
+
+def is_no_float(given: Argument) -> bool:
+    return may_be(given, Kind.INT | Kind.VARIABLE) or is_array_scalar(given)
+
+
+def is_number_list(given: Argument) -> bool:
+    return must_be(given, Kind.LIST) and must_be(given.each(), Kind.NUMBER)
+
+
+def is_sparse_tf_idf(sparse: Argument) -> bool:
+    modes = constants(sparse.call.argument("output_mode"))
+    return any(constants(sparse)) and any("idf" in str(mode) for mode in modes)
+
+
+def constant_ranks(initializer: Argument) -> list[int]:
+    made = calls_making(initializer, "keras.initializers.Constant")
+    shapes = (shape_of(call.argument("value")) for call in made)
+    return [len(shape) for shape in shapes if shape]
+
+
+def is_flat_constant(initializer: Argument) -> bool:
+    return 1 in constant_ranks(initializer)
+
+
+def is_too_deep(initializer: Argument) -> bool:
+    ranks = constant_ranks(initializer)
+    shape = constant(initializer.call.argument("shape")) if ranks else None
+    return isinstance(shape, tuple) and max(ranks) > len(shape)
+
+
+def is_weighted_layer(activation: Argument) -> bool:
+    return bool(calls_making(activation, "keras.layers.PReLU"))
+
+
+def is_list_of_one(given: Argument) -> bool:
+    return isinstance(given.node, ast.List) and len(given.node.elts) == 1
+
+
+def is_unsorted(names: Argument) -> bool:
+    lists = (seen for seen in constants(names) if isinstance(seen, tuple) and is_whole(seen))
+    return any(list(seen) != sorted(seen, key=str) for seen in lists)
+
+
+def has_names_read(labels: Argument) -> bool:
+    return bool(module_of(labels.node).attributes("class_names")) and may_be(labels, Kind.SEQUENCE)
+
+
+def as_float(given: Argument) -> str | None:
+    """A variable is there to be changed."""
+    if isinstance(given.node, ast.Constant):
+        return repr(float(constant(given)))
+    return None if may_be(given, Kind.VARIABLE | Kind.OBJECT | Kind.FUNCTION) else "float({value})"
+
+
+def if_sure(kind: Kind, template: str) -> Callable[[Argument], str | None]:
+    return lambda given: template if must_be(given, kind) else None
+
+
+def respelt(spellings: dict[object, str]) -> Callable[[Argument], str | None]:
+    """The new text of a literal that is written in place."""
+    return lambda given: (
+        spellings.get(seen)
+        if isinstance(given.node, ast.Constant) and (seen := constant(given)) is not UNKNOWN
+        else None
+    )

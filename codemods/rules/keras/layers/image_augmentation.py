@@ -1,0 +1,45 @@
+"""Some of the layers that augment images give other images.
+
+| layer | then | now | tfmod |
+| --- | --- | --- | --- |
+| `RandomFlip`, both ways | drew each flip by itself | makes both or neither | fixes it |
+| `RandomCrop`, outside training | resized the image | leaves it at its full size | fixes it |
+| `RandomContrast` | drew one factor for a batch | draws one for each image | `small-drift` |
+"""
+
+from collections.abc import Iterator
+
+from codemods.edits import code, replace
+from codemods.infer.calls import Call
+from codemods.infer.constants import constant
+from codemods.project.era import era_of
+from codemods.project.names import qualified
+from codemods.project.support_code.copies import support_name
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("image-augmentation", __doc__)
+
+
+@rule.on_call("keras.layers.RandomFlip")
+def flip(call: Call) -> Iterator[Finding]:
+    mode = call.argument("mode")
+    if is_stock(call) and (mode is None or constant(mode) not in ("horizontal", "vertical")):
+        message = "RandomFlip now makes both flips or neither; use one layer for each"
+        yield Finding(call, message, subclass(call, "RandomFlip"), silent=True, training_only=True)
+
+
+@rule.on_call("keras.layers.RandomCrop")
+def crop(call: Call) -> Iterator[Finding]:
+    if is_stock(call):
+        cause = "outside training, RandomCrop now leaves an image at its full size"
+        step = "follow it with Resizing to the same size, with crop_to_aspect_ratio=True"
+        yield Finding(call, f"{cause}; {step}", subclass(call, "RandomCrop"), silent=True)
+
+
+def is_stock(call: Call) -> bool:
+    return era_of(call.node).is_legacy and not support_name(call.node.func)
+
+
+def subclass(call: Call, name: str) -> Fix | None:
+    callee = call.node.func
+    return Fix(replace(callee, code(f"$support.{name}"))) if qualified(callee) else None

@@ -1,0 +1,133 @@
+"""Some layers no longer take the dtypes, ranks or structures of input that they took.
+
+- Layers that made floats of integers now compute in their type. `Resizing` rounds its pixels,
+  `LayerNormalization` gives zeros, and `RandomContrast` raises. The fix casts the input.
+- Global average pooling rounded the mean of integers down, and now gives floats.
+- A convolution no longer takes several batch axes.
+- `TimeDistributed` no longer takes or gives several tensors.
+- A model with a dict of inputs no longer takes a list. In TensorFlow 1, a call on a dict went by
+  the sorted keys, not by the inputs' names.
+- A model refuses data of another shape than it declares, where older releases only warned.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.domain.data.dtypes import may_be_integer_image, shown_dtypes
+from codemods.domain.data.shape_rules import numbers
+from codemods.domain.data.shapes import shape_of
+from codemods.domain.keras.masks import applications
+from codemods.domain.keras.wiring import stacked
+from codemods.edits import Quoted, code, replace
+from codemods.infer import infer
+from codemods.infer.callees import functions
+from codemods.infer.calls import Call, as_call, calls_making
+from codemods.infer.constants import constant, constants
+from codemods.infer.models.instances import MODEL, is_instance
+from codemods.infer.models.kinds import Kind, must_be
+from codemods.infer.values import Value
+from codemods.project.era import era_of
+from codemods.rule import Finding, Fix, Rule
+
+rule = Rule("layer-input", __doc__)
+
+CAST = [
+    f"keras.layers.{name}"
+    for name in (
+        *("Resizing", "RandomBrightness", "RandomContrast", "RandomHeight", "RandomWidth"),
+        *("LayerNormalization", "SpectralNormalization"),
+    )
+]
+ROUNDED = [f"keras.layers.GlobalAveragePooling{rank}D" for rank in (1, 2, 3)]
+CONVOLUTIONS = {f"keras.layers.Conv{rank}D": rank for rank in (1, 2, 3)}
+
+
+@rule.on_application(*CAST, *ROUNDED)
+def not_cast(node: ast.Call) -> Iterator[Finding]:
+    for given in Call(node).placed[:1]:
+        is_integer = "other" in shown_dtypes(given) or may_be_integer_image(given)
+        if not is_integer or not era_of(node).is_legacy:
+            return
+        if is_instance(node.func, *ROUNDED):
+            message = "the mean of integers is no longer rounded; cast the result if it should be"
+            yield Finding(given, message, silent=True)
+        else:
+            new = code("$keras.ops.cast({given}, {dtype})", given=given, dtype=Quoted("float32"))
+            message = "this layer no longer makes floats of integers; cast its input"
+            yield Finding(given, message, Fix(replace(given, new)), silent=True)
+
+
+@rule.on_call(*CONVOLUTIONS)
+def batch_axes(call: Call) -> Iterator[Finding]:
+    most = next(rank for name, rank in CONVOLUTIONS.items() if call.calls(name)) + 1
+    inputs = (given for one in applications(call) for given in one.placed[:1])
+    sources = (made for given in inputs for made in calls_making(given, "keras.Input"))
+    shapes = [call.arguments.get("input_shape"), *(one.arguments.get("shape") for one in sources)]
+    if any(isinstance(s, tuple) and len(s) > most for shape in shapes for s in constants(shape)):
+        message = "a convolution no longer takes several batch axes; wrap it in TimeDistributed"
+        yield Finding(call, message)
+
+
+@rule.on_call("keras.layers.TimeDistributed")
+def several_tensors(call: Call) -> Iterator[Finding]:
+    inputs = [given for one in applications(call) for given in one.placed[:1]]
+    layer = call.argument("layer")
+    lambdas = calls_making(layer, "keras.layers.Lambda") if layer else []
+    bodies = [f.function for made in lambdas for g in made.placed[:1] for f in functions(g)]
+    gives = any(isinstance(f, ast.Lambda) and must_be(f.body, Kind.SEQUENCE) for f in bodies)
+    if gives or any(must_be(given, Kind.SEQUENCE) for given in inputs):
+        cause = "TimeDistributed now takes and gives one tensor"
+        yield Finding(call, f"{cause}; concatenate them, and split them again inside")
+
+
+@rule.on_application(MODEL)
+def called(node: ast.Call) -> Iterator[Finding]:
+    for given in Call(node).placed[:1]:
+        yield from list_for_dict(given, Value(node.func))
+        yield from other_shape(given, Value(node.func))
+        if isinstance(given.node, ast.Dict) and len(given.node.keys) > 1 and era_of(node).is_tf1:
+            message = "this dict was taken in the order of its sorted keys, and now by name"
+            yield Finding(given, f"{message}; pass a list", silent=True)
+
+
+@rule.on_method("keras.Model.fit", "keras.Model.evaluate", "keras.Model.predict")
+def fed(call: Call) -> Iterator[Finding]:
+    if call.receiver and (given := call.arguments.get("x")):
+        yield from list_for_dict(given, call.receiver)
+        yield from other_shape(given, call.receiver)
+
+
+def list_for_dict(given: Value, model: Value) -> Iterator[Finding]:
+    if isinstance(given.node, ast.List | ast.Tuple) and len(given.node.elts) > 1:
+        inputs = [made.arguments.get("inputs") for made in calls_making(model, MODEL)]
+        if inputs and all(one and must_be(one, Kind.DICT) for one in inputs):
+            cause = "a model with a dict of inputs no longer takes a list"
+            yield Finding(given, f"{cause}; pass a dict. Keras 2 went by the sorted keys")
+
+
+def other_shape(given: Value, model: Value) -> Iterator[Finding]:
+    if not era_of(given.node).is_legacy or not isinstance(wanted := declared(model), tuple):
+        return
+    shape = shape_of(given) if must_be(given, Kind.ARRAY | Kind.TENSOR) else None
+    found = numbers(shape)[1:] if shape else wanted
+    if len(found) == len(wanted):
+        pairs = zip(found, wanted, strict=True)
+        differs = any(isinstance(a, int) and isinstance(b, int) and a != b for a, b in pairs)
+    else:  # A last axis of 1 is still added or dropped.
+        differs = len(found) > len(wanted) and isinstance(found[-1], int) and found[-1] > 1
+    if differs:
+        cause = f"the model declares the shape {wanted}, and now refuses {found}"
+        yield Finding(given, f"{cause}; declare None for each size that varies")
+
+
+def declared(model: Value) -> object:
+    """The shape of a sample, if the model is made in one place and has one input."""
+    made = as_call(infer(model).only)
+    if made and made.calls("keras.Sequential"):
+        first = next(map(as_call, stacked(made)), None)
+    else:
+        inputs = made.arguments.get("inputs") if made and made.calls(MODEL) else None
+        first = as_call(infer(inputs).only) if inputs else None
+    if first is None:
+        return None
+    return constant(first.arguments.get("shape" if first.calls("keras.Input") else "input_shape"))
