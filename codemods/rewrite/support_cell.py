@@ -14,24 +14,30 @@ from codemods.project.support_code.marks import has_support_header
 from codemods.rewrite.spelling import Spelling
 from codemods.sources.notebook import Notebook
 from codemods.sources.source import Source, Splice
-from codemods.support import HEADER, MODULE_NAME
+from codemods.support import HEADER, MODULE_NAME, MODULE_NAMES
 from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import parent, scope_of, span
 
 MOVES = re.compile(r"(?m)\bchdir\b|\bsys\.path\b|^\s*(%?cd\s|[!%].*\b(clone|wget|curl|unzip|cp)\b)")
 """What may bring the project's files within reach only once the notebook is running."""
+HOSTED = re.compile(rb'"(colab|kaggle)"\s*:|google\.colab|colab\.research\.google')
 NO_NAME_OF_ITS_OWN = re.compile(r"class \w+\(keras\.(callbacks|optimizers|utils)\.")
 
 
 def has_support_in_cell(module: Module) -> bool:
-    """A notebook that imports from its own folder shares the support module there."""
+    """A notebook shares the support module of a folder that files import from, if it runs there."""
     if not isinstance(module.source, Notebook):
         return False
     cells = [cell.code for cell in module.source.cells]
     if any(has_support_header(code) or MOVES.search(code) for code in cells):
         return True
-    imported = module.project.imports[module.path]
-    return not any(module.path.parent in path.parents for path in imported)
+    project, folder = module.project, module.path.parent
+    is_hosted = HOSTED.search(module.source.data) is not None
+    beside = [module.path] if is_hosted else [p for p in project.sources if p.parent == folder]
+    imported = (file for path in beside for file in project.imports[path])
+    return not any(
+        folder in file.parents and not MODULE_NAMES.fullmatch(file.stem) for file in imported
+    )
 
 
 def name_in_cell(name: str) -> str:

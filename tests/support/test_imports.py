@@ -239,6 +239,14 @@ def test_a_notebook_that_imports_from_its_folder_shares_the_module(workspace, fi
     assert python(workspace, "main.py").returncode == 0
 
 
+@pytest.mark.parametrize(("metadata", "written"), [({}, ["tf_legacy.py"]), ({"colab": {}}, [])])
+def test_so_does_one_beside_a_program_unless_it_runs_elsewhere(workspace, metadata, written):
+    cells = [{"cell_type": "code", "metadata": {}, "source": USE}]
+    notebook = json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4})
+    workspace.write({"a.ipynb": notebook, "main.py": "import sizes", "sizes.py": ""}).fix(*OLD)
+    assert copies(workspace) == written
+
+
 def test_a_copy_in_another_programs_folder_does_not_count(workspace):
     workspace.write({"a/main.py": USE, "b/main.py": USE}).fix(*OLD)
     (workspace.folder / "a/tf_legacy.py").unlink()

@@ -40,6 +40,8 @@ NO_RESULT = re.compile(
     r"|layers\..*)|keras\.backend\.(eval|get_value|batch_get_value|count_params)"
 )
 SETTINGS = ("axis", "dtype", "keepdims", "pattern", "perm", "shape")
+CLIPPED_ROOT = "keras.backend.sqrt"
+"""No exact twin, since it takes what is below zero for zero."""
 REFUSES = "no longer takes a symbolic Keras tensor"
 
 
@@ -91,7 +93,7 @@ def wrapped(call: Call) -> Edit:
 
 @cache
 def twins() -> dict[str, tuple[str, dict[str, str]]]:
-    table = {}
+    table = {canonical(CLIPPED_ROOT): ("sqrt", {"x": "x"})}
     for name, row in rows("twins").items():
         twin, *parameters = row.split()
         pairs = (parameter.partition(":") for parameter in parameters)
@@ -113,6 +115,8 @@ def as_twin(call: Call) -> list[Edit] | None:
     if not given.keys() <= parameters.keys() or not all(map(suits_twin, given, given.values())):
         return None
     edits = [replace(call.node.func, f"$keras.ops.{twin}")]
+    if call.calls(CLIPPED_ROOT):
+        edits.append(replace(given["x"], code("$keras.ops.maximum({x}, 0.0)", x=given["x"])))
     edits += [name_argument(a, parameters[n]) for n, a in given.items() if a.keyword]
     return edits + [drop_argument(a) for a in [call.argument("name")] if a]
 

@@ -20,7 +20,7 @@ OLD = ("--from", "2.15")
         ("tf.concat([x, tf.ones((1, 2))], 0)", "TFOp(tf.concat)("),
         ("tf.matmul(x, x, transpose_b=True)", "TFOp(tf.matmul)(x, x, transpose_b=True)"),
         ("tf.reshape(x, [tf.shape(x)[0], 2])", "TFOp(tf.reshape)(x, [TFOp(tf.shape)(x)[0], 2])"),
-        ("K.sqrt(x)", "TFOp(K.sqrt)(x)"),
+        ("K.sqrt(x)", "keras.ops.sqrt(keras.ops.maximum(x, 0.0))"),
         ("y = x\ny *= 2\ntf.exp(y)", "keras.ops.exp(y)"),
         ("_, h = layers.GRU(2, return_state=True)(x)\ntf.exp(h)", "keras.ops.exp(h)"),
         ("ys = []\nys.append(x)\ntf.add_n(ys)", "TFOp(tf.add_n)(ys)"),

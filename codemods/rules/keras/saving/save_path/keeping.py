@@ -69,7 +69,7 @@ def handed_over(access: Access) -> list[Edit]:
     narrow = _for_hdf5_alone(access)
     name = narrow or (ANY_NAME if access.is_callback else FUNCTIONS[access.role])
     edits = [replace(call.node.func, code(f"$support.{name}"))]
-    edits += without(access, "options", "save_traces", *["period"] * bool(narrow))
+    edits += without(access, "options", "save_traces", *["period", "overwrite"] * bool(narrow))
     if access.model and _is_method(access):
         edits.append(insert_item(call.written[0].written, access.model))
     is_implied = access.ends_in(*HDF5) or call.argument("save_format")
@@ -87,7 +87,8 @@ def _for_hdf5_alone(access: Access) -> str | None:
     if not access.writes or not access.wrote_hdf5 or call.unpacks or is_either(access):
         return None
     if not access.is_callback:
-        is_plain = access.role is Role.SAVES_WEIGHTS and len(call.written) == 1
+        overwrites = constant(call.argument("overwrite", position=1)) is True
+        is_plain = access.role is Role.SAVES_WEIGHTS and len(call.written) == 1 + overwrites
         return "save_hdf5_weights" if is_plain and _is_method(access) else None
     period = call.argument("period")
     if (period and (constant(period) != 1 or not period.keyword)) or support_name(call.node.func):
