@@ -25,6 +25,8 @@ RETIRED = ("tensorflow-gpu", "tensorflow-macos")
 HASHES = re.compile(r"(?m)^[^#\n]*--hash[= ]")
 IS_LOCKED = "where this file is generated from, and generate its hashes again"
 NAMES_TENSORFLOW = re.compile("[Tt]ensor[Ff]low|[Kk]eras")
+LISTS_TENSORBOARD = re.compile(r"(?i)(?<![\w-])tensorboard(?![\w-])")
+STARRED_BOUND = re.compile(r"([<>]=?\s*[\d.]*\d)\.?\*")
 SUMMARY = re.compile(r"(?<!v1)\.summary\.(scalar|histogram|image|text|audio)\(")
 TENSORBOARD = re.compile(r"\bTensorBoard\(|(?m:^\s*(from|import) tensorboard\b)")
 
@@ -146,6 +148,11 @@ def _moved(
         return
     new = _replacement(pin, needs)
     if new is None:
+        written = pin.source.text[slice(*pin.versions_span)]
+        if pin.source.path.suffix in (".txt", ".py") and STARRED_BOUND.search(written):
+            mended = Splice(*pin.versions_span, STARRED_BOUND.sub(r"\1", written))
+            message = f"pip now refuses the * in {pin.written}; remove it"
+            yield pin, message, [] if obstacle else [mended]
         return
     name = "tensorflow" if pin.package in RETIRED else pin.package
     advice = f"{pin.written} rules out today's TensorFlow; ask for {name}{new}"
@@ -181,10 +188,10 @@ def _needs_in(source: Source, held: Collection[Source]) -> dict[str, str]:
     """The releases of each package that can be installed beside today's TensorFlow, and work."""
     needs = {package: library.works for package, library in libraries().items() if library.works}
     needs |= {} if source in held else rows("compiled")
-    for section in ("changed_since", "other_requirements", "requirements"):
+    for section in ("requirements", "other_requirements", "changed_since"):
         needs |= rows(section)
     for pin in entries_in(source, rows("requirements_of")):
-        if pin.package in (*needs, "tensorboard"):
+        if pin.package in needs:
             for package, versions in rows("requirements_of")[pin.package].items():
                 needs[package] = _stricter(needs.get(package, versions), versions)
     return needs
@@ -226,7 +233,7 @@ def _lacking_tensorboard(
         for pin in pins
         if pin.package in TENSORFLOW_PACKAGES and pin.source.path.suffix != ".ipynb"
     ]
-    hosts = [pin for pin in hosts if not re.search(r"(?im)tensorboard(?![\w-])", pin.source.text)]
+    hosts = [pin for pin in hosts if not LISTS_TENSORBOARD.search(pin.source.text)]
     texts = (project.text(path) for path in project.sources)
     if not hosts or not any(map(_uses_tensorboard, texts)):
         return

@@ -135,4 +135,4 @@ def _specifiers(written: str) -> SpecifierSet:
         sign, number = bare[1] or "", bare[2] or bare[4]
         series = ".".join(number.split(".")[: {"^": 1, "~": 2}.get(sign)])
         return SpecifierSet(f">={number},=={series}.*")
-    return SpecifierSet(re.sub(r"(?<=[<>~])(=?\s*[\d.]*\d)\.\*", r"\1", text))
+    return SpecifierSet(re.sub(r"(?<=[<>~])(=?\s*[\d.]*\d)\.?\*", r"\1", text))

@@ -55,6 +55,12 @@ def test_addons_is_dropped_once_nothing_uses_it(name, old, new, workspace):
             "numpy==1.26.4 pandas==1.5.3 pytz==2017.3",
             "numpy==1.26.4 pandas==1.5.3 pytz==2017.3",
         ),
+        (TF, "tensorflow>=2.5.0* a>=1.* b==1.*", "tensorflow>=2.5.0 a>=1 b==1.*"),
+        (
+            "import keras\nkeras.callbacks.TensorBoard()",
+            "tensorflow==1.5.0 tensorflow-tensorboard==1.5.0 Werkzeug==0.14",
+            "tensorboard tensorflow==2.22.0 Werkzeug>=1.0.1",
+        ),
         (TF, "Pillow==5.4.1 PyYAML==3.13", "Pillow>=9.2 PyYAML>=6.0"),
         ("import torch", "Pillow==5.4.1 pandas==0.24", "Pillow==5.4.1 pandas==0.24"),
     ],

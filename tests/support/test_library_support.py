@@ -88,3 +88,26 @@ def test_the_probes_use_all_that_replaces_addons():
     used = {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
     replaced = (name for name in rows("replaced") if name.startswith("tensorflow_addons"))
     assert {name.rpartition(".")[2] for name in replaced} <= used
+
+
+SCORES = """
+import json
+
+import tensorflow as tf
+from tf_metrics import f1, precision, recall
+
+labels, chosen = tf.constant([[0, 1, 1, 2, 2, 2]]), tf.constant([[1, 1, 1, 2, 2, 1]])
+scores = [score(labels, chosen, 3, [1, 2]) for score in (precision, recall, f1)]
+scores.append(precision(labels, chosen, 3, [1, 2], average="macro"))
+scores.append(recall(labels, chosen, 3, weights=tf.constant([[1, 1, 1, 1, 1, 0]])))
+with tf.Session() as session:
+    session.run(tf.local_variables_initializer())
+    session.run([update for _, update in scores])
+    print("RESULT", json.dumps([float(session.run(value)) for value, _ in scores]))
+"""
+
+
+@pytest.mark.tensorflow
+def test_the_scores_of_tf_metrics(workspace, tensorflow):
+    scores = tensorflow("today").result(workspace.write(SCORES).fix().folder)
+    assert scores == pytest.approx([4 / 6, 4 / 5, 8 / 11, (2 / 4 + 1) / 2, 4 / 5])

@@ -21,7 +21,7 @@ def class_score(score, labels, predictions, num_classes, pos_indices, weights, a
 
     groups = [tf1.GraphKeys.LOCAL_VARIABLES, tf1.GraphKeys.METRIC_VARIABLES]
     zeros = tf.zeros([num_classes, num_classes], tf.float64)
-    totals = tf1.Variable(zeros, False, groups, name="total_confusion_matrix")
+    totals = tf1.Variable(zeros, trainable=False, collections=groups, name="total_confusion_matrix")
     flat = [None if x is None else tf.reshape(x, [-1]) for x in (labels, predictions, weights)]
     counts = tf.math.confusion_matrix(flat[0], flat[1], num_classes, flat[2], tf.float64)
     return of(totals), of(totals.assign_add(counts))

@@ -107,7 +107,8 @@ def streaming_concat(values, axis=0, *, name=None):
     kept_in = [tf1.GraphKeys.LOCAL_VARIABLES, tf1.GraphKeys.METRIC_VARIABLES]
     with tf1.variable_scope(name, "streaming_concat"):
         options = {"use_resource": True, "shape": [size or None for size in shape]}
-        seen = tf1.Variable(tf.zeros(shape, values.dtype), False, kept_in, **options)
+        start = tf.zeros(shape, values.dtype)
+        seen = tf1.Variable(start, trainable=False, collections=kept_in, **options)
         return seen.read_value(), tf.shape(seen.assign(tf.concat([seen, values], axis)))[axis]
 
 
@@ -127,5 +128,6 @@ def streaming_pearson_correlation(predictions, labels, weights=None, *, name=Non
         if shares.shape.rank and like.shape.rank and shares.shape.rank == like.shape.rank:
             shares = tf.broadcast_to(shares, tf.shape(like))
         terms = flat(shares) * tf.stack([tf.ones_like(x), x, y, x * x, x * y, y * y])
-        totals = tf1.Variable(tf.zeros([6], tf.float64), False, kept_in, use_resource=True)
+        zeros = tf.zeros([6], tf.float64)
+        totals = tf1.Variable(zeros, trainable=False, collections=kept_in, use_resource=True)
         return correlation(totals), correlation(totals.assign_add(tf.reduce_sum(terms, 1)))
