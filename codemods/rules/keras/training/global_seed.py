@@ -29,7 +29,8 @@ rule = Rule("global-seed", __doc__, training_only=True)
 NUMPY = "numpy.random.seed"
 TENSORFLOW = ("tensorflow.random.set_seed", "tensorflow.compat.v1.set_random_seed")
 PYTHON = ("random.seed", "keras.utils.set_random_seed")
-NOISY = ("Dropout", "dropout", "SpatialDropout1D", "SpatialDropout2D", "GaussianNoise")
+GAUSSIAN = ("GaussianNoise", "GaussianDropout")
+NOISY = ("Dropout", "dropout", "SpatialDropout1D", "SpatialDropout2D", *GAUSSIAN)
 
 
 @rule.on_call(NUMPY, *TENSORFLOW)
@@ -60,7 +61,11 @@ def no_longer_heeded(call: Call) -> Iterator[Finding]:
 def reached_keras(call: Call) -> bool:
     if constant(call.argument("seed", position=0)) is None or not era_of(call.node).is_legacy:
         return False
-    return not call.calls(NUMPY) or (is_standalone(call.node) and not only_seeds_data(call))
+    if not call.calls(NUMPY):
+        return True
+    has_noise = any(is_in_code(layer, module_of(call.node)) for layer in GAUSSIAN)
+    is_drawn_on = is_standalone(call.node) or (has_noise and era_of(call.node).is_tf1)
+    return is_drawn_on and not only_seeds_data(call)
 
 
 def only_seeds_data(call: Call) -> bool:
