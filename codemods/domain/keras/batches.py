@@ -11,13 +11,14 @@ from codemods.infer.models.instances import is_instance
 from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.values import Value, returned, yielded
 from codemods.project.classes import derives_from, find_method
-from codemods.project.support_code.copies import is_support
+from codemods.project.support_code.copies import is_support, support_name
 from codemods.syntax.tree import last_name, walk
 
 FLOWS = ("flow", "flow_from_directory", "flow_from_dataframe")
 IMAGE = "keras.preprocessing.image"
 SEQUENCE = "keras.utils.Sequence"
 SHUFFLING = ("shuffle", "permutation", "sample", "choice")
+WRAPPERS = ("EpochsOf", "ExactEpochs", "endless", "dataset_of")
 STEPPING = ("next", "pop", "popleft", "append", "rotate")
 
 
@@ -28,6 +29,13 @@ def batches_of(source: Value) -> Iterator[Value]:
         elif isinstance(made.node, ast.Call):
             for frame in callees(made):
                 yield from (Value(batch, frame) for batch in yielded(frame.function))
+
+
+def unwrapped(data: Value) -> Value:
+    """The generator or `Sequence` that support code was put round."""
+    call = as_call(data)
+    is_wrapped = call and call.written and support_name(call.node.func) in WRAPPERS
+    return unwrapped(call.written[0]) if call and is_wrapped else data
 
 
 def items_of_sequence(data: Value) -> Iterator[Value]:

@@ -170,6 +170,12 @@ def test_only_a_sequence_that_steps_on_has_its_epochs_kept(step, expected):
     assert grades("sequence-epochs", HEAD.format(step) + "model.fit(Parts())") == expected
 
 
+def test_a_generator_keeps_the_class_weights_that_a_dataset_of_tensorflow_1_ignored():
+    text = HEAD.format("pass") + "model.fit(batches(), steps_per_epoch=2, class_weight={0: 2})"
+    new = fixed(text, "--from", "1.15")
+    assert new.endswith("dataset_of(batches()), steps_per_epoch=2, class_weight={0: 2})")
+
+
 def test_a_flat_input_that_may_be_a_list_gets_its_axis_from_numpy():
     model = "model = keras.Sequential([layers.Dense(1)])\n"
     text = f"{IMPORTS}{model}rows = [1, 2]\nif a:\n    rows = np.array(rows)\nmodel.predict(rows)"

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 
 from codemods.domain.data.datasets import steps_of
 from codemods.domain.data.shapes import shape_of
-from codemods.domain.keras.batches import batches_of, is_on_arrays, items_of_sequence
+from codemods.domain.keras.batches import batches_of, is_on_arrays, items_of_sequence, unwrapped
 from codemods.domain.keras.outputs import size
 from codemods.domain.keras.standalone import is_standalone
 from codemods.edits import code, drop_argument, name_argument, replace
@@ -40,7 +40,7 @@ def applied_otherwise(call: Call) -> Iterator[Finding]:
         return
     if must_be(classes, Kind.NONE | Kind.TEXT | Kind.SEQUENCE | Kind.ARRAY):
         return
-    samples = call.argument("sample_weight")
+    samples, data = call.argument("sample_weight"), unwrapped(x)
     if samples and constant(samples) is not None:
         yield Finding(classes, f"{BOTH}; fold it into them", combined(call, classes, samples))
     elif is_on_arrays(call):
@@ -50,9 +50,9 @@ def applied_otherwise(call: Call) -> Iterator[Finding]:
         elif era.since("2.5") and has_a_label_for_each_step(call):
             message = "class_weight now takes only one label to a sample; pass sample_weight"
             yield Finding(classes, message, per_sample(call, classes))
-    elif any(size(batch) == 3 for batch in [*batches_of(x), *items_of_sequence(x)]):
+    elif any(size(batch) == 3 for batch in [*batches_of(data), *items_of_sequence(data)]):
         yield Finding(classes, f"{BOTH}; fold it into those of each batch")
-    elif era.is_tf1 and any(step for step, _ in steps_of(x)):
+    elif era.is_tf1 and any(step for step, _ in steps_of(data)):
         fix = Fix(drop_argument(classes)) if classes.keyword else None
         message = "TensorFlow 1 ignored class_weight for a dataset, and it now applies; remove it"
         yield Finding(classes, message, fix, silent=True)

@@ -10,7 +10,7 @@ says so.
 
 TensorFlow 1 read its data in the same way for the `steps` of `evaluate` and `predict`, and
 standalone Keras for `validation_steps`. With `steps_per_execution`, an epoch now runs over.
-A dataset that ran out stopped the training, and now starts again. That is a note.
+Data that ran out stopped the training, and now makes a short epoch. That is a note.
 """
 
 import ast
@@ -22,6 +22,7 @@ from codemods.domain.keras.batches import (
     carried_state,
     has_several_epochs,
     is_flow,
+    is_generator,
     is_on_arrays,
     is_sequence,
     own_sequence,
@@ -30,7 +31,8 @@ from codemods.domain.keras.model_calls import calls_on
 from codemods.domain.keras.standalone import is_standalone
 from codemods.edits import Edit, Text, code, drop_argument, keyword, name_argument, replace
 from codemods.infer import infer
-from codemods.infer.calls import Argument, Call
+from codemods.infer.callees import callees
+from codemods.infer.calls import Argument, Call, as_call
 from codemods.infer.constants import constant
 from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.placement import is_pure
@@ -44,6 +46,7 @@ from codemods.syntax.tree import last_name, module_of, walk
 rule = Rule("short-epoch", __doc__)
 
 CAUSE = "batches that steps_per_epoch leaves over now make a short epoch of their own"
+ENDLESS = ("repeat", "cycle", "count", "apply")
 ENOUGH = "the arrays have at least steps_per_epoch batches"
 
 
@@ -106,7 +109,8 @@ def of_arrays(call: Call) -> Iterator[Finding]:
         if spare != 0 and not all(rounds_up(count.node) for count in infer(steps)):
             has_enough = infer(steps).must(rounds_down) if spare is None else spare > 0
             edits = endless_batches(call, x, steps, sized=True)
-            fix = Fix(*edits, assumes=None if has_enough else ENOUGH) if edits else None
+            can_fix = edits and (has_enough or spare is None)
+            fix = Fix(*edits, assumes=None if has_enough else ENOUGH) if can_fix else None
             message = f"{CAUSE}; remove it, or pass a repeated dataset"
             yield in_training(steps, message, fix)
 
@@ -139,17 +143,23 @@ def of_whole_arrays(call: Call) -> Iterator[Finding]:
 
 
 @rule.on_method("keras.Model.fit")
-def of_dataset(call: Call) -> Iterator[Finding]:
+def run_out(call: Call) -> Iterator[Finding]:
     data, steps = call.argument("x"), call.argument("steps_per_epoch")
-    if not (data and steps and has_several_epochs(call)) or call.argument("y"):
+    if not (data and steps and has_several_epochs(call) and era_of(call.node).is_legacy):
         return
-    made = {step for step, _ in steps_of(data)}
-    is_finite = made.isdisjoint([None, "repeat", "from_generator", "apply"])
-    if is_finite and any(may_leave_some(count, data) for count in infer(steps)):
-        if era_of(call.node).is_legacy:
-            cause = "if this dataset runs out, training now goes on after a short epoch"
-            step = "it used to stop, so repeat the dataset or remove steps_per_epoch"
-            yield Note(steps, f"{cause}; {step}", training_only=True)
+    if may_run_out(call, data) and any(may_leave_some(count, data) for count in infer(steps)):
+        cause = "data that runs out used to stop the training, and now makes a short epoch"
+        yield Note(steps, f"{cause}; repeat it, or remove steps_per_epoch", training_only=True)
+
+
+def may_run_out(call: Call, data: Value) -> bool:
+    if is_on_arrays(call):  # Their batch size was then rounded up.
+        return not call.argument("batch_size") and not era_of(call.node).is_tf1
+    if infer(data).must(is_generator):
+        makers = [f.function for made in infer(data) if as_call(made) for f in callees(made)]
+        called = {last_name(found.func) for found in walk(makers, ast.Call)}
+        return bool(makers) and not walk(makers, ast.While) and called.isdisjoint(ENDLESS)
+    return {step for step, _ in steps_of(data)}.isdisjoint([None, "from_generator", *ENDLESS])
 
 
 @rule.on_method("keras.Model.fit")
