@@ -6,7 +6,6 @@ for as long as the project has the same files, whatever they hold.
 
 import hashlib
 import os
-import re
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -25,7 +24,6 @@ from codemods.sources.saved_models import other_files, saved_files
 T = TypeVar("T")
 PACKAGE = Path(__file__).parent.parent
 DIGEST_SIZE = hashlib.sha256().digest_size
-LOADING = re.compile(rb"load_model|load_weights|saved_model|restore")
 
 
 def checked(tree: Tree, settings: Settings) -> Outcome:
@@ -102,9 +100,8 @@ def _inputs(tree: Tree, settings: Settings) -> Iterator[bytes]:
 
 
 def _other_files(tree: Tree) -> Iterator[bytes]:
-    if any(LOADING.search(source.data) for source in tree.sources.values()):
-        yield ascii([_stamp(str(saved.index)) for saved in saved_files(tree.root)]).encode()
-        yield ascii([_stamp(str(path)) for path in other_files(tree.root, tree.sources)]).encode()
+    yield ascii([_stamp(str(saved.index)) for saved in saved_files(tree.root)]).encode()
+    yield ascii([_stamp(str(path)) for path in other_files(tree.root, tree.sources)]).encode()
 
 
 def _own_code() -> list[tuple[str, int, int]]:
