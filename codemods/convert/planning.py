@@ -13,7 +13,6 @@ from codemods.domain.keras.saving import later_calls, resumes_training
 from codemods.engine.check import evidence_in, judge_eras, relevant_files
 from codemods.infer import infer
 from codemods.infer.callers import callers
-from codemods.infer.models.instances import MODEL, is_instance
 from codemods.infer.placement import free_names
 from codemods.infer.values import Value
 from codemods.project.project import Project
@@ -57,13 +56,8 @@ def plans(tree: Tree, settings: Settings) -> list[Plan]:
 
 
 def _parts_left(load: Load, old: SavedFile) -> list[str | None]:
-    made = conversions(old, load.project)
-    if load.reads is Reads.CHECKPOINT:
-        done = {new.origin.part for new in made if new.origin}
-        models = (part.keyword for part in load.parts if is_instance(part, MODEL))
-        return [name for name in models if name not in done] or ([] if made else [None])
     jsons = load.architecture.old_files if load.architecture else []
-    return [] if made and all(conversions(file, load.project) for file in jsons) else [None]
+    return load.parts_left(old) if all(conversions(j, load.project) for j in jsons) else [None]
 
 
 def _add(load: Load, plan: Plan) -> None:

@@ -119,9 +119,13 @@ def test_a_saved_model_with_a_layer_of_the_project_and_weights_that_are_trained_
         from parts import Scale
 
         x = np.eye(3, dtype="float32")
-        model = keras.Sequential([keras.Input((3,)), keras.layers.Dense(3)])
-        model.compile("adam", "mse")
-        model.load_weights("weights/last")
+        def restored(optimizer=keras.optimizers.Adam()):
+            model = keras.Sequential([keras.Input((3,)), keras.layers.Dense(3)])
+            model.compile(optimizer, "mse")
+            model.load_weights("weights/last")
+            return model
+
+        model = restored()
         model.train_on_batch(x, x)
         loaded = keras.models.load_model("net")
         print("RESULT", json.dumps([model.predict(x).tolist(), loaded.predict(x).tolist()]))

@@ -67,6 +67,12 @@ class ProjectCode:
             getattr(module, name, None)
         return eval(code, vars(module))
 
+    def forget(self) -> None:
+        """Start the modules afresh, with the optimizers and models that their variables hold."""
+        for name, module in list(sys.modules.items()):
+            if isinstance(getattr(module, "__dict__", {}).get("__loader__"), _Loader):
+                del sys.modules[name]
+
     def run_statements_on(self, file: str, value: Any) -> None:
         """Run the other top-level statements that read a variable with this value."""
         module: Any = self.module(file)

@@ -29,6 +29,7 @@ from codemods.domain.keras.saving import (
 from codemods.infer import infer
 from codemods.infer.calls import Argument, Call, as_call, calls_making
 from codemods.infer.constants import UNKNOWN, constant
+from codemods.infer.models.instances import MODEL, is_instance
 from codemods.infer.values import Value
 from codemods.project.project import Module, Project
 from codemods.project.support_code.copies import is_support, support_name
@@ -99,11 +100,12 @@ class Load:
     def compiles(self) -> bool:
         return constant(self.call.argument("compile", position=2)) is not False
 
-    @property
-    def parts(self) -> list[Argument]:
-        """What a `tf.train.Checkpoint` holds by name."""
+    def parts_left(self, old: SavedFile) -> list[str | None]:
+        """The models in a file that are still to be converted. None stands for its only one."""
+        done = {new.origin.part for new in conversions(old, self.project) if new.origin}
         made = calls_making(self.holder, CHECKPOINT) if self.holder else []
-        return [argument for call in made for argument in call.written if argument.keyword]
+        models = (a.keyword for call in made for a in call.written if is_instance(a, MODEL))
+        return [name for name in models if name and name not in done] or ([] if done else [None])
 
     def fault(self, file: SavedFile) -> str | None:
         """Why an old file fails here or gives other numbers, as the end of a sentence about it."""

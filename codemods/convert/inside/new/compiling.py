@@ -110,6 +110,12 @@ def make_gradients_dense(layers: list[dict[str, Any]], optimizer: dict[str, Any]
             config["embeddings_regularizer"] = config.get("embeddings_regularizer") or none
 
 
+def spare_empty_slots(old: dict[str, Any]) -> None:
+    """Those of a large model that was never trained would double its memory, and its file."""
+    if not old["iterations"] and not old["slots"]:
+        getattr(keras.optimizers, old["class_name"]).build = lambda *_: None
+
+
 def restore_state(model: Any, old: dict[str, Any], weights: dict[str, Any], store: Store) -> None:
     outer = model.optimizer
     if not outer.built:
@@ -121,7 +127,7 @@ def restore_state(model: Any, old: dict[str, Any], weights: dict[str, Any], stor
     rate = old["config"].get("learning_rate", old["config"].get("lr"))
     if isinstance(rate, float) and isinstance(optimizer._learning_rate, keras.Variable):
         optimizer.learning_rate = rate
-    if old["product"] is not None:
+    if old["product"] is not None and optimizer.built:
         getattr(optimizer, "_product", optimizer._u_product).assign(old["product"])
     for name, files in old["slots"].items():
         slots = getattr(optimizer, name, None) or []

@@ -11,7 +11,7 @@ import tensorflow as tf
 from keras.src.saving import saving_lib
 
 from codemods.convert.inside import noise
-from codemods.convert.inside.anatomy import shape_of, weights_of
+from codemods.convert.inside.anatomy import weights_of
 from codemods.convert.inside.building import Building, compile_with
 from codemods.convert.inside.failures import Cannot, explained
 from codemods.convert.inside.new import compiling, proof, weights
@@ -29,6 +29,8 @@ def run(job: dict[str, Any], folder: Path) -> dict[str, Any]:
     old, path = store.read(), str(folder / job["name"])
     if not job["trains"]:
         old.pop("training", None)
+    elif "training" in old and old["training"]["updates"] is None:
+        compiling.spare_empty_slots(old["training"]["optimizer"])
     objects = Objects(ProjectCode(job["root"], job["after"]), job, old)
     places = _save(job, old, objects, store, path)
     keras.backend.clear_session(free_memory=False)
@@ -124,9 +126,8 @@ def _build(model: Any, old: dict[str, Any]) -> None:
 def _load(job: dict[str, Any], old: dict[str, Any], objects: Objects, path: str) -> Any:
     if path.endswith(".keras"):
         return keras.saving.load_model(path, objects.custom, safe_mode=True)
+    objects.project.forget()
     model = _of_the_project(job, old, objects)
-    for weight in weights_of(model):  # A model that is a variable still has the old values.
-        weight.assign(keras.ops.zeros(shape_of(weight), weight.dtype))
     if "training" in old and not model.optimizer.built:
         model.optimizer.build(model.trainable_variables)
     model.load_weights(path)

@@ -61,7 +61,7 @@ def predictions(model: Any, batches: list[dict[str, Any]]) -> Comparison:
         noise = noise if np.isfinite(noise) else 0
         worst, layers = max(worst, error), _layer_errors(model, batch)
         where = " on padded inputs" if number == 2 else ""
-        if error > max(RTOL, least, min(noise, LAYER_RTOL)):
+        if error > max(RTOL, least, min(noise, LAYER_RTOL), min(noise / NOISE_MARGIN, HALF_RTOL)):
             first = next((text for _, off, text in layers if off > RTOL), None)
             since = f"; the first layer that differs is {first}" if first else ""
             return Comparison(worst, f"its predictions differ by {error:.2g}{where}{since}")
@@ -95,7 +95,8 @@ def training(model: Any, old: dict[str, Any], weights: dict[str, Any], store: St
     elif len(targets) == 1:
         targets = targets[0]
     step = model.test_on_batch if old["updates"] is None else model.train_on_batch
-    results = step(fed(old["inputs"]), targets if any(old["losses"]) else None, return_dict=True)
+    batch = fed(old["inputs"]), targets if any(old["losses"]) else None
+    results = step(*batch, return_dict=True)
     least, loss = _least_tolerance(model), old["results"][0]
     noise = NOISE_MARGIN * np.abs(np.subtract(old["results"], old.get("disturbed", old["results"])))
     margins = max(LOSS_RTOL, least) * np.abs(old["results"]) + noise + 10 * ATOL
@@ -115,6 +116,18 @@ def training(model: Any, old: dict[str, Any], weights: dict[str, Any], store: St
         rounding += 2 * np.finfo(before.dtype).eps * np.linalg.norm(before) + 1e-9
         error = float(max(off - rounding, 0) / max(size, rounding))
         worst = max(worst, error)
-        if not error <= max(UPDATE_RTOL, 10 * least):
+        if not error <= max(UPDATE_RTOL, 10 * least) and not _is_cancelled(weight, model, *batch):
             return Comparison(worst, f"the next update of {weight.path} differs by {error:.2g}")
     return Comparison(worst)
+
+
+def _is_cancelled(weight: Any, model: Any, x: Any, y: Any) -> bool:
+    """A bias before a normalization has only rounding for a gradient, and Adam scales that up."""
+    if weight.ndim > 1:
+        return False
+    with tf.GradientTape() as tape:
+        loss = model.compute_loss(x, y, model(x, training=True))
+    weights = model.trainable_weights
+    pairs = zip(weights, tape.gradient(loss, weights))
+    sizes = {id(w): np.abs(tf.convert_to_tensor(g)).max() for w, g in pairs if g is not None}
+    return bool(0 < sizes.get(id(weight), 0) < RTOL * max(sizes.values()))

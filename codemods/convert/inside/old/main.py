@@ -75,7 +75,7 @@ def _training(model: Any, batch: Any, targets: list[Any], describer: Describer) 
     if not compilation.kind_of(optimizer):
         raise Cannot(f"{type(optimizer).__name__} is not an optimizer of Keras")
     with explained("they cannot be read"):
-        size = sum(weight.shape.num_elements() for weight in weights_of(model))
+        size = sum(weight.shape.num_elements() or 0 for weight in weights_of(model))
         if size <= MOST_TO_TRAIN:
             checkpoints.make_slots(model)
         objectives = compilation.described_objectives(model)

@@ -7,7 +7,7 @@ from typing import Any, Iterator
 import numpy as np
 import tensorflow as tf
 
-from codemods.convert.inside.anatomy import weights_of
+from codemods.convert.inside.anatomy import is_a, layers_in, weights_of
 from codemods.convert.inside.failures import Cannot, cause_of
 from codemods.convert.inside.observing import layer_outputs, observed_layers, reset_states
 from codemods.convert.inside.old.compilation import optimizer_of, state_of
@@ -16,7 +16,7 @@ from codemods.convert.inside.old.runtime import value_of
 
 JITTER = 1e-6
 """How much a second run is disturbed, to learn what rounding alone can do to the numbers."""
-KEPT_UPDATES = 512
+KEPT_UPDATES, MOST_TO_JITTER = 512, 10_000_000
 LEAST_LIKELY = 1e-3
 """Standalone Keras capped the cross-entropy of a target that the model held to be impossible."""
 
@@ -49,8 +49,19 @@ def _jittered(array: Any) -> Any:
     return (array * (1 + shift)).astype(array.dtype)
 
 
+def _disturbed(model: Any, batch: Any, keras: Any) -> list[Any]:
+    """Tokens cannot be jittered, so what they look up is."""
+    tables = (layer.embeddings for layer in layers_in(model) if is_a(layer, "Embedding"))
+    small = (table for table in tables if table.shape.num_elements() <= MOST_TO_JITTER)
+    values = [(table, value_of(table, keras)) for table in small]
+    keras.backend.batch_set_value([(table, _jittered(value)) for table, value in values])
+    outputs = _predicted(model, tf.nest.map_structure(_jittered, batch))
+    keras.backend.batch_set_value(values)
+    return outputs
+
+
 def _recorded(model: Any, batch: Any, outputs: list[Any], keras: Any) -> dict[str, Any]:
-    disturbed = _predicted(model, tf.nest.map_structure(_jittered, batch))
+    disturbed = _disturbed(model, batch, keras)
     reset_states(model)
     tensors = tf.nest.map_structure(tf.constant, batch)
     with layer_outputs(model) as samples:

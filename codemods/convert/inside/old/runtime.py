@@ -6,6 +6,7 @@ import importlib
 import sys
 from typing import Any, NamedTuple
 
+import h5py
 import tensorflow as tf
 
 from codemods.convert.inside import noise
@@ -50,8 +51,11 @@ def prepare() -> None:
         noise.silence(keras.layers)
     if standalone_keras():
         wrap(standalone_keras().backend, "update_add", _without_counting)
+    wrap(h5py.Group, "__contains__", _without_fresh_state)
     for module in keras_modules():
         wrap(module, "_generate_dropout_mask", _keeping_all)
+        if "try_build_compiled_arguments" in vars(module):
+            wrap(module, "try_build_compiled_arguments", _leaving_to_first_batch)
         if "batch_set_value" in vars(module):
             wrap(module, "batch_set_value", _in_portions)
 
@@ -66,6 +70,18 @@ def _keeping_all(make_mask: Any, *args: Any, **kwargs: Any) -> Any:
     call: Any = bound(make_mask, *args, **kwargs)
     call.arguments["training"] = False
     return make_mask(*call.args, **call.kwargs)
+
+
+def _leaving_to_first_batch(build: Any, model: Any) -> None:
+    """Since 2.4 `load_model` takes the outputs for targets, and so picks the wrong "accuracy"."""
+
+
+def _without_fresh_state(contains: Any, group: Any, name: Any) -> bool:
+    """For an optimizer that took no step, Keras would make slots twice the size of the model."""
+    if name != "optimizer_weights" or not contains(group, name):
+        return bool(contains(group, name))
+    state = [group[name][key] for key in group[name].attrs.get("weight_names", ())]
+    return len(state) != 1 or state[0].shape != () or bool(state[0][()])
 
 
 def _without_counting(add: Any, variable: Any, amount: Any) -> Any:

@@ -153,3 +153,12 @@ def test_a_load_is_given_the_classes_that_the_converted_file_names(workspace):
     workspace.write({"main.py": program(text), "m.h5": GRU, "m.keras": new}).fix(*OLD)
     assert '{"TracedGraph": TracedGraph, "Own": Own}' in workspace.read()
     assert "class TracedGraph" in workspace.read("tf_legacy.py")
+
+
+def test_a_checkpoint_is_reported_until_all_its_models_are_converted():
+    text = """
+        state = tf.train.Checkpoint(net=keras.Sequential(), critic=keras.Sequential())
+        state.restore("runs/c-1")
+    """
+    files = {"main.py": program(text), **FILES}
+    assert findings(files, *OLD, "--select", "old-model-file") == FOUND

@@ -64,9 +64,7 @@ def in_the_project(load: Load, files: list[SavedFile]) -> Iterator[Finding]:
     if load.architecture and load.architecture.old_files:
         return  # The call that reads the JSON speaks for both.
     loads = [load, *weights_for(load)] if load.reads is Reads.ARCHITECTURE else [load]
-    left = [
-        file for one in loads for file in one.faulty_files if not conversions(file, one.project)
-    ]
+    left = [file for one in loads for file in one.faulty_files if one.parts_left(file)]
     file = (left or files)[0] if load.reads is not Reads.ARCHITECTURE else files[0]
     fault, at = load.fault(file), load.access.path if load.access else load.call
     name = file.path.relative_to(load.project.on_disk()).as_posix()
@@ -144,4 +142,8 @@ def may_go_without(load: Load) -> bool:
 
 
 def compared(compare: ast.Compare) -> list[ast.expr]:
-    return [] if isinstance(compare.ops[0], ast.Is | ast.IsNot) else [compare.left]
+    return (
+        []
+        if isinstance(compare.ops[0], ast.Is | ast.IsNot)
+        else [compare.left, *compare.comparators]
+    )
