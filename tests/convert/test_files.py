@@ -106,3 +106,25 @@ def test_rounding_and_a_fault_of_the_old_loader_are_not_taken_for_differences(pr
     project.start("2.4", {}, saving)
     done = project.convert("net.h5")
     assert done.exit_code == 0 and "after one more step of training" in done.stdout
+
+
+def test_a_saved_model_keeps_what_its_layers_were_adapted_to(project):
+    saving = """
+        import numpy as np
+        from tensorflow import keras
+        age, city = keras.Input((1,), name="age"), keras.Input((1,), dtype="string", name="city")
+        bins, lookup = keras.layers.Discretization(num_bins=3), keras.layers.StringLookup()
+        bins.adapt(np.linspace(0, 1, 30)[:, None])
+        lookup.adapt(["Oslo", "Oslo", "Liège"])
+        keras.Model({"age": age, "city": city}, [bins(age), lookup(city)]).save("net")
+        print("RESULT 0")
+    """
+    project.start("2.15", {}, saving)
+    assert project.convert("net").exit_code == 0
+    loading = """
+        import keras, tensorflow as tf
+        x = {"age": tf.constant([[0.9], [0.5]]), "city": tf.constant([["Liège"], ["Rome"]])}
+        outputs = keras.saving.load_model("net.keras").predict_on_batch(x)
+        print("RESULT", json.dumps([output.ravel().tolist() for output in outputs]))
+    """
+    assert project.result("today", loading) == [[2, 1], [2, 0]]

@@ -17,6 +17,11 @@ def configured(layer: dict[str, Any], objects: Objects, has_state: bool, inner: 
     name, config = layer["class_name"], {**layer["config"], "trainable": layer["trainable"]}
     if layer["is_custom"]:
         return objects.made(name, config)
+    if name == "ActivityRegularization" and objects.old["is_standalone"]:
+        # Only as a setting can the penalty be summed over the batch, as it was.
+        penalty = {"class_name": "L1L2", "config": {key: config.pop(key) for key in ("l1", "l2")}}
+        name = "Activation"
+        config.update(activation="linear", activity_regularizer=penalty)
     support = _support_class(layer, objects.old, has_state, inner)
     cls = objects.support(support) if support else getattr(keras.layers, name, None)
     if inner is not None:

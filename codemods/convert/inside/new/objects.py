@@ -100,6 +100,8 @@ class Objects:
         settings = {renamed.get(k, k): v for k, v in config.items() if k not in OF_THE_MODEL}
         if "BatchNormalization" in name and isinstance(settings["axis"], (list, tuple)):
             (settings["axis"],) = settings["axis"]
+        if name == "Discretization" and "int" in str(settings.get("dtype")):
+            del settings["dtype"]  # Today `predict` would cast the inputs to it.
         if settings.get("pad_to_max_tokens") and not settings.get("max_tokens"):
             settings["pad_to_max_tokens"] = False
         if "name" in settings:
