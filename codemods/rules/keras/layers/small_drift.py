@@ -11,6 +11,8 @@
 - In TensorFlow 1, `tf.keras` logged the plain mean of a stream's batch losses. A short last batch
   now counts by its size.
 - A first value of NaN now stays a callback's best, so no later epoch counts as an improvement.
+  Until there is a value, `best` is None, where it was infinite.
+- Where nothing is validated, `CSVLogger` now adds an empty `val_` column for each metric.
 - On probabilities, binary cross-entropy stopped at 15.4 for an entry, and now stops near 16.
 - Two `Dropout` layers with one seed shared a stream of numbers when called eagerly.
 - In `MultiHeadAttention`, a query that is wholly masked has another gradient.
@@ -88,7 +90,7 @@ def unweighted_batches(module: Module) -> Iterator[ast.AST]:
 def first_best(module: Module) -> Iterator[ast.AST]:
     watchers = made(module, *(f"callbacks.{name}" for name in WATCHERS))
     for call in watchers:
-        if call.argument("save_best_only") or not call.calls(CHECKPOINT):
+        if not call.calls(CHECKPOINT) or call.argument("save_best_only"):
             yield call.node.func
 
 
@@ -138,6 +140,11 @@ def rate_in_time(module: Module) -> Iterator[ast.AST]:
             yield rate.node
 
 
+def empty_columns(module: Module) -> Iterator[ast.AST]:
+    if not any(is_in_code(f"validation_{kind}", module) for kind in ("data", "split")):
+        yield from (call.node.func for call in made(module, "callbacks.CSVLogger"))
+
+
 def compiled_with(module: Module, name: str, position: int, pattern: str) -> Iterator[ast.AST]:
     for call in filter(None, map(call_of, module.attributes("compile"))):
         given = Call(call).argument(name, position=position)
@@ -185,8 +192,14 @@ DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
     (
         WATCHERS,
         first_best,
-        "a first value of NaN is now never improved on; "
-        "this shows only where training recovers from one",
+        "best now starts as None, so a first value of NaN is never improved on; "
+        "this shows only where training recovers from one, or best is read early",
+    ),
+    (
+        ("CSVLogger",),
+        empty_columns,
+        "without validation, the file now has val_ columns of NA; "
+        "this shows only where its columns are read by position",
     ),
     (
         ("binary_crossentropy", "BinaryCrossentropy", "compile"),

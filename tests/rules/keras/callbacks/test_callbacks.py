@@ -1,5 +1,5 @@
 import pytest
-from programs import IMPORTS, WIRED
+from programs import IMPORTS, WIRED, subclass
 from workspace import findings, fixed
 
 HEAD = "import tensorflow as tf\nfrom tensorflow.keras import callbacks, metrics\n"
@@ -98,3 +98,14 @@ def test_a_subclass_that_calls_monitor_op_is_reported():
     assert findings(
         {"main.py": IMPORTS + text, "requirements.txt": "tensorboard"}, "--from", "2.4"
     ) == [("monitor-mode", None)]
+
+
+def test_a_logged_number_is_made_a_float_without_item():
+    hook = (
+        "def on_epoch_end(self, epoch, logs):\n    for name, value in logs.items():\n        f({})"
+    )
+    old, new = (
+        subclass(hook.format(x), "keras.callbacks.Callback")
+        for x in ("value.item()", "float(value)")
+    )
+    assert fixed(IMPORTS + old, "--from", "1.15") == IMPORTS + new
