@@ -9,6 +9,7 @@ A key covers all that is inside it, or with a `*` all that starts so. The longes
     [deprecated]    replaced name that still works = what it is now
     [native_calls]  name = what does the same as a call of it, given one more argument
     [with_tf_keras] names that still work in a program that takes Keras 2 from tf_keras
+    [with_numpy_1]  names that still work where a dependency file holds NumPy below 2
     [last_beside]   name = the last TensorFlow beside which it ran, which dates its users
     [same_as]       name = the part of TensorFlow 1 that it was a copy of
 """

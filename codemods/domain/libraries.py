@@ -10,6 +10,7 @@ from codemods.domain.graphs.support_uses import is_from_tensorflow_2
 from codemods.project.project import Project
 from codemods.project.queries import memoized, query
 from codemods.project.references import Reference, references
+from codemods.sources.pins import Pin, pins_in
 from codemods.syntax.tree import module_of, parent
 
 KERAS_2 = re.compile(r"tf_keras\b|tensorflow_model_optimization\..*\.compat\.keras\b")
@@ -17,7 +18,7 @@ KERAS_2 = re.compile(r"tf_keras\b|tensorflow_model_optimization\..*\.compat\.ker
 
 def replacement_for(reference: Reference) -> str | None:
     new, library = replacement(reference.name), library_of(reference.name)
-    if new and (is_from_tensorflow_2(reference) or has_its_keras(reference)):
+    if new and (is_from_tensorflow_2(reference) or works_here(reference)):
         return None
     if new and library and library.moves_whole:
         home = module_of(reference.node)
@@ -25,7 +26,21 @@ def replacement_for(reference: Reference) -> str | None:
     return new
 
 
-def has_its_keras(reference: Reference) -> bool:
+def works_here(reference: Reference) -> bool:
+    """Whether a part that usually fails has what it needs in this project."""
+    if row_for("with_numpy_1", reference.name):
+        files = module_of(reference.node).project.dependency_files()
+        return any(holds_numpy_1(pin) for file in files for pin in pins_in(file))
+    return _has_its_keras(reference)
+
+
+def holds_numpy_1(pin: Pin) -> bool:
+    """Today's TensorFlow takes only its last series."""
+    allows_it = any(f"1.26.{patch}" in pin.versions for patch in range(5))
+    return pin.package == "numpy" and allows_it and "2.0.0" not in pin.versions
+
+
+def _has_its_keras(reference: Reference) -> bool:
     """Whether a part that needs Keras 2 is in a program that imports it as tf_keras."""
     if not row_for("with_tf_keras", reference.name):
         return False

@@ -13,6 +13,7 @@ from packaging.specifiers import SpecifierSet
 from codemods.api.libraries import libraries
 from codemods.api.moves import rows
 from codemods.api.snapshot import TODAYS_VERSIONS
+from codemods.domain.libraries import holds_numpy_1
 from codemods.engine.diagnostic import Diagnostic, at_offset
 from codemods.engine.pin_edits import addition, removal
 from codemods.eras.pinning import project_pins
@@ -71,7 +72,7 @@ def _stale(project: Project) -> Iterator[tuple[Pin, str, list[Splice]]]:
         yield pin, message, [] if HASHES.search(pin.source.text) else removal(pin)
     yield from _unmet_needs([pin for pin in entries if pin not in idle])
     # Compiled packages of NumPy 1's time still work where NumPy is held back.
-    held = {pin.source for pin in listed if pin.package == "numpy" and _is_numpy_1(pin.versions)}
+    held = {pin.source for pin in listed if holds_numpy_1(pin)}
     needs_in = cache(partial(_needs_in, held=held))
     for pin in listed:
         if pin.package in rows("pins")["ended"]:
@@ -110,11 +111,6 @@ def _unmet_needs(entries: list[Pin]) -> Iterator[tuple[Pin, str, list[Splice]]]:
             if not entries_in(pin.source, [Requirement(need).name]):
                 message = f"{pin.package} now fails on import without {need}; list that too"
                 yield pin, message, [] if HASHES.search(pin.source.text) else addition(need, pin)
-
-
-def _is_numpy_1(versions: SpecifierSet) -> bool:
-    is_allowed = overlap(versions, SpecifierSet(rows("requirements")["numpy"]))
-    return is_allowed and not overlap(versions, SpecifierSet(">=2"))
 
 
 def _obstacles(listed: list[Pin], source: Source) -> dict[tuple[int, int], str]:

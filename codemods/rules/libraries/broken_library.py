@@ -13,7 +13,7 @@ from packaging.requirements import Requirement
 
 from codemods.api.libraries import failure, library_of
 from codemods.domain.graphs.relocation import is_exported, references_through
-from codemods.domain.libraries import has_its_keras, new_import_for, replacement_for
+from codemods.domain.libraries import new_import_for, replacement_for, works_here
 from codemods.edits import Quoted, code, delete, insert_before
 from codemods.project.guards import is_bypassed
 from codemods.project.project import Module
@@ -33,7 +33,7 @@ def broken(module: Module) -> Iterator[Finding]:
         is_star = isinstance(node, ast.alias) and node.name == "*"
         # A star import of an emptied module works, and brings nothing.
         part = failure(f"{reference.name}.*" if is_star else reference.name)
-        if part is None or is_bypassed(node) or has_its_keras(reference):
+        if part is None or is_bypassed(node) or works_here(reference):
             continue
         if not isinstance(node, ast.alias):
             by_part[part] += [] if replacement_for(reference) else [reference]

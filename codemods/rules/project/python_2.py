@@ -3,20 +3,30 @@
 `fix --unsafe` converts the syntax and the renamed built-ins and modules, and then migrates the
 file. It cannot see where `str` held bytes. Divisions are left to `integer-division`.
 
-Names that only Python 2 had are findings too in a file that parses today, unless a test of the
-version or a `try` guards them. `reload(sys)` and `sys.setdefaultencoding` are removed.
+Names and modules that only Python 2 had are findings too in a file that parses today, unless a test
+of the version or a `try` guards them. `reload(sys)` and `sys.setdefaultencoding` are removed.
 """
 
 import ast
 import re
 from collections.abc import Iterator
 
-from codemods.edits import code, delete, replace
+from codemods.edits import code, delete, replace, retarget_import
 from codemods.project.guards import LONGEST_PROBE
 from codemods.project.names import meanings, qualified
 from codemods.project.project import Module
+from codemods.project.references import Reference
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import ancestors, call_of, last_name, module_of, parent, scope_of, walk
+from codemods.syntax.tree import (
+    ancestors,
+    call_of,
+    enclosing,
+    last_name,
+    module_of,
+    parent,
+    scope_of,
+    walk,
+)
 
 rule = Rule("python-2", __doc__)
 
@@ -39,6 +49,24 @@ REPLACED = {
     "buffer": "use memoryview",
     "execfile": "use exec on the file's text",
 }
+MODULES = {
+    "Queue": "queue",
+    "cPickle": "pickle",
+    "ConfigParser": "configparser",
+    "SocketServer": "socketserver",
+    "Tkinter": "tkinter",
+    "__builtin__": "builtins",
+    "copy_reg": "copyreg",
+    "httplib": "http.client",
+    "urlparse": "urllib.parse",
+}
+SPLIT_MODULES = {
+    **dict.fromkeys(
+        ("StringIO", "cStringIO"), "use io.StringIO for text, and io.BytesIO for bytes"
+    ),
+    "urllib2": "use urllib.request and urllib.error",
+}
+OLD_PICKLES = "pickles are opened in binary mode, and none from Python 2 holds arrays"
 TELLS_VERSION = re.compile(r"(?i)version|py(thon)?_?[23]|getdefaultencoding|hasattr")
 CATCH_MISSING_NAMES = {"NameError", "AttributeError"}
 
@@ -56,6 +84,19 @@ def old_builtins(module: Module) -> Iterator[Finding]:
             yield Finding(read, f"{cause}; use {new.lstrip('$')}", Fix(replace(read, code(new))))
         else:
             yield Finding(read, f"{cause}; {REPLACED[read.id]}")
+
+
+@rule.on_reference(when=lambda name: name.partition(".")[0] in MODULES | SPLIT_MODULES)
+def old_module(reference: Reference) -> Iterator[Finding]:
+    node, (top, dot, rest) = reference.node, reference.name.partition(".")
+    if not isinstance(node, ast.alias) or enclosing(node, ast.Try) or _is_guarded(node):
+        return
+    if new := MODULES.get(top):
+        assumes = OLD_PICKLES if new == "pickle" else None
+        fix = Fix(retarget_import(node, new + dot + rest), assumes=assumes)
+        yield Finding(node, f"only Python 2 has {top}; import {new}", fix)
+    else:
+        yield Finding(node, f"only Python 2 has {top}; {SPLIT_MODULES[top]}")
 
 
 @rule.on_attribute("setdefaultencoding")

@@ -18,7 +18,7 @@ def test_each_stand_in_exists():
 
 
 def test_each_library_that_cannot_work_says_what_to_do():
-    explained = [library_of(name) for name in rows("broken") if "." not in name]
+    explained = filter(None, (library_of(name) for name in rows("broken") if "." not in name))
     assert {lib.package for lib in explained} == {
         p for p, lib in libraries().items() if not lib.works
     }
@@ -231,3 +231,33 @@ def test_a_cell_that_never_parsed_is_a_note(python, cell, kind):
     cells = [{"cell_type": "code", "source": [code]} for code in (TF, cell)]
     notebook = json.dumps({"cells": cells, "metadata": {"language_info": {"version": python}}})
     assert ("unreadable-file", None) in findings({"a.ipynb": notebook}, kind=kind)
+
+
+@pytest.mark.parametrize(
+    ("pins", "fails"), [("", True), ("numpy", True), ("numpy==1.19.5", True), ("numpy<2", False)]
+)
+def test_imgaug_needs_numpy_1(pins, fails):
+    files = {"main.py": TF + "import imgaug as ia\nia.seed(1)", "requirements.txt": pins}
+    assert findings(files) == [("broken-library", None)] * fails
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("import Queue\nQueue.Queue()", "import queue as Queue\nQueue.Queue()"),
+        ("from Queue import Empty\nEmpty", "from queue import Empty\nEmpty"),
+        (
+            "import os, cPickle as pickle\npickle.load(os)",
+            "import os\nimport pickle\npickle.load(os)",
+        ),
+        ("try:\n    import Queue\nexcept ImportError:\n    import queue as Queue", None),
+        ("import six\nif six.PY2:\n    import cPickle", None),
+    ],
+)
+def test_a_module_of_python_2_is_renamed(old, new):
+    assert fixed(TF + old, "--unsafe") == TF + (new or old)
+
+
+def test_a_module_of_python_2_with_no_one_successor_is_reported():
+    assert findings(TF + "from cStringIO import StringIO") == [("python-2", None)]
+    assert findings({"main.py": TF + "import Queue", "Queue.py": "a = 1"}) == []
