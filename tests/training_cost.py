@@ -37,7 +37,7 @@ def table(optimizer, rows=10**6, width=16, after=layers.GlobalAveragePooling1D, 
 
 
 def text(**options):
-    return table("adam", 20_000, 128, lambda: layers.LSTM(128), **options)
+    return table("adam", 10_000, 128, lambda: layers.LSTM(128), **options)
 
 
 def dense(optimizer="sgd", **options):
@@ -79,7 +79,7 @@ FIXES = {
     "a million rows, LegacyAdagrad": (lambda: table("adagrad"), lambda: table(old.LegacyAdagrad())),
     "a million rows, LegacyNadam": (lambda: table("nadam"), lambda: table(old.LegacyNadam())),
     "a million rows, LegacySGD": (lambda: table("sgd"), lambda: table(old.LegacySGD(decay=0.1))),
-    "20,000 rows and an LSTM, L2(0.0)": (text, lambda: text(**penalty())),
+    "10,000 rows and an LSTM, L2(0.0)": (text, lambda: text(**penalty())),
     "Keras2RMSprop": (lambda: dense("rmsprop"), lambda: dense(old.Keras2RMSprop())),
     "DebiasedBatchNormalization": (
         images,

@@ -208,6 +208,7 @@ PROGRAM = {
     "tools/__init__.py": "",
     "tools/b.py": LIBRARY,
 }
+TOOL = {"tools/__init__.py": "", "tools/run.py": f"import shop.a\n{USE}{MAIN}"}
 SHOP = {"shop/__init__.py": "", "shop/a.py": LIBRARY, "main.py": f"import shop.a\n{USE}"}
 
 
@@ -217,6 +218,7 @@ SHOP = {"shop/__init__.py": "", "shop/a.py": LIBRARY, "main.py": f"import shop.a
         (PROGRAM, "tf_legacy.py"),
         (SHOP | {"setup.py": "import setuptools\n"}, "shop/tf_legacy.py"),
         (SHOP | {"pyproject.toml": '[project]\nname = "shop"\n'}, "shop/tf_legacy.py"),
+        (SHOP | {"setup.py": "import setuptools\n", **TOOL}, "shop/tf_legacy.py"),
         (SHOP | {"shop/__init__.py": "from . import a\n"}, "shop/tf_legacy.py"),
     ],
 )

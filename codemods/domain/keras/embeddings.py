@@ -13,7 +13,7 @@ from codemods.project.queries import memoized
 from codemods.project.references import calls_to
 
 EMBEDDING = "keras.layers.Embedding"
-SMALL, HUGE = 10**5, 10**7
+SMALL, HUGE = 10**5, 2 * 10**6
 """In numbers. A pass over a table between the two shows in a step unless other layers dwarf it."""
 HEAVY_LAYERS = ("LSTM", "GRU", "SimpleRNN", "RNN", "Conv1D", "Conv2D", "MultiHeadAttention")
 

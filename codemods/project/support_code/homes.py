@@ -97,7 +97,8 @@ def _shares_with(package: Path, user: Module) -> bool:
     if _has_copy(project, folder) or not _stands_alone(project, package):
         return False
     users = (m for word in ("keras", "tensorflow") for m in project.mentioning(word, user))
-    return not project.layout.is_package(folder) and any(package in m.path.parents for m in users)
+    is_outside = may_be_script(user) or not project.layout.is_package(folder)
+    return is_outside and any(package in module.path.parents for module in users)
 
 
 @query

@@ -6,7 +6,7 @@ step twice as long. A dense gradient has the rows summed: a penalty of zero make
 and `dense_gradients` does in a loop of your own.
 
 That takes a pass over the whole table in each step. Where this would show, the rows are summed in
-a subclass of Adam, Adagrad or RMSprop instead, or by `summed_gradients`. That is for a table of ten
+a subclass of Adam, Adagrad or RMSprop instead, or by `summed_gradients`. That is for a table of two
 million numbers, and in a model with no recurrent, convolutional or attention layer, for any that
 may have over 100,000. Other optimizers, and the Adagrad and RMSprop of 2.11 on, keep the penalty.
 
