@@ -215,8 +215,6 @@ class Converter:
             command, self.tree.root, log, environment, self.timeout, bool, self.sandbox, [folder]
         )
         status = Runner(python, fork=False).run(run)
-        if debug := os.environ.get("CONVERT_DEBUG"):
-            shutil.copy(log, f"{debug}.{side}")
         with suppress(OSError, ValueError):
             return dict(json.loads(answer.read_text(encoding="utf-8")))
         if status is None:

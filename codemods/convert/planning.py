@@ -8,6 +8,7 @@ from pathlib import Path
 from codemods.config import Settings
 from codemods.convert.conversion import Builder, Task
 from codemods.convert.tasks import new_name
+from codemods.domain.keras.model_calls import FITTING
 from codemods.domain.keras.old_loads import Load, Reads, conversions, loads_in
 from codemods.domain.keras.saving import later_calls, resumes_training
 from codemods.engine.check import evidence_in, judge_eras, relevant_files
@@ -22,6 +23,7 @@ from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import contains, function_of, module_of, parent
 
 MAX_CALLS = 6
+STEPS = (*FITTING, "apply_gradients", "minimize")
 
 
 @dataclass
@@ -62,7 +64,9 @@ def _parts_left(load: Load, old: SavedFile) -> list[str | None]:
 
 def _add(load: Load, plan: Plan) -> None:
     reader = load.access
-    trains = reader is None or resumes_training(reader)
+    near = module_of(load.call.node)
+    has_steps = any(load.project.mentioning(word, near) for word in STEPS)
+    trains = resumes_training(reader) if reader else has_steps
     is_evaluated = load.reads is Reads.MODEL and load.compiles
     plan.compiles |= is_evaluated or (trains and plan.old.kind != "HDF5")
     plan.needs_optimizer |= trains or bool(

@@ -46,6 +46,9 @@ def restore(model: Any, prefix: str, part: str | None, holder: Any, notes: list[
     if own and hasattr(holder, own):
         compile_with(model, getattr(holder, own))
         make_slots(model)
+        stored = sum(_slot_shapes(prefix, nodes, children[own]).values())
+        if stored > sum(len(slot.shape) > 0 for slot in getattr(model.optimizer, "_variables", ())):
+            own, model.optimizer = "", None  # It also trains a model with the same shapes.
     if own and not getattr(model, "optimizer", None):
         own = ""
         notes.append("The optimizer's state is left out: the model is not compiled with it.")
@@ -73,14 +76,21 @@ def _is_optimizer(node: Any) -> bool:
     return bool(node.slot_variables or names & {"iter", "_iterations"})
 
 
+def _slot_shapes(prefix: str, nodes: Any, optimizer: int) -> Counter[tuple[int, ...]]:
+    shapes = dict(tf.train.list_variables(prefix))
+    keys = (held.checkpoint_key for n in _below(nodes, optimizer) for held in nodes[n].attributes)
+    return Counter(tuple(shapes[key]) for key in keys if shapes.get(key))
+
+
 def _trains_only(model: Any, prefix: str, nodes: Any, part: int, optimizer: int) -> bool:
     """Since 2.11 an optimizer does not name its weights, so the shapes of its slots must tell."""
     if nodes[optimizer].slot_variables:
         trained = {slot.original_variable_node_id for slot in nodes[optimizer].slot_variables}
         return trained <= _below(nodes, part)
-    shapes = dict(tf.train.list_variables(prefix))
-    keys = (held.checkpoint_key for n in _below(nodes, optimizer) for held in nodes[n].attributes)
-    slots = Counter(tuple(shapes[key]) for key in keys if shapes.get(key))
+    slots = _slot_shapes(prefix, nodes, optimizer)
+    if not slots:
+        held = (nodes[child.node_id] for child in nodes[0].children)
+        return not part or sum(bool(n.children) and not _is_optimizer(n) for n in held) == 1
     weights = Counter(filter(None, map(shape_of, model.trainable_weights)))
     ratios = {slots[shape] / count for shape, count in weights.items()}
     return slots.keys() <= weights.keys() and len(ratios) == 1
