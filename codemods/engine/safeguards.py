@@ -60,7 +60,7 @@ def _renaming_at_run_time(fix: Fix | None, unpacking: ast.keyword, call: Call) -
     """
     options, today = unpacking.value, [s.signature for s in symbols(call.name or "", [TODAY])]
     keys = {str(option.arg) for option in possible_options(unpacking)}
-    gone = {key for key in keys if not any(known and known.names(key) for known in today)}
+    gone = keys.difference(*(known.positional + known.keyword_only for known in today if known))
     match fix.edits if fix else ():
         case [Rename(ast.keyword(str(old)), new)] if gone == {old}:
             key = f'"{new}" if key == "{old}" else key'

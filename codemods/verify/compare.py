@@ -102,7 +102,8 @@ class Look(NamedTuple):
     new: str
 
 
-def looks(old: Trace, new: Trace) -> Iterator[Look]:
+def looks(old: Trace, new: Trace, drifted: bool = False) -> Iterator[Look]:
+    """Either those that follow unrecorded training, or all the others."""
     previous, unwatched = {weight.key: weight.start for weight in old.weights}, (0, 0)
     for place, recorded, step in replayed(old, new):
         # Where the sides have trained on unwatched, they have drifted apart.
@@ -111,7 +112,7 @@ def looks(old: Trace, new: Trace) -> Iterator[Look]:
         phases = (True, recorded.before, step.before), (False, recorded.after, step.after)
         for is_before, first, second in phases:
             for key in (key for key in first if key in second):
-                if not (is_before and has_drifted):
+                if (is_before and has_drifted) == drifted:
                     yield Look(place, is_before, key, previous[key], first[key], second[key])
                 previous[key] = first[key]
 
@@ -215,7 +216,7 @@ class _Comparer:
             self.lost += [(place, self.result.doubts[-1])] if step.kind == "run" else []
             return
         for number, (old, new) in enumerate(zip(recorded.inputs, step.inputs, strict=True), 1):
-            arrays = self.old.load(old), self.new.load(new)
+            arrays = self.old.load(old).squeeze(), self.new.load(new).squeeze()
             yield self._measure("data", f"input {number}", place, step.line, *arrays)
 
     def _layers(self, place: int, old: list[Output], new: list[Output]) -> Iterator[Measure]:

@@ -43,7 +43,7 @@ def failure_in(log: str, copy: Path, otherwise: str) -> Failure:
     # TensorFlow quotes the traceback of a generator in its own message.
     traceback = next((part for part in reversed(parts[-3:]) if _own(part, copy)), parts[-1])
     own = _own(traceback, copy)
-    error = ERROR.search(parts[-1]) or ERROR.search(traceback)
+    error = ERROR.search(parts[-1], max(parts[-1].find("\nE "), 0)) or ERROR.search(traceback)
     lines = error[1].strip().splitlines()[:12] if error else log.strip().splitlines()[-12:]
     message = "\n".join(line[:300] for line in lines if line.strip()) or otherwise
     line, *callers = dict.fromkeys(f"{m['path']}:{m['line']}" for m in reversed(own)) or [""]

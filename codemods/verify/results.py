@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from codemods.verify.drift import DRIFT, MARGIN
 from codemods.verify.measures import Measure, Tolerance, allowance, distance, size_of
 from codemods.verify.probe.matching import paired
 from codemods.verify.probe.trace import Array, Result, Trace
@@ -16,9 +17,6 @@ from codemods.verify.value_names import short_name
 
 SLACK = 10
 """A result is worked out from outputs that are each only within the tolerance."""
-DRIFT = 0.05
-"""The tolerance once training has gone on unrecorded, where rounding piles up."""
-MARGIN = 10
 
 
 @dataclass(frozen=True)

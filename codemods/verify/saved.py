@@ -16,7 +16,6 @@ from codemods.verify.probe.trace import Array, Result, Trace
 ARRAYS, TABLES = (".npy", ".npz"), (".csv", ".tsv")
 SUFFIXES = (*ARRAYS, *TABLES, ".txt", ".json", ".jsonl", ".dat", ".out")
 MOST_FILES, LARGEST_ARRAY, LARGEST_TEXT = 200, 64 << 20, 8 << 20
-ABOUT_A_MODEL = re.compile(r'"(class_name|keras_version)"')
 Stamps = dict[Path, tuple[int, int]]
 
 
@@ -57,7 +56,7 @@ def _numbers(path: Path) -> Iterator[tuple[str, Array]]:
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     if suffix in TABLES:
         yield from _columns(text)
-    elif not ABOUT_A_MODEL.search(text):
+    else:
         yield from figures(text).items()
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from codemods.verify.compare import AVERAGED, Comparison, compare
+from codemods.verify.drift import compare_drift
 from codemods.verify.edited import edited_since
 from codemods.verify.excuses import SWAPPED, excuse
 from codemods.verify.failures import by_cause
@@ -137,7 +138,9 @@ class _Comparing:
             if not comparison.differences:
                 old.feeds = [f for f in old.feeds if keeps_training or not _trains(f.step, old)]
                 comparison.measures += compare_feeds(comparison, old, new, again, self.tolerance)
-                self._allow_for_tangles(comparison, old, new)
+            if keeps_training and not (comparison.differences or comparison.doubts):
+                comparison.measures += comparison.sifted(compare_drift(old, new, again))
+            self._allow_for_tangles(comparison, old, new)
         if stopped := old.facts.get("stopped"):
             comparison.gaps.append(f"{stopped}: the program was stopped here; the rest did not run")
         elif (calls := old.facts.get("passed", 0)) != new.facts.get("passed", calls):

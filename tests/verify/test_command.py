@@ -1,6 +1,7 @@
 """`tfmod verify` as a user meets it, on real TensorFlow."""
 
 import json
+import re
 import zipfile
 
 import pytest
@@ -139,3 +140,39 @@ def test_the_examples_of_one_rule_are_proved(verify):
     result = verify("--examples", "bare-metrics")
     assert result.exit_code == 0
     assert "ok    bare-metrics/string" in result.stdout
+
+
+def test_edits_that_never_ran_are_listed_and_alone_prove_nothing(workspace, verify):
+    old = PLAIN + "def later():\n    return 1\n"
+    trees(workspace, old, old.replace("return 1", "return 2"))
+    result = verify(*TREES, *TRAIN)
+    assert result.exit_code == 2, result.output
+    assert "Edits that never ran:\n  train.py:7\n" in result.stdout
+
+
+def test_a_crash_is_shown_with_the_finding_on_its_line(workspace, verify):
+    trees(workspace, *[PLAIN + "keras.optimizers.SGD(\n    lr=0.1)"] * 2)
+    text = verify(*TREES, "--from", "2.4", *TRAIN).stdout
+    assert "The new side failed:\n  ValueError: " in text
+    assert re.search(r"at train.py:6: keras.optimizers.SGD\(\n +[a-z-]+: .*learning_rate", text), (
+        text
+    )
+
+
+def test_a_model_in_a_child_process_is_compared(workspace, verify):
+    parent = PLAIN + "import os, sys\nos.system(f'{sys.executable} child.py')"
+    trees(workspace, parent, parent)
+    workspace.write({"old/child.py": GATE, "new/child.py": GATE})
+    assert "child.py:4: the output of layer gate" in verify(*TREES, *TRAIN).stdout
+
+
+def test_a_value_from_a_file_is_reported_and_fixed_once_a_run_has_shown_it(workspace, verify):
+    program = "import json\n" + GATE.replace('"hard_sigmoid"', 'json.load(open("c.json"))["gate"]')
+    workspace.write({"train.py": program, "c.json": '{"gate": "hard_sigmoid"}'})
+    assert workspace.report("--from", "2.15")["findings"] == []
+    verify("--record", "old.zip", *TRAIN)
+    found = workspace.report("--from", "2.15", "--observed", "old.zip")["findings"]
+    assert [(f["rule"], f["line"], f["fix"]) for f in found] == [("hard-sigmoid", 5, "unsafe")]
+    result = verify("--from", "2.15", "--unsafe", "--verify", *TRAIN, command="fix")
+    assert result.exit_code == 0, result.output
+    assert "keras2_activation(json.load(" in workspace.read("train.py")

@@ -112,3 +112,24 @@ def test_a_notebook_runs_as_in_ipython(workspace):
     assert "a.ipynb#cell7:2: ValueError: (14, ['file1', 'helper.py', 'made', 'rows'])" in (
         result.stderr
     )
+
+
+@pytest.mark.parametrize("options", [(), ("--tb=short",)])
+def test_failing_tests_are_grouped_by_their_cause(workspace, options):
+    tests = "import lib\n" + "".join(f"def test_{n}(): lib.size({n})\n" for n in range(5))
+    workspace.write({"old/test_it.py": tests, "old/lib.py": "def size(n):\n    return n\n"})
+    workspace.write({"new/test_it.py": tests, "new/lib.py": "def size(n):\n    return {}[n]\n"})
+    command = ("--", "pytest", "-p", "no:hypothesispytest", *options)
+    text = workspace.run("verify", *PYTHONS, "--before", "old", "--after", "new", *command).stdout
+    assert (
+        "  KeyError: 0\n    at lib.py:2: return {}[n]\n"
+        "    in 5 tests: test_it::test_0, test_it::test_1, test_it::test_2, and 2 more\n"
+    ) in text
+
+
+def test_tests_that_cannot_be_imported_have_that_as_their_cause(workspace):
+    test = "def test_a(): pass\n"
+    workspace.write({"old/test_it.py": test, "new/test_it.py": "import gone\n" + test})
+    command = ("--", "pytest", "-p", "no:hypothesispytest")
+    text = workspace.run("verify", *PYTHONS, "--before", "old", "--after", "new", *command).stdout
+    assert "No module named 'gone'\n    at test_it.py:1: import gone\n" in text

@@ -15,7 +15,7 @@ SETTINGS = {
     "LearningRateScheduler": "",
     "TerminateOnNaN": "",
 }
-DEFAULTS = {"baseline": "none", "start_from_epoch": 0, "save_freq": "epoch"}
+DEFAULTS = {"baseline": "none", "start_from_epoch": 0}
 SEEN = "_tfmod_seen"
 
 
@@ -71,6 +71,8 @@ def _plain(name: str, value: Any) -> Any:
     if name == "monitor" and value not in ("loss", "val_loss"):
         # The names of metrics change between versions.
         return "a val_ metric" if "val_" in str(value) else "a metric"
+    if name == "save_freq" and value == "epoch":  # A port of `period` counts batches.
+        return None
     if isinstance(value, str) or value is None:
         return value
     return abs(float(value)) if name == "min_delta" else float(value)

@@ -38,11 +38,15 @@ UNIT = re.compile(
     r" ?(s|secs?|seconds?|ms|mins?|minutes?|h|hrs?|hours?|fps|[kmg]i?b|bytes)\b(?! ?[:=])",
     re.IGNORECASE,
 )
+ABOUT_A_MODEL = re.compile(r"""["'](class_name|keras_version)["']|Layer \(type\)""")
+"""Each version describes one in its own way."""
 PER_TIME = re.compile(r"[\d.]+ ?\w*/(s|sec|second|min)\b|[\d.]+ ?(m?s|secs?)/\w+")
 
 
 def figures(text: str) -> dict[str, Array]:
     """By the word before them: a row of numbers, over a row with the worth of each last digit."""
+    if ABOUT_A_MODEL.search(text):
+        return {}
     text = NO_RESULT.sub(" ", PER_TIME.sub(" ", text))
     found: dict[str, list[tuple[float, float]]] = {}
     label, is_timing = "", False

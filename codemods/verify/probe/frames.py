@@ -36,7 +36,8 @@ def callers() -> list[str]:
     files = []
     for frame in stack():
         file = frame.f_code.co_filename
-        if not file.startswith(_PROBE):
+        # A program's own stream, which also writes to a log, only passes text on.
+        if not file.startswith(_PROBE) and frame.f_code.co_name != "write":
             files.append(file)
             if not file.startswith((_STANDARD, "<frozen")) or "-packages" in file:
                 break

@@ -28,10 +28,10 @@ from .weights import Weights
 
 FEWEST_CALLS = 3
 PATIENCE = 2.0
-"""Seconds for which a loop runs on unrecorded, in case that it ends and something new follows."""
+"""Seconds of work for which a loop runs on unrecorded, in case it ends and more follows."""
 FEWEST_PASSED, LONGEST_PATIENCE = 30, 30.0
 """A short loop gets longer, so that what is covered does not depend on the machine's speed."""
-LOOP_CUT = "only the loop's first calls were compared, and of later ones only the learning rate"
+LOOP_CUT = "only the loop's first calls were compared one by one"
 MOST_ROWS = 512
 MOST_BYTES = 64 << 20
 LAYER_ROWS = 8
@@ -73,7 +73,7 @@ class Recorder:
         self._paused_at: float | None = None
         self._waiting: dict[Any, Callable[[], None]] = {}
         self._tapped: set[int] = set()
-        self._has_finished = False
+        self._has_finished, self._work_before = False, 0.0
 
     def forked(self) -> None:
         """A child that was forked during a call only helps with that, and stays busy."""
@@ -273,6 +273,7 @@ class Recorder:
         if self.trace.part and os.getpid() == self._process and not self._has_finished:
             self.is_busy = True
             self._take_waiting()
+            self._paused_at = None if self.is_thorough else self._paused_at
             self._check_weights()
             self._sum_up(has_ended=True)
 
@@ -312,6 +313,8 @@ class Recorder:
             self._check_weights()
             self._paused_at, self._passed_before = time.monotonic(), self._passed
             self.trace.add_gap(f"{self.line()}: {LOOP_CUT}")
+            self.trace.add_facts(loop=self.line())
+            self._work_before = time.process_time()
         self._passed += 1
         self._unwatched += not kind.startswith(FORWARD)
         if self.recording:
@@ -319,7 +322,8 @@ class Recorder:
         else:
             is_short = self._passed - self._passed_before <= FEWEST_PASSED
             waited = time.monotonic() - self._paused_at
-            is_over = waited > (LONGEST_PATIENCE if is_short else PATIENCE)
+            worked = min(waited, time.process_time() - self._work_before)
+            is_over = waited > LONGEST_PATIENCE or (worked > PATIENCE and not is_short)
         if is_over and not self.section:
             self._stop()
 

@@ -17,7 +17,7 @@ import tensorflow as tf
 
 from .patching import suspended
 from .recorder import Recorder
-from .sources import Epoch, Source, Stream, is_shuffled
+from .sources import Epoch, Sequence, Source, Stream, is_shuffled
 from .sums import merged
 from .trace import BETWEEN_EPOCHS_OF_ARRAYS, Feed
 
@@ -26,6 +26,7 @@ KEPT = 40
 MOST_STEPS, MOST_EPOCHS = 3000, 30
 FEW_EPOCHS = 5
 """Calls of this length are the epochs of a loop, so they must not all shuffle alike."""
+NOT_REHEARSED = "the whole loop of fit was not rehearsed"
 PASSED_ON = ("batch_size", "validation_batch_size", "validation_freq", "shuffle", "initial_epoch")
 
 
@@ -70,7 +71,8 @@ class Rehearsals:
             source.read(role.steps and role.steps * epochs, recorded.read if recorded else None)
             role.draws = "" if recorder.seeds.state() == before else recorder.seeds.state()
         if not source.is_whole:
-            extent = f"only the first {len(source.batches)} batches of {name}"
+            rows = sum(len(sums) for batch in source.batches for sums in batch[:1])
+            extent = f"only the first {rows} rows of {name}"
             recorder.trace.add_gap(f"{recorder.line()}: {extent} were read")
         feed = self._feed(name, place, source.batches, role.draws)
         feed.read = len(source.batches)
@@ -86,14 +88,20 @@ class Rehearsals:
         for role in roles:
             self.note_data(role, place, max(epochs, 1))
         if epochs < 1 or training.cost > MOST_STEPS:
-            recorder.trace.add_gap(f"{recorder.line()}: the whole loop of fit was not rehearsed")
+            recorder.trace.add_gap(f"{recorder.line()}: {NOT_REHEARSED}")
             return
         roles = [training, *(role for role in others if role.cost <= MOST_STEPS)]
         epochs = min(epochs, _epochs_needed(roles))
         with recorder.seeds.set_aside():
             recorder.seeds.restart_as_if_moved_on()
-            with suspended():
-                self._stage().run(method, given, roles, epochs)
+            try:
+                with suspended():
+                    self._stage().run(method, given, roles, epochs)
+            except Exception:
+                if self._stage().works():
+                    raise
+                recorder.trace.add_gap(f"{recorder.line()}: {NOT_REHEARSED}")
+                return
             for role in roles:
                 self._note_epochs(role, place, bool(given["shuffle"]))
             for role in roles:
@@ -126,9 +134,11 @@ class Rehearsals:
         epochs, source = role.epochs, role.source
         orders = [repr([sorted(at for at, _ in step) for step in epoch]) for epoch in epochs]
         is_telling = epochs and len(epochs[0]) > 1 and sum(map(len, epochs[0])) >= 24
-        if not (is_telling and source.is_shuffled_by_keras and is_shuffled(epochs[0])):
-            return {}
         found = {}
+        if isinstance(source, Sequence) and asked > 1:
+            found["in the Sequence's on_epoch_end"] = "another" if source.shuffles else "the same"
+        if not (is_telling and source.is_shuffled_by_keras and is_shuffled(epochs[0])):
+            return found
         if len(orders) > 1:
             span = "from epoch to epoch" if isinstance(source, Stream) else BETWEEN_EPOCHS_OF_ARRAYS
             found[span] = "the same" if len(set(orders)) == 1 else "another"
@@ -170,6 +180,17 @@ class Stage:
             fit(*data, verbose=0, callbacks=[self._watcher()], **options)
         for side, role in enumerate(roles):
             role.epochs = [epoch[side] for epoch in self._epochs]
+
+    def works(self) -> bool:
+        """Whether the plainest `fit` does, so that a failure is the arguments' doing."""
+        role = Role("", Source(np.zeros(1), 1), None)
+        try:
+            with suspended():
+                role.source.read(None, None)
+                self.run("fit", {}, [role], 1)
+        except Exception:
+            return False
+        return True
 
     def _arguments(self, given: dict[str, Any], roles: list[Role]) -> tuple[Any, dict[str, Any]]:
         options = {name: given[name] for name in PASSED_ON if name in given}

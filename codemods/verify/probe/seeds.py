@@ -50,7 +50,7 @@ class Seeds:
 
     def state(self) -> str:
         """Like `digest`, with the generators that the program has made."""
-        states = [getattr(made, "bit_generator", made).__getstate__() for made in self._made]
+        states = list(map(_state_of, self._made))
         return self.digest() + hashlib.sha1(repr(states).encode()).hexdigest()[:8]
 
     def restart(self, number: int) -> None:
@@ -104,6 +104,14 @@ class Seeds:
             self.generators += 1
             return SEED + self.generators
         return seed
+
+
+def _state_of(generator: Any) -> Any:
+    """In a form that every NumPy gives alike."""
+    if hasattr(generator, "get_state"):
+        _, key, place, *_ = generator.get_state()
+        return key[:4].tolist(), int(place)
+    return generator.bit_generator.state["state"]
 
 
 def _seeded_class(original: Any, make: Callable[[Any, Any], Any]) -> Any:

@@ -24,6 +24,8 @@ from .variables import is_a
 ENDLESS = 1 << 30
 READING, SLOW_READING = 3.0, 15.0
 """Seconds of work, and by the clock, for which a stream is read."""
+MOST_NUMBERS = 1 << 30
+"""Arrays on disk may be of any size."""
 LATER_BATCHES = 8
 """How many are read again after each `on_epoch_end`."""
 Sums = List[Array]
@@ -50,8 +52,11 @@ class Source:
 
     def read(self, wanted: int | None, limit: int | None) -> None:
         """Read what the program wants; at most `limit` batches, or else for a while."""
-        self.batches = [[sums_of(array) for array in arrays_in(self.data)]]
-        self.rows = len(arrays_in(self.data)[0])
+        arrays = arrays_in(self.data)
+        self.rows = len(arrays[0])
+        width = sum(int(np.prod(getattr(array, "shape", ())[1:])) for array in arrays)
+        most = max(MOST_NUMBERS // max(width, 1), 1)
+        self.batches, self.is_whole = [[sums_of(a, most) for a in arrays]], self.rows <= most
         self.length = -(-int(self.rows * (1 - self.held_out)) // self.size)
 
     def stand_in(self, fewer: int, keras: Any) -> Any:

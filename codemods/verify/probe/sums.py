@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import zlib
 from functools import lru_cache
 from typing import Any
@@ -16,7 +17,7 @@ CHUNK = 1 << 21
 MOST_SUMS = 1 << 18
 
 
-def sums_of(value: Any) -> Array:
+def sums_of(value: Any, most: int = sys.maxsize) -> Array:
     """For each row: a sum with random weights, the mean, the root mean square, and its inexactness.
 
     The first moves with any one number, and with the order of the numbers in the row.
@@ -24,7 +25,8 @@ def sums_of(value: Any) -> Array:
     if isinstance(value, (list, tf.SparseTensor, tf.RaggedTensor)) or not len(value.shape):
         value = np.atleast_1d(to_numpy(value))
     step = max(CHUNK // max(int(np.prod(value.shape[1:])), 1), 1)
-    chunks = (to_numpy(value[at : at + step]) for at in range(0, int(value.shape[0]), step))
+    rows = min(int(value.shape[0]), most)
+    chunks = (to_numpy(value[at : min(at + step, rows)]) for at in range(0, rows, step))
     return np.concatenate([np.zeros((0, 4)), *map(_of_rows, chunks)])
 
 
