@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 import itertools
 import multiprocessing
 import os
-import re
 import sys
 from contextlib import suppress
 
-from .figures import form_of
 from .frames import stack
 from .trace import Trace
 
@@ -41,9 +40,8 @@ def _key() -> str:
     """Any worker of a pool may get any task."""
     if any(frame.f_code.co_filename.endswith(POOLS) for frame in stack()):
         return "pool"
-    words = " ".join(map(os.path.basename, sys.argv))
-    numbers = " ".join(re.findall(r"\b\d{1,4}\b", words))
-    return f"{multiprocessing.current_process().name} {form_of(words)} {numbers}"
+    words = " ".join([multiprocessing.current_process().name, *map(os.path.basename, sys.argv)])
+    return hashlib.sha1(os.fsencode(words)).hexdigest()[:8]
 
 
 def _is_alive(pid: int) -> bool:

@@ -68,14 +68,15 @@ class Rehearsals:
         with recorder.seeds.set_aside():
             recorder.seeds.restart(0)
             before = recorder.seeds.state()
-            source.read(role.steps and role.steps * epochs, recorded.read if recorded else None)
+            source.read(role.steps and role.steps * epochs, (recorded and recorded.read) or None)
             role.draws = "" if recorder.seeds.state() == before else recorder.seeds.state()
         if not source.is_whole:
             rows = sum(len(sums) for batch in source.batches for sums in batch[:1])
             extent = f"only the first {rows} rows of {name}"
             recorder.trace.add_gap(f"{recorder.line()}: {extent} were read")
         feed = self._feed(name, place, source.batches, role.draws)
-        feed.read = len(source.batches)
+        # One more shows whether it ends there too.
+        feed.read = len(source.batches) + source.is_whole if isinstance(source, Stream) else 0
         feed.is_whole = source.is_whole and not role.steps and not source.held_out
         recorder.trace.add_feed(feed)
 

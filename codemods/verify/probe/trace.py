@@ -162,6 +162,7 @@ class Feed:
     batches: int = 0
     """How many they came in, if from a stream."""
     read: int = 0
+    """The batches that a replay may read of it, where time sets the limit for a recording."""
     is_whole: bool = False
     draws: str = ""
     """Set if reading it drew random numbers. The same draws must give the same data."""
