@@ -62,6 +62,11 @@ def test_what_a_training_rule_would_have_mended_in_passing_is_still_mended(old, 
     assert fixed(files, *KEEP).endswith(f"x = {new}\n")
 
 
+def test_an_argument_goes_together_with_the_legacy_namespace():
+    code = "from tensorflow import keras\nkeras.optimizers.legacy.Nadam(0.1, schedule_decay=0.1)\n"
+    assert fixed(code, "--from", "2.15", *KEEP).endswith("keras.optimizers.Nadam(0.1)\n")
+
+
 def test_a_doubt_about_training_alone_is_no_finding(workspace):
     workspace.write("from tensorflow import keras\nx = keras.regularizers.l1_l2(0.1)\n")
     assert workspace.run("check").exit_code == 1

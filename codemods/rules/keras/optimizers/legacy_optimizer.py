@@ -71,4 +71,4 @@ def pace(call: Call) -> Iterator[Finding]:
     if given and Optimizer.made_by(call).needs_old_class:
         message = "Nadam no longer takes schedule_decay; remove it"
         fix = Fix(drop_argument(given))
-        yield Finding(given, message, fix, unless_covered=[call.node.func])
+        yield Finding(given, message, fix, unless_covered=[call.node])
