@@ -93,12 +93,19 @@ def test_a_file_can_name_only_pure_operations(project):
     assert project.result("today", program) == [True, True, False, False, False, False, True, False]
 
 
-def test_rounding_and_a_fault_of_the_old_loader_are_not_taken_for_differences(project):
+def test_rounding_dropout_and_a_fault_of_the_old_loader_are_not_taken_for_differences(project):
     """The bias before a normalization has no gradient, and 2.4 reloads "accuracy" wrongly."""
     saving = """
         from tensorflow import keras
-        layers = [keras.layers.Dense(4), keras.layers.BatchNormalization(), keras.layers.Dense(3)]
-        model = keras.Sequential([keras.Input((4,)), *layers, keras.layers.Softmax()])
+        from tensorflow.keras import layers
+        model = keras.Sequential([
+            keras.Input((2, 4)),
+            layers.Dense(4),
+            layers.BatchNormalization(),
+            layers.SpatialDropout1D(0.5),
+            layers.Flatten(),
+            layers.Dense(3, activation="softmax"),
+        ])
         model.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"])
         model.save("net.h5")
         print("RESULT 0")

@@ -48,6 +48,7 @@ def test_a_whole_model_and_a_json_of_standalone_keras(project):
         words = keras.Sequential([
             layers.Embedding(4, 3, mask_zero=True, input_length=4),
             layers.GRU(2),
+            layers.ActivityRegularization(l1=5.0),
             layers.Lambda(lambda x: K.l2_normalize(x, -1)),
         ])
         words.compile("rmsprop", "mse")
@@ -61,7 +62,7 @@ def test_a_whole_model_and_a_json_of_standalone_keras(project):
     """
     said, left = migrates(project, "1.15", {"main.py": main}, saving)
     text = project.workspace.read()
-    assert left == [] and "Edited main.py." in said
+    assert left == [] and "Edited main.py." in said and "one more step of training" in said
     assert 'load_model("words.keras"' in text and 'open(stem + ".v3.json")' in text
 
 

@@ -36,7 +36,7 @@ def silence(layers: Any) -> None:
                 home = importlib.import_module(f"tensorflow.python.ops.{module}")
                 wrap(home, name, partial(_constant, value))
     for name in dir(layers):
-        if name.startswith("Random") or name in ("Dropout", "GaussianDropout", "AlphaDropout"):
+        if name.startswith("Random") or "Dropout" in name:
             wrap(getattr(layers, name), "call", _as_in_inference)
 
 
