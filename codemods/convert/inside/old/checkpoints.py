@@ -76,7 +76,7 @@ def _is_optimizer(node: Any) -> bool:
     return bool(node.slot_variables or names & {"iter", "_iterations"})
 
 
-def _slot_shapes(prefix: str, nodes: Any, optimizer: int) -> Counter[tuple[int, ...]]:
+def _slot_shapes(prefix: str, nodes: Any, optimizer: int) -> Counter[Any]:
     shapes = dict(tf.train.list_variables(prefix))
     keys = (held.checkpoint_key for n in _below(nodes, optimizer) for held in nodes[n].attributes)
     return Counter(tuple(shapes[key]) for key in keys if shapes.get(key))
