@@ -26,7 +26,7 @@ from codemods.syntax.tree import dotted
 
 rule = Rule("shifted-argument", __doc__, generic=True)
 
-CHECKED = re.compile(r"keras\.(?!optimizers|callbacks|models\.(save|load)|saving)")
+CHECKED = re.compile(r"keras\.(?!optimizers|callbacks(?!\.Lambda)|models\.(save|load)|saving)")
 ATTENTION = "keras.layers.MultiHeadAttention"
 WITH_OWN_RULES = ("keras.losses.Loss", "keras.metrics.Metric", "keras.Model")
 

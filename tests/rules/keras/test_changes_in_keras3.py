@@ -69,6 +69,7 @@ CASES = {
     "hook-keyword": {
         "keras.callbacks.LambdaCallback(on_batch_end=lambda b, l: print(l))": "safe",
         "def hook(b, log):\n    pass\nkeras.callbacks.LambdaCallback(on_batch_end=hook)": "safe",
+        "keras.callbacks.LambdaCallback(on_batch_end=None)": "safe",
         "keras.callbacks.LambdaCallback(on_epoch_end=lambda e, l: print(l))": "quiet",
     },
     "huber-delta": {

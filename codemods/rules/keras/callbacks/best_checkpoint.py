@@ -2,6 +2,7 @@
 
 Keras 2 skipped those epochs. So with a `validation_freq`, each epoch that is not validated now
 overwrites the best model. With a `save_freq` in batches, the second comparison raises.
+In TensorFlow 1, `save_freq` counted samples.
 """
 
 from collections.abc import Iterator
@@ -22,7 +23,11 @@ MISSING = "where the monitored value is missing, the model is now saved, not ski
 def unmonitored(module: Module) -> Iterator[Finding]:
     for access in accesses_in(module, *SAVES):
         best = access.call.argument("save_best_only") if access.is_callback else None
-        if best and may_be_true(best) and era_of(module).is_legacy:
+        every = access.call.argument("save_freq") if access.is_callback else None
+        if every and "epoch" not in constants(every) and era_of(module).is_tf1:
+            message = "save_freq counted samples, and now counts batches; divide it by their size"
+            yield Finding(every, message, silent=True)
+        elif best and may_be_true(best) and era_of(module).is_legacy:
             yield from saved_anyway(access)
 
 

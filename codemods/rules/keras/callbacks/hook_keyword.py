@@ -1,19 +1,24 @@
-"""A callback's hooks for batches now get their logs by keyword, so it must be called `logs`."""
+"""A callback's hooks for batches now get their logs by keyword, so it must be called `logs`.
+
+`LambdaCallback` also no longer takes None for `on_batch_begin` or `on_batch_end`.
+"""
 
 import ast
 import re
 from collections.abc import Iterator
 
 from codemods.domain.keras.logs import CALLBACK
-from codemods.edits import rename, replace
+from codemods.edits import drop_argument, rename, replace
 from codemods.infer.callees import functions
 from codemods.infer.calls import Call
+from codemods.infer.constants import constant
 from codemods.project.classes import self_parameter
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import Function, walk
 
 rule = Rule("hook-keyword", __doc__)
 
+UNLISTED = ("on_batch_begin", "on_batch_end")
 HOOK = re.compile(r"on_((train|test|predict)_)?batch_(begin|end)")
 
 
@@ -27,6 +32,10 @@ def in_class(cls: ast.ClassDef) -> Iterator[Finding]:
 @rule.on_call("keras.callbacks.LambdaCallback")
 def in_lambda(call: Call) -> Iterator[Finding]:
     for hook in (given for name, given in call.arguments.items() if HOOK.fullmatch(name)):
+        if hook.keyword in UNLISTED and constant(hook) is None:
+            yield Finding(
+                hook, "this hook can no longer be None; omit it", Fix(drop_argument(hook))
+            )
         for frame in functions(hook):
             if not frame.calls:
                 yield from misnamed(frame.function)

@@ -2,11 +2,13 @@
 
 Up to TensorFlow 2.4, only a value that beat the `baseline` counted as progress. Now training also
 goes on for as long as the value improves on its own best. From 2.5 to 2.11, the default `patience`
-of 0 stopped training by its second epoch, however well it went. That is only reported.
+of 0 stopped training by its second epoch, however well it went. That is only reported, as is
+a negative `min_delta`, whose sign `ReduceLROnPlateau` and standalone Keras used to heed.
 """
 
 from collections.abc import Iterator
 
+from codemods.domain.keras.standalone import is_standalone
 from codemods.edits import code, replace
 from codemods.infer.calls import Call
 from codemods.infer.constants import constant, constants
@@ -31,6 +33,15 @@ def with_baseline(call: Call) -> Iterator[Finding]:
         cause = "training now goes on while the value improves, even short of the baseline"
         step = "use a subclass that starts best at the baseline"
         yield Finding(baseline, f"{cause}; {step}", fix if can_fix else None, silent=True)
+
+
+@rule.on_call(STOPPING, "keras.callbacks.ReduceLROnPlateau")
+def negative_margin(call: Call) -> Iterator[Finding]:
+    margin = call.argument("min_delta")
+    if margin and any(isinstance(n, int | float) and n < 0 for n in constants(margin)):
+        if is_standalone(call.node) if call.calls(STOPPING) else era_of(call.node).is_legacy:
+            cause = "a negative min_delta let a slightly worse value pass, and is now made positive"
+            yield Finding(margin, f"{cause}; pass 0, and more patience", silent=True)
 
 
 @rule.on_call(STOPPING)

@@ -12,6 +12,7 @@
   now counts by its size.
 - A first value of NaN now stays a callback's best, so no later epoch counts as an improvement.
   Until there is a value, `best` is None, where it was infinite.
+- In TensorFlow 1, an epoch in which a callback stopped the training was not validated.
 - Where nothing is validated, `CSVLogger` now adds an empty `val_` column for each metric.
 - On probabilities, binary cross-entropy stopped at 15.4 for an entry, and now stops near 16.
 - Two `Dropout` layers with one seed shared a stream of numbers when called eagerly.
@@ -47,10 +48,11 @@ from codemods.project.project import Module
 from codemods.project.queries import query
 from codemods.project.references import references
 from codemods.rule import Note, Rule
-from codemods.syntax.tree import call_of, enclosing
+from codemods.syntax.tree import call_of, enclosing, function_of, last_name
 
 rule = Rule("small-drift", __doc__)
 
+STAND_INS = ("LegacyEarlyStopping", "BaselineEarlyStopping")
 Finder = Callable[[Module], Iterator[ast.AST]]
 
 
@@ -89,6 +91,9 @@ def unweighted_batches(module: Module) -> Iterator[ast.AST]:
 
 def first_best(module: Module) -> Iterator[ast.AST]:
     watchers = made(module, *(f"callbacks.{name}" for name in WATCHERS))
+    if is_in_code("tf_legacy", module):
+        own = (c for c in module.nodes(ast.Call) if last_name(c.func) in STAND_INS)
+        yield from (call.func for call in own)
     for call in watchers:
         if not call.calls(CHECKPOINT) or call.argument("save_best_only"):
             yield call.node.func
@@ -138,6 +143,14 @@ def rate_in_time(module: Module) -> Iterator[ast.AST]:
         is_read = module.attributes("learning_rate") and is_instance(rate, SCHEDULE)
         if is_read or (may_be(rate, Kind.FUNCTION) and era_of(module).since("2.11")):
             yield rate.node
+
+
+def last_validation(module: Module) -> Iterator[ast.AST]:
+    for flag in module.attributes("stop_training"):
+        hook = getattr(function_of(flag), "name", "")
+        is_early = hook.startswith("on_") and hook.endswith(("_begin", "batch_end"))
+        if is_early and isinstance(flag.ctx, ast.Store) and era_of(module).is_tf1:
+            yield flag
 
 
 def empty_columns(module: Module) -> Iterator[ast.AST]:
@@ -194,6 +207,12 @@ DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
         first_best,
         "best now starts as None, so a first value of NaN is never improved on; "
         "this shows only where training recovers from one, or best is read early",
+    ),
+    (
+        ("stop_training",),
+        last_validation,
+        "an epoch that is stopped is now validated too; "
+        "this shows only in the last entry of the history",
     ),
     (
         ("CSVLogger",),
