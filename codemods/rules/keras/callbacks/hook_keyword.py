@@ -43,7 +43,12 @@ def in_lambda(call: Call) -> Iterator[Finding]:
 
 def misnamed(hook: Function) -> Iterator[Finding]:
     given = hook.args.args[bool(self_parameter(hook)) :]
-    if len(given) < 2 or "logs" in (parameter.arg for parameter in given + hook.args.kwonlyargs):
+    if "logs" in (parameter.arg for parameter in given + hook.args.kwonlyargs):
+        return
+    if len(given) < 2:
+        if hook.args.vararg and not hook.args.kwarg:
+            message = "this hook now gets its logs by keyword; add a parameter called logs"
+            yield Finding(hook.args.vararg, message)
         return
     old, names = given[1], walk(hook, ast.Name)
     edits = [rename(old, "logs"), *(replace(name, "logs") for name in names if name.id == old.arg)]
