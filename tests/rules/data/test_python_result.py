@@ -14,4 +14,5 @@ def test_a_metric_is_followed_through_a_variable():
         "def auc(a, b):\n    return tf.py_function(score, [b], tf.float32)\n"
         "scores = [auc]\nkeras.Sequential().compile('sgd', 'mse', metrics=scores)"
     )
-    assert findings(IMPORTS + text, "--from", "2.4") == [("python-result", "safe")]
+    found = findings(IMPORTS + text, "--from", "2.4")
+    assert found == [("python-result", "safe"), ("xla-by-default", "safe")]

@@ -8,10 +8,7 @@ import tensorflow as tf
 
 _OLDEST_KERAS = (3, 16)
 if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
-    raise ImportError(
-        f"tf_legacy needs Keras 3.16 or later, and this is Keras {keras.__version__}, on which"
-        ' migrated code can fail or compute other numbers; run pip install "keras>=3.16"'
-    )
+    raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
 @keras.saving.register_keras_serializable("tf_legacy")

@@ -24,7 +24,11 @@ BUILD, CALL = "build(self, shape)", "call(self, x, training=None)"
     ("method", "before", "after"),
     [
         (BUILD, "self.add_weight(f'w{i}', s)", "self.add_weight(name=f'w{i}', shape=s)"),
-        (BUILD, "self.add_variable(n, shape=s)", "self.add_variable(name=n, shape=s)"),
+        (
+            BUILD,
+            "self.add_variable(n, shape=s)",
+            "self.add_variable(name=n, shape=s, initializer=None)",
+        ),
         (BUILD, "self.s = shape; self.s.as_list()", "self.s = shape; list(self.s)"),
         (BUILD, "shape[0][-1].value", "shape[0][-1]"),
         (BUILD, "shape[:-1] + [2]", "list(shape[:-1]) + [2]"),
