@@ -23,14 +23,16 @@ class Migrated:
 
 
 def spelt_out(source):
-    """Says what instruments hide from tfmod: the data's shapes, and that a model is trained."""
+    """Says what instruments hide from tfmod: the data's shapes, and what they use."""
     source = re.sub(
         r"\b(?:wave|chances)\(([\d, ]+?)(?:, phase=\d)?\)", r"\g<0>.reshape(\1)", source
     )
     source = re.sub(
         r"\bindices\(\d+, ([\d, ]+?)(?:, phase=\d)?\)", r'\g<0>.reshape(\1).astype("int64")', source
     )
+    source = re.sub(r"(?<![\w.])abs\((?=wave)", "np.abs(", source)
     is_trained = re.search(r"noise\(model|behaviour\(model.*training=True|activity_reg", source)
+    source += "def names(data):\n    return data.class_names\n" * ("batches(" in source)
     return source + "def train(x, y):\n    model.fit(x, y)\n" * bool(is_trained)
 
 

@@ -44,7 +44,10 @@ def over_time(call: Call) -> Iterator[Finding]:
         penalties = filter(None, (layer.arguments.get("activity_regularizer") for layer in made))
         if any(constant(penalty) is not None for penalty in penalties) or any(map(adds_loss, made)):
             cause = "TimeDistributed now drops its layer's penalty, or adds it for each step"
-            yield Finding(call, f"{cause}; reshape to (batch * steps, ...)", fix, silent=True)
+            # What Keras 2 made of a deeper penalty depended on whether the batch size was fixed.
+            is_own = any(one.argument("activity_regularizer") for one in made[:1])
+            message = f"{cause}; fold the steps into the batch"
+            yield Finding(call, message, fix if is_own else None, silent=True, training_only=True)
         elif layers_in(wrapped, NORMALIZATION) or has_live_backbone(wrapped):
             cause = "BatchNormalization inside TimeDistributed now sees one step at a time"
             yield Finding(call, f"{cause}; reshape to (batch * steps, ...)", fix, silent=True)

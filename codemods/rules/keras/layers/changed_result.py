@@ -3,6 +3,7 @@
 - `to_categorical` gives float64, not float32, and no longer takes `dtype`. That is left alone where
   the result only goes to `fit` and the like, which convert it.
 - `metrics.binary_accuracy` gives a value for each entry, not the mean over the last axis.
+- The functions for top-k accuracy give a value for each sample. Keras 2.2 gave their mean.
 - `to_categorical` and `normalize` give a tensor for a tensor, and `normalize` for a list too.
   It no longer makes a row of a vector.
 - The lookup layers give their counts and hot vectors as int64, not float32, and `Discretization`
@@ -15,6 +16,7 @@ from collections.abc import Iterator
 
 from codemods.api.aliases import is_class, is_tensorflow
 from codemods.domain.data.ranks import rank
+from codemods.domain.keras.standalone import is_standalone_before
 from codemods.edits import Quoted, Text, code, replace
 from codemods.infer.calls import Call, calls_making
 from codemods.infer.constants import constants
@@ -67,6 +69,18 @@ def accuracy(call: Call) -> Iterator[Finding]:
     if era_of(call.node).is_legacy and not is_averaged:
         fix = Fix(replace(call, code("$tensorflow.reduce_mean({call}, axis=-1)", call=call)))
         message = "binary_accuracy no longer averages over the last axis; take the mean"
+        yield Finding(call, message, fix, silent=True)
+
+
+@rule.on_call(*(f"keras.metrics.{kind}top_k_categorical_accuracy" for kind in ("", "sparse_")))
+def top_k(call: Call) -> Iterator[Finding]:
+    above = parent(call.node)
+    is_averaged = isinstance(above, ast.Call) and "mean" in str(last_name(above.func))
+    # A metric's result is averaged anyway.
+    is_returned = isinstance(above, ast.Return | ast.Lambda)
+    if not (is_averaged or is_returned) and is_standalone_before(call.node, "2.3"):
+        fix = Fix(replace(call, code("$tensorflow.reduce_mean({call})", call=call)))
+        message = "this now gives a value for each sample; take the mean"
         yield Finding(call, message, fix, silent=True)
 
 

@@ -11,6 +11,7 @@ from codemods.edits import Quoted, code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant, constants
+from codemods.infer.models.instances import LAYER, is_instance
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.era import era_of
@@ -50,11 +51,12 @@ def shape_entry(module: Module) -> Iterator[Finding]:
                 yield Finding(call.args[0], MESSAGE, silent=True)
 
 
-@rule.on_method("keras.layers.Layer.get_config")
+@rule.on_method(".get_config")
 def dtype_entry(call: Call) -> Iterator[Finding]:
-    if not is_in_code("dtype", module_of(call.node)):
+    owner = call.receiver
+    if not (owner and is_in_code("dtype", module_of(call.node)) and is_instance(owner, LAYER)):
         return
-    for entry in map(parent, uses(call.node)):
+    for entry in map(parent, dict.fromkeys([call.node, *uses(call.node)])):
         match entry:
             case ast.Subscript(_, ast.Constant("dtype"), ast.Load()) if era_of(entry).is_legacy:
                 cause = "a config's dtype is now a dict that describes the policy"

@@ -4,12 +4,13 @@
 | --- | --- | --- | --- |
 | `RandomFlip`, both ways | drew each flip by itself | makes both or neither | fixes it |
 | `RandomCrop`, outside training | resized the image | leaves it at its full size | fixes it |
+| `RandomContrast`, up to 2.8 | left the range alone | clips to 0 and 255 | fixes it |
 | `RandomContrast` | drew one factor for a batch | draws one for each image | `small-drift` |
 """
 
 from collections.abc import Iterator
 
-from codemods.edits import code, replace
+from codemods.edits import add_argument, code, replace
 from codemods.infer.calls import Call
 from codemods.infer.constants import constant
 from codemods.project.era import era_of
@@ -36,10 +37,24 @@ def crop(call: Call) -> Iterator[Finding]:
         yield Finding(call, f"{cause}; {step}", subclass(call, "RandomCrop"), silent=True)
 
 
+@rule.on_call("keras.layers.RandomContrast")
+def contrast(call: Call) -> Iterator[Finding]:
+    if era_of(call.node).before("2.9") and not call.argument("value_range") and not call.unpacks:
+        fix = Fix(add_argument(call, "value_range", code("(-$math.inf, $math.inf)")))
+        message = "RandomContrast now clips its result to 0 and 255; pass a value_range"
+        yield Finding(call, message, fix, silent=True, training_only=True)
+
+
 def is_stock(call: Call) -> bool:
     return era_of(call.node).is_legacy and not support_name(call.node.func)
 
 
 def subclass(call: Call, name: str) -> Fix | None:
     callee = call.node.func
-    return Fix(replace(callee, code(f"$support.{name}"))) if qualified(callee) else None
+    is_early = name == "RandomCrop" and era_of(callee).before("2.8")
+    assumes = "inference may crop before it resizes, as later releases did" if is_early else None
+    return (
+        Fix(replace(callee, code(f"$support.{name}")), assumes=assumes)
+        if qualified(callee)
+        else None
+    )

@@ -24,7 +24,7 @@ from codemods.infer.callees import functions
 from codemods.infer.calls import Call, as_call, calls_making
 from codemods.infer.constants import constant, constants
 from codemods.infer.models.instances import MODEL, is_instance
-from codemods.infer.models.kinds import Kind, must_be
+from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
@@ -108,8 +108,11 @@ def list_for_dict(given: Value, model: Value) -> Iterator[Finding]:
 def other_shape(given: Value, model: Value) -> Iterator[Finding]:
     if not era_of(given.node).is_legacy or not isinstance(wanted := declared(model), tuple):
         return
-    shape = shape_of(given) if must_be(given, Kind.ARRAY | Kind.TENSOR) else None
-    found = numbers(shape)[1:] if shape else wanted
+    shape = None if may_be(given, Kind.CONTAINER) else shape_of(given)
+    source = as_call(infer(given).only)
+    found = numbers(shape)[1:] if shape else declared_by(source)
+    if not isinstance(found, tuple):
+        return
     if len(found) == len(wanted):
         pairs = zip(found, wanted, strict=True)
         differs = any(isinstance(a, int) and isinstance(b, int) and a != b for a, b in pairs)
@@ -128,6 +131,11 @@ def declared(model: Value) -> object:
     else:
         inputs = made.arguments.get("inputs") if made and made.calls(MODEL) else None
         first = as_call(infer(inputs).only) if inputs else None
-    if first is None:
-        return None
-    return constant(first.arguments.get("shape" if first.calls("keras.Input") else "input_shape"))
+    if first and first.calls("keras.layers.Dense") and (size := first.arguments.get("input_dim")):
+        return (constant(size),)
+    return declared_by(first) or (first and constant(first.arguments.get("input_shape")))
+
+
+def declared_by(source: Call | None) -> object:
+    shape = source.arguments.get("shape") if source and source.calls("keras.Input") else None
+    return known if isinstance(known := constant(shape), tuple) else None

@@ -4,6 +4,7 @@
   Keras 2.3 always. The factor is n/(n-1) for n values in a channel, so 1.0006 for 32 images of 7 by
   7. `batch-statistics` restores it where n is small.
 - Standalone Keras clipped probabilities in cross-entropy, which capped each sample's loss near 16.
+  So did `tf.keras` up to 2.4, after a `Softmax` layer.
 - Where a mask leaves nothing of a row, `Softmax`, `Attention` and `AdditiveAttention` weighed its
   entries equally, and now give zeros.
 - Standalone Keras up to 2.2 read the step count of `Adam` and `Adamax` in a race with its update.
@@ -17,6 +18,7 @@
 - On probabilities, binary cross-entropy stopped at 15.4 for an entry, and now stops near 16.
 - Two `Dropout` layers with one seed shared a stream of numbers when called eagerly.
 - In `MultiHeadAttention`, a query that is wholly masked has another gradient.
+- Up to TensorFlow 2.8, `ImageDataGenerator` sheared along the other axis.
 - `RandomContrast` drew one factor for a batch, and now draws one for each image.
 - A metric was the mean over all steps, and is now the mean of each sample's mean.
 - `tf.keras` traced `Lambda` and `EinsumDense`. Now their `output_shape` is believed.
@@ -66,6 +68,9 @@ def moving_variance(module: Module) -> Iterator[ast.AST]:
 def clipped_entropy(module: Module) -> Iterator[ast.AST]:
     if is_standalone(module.tree):
         yield from compiled_with(module, "loss", 1, r".*crossentropy.*")
+    elif (layers := made(module, "layers.Softmax")) and era_of(module).before("2.5"):
+        if any("rossentropy" in found.name for found in references(module)):
+            yield layers[0].node.func
 
 
 def empty_row(module: Module) -> Iterator[ast.AST]:
@@ -119,7 +124,15 @@ def seeded_dropouts(module: Module) -> Iterator[ast.AST]:
 
 def masked_queries(module: Module) -> Iterator[ast.AST]:
     for call in made(module, "layers.MultiHeadAttention"):
-        if any(one.argument("attention_mask") for one in applications(call)):
+        is_given = any(one.argument("attention_mask") for one in applications(call))
+        if is_given or receives_mask(call):
+            yield call.node.func
+
+
+def shear_axis(module: Module) -> Iterator[ast.AST]:
+    for call in made(module, "preprocessing.image.ImageDataGenerator"):
+        names = ("shear_range", "rotation_range", "zoom_range")
+        if not call.arguments.keys().isdisjoint(names) and era_of(module).before("2.9"):
             yield call.node.func
 
 
@@ -179,7 +192,7 @@ DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
         "run `tfmod verify` if a batch has only a few values to a channel",
     ),
     (
-        ("compile",),
+        ("compile", "Softmax"),
         clipped_entropy,
         "cross-entropy is no longer capped near 16; "
         "run `tfmod verify` if predictions can be sure and wrong",
@@ -237,6 +250,12 @@ DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
         masked_queries,
         "a query whose keys are all masked now has another gradient; "
         "this shows only where the loss counts that step",
+    ),
+    (
+        ("ImageDataGenerator",),
+        shear_axis,
+        "shears, turns and zooms now have their two axes the other way round; "
+        "this shows only in a shear's direction, and in what a seed gives",
     ),
     (
         ("RandomContrast",),

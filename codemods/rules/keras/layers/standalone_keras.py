@@ -4,10 +4,12 @@
 | --- | --- | --- | --- |
 | activity penalty | summed over the batch | divided by the batch size | fixes it |
 | bilinear `UpSampling2D` | from pixel corners | from pixel centres | fixes it |
+| Glorot's or He's scale for n values | for a fan of √n | for a fan of n | reports it |
 | samples of weight zero, up to 2.2 | left out of the mean | counted | reports it |
 """
 
 import ast
+import re
 from collections.abc import Iterator
 
 from codemods.domain.keras.standalone import imports_tf_keras, is_standalone, is_standalone_before
@@ -26,6 +28,7 @@ from codemods.syntax.tree import last_name, module_of, walk
 rule = Rule("standalone-keras", __doc__)
 
 AVERAGED = "an activity penalty is now divided by the batch size; multiply it by that"
+SCALED = re.compile(r"(?i)\b(glorot|he|lecun)_?(normal|uniform)|VarianceScaling")
 MAKE_ZEROS = ("zeros", "zeros_like", "pad_sequences")
 
 
@@ -71,6 +74,29 @@ def zero_weights(call: Call) -> Iterator[Finding]:
     elif has_zero and era.is_legacy and not era.since("2.0") and not era.keras:
         if not imports_tf_keras(module_of(call.node)):
             yield Note(weights, f"up to Keras 2.2, {cause}; if this was written for it, {step}")
+
+
+@rule.on_method("keras.layers.Layer.add_weight")
+def vector_weight(call: Call) -> Iterator[Finding]:
+    if is_standalone(call.node) and (initializer := call.argument("initializer")):
+        yield from _scaled_vector(call.argument("shape"), initializer)
+
+
+@rule.on_application("keras.initializers.VarianceScaling")
+def vector_drawn(node: ast.Call) -> Iterator[Finding]:
+    if is_standalone(node):
+        yield from _scaled_vector(Call(node).argument("shape", position=0), Value(node.func))
+
+
+def _scaled_vector(shape: Value | None, initializer: Value) -> Iterator[Finding]:
+    if not any(isinstance(sizes, tuple) and len(sizes) == 1 for sizes in constants(shape)):
+        return
+    made = filter(None, map(as_call, infer(initializer)))
+    names = [n for call in made for n in [call.name, *constants(next(iter(call.placed), None))]]
+    if any(SCALED.search(str(name)) for name in names + constants(initializer)):
+        cause = "a vector of n now starts smaller, by the fourth root of n"
+        step = "pass VarianceScaling with its scale multiplied by the root of n"
+        yield Finding(shape or initializer, f"{cause}; {step}", silent=True, training_only=True)
 
 
 def _shows_zero(weights: Value, depth: int = 4) -> bool:

@@ -17,8 +17,8 @@ from codemods.domain.keras.model_calls import calls_on, on_model
 from codemods.domain.keras.objectives import custom_objectives
 from codemods.domain.keras.outputs import leaves
 from codemods.domain.keras.settings import words_in
-from codemods.edits import code, insert_before
-from codemods.infer.calls import Call
+from codemods.edits import Quoted, code, insert_before, replace
+from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
 from codemods.infer.values import Value
 from codemods.project.classes import self_parameter
@@ -28,6 +28,7 @@ from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.reaching import reads_of
 from codemods.syntax.tree import (
     Function,
+    contains,
     enclosing,
     function_of,
     last_name,
@@ -46,6 +47,8 @@ AS_FLOATS = "\n{labels} = $tensorflow.cast({labels}, {predictions}.dtype)"
 ANY_RANK = ("reshape", "flatten", "size", "update_state")
 ELEMENTWISE = ("abs", "cast", "clip", "log", "square", "squared_difference")
 REDUCTION = re.compile("(reduce_)?(max|mean|min|sum)")
+FEEDING = ("fit", "evaluate", "train_on_batch", "test_on_batch")
+WRAPPED = "$keras.metrics.MeanMetricWrapper($keras.losses.BinaryCrossentropy({options}), {name})"
 MAX_DEPTH = 4
 
 
@@ -62,9 +65,31 @@ def custom_functions(found: Call) -> Iterator[Finding]:
                 yield from _restored(function, casts=parameter != "loss" and kind == "function")
 
 
+@rule.on_method(".compile")
+def binary_metric(found: Call) -> Iterator[Finding]:
+    """Unlike the loss of the same name, it no longer makes the column."""
+    call = on_model(found) if era_of(found.node).is_legacy else None
+    given = filter(None, map(call.arguments.get, ("metrics", "weighted_metrics"))) if call else ()
+    for leaf in (leaf for metrics in given for leaf in leaves(metrics)):
+        made = as_call(leaf)
+        is_made = made and made.calls("keras.metrics.BinaryCrossentropy")
+        if not (call and call.receiver and (is_made or constant(leaf) == "binary_crossentropy")):
+            continue
+        if 1 in set(map(_label_rank, calls_on(call.receiver, *FEEDING))) or (
+            output_width(call.receiver) == 1 and _may_get_flat_labels(call, call.receiver, False)
+        ):
+            named = made.arguments if made else {}
+            options = [one.written for name, one in named.items() if name != "name"]
+            name = named.get("name") or Quoted("binary_crossentropy")
+            new = code(WRAPPED, options=[*options, "reduction=None"], name=name)
+            is_plain = all(one.keyword for one in named.values()) and not (made and made.unpacks)
+            can_fix = is_plain and (made or contains(call.node, leaf.node))
+            message = "this metric now raises on flat labels; wrap the loss of the same name"
+            yield Finding(leaf, message, Fix(replace(leaf, new)) if can_fix else None)
+
+
 def _may_get_flat_labels(call: Call, model: Value, is_loss_function: bool) -> bool:
-    methods = ("fit", "evaluate", "train_on_batch", "test_on_batch")
-    fits = calls_on(model, *methods)
+    fits = calls_on(model, *FEEDING)
     ranks = set(map(_label_rank, fits)) or {None}
     width = output_width(model)
     if is_loss_function:

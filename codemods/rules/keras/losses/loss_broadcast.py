@@ -7,6 +7,8 @@ Today each label meets its own prediction, so the loss is smaller and training t
 from collections.abc import Iterator
 
 from codemods.domain.data.ranks import output_width, rank
+from codemods.domain.data.shape_rules import numbers
+from codemods.domain.data.shapes import shape_of
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constants
@@ -19,11 +21,11 @@ rule = Rule("loss-broadcast", __doc__)
 ERRORS = ("squared", "absolute", "absolute_percentage", "squared_logarithmic")
 
 
-@rule.on_call(*(f"keras.losses.mean_{error}_error" for error in ERRORS))
+@rule.on_call(*(f"keras.losses.mean_{error}_error" for error in ERRORS), "keras.losses.log_cosh")
 def flat_against_column(call: Call) -> Iterator[Finding]:
     given = call.written[:2]
     if era_of(call.node).is_legacy and len(given) == 2:
-        if any(rank(one) == 1 and _is_column(other) for one, other in (given, given[::-1])):
+        if any(_is_flat(one) and _is_column(other) for one, other in (given, given[::-1])):
             cause = (
                 "Keras 2 compared each of the flat values with the whole column, and 3 pairs them"
             )
@@ -31,7 +33,13 @@ def flat_against_column(call: Call) -> Iterator[Finding]:
             yield Finding(call, f"{cause}; {step}", silent=True)
 
 
+def _is_flat(value: Value) -> bool:
+    return rank(value) == 1 or len(shape_of(value) or ()) == 1
+
+
 def _is_column(value: Value) -> bool:
+    if numbers(shape_of(value) or ())[1:] == (1,):
+        return True
     for call in filter(None, map(as_call, infer(value))):
         model = call.receiver if call.method == "predict" else call.at(call.node.func)
         if model and output_width(model) == 1:

@@ -8,6 +8,7 @@
 | flat classes, and predictions for each step | flattened the predictions | raises |
 | labels and predictions of two dtypes, or not float32 | cast them | casts others, or raises |
 | `from_logits=True` after a softmax or sigmoid, up to TensorFlow 2.4 | applied it twice | applies it once |
+| `CosineSimilarity` as a loss, in `tf.keras` of TensorFlow 1 | the similarity | its negative |
 
 The first is fixed. The others are reported, where the code shows the shapes and dtypes.
 """  # noqa: E501
@@ -21,6 +22,7 @@ from codemods.domain.data.dtypes import shown_dtypes
 from codemods.domain.data.shape_rules import numbers
 from codemods.domain.data.shapes import shape_of
 from codemods.domain.keras.model_calls import on_model
+from codemods.domain.keras.standalone import is_standalone
 from codemods.domain.keras.wiring import last_activations
 from codemods.edits import code, replace
 from codemods.infer import infer
@@ -37,7 +39,9 @@ from codemods.syntax.tree import module_of
 rule = Rule("loss-operands", __doc__)
 
 FEEDING = ("fit", "evaluate", "train_on_batch", "test_on_batch")
-FUNCTION = re.compile(r"keras\.(losses|metrics)\.(\w*crossentropy|huber|cosine_similarity)$")
+FUNCTION = re.compile(
+    r"keras\.(losses|metrics)\.(\w*(entropy|_error|_accuracy)|huber|log_?cosh|cosine_sim)"
+)
 ALONG_AN_AXIS = re.compile(r"(?i)(?<!sparse)categorical|cosine|KLD")
 """These take a vector for one sample, and a column for many."""
 OF_ONE_VALUE = re.compile(r"\.(Mean|Sum|MeanTensor)$")
@@ -47,6 +51,13 @@ AVERAGED = re.compile(r"metrics\..*(Accuracy|entropy|Error|Hinge|Similarity|KLD|
 @rule.on_call(when=lambda name: FUNCTION.search(name))
 def function(call: Call) -> Iterator[Finding]:
     yield from operands(call, str(call.name), is_function=True)
+
+
+@rule.on_call("keras.losses.CosineSimilarity", "keras.losses.cosine_similarity")
+def opposite_sign(call: Call) -> Iterator[Finding]:
+    if era_of(call.node).is_tf1 and not is_standalone(call.node):
+        cause = "this loss was the similarity in TensorFlow 1, and is now its negative"
+        yield Finding(call, f"{cause}; negate it for the old numbers", silent=True)
 
 
 @rule.on_application(LOSS, METRIC)
@@ -108,6 +119,8 @@ def misfit(
     is_binary = bool(re.search("(?i)binary.*entropy", name))
     if {true[1:], predicted[1:]} == {(), (1,)}:
         is_metric = is_binary and ".metrics." in name
+        # Errors are for `loss-broadcast`, and categorical accuracy is along an axis.
+        is_function = is_function and not re.search("_error|cosh|categorical_accuracy", name)
         if is_function or is_metric or not is_mean or ALONG_AN_AXIS.search(name):
             return "a vector and a column are now paired another way; give both one shape"
     elif is_binary and true[-1] == 1 and predicted[-1] not in (1, None):
@@ -132,7 +145,9 @@ def lone_weight(weights: Value | None, values: Value, name: str) -> Iterator[Fin
 
 def dtypes(labels: Value, scores: Value, name: str) -> Iterator[Finding]:
     shown = shown_dtypes(scores)
-    if shown == {"other"} and not re.search(r"\.Accuracy|IoU|Binary|Precision|Recall|ives$", name):
+    if shown == {"other"} and not re.search(
+        r"\.Accuracy|IoU|Binary|Precision|Recall|ives$|_accuracy", name
+    ):
         cause = "predictions that are integers are now cast another way"
         yield Finding(scores, f"{cause}; cast them to float32", silent=True)
     elif shown == {"float64"} and "TopK" in name:

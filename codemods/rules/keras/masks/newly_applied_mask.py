@@ -5,6 +5,7 @@
 | the loss of a masked output | divided by all steps, not by those that count | 2.10 |
 | `MultiHeadAttention` | attended to the padding too | 2.10 |
 | `BatchNormalization` | took its statistics over the padding too | 2.12 |
+| `Softmax` | ignored it | 2.4 at the latest |
 | `Normalization`, `Rescaling`, `Identity` | dropped the mask | 2.16 |
 
 Today's behaviour is the better one, but the numbers differ and rates may need tuning again.
@@ -21,7 +22,11 @@ from codemods.syntax.tree import module_of
 
 rule = Rule("newly-applied-mask", __doc__)
 
-SINCE = {"keras.layers.MultiHeadAttention": "2.10", "keras.layers.BatchNormalization": "2.12"}
+SINCE = {
+    "keras.layers.Softmax": "2.0",
+    "keras.layers.MultiHeadAttention": "2.10",
+    "keras.layers.BatchNormalization": "2.12",
+}
 
 
 @rule.on_call(*SINCE)
@@ -37,6 +42,8 @@ def layer(call: Call) -> Iterator[Finding]:
 
 @rule.on_call(*(f"keras.layers.{name}" for name in ("Normalization", "Rescaling", "Identity")))
 def handed_on(call: Call) -> Iterator[Finding]:
+    if ".experimental." in str(call.name):
+        return  # A finding here would keep `moved-name` from renaming it.
     if has_masks(module_of(call.node)) and era_of(call.node).is_legacy and receives_mask(call):
         cause = "this layer dropped the mask of its input, and now hands it on"
         yield Finding(call, f"{cause}; set its supports_masking to False", silent=True)

@@ -1,4 +1,4 @@
-"""Recurrent layers, `TimeDistributed` and `Dense` no longer take ragged tensors.
+"""Recurrent layers, `TimeDistributed`, `Dense` and losses no longer take ragged tensors.
 
 The model is built without complaint, and raises on its first batch. Pad the batch with
 `to_tensor()` and mask the padding, as `Embedding(mask_zero=True)` does if no word has the number 0.
@@ -9,9 +9,10 @@ from collections.abc import Iterator
 
 from codemods.domain.keras.masks import applications
 from codemods.domain.keras.wiring import stacked
+from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constants
-from codemods.infer.models.instances import is_instance
+from codemods.infer.models.instances import LOSS, is_instance
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.era import era_of
@@ -53,6 +54,14 @@ def in_a_graph(source: Call) -> Iterator[Finding]:
                 yield Finding(call, MESSAGE)
             elif is_instance(call.func, *KEEPING) and call not in tensors:
                 tensors.append(call)
+
+
+@rule.on_application(LOSS)
+def in_a_loss(node: ast.Call) -> Iterator[Finding]:
+    makers = (as_call(origin) for given in node.args for origin in infer(given))
+    if any(made and ".ragged" in str(made.name).lower() for made in makers):
+        if not era_of(node).is_current:
+            yield Finding(node, "a loss no longer takes ragged tensors; pass their flat_values")
 
 
 def is_source(value: Value) -> bool:

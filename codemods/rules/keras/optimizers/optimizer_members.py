@@ -16,16 +16,29 @@ from codemods.infer.models.kinds import Kind, may_be
 from codemods.project.era import era_of
 from codemods.project.names import refers_to
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import ancestors, call_of, function_of, module_of, parent, walk
+from codemods.syntax.tree import (
+    ancestors,
+    call_of,
+    function_of,
+    module_of,
+    parent,
+    statement_of,
+    walk,
+)
 
 rule = Rule("optimizer-members", __doc__)
+
+WITHOUT_RATE = "[one for one in {all} if one is not {owner}.learning_rate]"
 
 
 @rule.on_method(".variables")
 def variables(call: Call) -> Iterator[Finding]:
     if call.receiver and is_instance(call.receiver, OPTIMIZER):
         message = "variables is now a property, and includes the learning rate; drop the call"
-        yield Finding(call, message, Fix(replace(call, call.node.func)))
+        # Code that resets or restores the state must not touch the rate.
+        is_changed = words_in(statement_of(call.node)) & {"assign", "set_value", "batch_set_value"}
+        state = code(WITHOUT_RATE, all=call.node.func, owner=call.receiver)
+        yield Finding(call, message, Fix(replace(call, state if is_changed else call.node.func)))
 
 
 @rule.on_attribute("decay", "initial_decay", "_decayed_lr", "_get_hyper", "_set_hyper")

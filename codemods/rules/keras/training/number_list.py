@@ -56,6 +56,9 @@ def loss_object(node: ast.Call) -> Iterator[Finding]:
     lists = list(filter(is_number_list, given))
     if len(lists) == 1 and not any(infer(one).unknown for one in given):
         yield as_array(lists[0], "a loss no longer takes a list of numbers beside an array")
+    elif len(lists) == 2 and calls_making(node.func, "keras.losses.SparseCategoricalCrossentropy"):
+        for one in lists:
+            yield as_array(one, "this loss no longer takes lists of numbers")
 
 
 def as_array(data: Value, cause: str) -> Finding:

@@ -4,14 +4,18 @@
 the fix writes it.
 """
 
+import ast
 from collections.abc import Iterator
 
 from codemods.api.aliases import is_class
 from codemods.edits import code, replace
-from codemods.infer.calls import Call
+from codemods.infer.calls import Call, calls_making
+from codemods.infer.constants import constants
+from codemods.infer.models.instances import LAYER, is_instance
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 from codemods.rules.keras.layers.argument_value.rows import ROWS, rows_for
+from codemods.syntax.tree import call_given
 
 rule = Rule("argument-value", __doc__)
 
@@ -30,3 +34,16 @@ def changed(call: Call) -> Iterator[Finding]:
             new = row.new(given) if callable(row.new) else row.new
             fix = Fix(replace(given, code(new, value=given))) if new else None
             yield Finding(given, row.message, fix, silent=row.silent, training_only=row.in_training)
+
+
+@rule.on_keyword("trainable")
+def no_boolean(keyword: ast.keyword) -> Iterator[Finding]:
+    flag, call = keyword.value, call_given(keyword.value)
+    is_other = any(type(seen) is not bool for seen in constants(flag))
+    if call and (is_other or calls_making(flag, "numpy.bool_")) and is_instance(call, LAYER):
+        # The project's own classes may keep the argument to themselves.
+        if Call(call).name and not era_of(flag).is_current:
+            is_literal = isinstance(flag, ast.Constant)
+            new = str(bool(*constants(flag))) if is_literal else code("bool({flag})", flag=flag)
+            message = "trainable must now be True or False; convert it"
+            yield Finding(flag, message, Fix(replace(flag, new)))

@@ -16,6 +16,8 @@ from codemods.rules.keras.layers.argument_value.tests import (
     has_names_read,
     has_old_rate,
     if_sure,
+    is_alone,
+    is_array,
     is_array_scalar,
     is_flat_constant,
     is_given,
@@ -24,8 +26,12 @@ from codemods.rules.keras.layers.argument_value.tests import (
     is_no_float,
     is_number_list,
     is_numpy_integer,
+    is_off,
+    is_set,
     is_sparse_tf_idf,
+    is_standalone_bilinear,
     is_too_deep,
+    is_unlike,
     is_unsorted,
     is_weighted_layer,
     is_wider_than_mean,
@@ -33,6 +39,7 @@ from codemods.rules.keras.layers.argument_value.tests import (
     number,
     of_kind,
     respelt,
+    was_idle,
 )
 
 
@@ -66,6 +73,9 @@ MeanMetricWrapper MeanAbsoluteError MeanSquaredError RootMeanSquaredError TopKCa
 SparseTopKCategoricalAccuracy"""
 TRANSPOSED = "Conv1DTranspose Conv2DTranspose Conv3DTranspose"
 DIRECTORIES = "image_dataset_from_directory text_dataset_from_directory"
+AFFINE = "apply_affine_transform random_rotation random_shift random_shear random_zoom"
+SWAPPED = "the two shift ranges now act on each other's axis; exchange them"
+LOOKUPS = "StringLookup IntegerLookup"
 NO_INTEGER = Kind.TEXT | Kind.TENSOR
 
 # fmt: off
@@ -101,6 +111,19 @@ ROWS = [
         "LeakyReLU now refuses a negative slope; call tf.nn.leaky_relu in a Lambda layer"),
     Row("layers", "GaussianDropout AlphaDropout", "rate", number(lambda rate: not 0 <= rate < 1),
         "a rate outside 0 to 1 switched this layer off, and now raises; pass 0.0"),
+    Row("layers", "Dropout SpatialDropout1D SpatialDropout2D SpatialDropout3D", "rate", is_off,
+        "a rate outside 0 to 1 switched this layer off, and now drops all or raises; pass 0.0",
+        silent=True, in_training=True),
+    Row("layers", "ReLU", "threshold", number(lambda bound: bound < 0),
+        "a negative threshold is now refused; write it with keras.ops.where in a Lambda layer"),
+    Row("layers", "ThresholdedReLU", "theta", number(lambda bound: bound < 0),
+        "a negative threshold is now refused; write it with keras.ops.where in a Lambda layer"),
+    *(Row("layers", "ConvLSTM1D ConvLSTM2D ConvLSTM3D", rate, was_idle,
+          "this dropout had no effect on TensorFlow 2.15, and now has; drop it for the old "
+          "numbers", silent=True, in_training=True) for rate in ("dropout", "recurrent_dropout")),
+    Row("layers", "MultiHeadAttention", "activity_regularizer", is_given,
+        "this penalty now has another size; compare the loss, and scale the factor",
+        silent=True, in_training=True),
     Row("layers", "GroupNormalization", "epsilon", among(0),
         "epsilon must now be positive; pass a tiny one", respelt({0: "1e-30"})),
     Row("layers", "Normalization", "variance", is_wider_than_mean,
@@ -168,6 +191,48 @@ ROWS = [
     Row("losses", "Huber", "reduction", is_given,
         "Huber now averages over the last axis before it reduces; give both operands a last "
         "axis of 1", silent=True, in_training=True, before="2.4"),
+    Row("preprocessing.image", "ImageDataGenerator", "width_shift_range",
+        is_unlike("height_shift_range"),
+        SWAPPED, silent=True, in_training=True, before="2.9"),
+    Row("preprocessing.image", "ImageDataGenerator", "height_shift_range",
+        is_alone("width_shift_range"),
+        SWAPPED, silent=True, in_training=True, before="2.9"),
+    Row("preprocessing.image", "ImageDataGenerator", "brightness_range", is_given,
+        "an image is no longer stretched to 0 to 255 before its brightness changes; stretch it "
+        "first if yours do not fill that range", silent=True, in_training=True, before="2.9"),
+    Row("preprocessing.image", "ImageDataGenerator", "dtype", is_named("float64", "int32"),
+        "the batches now have this dtype, and were float32; drop it", silent=True, before="2.9"),
+    Row("preprocessing.image", AFFINE, "x", is_given,
+        "this transform now has its two axes the other way round; exchange the arguments for "
+        "them, and pass row_axis, col_axis and channel_axis", silent=True, before="2.9"),
+    Row("utils", "timeseries_dataset_from_array", "sampling_rate", number(lambda rate: rate > 1),
+        "there are now sampling_rate - 1 more windows at the end; lower end_index by that many",
+        silent=True, before="2.5"),
+    Row("activations", "softmax", "axis", among(0),
+        "on a matrix this axis was ignored, and now counts; pass -1 for the old values",
+        silent=True, before="2.5"),
+    Row("initializers", "VarianceScaling", "mode", among("FAN_IN", "FAN_OUT", "FAN_AVG"),
+        "the mode must now be in lower case; write it so",
+        respelt({f"FAN_{end.upper()}": f'"fan_{end}"' for end in ("in", "out", "avg")})),
+    *(Row("regularizers", "L1 L2 L1L2 l1_l2", factor, is_array,
+          "a factor can no longer be an array; pass a float", "float({value})")
+      for factor in ("l1", "l2")),
+    Row("layers", "Dense", "input_dim", of_kind(Kind.FLOAT),
+        "a size can no longer be a float; pass an int", "int({value})"),
+    Row("backend", "ctc_decode", "y_pred", is_given,
+        "the result is now padded with -1 to the length of the input; drop those entries",
+        silent=True, before="2.0"),
+    Row("backend", "resize_images", "interpolation", is_standalone_bilinear,
+        "bilinear resizing now starts from the centres of pixels; use "
+        "tf.compat.v1.image.resize_bilinear", silent=True),
+    *(Row("layers", LOOKUPS, option, is_set,
+          "the special tokens now have other places in the vocabulary; compare get_vocabulary() "
+          "with the old one", silent=True, before="2.5")
+      for option in ("invert", "num_oov_indices", "oov_token", "oov_value")),
+    *(Row("metrics", "SensitivityAtSpecificity SpecificityAtSensitivity", bound, is_given,
+          "this metric took the nearest threshold, and now the best one that meets the bound; "
+          "expect other values", silent=True, in_training=True, before="2.0")
+      for bound in ("specificity", "sensitivity")),
     Row("metrics", "R2Score", "num_regressors", number(bool),
         "the adjusted R2 now counts its samples another way; adjust the plain score yourself",
         silent=True, in_training=True),

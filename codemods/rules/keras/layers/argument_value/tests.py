@@ -5,10 +5,12 @@ from collections.abc import Callable
 from typing import Any
 
 from codemods.domain.data.shapes import shape_of
+from codemods.domain.keras.standalone import is_standalone
 from codemods.infer import infer
 from codemods.infer.calls import Argument, as_call, calls_making
 from codemods.infer.constants import UNKNOWN, constant, constants, is_whole
 from codemods.infer.models.kinds import Kind, may_be, must_be
+from codemods.project.era import era_of
 from codemods.project.names import qualified
 from codemods.syntax.tree import last_name, module_of, walk
 
@@ -34,6 +36,43 @@ def of_kind(kind: Kind) -> Test:
 
 def is_given(given: Argument) -> bool:
     return constant(given) is not None
+
+
+def is_set(given: Argument) -> bool:
+    """Whether a lookup layer's option has another value than it had by default."""
+    return any(repr(seen) not in ("False", "1", "-1", "'[UNK]'") for seen in constants(given))
+
+
+def is_standalone_bilinear(given: Argument) -> bool:
+    return "bilinear" in constants(given) and is_standalone(given.node)
+
+
+def is_off(rate: Argument) -> bool:
+    return bool(number(lambda seen: not 0 <= seen < 1)(rate)) and is_standalone(rate.node)
+
+
+def was_idle(rate: Argument) -> bool:
+    return constant(rate) != 0 and era_of(rate.node).since("2.15")
+
+
+def is_unlike(parameter: str) -> Test:
+    def test(given: Argument) -> bool:
+        other = given.call.argument(parameter)
+        if other is None:
+            return constant(given) != 0
+        return ast.dump(other.node) != ast.dump(given.node) and (
+            constant(other) is UNKNOWN or constant(other) != constant(given)
+        )
+
+    return test
+
+
+def is_alone(parameter: str) -> Test:
+    return lambda given: not given.call.argument(parameter) and constant(given) != 0
+
+
+def is_array(given: Argument) -> bool:
+    return bool(calls_making(given, "numpy.array", "numpy.asarray"))
 
 
 def is_numpy_integer(given: Argument) -> bool:
