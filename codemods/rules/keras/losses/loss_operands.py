@@ -54,10 +54,10 @@ def function(call: Call) -> Iterator[Finding]:
 
 
 @rule.on_call("keras.losses.CosineSimilarity", "keras.losses.cosine_similarity")
-def opposite_sign(call: Call) -> Iterator[Finding]:
-    if era_of(call.node).is_tf1 and not is_standalone(call.node):
+def opposite_sign(loss: Value) -> Iterator[Finding]:
+    if era_of(loss.node).is_tf1 and not is_standalone(loss.node):
         cause = "this loss was the similarity in TensorFlow 1, and is now its negative"
-        yield Finding(call, f"{cause}; negate it for the old numbers", silent=True)
+        yield Finding(loss, f"{cause}; negate it for the old numbers", silent=True)
 
 
 @rule.on_application(LOSS, METRIC)
@@ -173,6 +173,8 @@ def fed(found: Call) -> Iterator[Finding]:
 def compiled(call: Call) -> Iterator[Finding]:
     if call.receiver and (loss := call.arguments.get("loss")):
         yield from squashed_twice(loss, call.receiver)
+        if "cosine_similarity" in constants(loss):
+            yield from opposite_sign(loss)
 
 
 def squashed_twice(loss: Value, source: Value) -> Iterator[Finding]:

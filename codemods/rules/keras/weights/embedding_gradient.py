@@ -10,8 +10,8 @@ a subclass of Adam, Adagrad or RMSprop instead, or by `summed_gradients`. That i
 million numbers, and in a model with no recurrent, convolutional or attention layer, for any that
 may have over 100,000. Other optimizers, and the Adagrad and RMSprop of 2.11 on, keep the penalty.
 
-Before TensorFlow 2.11, momentum, Adamax and Adadelta also left absent rows alone. Nothing restores
-that, so it is a note.
+Before TensorFlow 2.11, momentum, Adamax, Adadelta and Ftrl also left absent rows alone. Nothing
+restores that, so it is a note.
 """
 
 import ast
@@ -27,8 +27,9 @@ from codemods.domain.keras.embeddings import (
 from codemods.domain.keras.model_calls import calls_named
 from codemods.domain.keras.optimizers import BUILT_IN, BY_NAME, Generation, Optimizer
 from codemods.edits import add_argument, code, comment, replace
-from codemods.infer.calls import Call
+from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constants
+from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.project.project import Module
 from codemods.project.queries import memoized
@@ -50,11 +51,12 @@ def in_compiled_model(call: Call) -> Iterator[Finding]:
     if not era_of(call.node).is_legacy or not is_trained(call):
         return
     penalty = call.argument("embeddings_regularizer")
-    if not may_lack_penalty(call):
-        return
-    if any(map(left_absent_rows, optimizers_near(home))):
+    is_sparse = may_lack_penalty(call) or (penalty and is_zero(penalty))
+    if is_sparse and any(map(left_absent_rows, optimizers_near(home))):
         cause = "the optimizer now also moves the rows of tokens that a batch lacks"
         yield Note(call, f"{cause}; compare a short run")
+    if not may_lack_penalty(call):
+        return
     if any(map(squares_rows, optimizers_near(home))) and calls_named(home, "compile"):
         message = f"{CAUSE}; a penalty of zero makes the gradient dense, which sums them"
         if penalty:
@@ -100,6 +102,12 @@ def squares_rows(optimizer: Optimizer) -> bool:
     return optimizer.kind != "SGD" and not optimizer.needs_old_class
 
 
+def is_zero(penalty: Value) -> bool:
+    """The note outlasts the fix, which does not mend what it is about."""
+    made = as_call(penalty)
+    return made is not None and [constants(factor) for factor in made.written] == [[0.0]]
+
+
 def left_absent_rows(optimizer: Optimizer) -> bool:
-    is_lazy = optimizer.kind in ("Adamax", "Adadelta") or optimizer.is_set("momentum")
+    is_lazy = optimizer.kind in ("Adamax", "Adadelta", "Ftrl") or optimizer.is_set("momentum")
     return is_lazy and optimizer.generation is Generation.SECOND
