@@ -54,6 +54,10 @@ def function(call: Call) -> Iterator[Finding]:
 
 
 @rule.on_call("keras.losses.CosineSimilarity", "keras.losses.cosine_similarity")
+def cosine(call: Call) -> Iterator[Finding]:
+    yield from opposite_sign(call)
+
+
 def opposite_sign(loss: Value) -> Iterator[Finding]:
     if era_of(loss.node).is_tf1 and not is_standalone(loss.node):
         cause = "this loss was the similarity in TensorFlow 1, and is now its negative"

@@ -52,14 +52,14 @@ def is_off(rate: Argument) -> bool:
 
 
 def was_idle(rate: Argument) -> bool:
-    return constant(rate) != 0 and era_of(rate.node).since("2.15")
+    return bool(constant(rate) != 0) and era_of(rate.node).since("2.15")
 
 
 def is_unlike(parameter: str) -> Test:
     def test(given: Argument) -> bool:
         other = given.call.argument(parameter)
         if other is None:
-            return constant(given) != 0
+            return bool(constant(given) != 0)
         return ast.dump(other.node) != ast.dump(given.node) and (
             constant(other) is UNKNOWN or constant(other) != constant(given)
         )
