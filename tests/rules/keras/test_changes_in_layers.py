@@ -83,6 +83,8 @@ def own(*lines):
             5,
             9,
         ),
+        ("image-augmentation", "safe", "layers.RandomContrast({})", 0.2, (0.2, 0.2)),
+        ("layer-index", None, "keras.applications.{}().layers[:99]", "MobileNetV3Small", "VGG16"),
         ("late-floatx", "safe", "{}\nK.set_floatx('float64')", "layers.Dense(1)", "K.epsilon()"),
         (
             "decay-exclusion",
@@ -149,3 +151,8 @@ def test_a_softmax_that_was_applied_twice_is_reported(last, pin, found):
 def test_weights_that_are_drawn_again_get_a_new_initializer():
     program = pinned("layer.kernel.assign(layer.kernel_initializer((2, 2)))", "tensorflow==2.4.4")
     assert "initializers.serialize(layer.kernel_initializer))((2, 2))" in fixed(program)
+
+
+def test_zeroing_an_optimizer_spares_its_rate():
+    body = "adam = keras.optimizers.Adam()\nfor v in adam.variables():\n    v.assign(0 * v)"
+    assert "if one is not adam.learning_rate]" in fixed(pinned(body))

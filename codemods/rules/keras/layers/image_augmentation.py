@@ -5,6 +5,7 @@
 | `RandomFlip`, both ways | drew each flip by itself | makes both or neither | fixes it |
 | `RandomCrop`, outside training | resized the image | leaves it at its full size | fixes it |
 | `RandomContrast`, up to 2.8 | left the range alone | clips to 0 and 255 | fixes it |
+| `RandomContrast(0.3)` | drew from 0.7 to 1.3 | draws from 1 to 1.3 | fixes it |
 | `RandomContrast` | drew one factor for a batch | draws one for each image | `small-drift` |
 """
 
@@ -13,6 +14,8 @@ from collections.abc import Iterator
 from codemods.edits import add_argument, code, replace
 from codemods.infer.calls import Call
 from codemods.infer.constants import constant
+from codemods.infer.models.kinds import Kind, may_be, must_be
+from codemods.infer.placement import is_pure
 from codemods.project.era import era_of
 from codemods.project.names import qualified
 from codemods.project.support_code.copies import support_name
@@ -43,6 +46,16 @@ def contrast(call: Call) -> Iterator[Finding]:
         fix = Fix(add_argument(call, "value_range", code("(-$math.inf, $math.inf)")))
         message = "RandomContrast now clips its result to 0 and 255; pass a value_range"
         yield Finding(call, message, fix, silent=True, training_only=True)
+
+
+@rule.on_call("keras.layers.RandomContrast")
+def one_sided(call: Call) -> Iterator[Finding]:
+    factor = call.argument("factor")
+    if factor and may_be(factor, Kind.NUMBER) and era_of(call.node).is_legacy:
+        can_fix = must_be(factor, Kind.NUMBER) and is_pure(factor)
+        fix = Fix(replace(factor, code("({by}, {by})", by=factor))) if can_fix else None
+        message = "one number as the factor now only raises the contrast; pass it twice"
+        yield Finding(factor, message, fix, silent=True, training_only=True)
 
 
 def is_stock(call: Call) -> bool:

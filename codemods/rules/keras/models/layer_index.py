@@ -2,6 +2,7 @@
 
 From TensorFlow 2.0 on, `x + y` or `tf.exp(x)` on a symbolic tensor became a layer and took up a
 position. Today it does not, so an index past such a step picks another layer. Nothing raises.
+MobileNetV3 and ConvNeXt have such steps.
 """
 
 import ast
@@ -12,10 +13,11 @@ from codemods.domain.keras.op_layers import passes_an_op
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constants
+from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.rule import Finding, Rule
-from codemods.syntax.tree import parent
+from codemods.syntax.tree import call_of, parent
 
 rule = Rule("layer-index", __doc__)
 
@@ -45,3 +47,15 @@ def shifted(place: ast.AST, model: Value, bounds: Sequence[ast.AST]) -> Iterator
             cause = "this model's ops are no longer among its layers, so the index may pick another"
             yield Finding(place, f"{cause}; name the layer, and use get_layer", silent=True)
             return
+
+
+@rule.on_call(when=lambda name: ".MobileNetV3" in name or ".ConvNeXt" in name)
+def in_an_application(call: Call) -> Iterator[Finding]:
+    members = (m for m in map(parent, uses(call.node)) if isinstance(m, ast.Attribute))
+    for member in members if era_of(call.node).is_legacy else ():
+        if member.attr == "layers" and isinstance(parent(member), ast.Subscript):
+            cause = "this network now lists fewer layers, so a position means another one"
+            yield Finding(member, f"{cause}; find the layer in summary()", silent=True)
+        elif member.attr == "get_layer" and (lookup := call_of(member)) and lookup.args:
+            if any(str(name).startswith("Conv") for name in constants(lookup.args[0])):
+                yield Finding(lookup.args[0], "this layer's name is now in lower case; write it so")

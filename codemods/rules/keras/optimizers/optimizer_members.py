@@ -11,6 +11,7 @@ from codemods.domain.keras.logs import is_hook
 from codemods.domain.keras.settings import words_in
 from codemods.edits import code, replace
 from codemods.infer.calls import Call
+from codemods.infer.constants import constant
 from codemods.infer.models.instances import OPTIMIZER, classes_of, is_instance
 from codemods.infer.models.kinds import Kind, may_be
 from codemods.project.era import era_of
@@ -37,8 +38,10 @@ def variables(call: Call) -> Iterator[Finding]:
         message = "variables is now a property, and includes the learning rate; drop the call"
         # Code that resets or restores the state must not touch the rate.
         is_changed = words_in(statement_of(call.node)) & {"assign", "set_value", "batch_set_value"}
+        is_first = constant(getattr(parent(call.node), "slice", None)) == 0
         state = code(WITHOUT_RATE, all=call.node.func, owner=call.receiver)
-        yield Finding(call, message, Fix(replace(call, state if is_changed else call.node.func)))
+        new = state if is_changed and not is_first else call.node.func
+        yield Finding(call, message, Fix(replace(call, new)))
 
 
 @rule.on_attribute("decay", "initial_decay", "_decayed_lr", "_get_hyper", "_set_hyper")
