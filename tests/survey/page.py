@@ -14,6 +14,7 @@ INTRODUCTION = """\
 Each row is a difference that [the survey](survey.md) found by running the same program on an old
 release and on today's. 2.2.4 is standalone Keras, and the other releases are TensorFlow's.
 "Fixes" means that the program gave its old results again after `tfmod fix --unsafe`.
+"Not detected" marks what tfmod passes over, where only `verify` can help.
 `make docs` generates this page.
 """
 
