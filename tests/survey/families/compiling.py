@@ -62,7 +62,8 @@ BODY = """
     def loss(y_true, x):
         labels = tf.cast(y_true, "int32")
         parts = tf.nest.flatten({call}, expand_composites=True)
-        sizes = [tf.size(part) for part in parts if isinstance(part, tf.Tensor)]
+        # An op whose values are not used is pruned before XLA sees it.
+        sizes = [tf.math.count_nonzero(p == p) for p in parts if isinstance(p, tf.Tensor)]
         return tf.reduce_mean(x) + tf.cast(sum(sizes), "float32")
     model = keras.Sequential([keras.Input((4, 4, 1)), keras.layers.Softmax(axis=2)])
     gpu = tf.config.PhysicalDevice("/physical_device:GPU:0", "GPU")

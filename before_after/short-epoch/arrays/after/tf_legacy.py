@@ -1,5 +1,6 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
+import random
 from typing import Any
 
 import keras
@@ -16,7 +17,9 @@ def shuffled_rows(x: Any, validation_split: float = 0.0) -> Any:
     """A new order for the rows that are trained on. Those that `fit` holds out stay at the end."""
     count = keras.tree.flatten(x)[0].shape[0]
     trained = int(count * (1.0 - (validation_split or 0.0)))
-    return np.concatenate([tf.random.shuffle(tf.range(trained)), np.arange(trained, count)])
+    rows = list(range(trained))
+    random.shuffle(rows)
+    return np.array([*rows, *range(trained, count)])
 
 
 def take_rows(data: Any, rows: Any) -> Any:
