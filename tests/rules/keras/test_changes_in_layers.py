@@ -156,3 +156,8 @@ def test_weights_that_are_drawn_again_get_a_new_initializer():
 def test_zeroing_an_optimizer_spares_its_rate():
     body = "adam = keras.optimizers.Adam()\nfor v in adam.variables():\n    v.assign(0 * v)"
     assert "if one is not adam.learning_rate]" in fixed(pinned(body))
+
+
+def test_the_labels_of_a_keras_dataset_are_an_array():
+    body = "(x, y), _ = keras.datasets.cifar10.load_data()\nkeras.utils.to_categorical(y, 10)"
+    assert grades("changed-result", pinned(body)) == []

@@ -14,16 +14,18 @@
 import ast
 from collections.abc import Iterator
 
-from codemods.api.aliases import is_class, is_tensorflow
+from codemods.api.aliases import is_class, is_keras, is_tensorflow
 from codemods.domain.data.ranks import rank
 from codemods.domain.keras.standalone import is_standalone_before
 from codemods.edits import Quoted, Text, code, replace
+from codemods.infer import infer
 from codemods.infer.calls import Call, calls_making
 from codemods.infer.constants import constants
 from codemods.infer.models.instances import LAYER, is_instance
-from codemods.infer.models.kinds import Kind, may_be
+from codemods.infer.models.kinds import Kind, must_be
 from codemods.infer.models.symbolic import is_symbolic
 from codemods.infer.uses import final_uses, uses
+from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
@@ -89,13 +91,20 @@ def not_an_array(call: Call) -> Iterator[Finding]:
     given, is_norm = call.argument("y", "x"), call.calls("keras.utils.normalize")
     if given is None or not era_of(call.node).is_legacy:
         return
-    if may_be(given, Kind.TENSOR | Kind.LIST if is_norm else Kind.TENSOR):
+    if infer(given).may(_is_made_by_op) or (is_norm and must_be(given, Kind.LIST)):
         fix = Fix(replace(given, code("$numpy.asarray({given})", given=given)))
         yield Finding(given, "this now gives a tensor for anything but an array; pass one", fix)
     elif is_norm and rank(given) == 1:
         fix = Fix(replace(given, code("$numpy.reshape({given}, (1, -1))", given=given)))
         message = "normalize no longer makes a row of a vector; reshape it"
         yield Finding(given, message, None if call.argument("axis") else fix, silent=True)
+
+
+def _is_made_by_op(origin: Value) -> bool:
+    """What Keras's own functions give, such as a dataset's labels, is mostly an array."""
+    name = qualified(origin.node.func) if isinstance(origin.node, ast.Call) else None
+    is_op = bool(name and is_tensorflow(name) and not is_keras(name))
+    return is_op and must_be(origin, Kind.TENSOR)
 
 
 @rule.on_call("keras.metrics.get")

@@ -6,7 +6,7 @@ from functools import cache
 
 from codemods.api.aliases import canonical, is_class, lineage
 from codemods.infer.calls import Argument
-from codemods.infer.models.kinds import Kind
+from codemods.infer.models.kinds import Kind, must_be
 from codemods.rules.keras.layers.argument_value.tests import (
     Test,
     among,
@@ -15,7 +15,6 @@ from codemods.rules.keras.layers.argument_value.tests import (
     has_int_first,
     has_names_read,
     has_old_rate,
-    if_sure,
     is_alone,
     is_array,
     is_array_scalar,
@@ -30,6 +29,7 @@ from codemods.rules.keras.layers.argument_value.tests import (
     is_set,
     is_sparse_tf_idf,
     is_standalone_bilinear,
+    is_text_or_tensor,
     is_too_deep,
     is_unlike,
     is_unsorted,
@@ -76,11 +76,10 @@ DIRECTORIES = "image_dataset_from_directory text_dataset_from_directory"
 AFFINE = "apply_affine_transform random_rotation random_shift random_shear random_zoom"
 SWAPPED = "the two shift ranges now act on each other's axis; exchange them"
 LOOKUPS = "StringLookup IntegerLookup"
-NO_INTEGER = Kind.TEXT | Kind.TENSOR
 
 # fmt: off
 ROWS = [
-    Row("layers", "Dense", "units", of_kind(NO_INTEGER),
+    Row("layers", "Dense", "units", is_text_or_tensor,
         "Dense no longer converts its units; pass an int", "int({value})"),
     Row("layers", "SeparableConv1D SeparableConv2D", "filters", of_kind(Kind.FLOAT),
         "this layer no longer rounds its filters down; pass an int", "int({value})"),
@@ -102,9 +101,9 @@ ROWS = [
     Row("layers", "EinsumDense", "activity_regularizer", is_given,
         "EinsumDense ignored its activity_regularizer, and now applies it; drop it for the old "
         "loss", silent=True, in_training=True),
-    Row("layers", "Lambda", "output_shape", of_kind(Kind.INT),
+    Row("layers", "Lambda", "output_shape", lambda given: must_be(given, Kind.INT),
         "an output_shape can no longer be a lone number; write it as a tuple",
-        if_sure(Kind.INT, "({value},)")),
+        "({value},)"),
     Row("layers", "LeakyReLU", "alpha", number(lambda slope: slope < 0),
         "LeakyReLU now refuses a negative slope; call tf.nn.leaky_relu in a Lambda layer"),
     Row("layers", "LeakyReLU", "negative_slope", number(lambda slope: slope < 0),

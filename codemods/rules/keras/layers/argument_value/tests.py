@@ -175,8 +175,8 @@ def as_float(given: Argument) -> str | None:
     return None if may_be(given, Kind.VARIABLE | Kind.OBJECT | Kind.FUNCTION) else "float({value})"
 
 
-def if_sure(kind: Kind, template: str) -> Callable[[Argument], str | None]:
-    return lambda given: template if must_be(given, kind) else None
+def is_text_or_tensor(given: Argument) -> bool:
+    return must_be(given, Kind.TEXT) or bool(calls_making(given, "tensorflow.constant"))
 
 
 def respelt(spellings: dict[object, str]) -> Callable[[Argument], str | None]:
