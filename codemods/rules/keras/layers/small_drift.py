@@ -11,6 +11,7 @@
   A first step was often taken as the second, so Adam's was a quarter shorter, and runs differed.
 - In TensorFlow 1, `tf.keras` logged the plain mean of a stream's batch losses. A short last batch
   now counts by its size.
+- `fit` shuffled arrays anew for each epoch. On TensorFlow it now keeps one order for them all.
 - A first value of NaN now stays a callback's best, so no later epoch counts as an improvement.
   Until there is a value, `best` is None, where it was infinite.
 - In TensorFlow 1, an epoch in which a callback stopped the training was not validated.
@@ -33,7 +34,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from codemods.api.aliases import canonical
-from codemods.domain.keras.batches import is_on_arrays
+from codemods.domain.keras.batches import has_several_epochs, is_on_arrays
 from codemods.domain.keras.logs import WATCHERS
 from codemods.domain.keras.masks import applications, receives_mask
 from codemods.domain.keras.model_calls import on_model
@@ -41,7 +42,7 @@ from codemods.domain.keras.optimizers import BUILT_IN
 from codemods.domain.keras.saving import CHECKPOINT
 from codemods.domain.keras.standalone import is_standalone, is_standalone_before
 from codemods.infer.calls import Call
-from codemods.infer.constants import constants
+from codemods.infer.constants import constant, constants
 from codemods.infer.models.instances import SCHEDULE, is_instance
 from codemods.infer.models.kinds import Kind, may_be
 from codemods.project.era import era_of
@@ -91,6 +92,14 @@ def unweighted_batches(module: Module) -> Iterator[ast.AST]:
     for call in filter(None, (on_model(Call(node)) for node in map(call_of, runs) if node)):
         is_stream = call.argument("x") and not is_on_arrays(call)
         if is_stream and era_of(module).is_tf1 and not is_standalone(module.tree):
+            yield call.node.func
+
+
+def one_order(module: Module) -> Iterator[ast.AST]:
+    fits = filter(None, map(call_of, module.attributes("fit")))
+    for call in filter(None, (on_model(Call(node)) for node in fits)):
+        is_off = (shuffle := call.argument("shuffle")) and constant(shuffle) in (False, None)
+        if not is_off and has_several_epochs(call) and is_on_arrays(call):
             yield call.node.func
 
 
@@ -208,6 +217,12 @@ DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
         raced_steps,
         "Keras 2.2 counted this optimizer's steps in a race, often one ahead; "
         "warm the rate up if the first steps, which are now longer, upset training",
+    ),
+    (
+        ("fit",),
+        one_order,
+        "fit now shuffles arrays once, and keeps that order in every epoch; "
+        "pass a tf.data.Dataset that shuffles if the batches must vary, as for a contrastive loss",
     ),
     (
         ("fit", "evaluate"),

@@ -1,3 +1,4 @@
+import pytest
 from programs import IMPORTS
 from workspace import findings
 
@@ -19,3 +20,12 @@ def test_a_softmax_is_noted_only_with_a_mask():
     program = IMPORTS + "layers.Softmax()(x, mask=keep)"
     assert findings(program, "--from", "2.4", kind="notes") == [("small-drift", None)]
     assert findings(program.replace(", mask=keep", ""), "--from", "2.4", kind="notes") == []
+
+
+@pytest.mark.parametrize(
+    ("options", "count"),
+    [("epochs=3", 1), ("epochs=n", 1), ("epochs=1", 0), ("epochs=3, shuffle=False", 0)],
+)
+def test_one_order_for_all_epochs_is_noted(options, count):
+    program = f"{IMPORTS}keras.Sequential().fit(x, y, {options})"
+    assert findings(program, "--from", "2.4", kind="notes") == [("small-drift", None)] * count

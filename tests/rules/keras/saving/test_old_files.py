@@ -67,6 +67,7 @@ def test_a_model_in_the_project_is_judged_by_what_it_holds(content, cause, works
     ("text", "is_found"),
     [
         ('load_model("absent.h5")', True),
+        ('net.load_weights("torch.pth")', False),
         ("load_model(sys.argv[1])", True),
         ('model_from_json(open("absent.json").read())', True),
         ('if not os.path.exists("a"): fetch()\nload_model("a")', True),

@@ -49,6 +49,7 @@ from codemods.syntax.tree import dotted, last_name, walk
 rule = Rule("old-model-file", __doc__)
 
 WITH_MODEL = " --model MODULE:CALLABLE"
+OF_OTHER_LIBRARIES = (".pth", ".pt", ".safetensors", ".npy", ".npz", ".onnx")
 
 
 @rule.on_module
@@ -90,7 +91,8 @@ def next_step(loads: list[Load], name: str) -> str:
 
 def elsewhere(load: Load, reader: Access) -> Iterator[Finding]:
     written = [name for writer in writers_of(reader) for name in writer.names]
-    unwritten = [n for n in reader.names if not any(map(n.may_be, written)) and not is_new(n)]
+    names = (name for name in reader.names if not name.text.endswith(OF_OTHER_LIBRARIES))
+    unwritten = [n for n in names if not any(map(n.may_be, written)) and not is_new(n)]
     absent = [n for n in unwritten if not n.is_open and not load.files]
     if foreign := [name for name in absent if not name.text.endswith(HDF5)]:
         cause = f"Keras 3 loads only .keras and .h5 files, and not {foreign[0]}"
