@@ -47,6 +47,10 @@ CASES = {
         "model.fit(rows, load(), sample_weight=rows, class_weight={0: 2})": None,
         "model.fit(rows, rows, sample_weight=None, class_weight={0: 2})": "quiet",
     },
+    "compile-options": {
+        "model.compile('sgd', 'mse')\nmodel.compile('sgd')": None,
+        "model.compile('sgd')\nmodel.compile('sgd', 'mse')": "quiet",
+    },
     "downloaded-archive": {
         "keras.utils.get_file('a.zip', url, extract=True)": "safe",
         "keras.utils.get_file('a', url, True)": "safe",

@@ -5,6 +5,7 @@
 | `loss_weights` in an array | taken, but not as one for each output | refused |
 | a metric that is named twice, also as a weighted one | one result each | one more result |
 | a loss for only one of several outputs | listed after the total | not listed |
+| no `loss` in a second `compile` | none | the earlier one stays |
 | a loss with `reduction="none"` | logged as the mean over batches | logged as another mean |
 | `weighted_metrics` in Keras 2.2 | divided by the samples | divided by the sum of the weights |
 
@@ -15,7 +16,7 @@ batch by the batch's size, and `tf.keras` 1 did not so weigh each output's loss.
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.keras.model_calls import calls_on
+from codemods.domain.keras.model_calls import calls_on, precedes
 from codemods.domain.keras.outputs import has_one_output, leaves, several_outputs
 from codemods.domain.keras.standalone import is_standalone, is_standalone_before
 from codemods.infer.calls import Call, as_call
@@ -51,6 +52,21 @@ def of_losses(call: Call) -> Iterator[Finding]:
             yield Finding(loss, message, silent=True)
     if era.is_tf1 and not is_standalone(call.node) and several_outputs(call):
         yield Note(loss, f"each output's loss now weighs a batch by its size; {SHORT_BATCH}")
+
+
+@rule.on_method(COMPILE)
+def without_a_loss(call: Call) -> Iterator[Finding]:
+    if call.receiver is None or call.unpacks or has_loss(call):
+        return
+    earlier = (c for c in calls_on(call.receiver, "compile") if precedes(c.node, call.node))
+    if any(map(has_loss, earlier)) and era_of(call.node).is_legacy:
+        cause = "the loss of the earlier compile now stays in force"
+        yield Finding(call, f"{cause}; compile a new Model of the same layers", silent=True)
+
+
+def has_loss(call: Call) -> bool:
+    loss = call.argument("loss")
+    return loss is not None and constant(loss) is not None
 
 
 def is_unreduced(loss: Value) -> bool:
