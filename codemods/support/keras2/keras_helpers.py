@@ -87,3 +87,12 @@ Merge = keras.layers.Add.__base__
 def build_with_tuples(layer: Any, config: dict[str, Any]) -> None:
     """A layer's `build_from_config`. Each shape is a tuple again, not the list that JSON made."""
     keras.layers.Layer.build_from_config(layer, keras.tree.map_shape_structure(tuple, config))
+
+
+def clone_uncompiled(model: Any, *args: Any, **kwargs: Any) -> Any:
+    """`clone_model`, which leaves the loss, the metrics and the optimizer behind."""
+    was_compiled, model.compiled = model.compiled, False
+    try:
+        return keras.models.clone_model(model, *args, **kwargs)
+    finally:
+        model.compiled = was_compiled
