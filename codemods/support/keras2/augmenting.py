@@ -3,6 +3,7 @@
 from typing import Any
 
 import keras
+import numpy as np
 import tensorflow as tf
 
 
@@ -38,3 +39,24 @@ class RandomCrop(keras.layers.RandomCrop):
             )
 
         return tf.cond(tf.reduce_all(spare >= 0), cropped, resized) if training else resized()
+
+
+class Keras2ImageDataGenerator(tf.keras.preprocessing.image.ImageDataGenerator):
+    """Warps as before TensorFlow 2.9, which exchanged the axes and moved the centre."""
+
+    def apply_transform(self, x: Any, transform_parameters: dict[str, Any]) -> Any:
+        rest = dict(transform_parameters)
+        turn, slant = np.deg2rad([rest.pop("theta", 0), rest.pop("shear", 0)])
+        shift, zoom = [rest.pop("tx", 0), rest.pop("ty", 0)], [rest.pop("zx", 1), rest.pop("zy", 1)]
+        if turn or slant or shift != [0, 0] or zoom != [1, 1]:
+            from scipy import ndimage  # type: ignore[import-untyped]
+
+            rotation = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
+            matrix = rotation @ [[1, -np.sin(slant)], [0, np.cos(slant)]] @ np.diag(zoom)
+            planes = np.moveaxis(x, self.channel_axis - 1, 0)
+            centre = np.array(planes.shape[1:]) / 2 + 0.5
+            offset = centre + rotation @ shift - matrix @ centre
+            edges = {"order": self.interpolation_order, "mode": self.fill_mode, "cval": self.cval}
+            warped = [ndimage.affine_transform(p, matrix, offset, **edges) for p in planes]
+            x = np.stack(warped, self.channel_axis - 1)
+        return super().apply_transform(x, rest)

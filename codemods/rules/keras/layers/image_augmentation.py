@@ -1,12 +1,13 @@
-"""Some of the layers that augment images give other images.
+"""Some of the ways to augment images give other images.
 
-| layer | then | now | tfmod |
+| class | then | now | tfmod |
 | --- | --- | --- | --- |
 | `RandomFlip`, both ways | drew each flip by itself | makes both or neither | fixes it |
 | `RandomCrop`, outside training | resized the image | leaves it at its full size | fixes it |
 | `RandomContrast`, up to 2.8 | left the range alone | clips to 0 and 255 | fixes it |
 | `RandomContrast(0.3)` | drew from 0.7 to 1.3 | draws from 1 to 1.3 | fixes it |
 | `RandomContrast` | drew one factor for a batch | draws one for each image | `small-drift` |
+| `ImageDataGenerator`, up to 2.8 | warped each axis as asked | exchanges the two axes | fixes it |
 """
 
 from collections.abc import Iterator
@@ -22,6 +23,8 @@ from codemods.project.support_code.copies import support_name
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("image-augmentation", __doc__)
+
+WARPS = ("rotation_range", "width_shift_range", "height_shift_range", "shear_range", "zoom_range")
 
 
 @rule.on_call("keras.layers.RandomFlip")
@@ -56,6 +59,16 @@ def one_sided(call: Call) -> Iterator[Finding]:
         fix = Fix(replace(factor, code("({by}, {by})", by=factor))) if can_fix else None
         message = "one number as the factor now only raises the contrast; pass it twice"
         yield Finding(factor, message, fix, silent=True, training_only=True)
+
+
+@rule.on_call("keras.preprocessing.image.ImageDataGenerator")
+def warp(call: Call) -> Iterator[Finding]:
+    warps = call.unpacks or any(constant(a) != 0 for a in map(call.argument, WARPS) if a)
+    if warps and is_stock(call) and era_of(call.node).before("2.9"):
+        cause = "ImageDataGenerator now exchanges width and height when it warps an image"
+        step = "use Keras2ImageDataGenerator from tf_legacy.py"
+        fix = subclass(call, "Keras2ImageDataGenerator")
+        yield Finding(call, f"{cause}; {step}", fix, silent=True, training_only=True)
 
 
 def is_stock(call: Call) -> bool:

@@ -19,7 +19,6 @@
 - On probabilities, binary cross-entropy stopped at 15.4 for an entry, and now stops near 16.
 - Two `Dropout` layers with one seed shared a stream of numbers when called eagerly.
 - In `MultiHeadAttention`, a query that is wholly masked has another gradient.
-- Up to TensorFlow 2.8, `ImageDataGenerator` sheared along the other axis.
 - `RandomContrast` drew one factor for a batch, and now draws one for each image.
 - A metric was the mean over all steps, and is now the mean of each sample's mean.
 - `tf.keras` traced `Lambda` and `EinsumDense`. Now their `output_shape` is believed.
@@ -135,13 +134,6 @@ def masked_queries(module: Module) -> Iterator[ast.AST]:
     for call in made(module, "layers.MultiHeadAttention"):
         is_given = any(one.argument("attention_mask") for one in applications(call))
         if is_given or receives_mask(call):
-            yield call.node.func
-
-
-def shear_axis(module: Module) -> Iterator[ast.AST]:
-    for call in made(module, "preprocessing.image.ImageDataGenerator"):
-        names = ("shear_range", "rotation_range", "zoom_range")
-        if not call.arguments.keys().isdisjoint(names) and era_of(module).before("2.9"):
             yield call.node.func
 
 
@@ -265,12 +257,6 @@ DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
         masked_queries,
         "a query whose keys are all masked now has another gradient; "
         "this shows only where the loss counts that step",
-    ),
-    (
-        ("ImageDataGenerator",),
-        shear_axis,
-        "shears, turns and zooms now have their two axes the other way round; "
-        "this shows only in a shear's direction, and in what a seed gives",
     ),
     (
         ("RandomContrast",),

@@ -34,6 +34,11 @@ seen = {
     "given": _obtain_input_shape((40, 50, 1), 224, 32, "channels_last", False),
 }
 
+warping = keras.preprocessing.image.ImageDataGenerator(
+    rotation_range=20, width_shift_range=0.3, shear_range=10, zoom_range=0.2, horizontal_flip=True
+)
+seen["warped"] = next(warping.flow(random.rand(2, 7, 9, 3), shuffle=False, seed=1))
+
 dense = keras.layers.Dense(2)
 net = keras.Sequential(
     [keras.layers.Conv2D(4, 2, input_shape=(3, 4, 1)), keras.layers.Flatten(), dense]

@@ -15,7 +15,6 @@ from codemods.rules.keras.layers.argument_value.tests import (
     has_int_first,
     has_names_read,
     has_old_rate,
-    is_alone,
     is_array,
     is_array_scalar,
     is_flat_constant,
@@ -31,7 +30,6 @@ from codemods.rules.keras.layers.argument_value.tests import (
     is_standalone_bilinear,
     is_text_or_tensor,
     is_too_deep,
-    is_unlike,
     is_unsorted,
     is_weighted_layer,
     is_wider_than_mean,
@@ -74,7 +72,6 @@ SparseTopKCategoricalAccuracy"""
 TRANSPOSED = "Conv1DTranspose Conv2DTranspose Conv3DTranspose"
 DIRECTORIES = "image_dataset_from_directory text_dataset_from_directory"
 AFFINE = "apply_affine_transform random_rotation random_shift random_shear random_zoom"
-SWAPPED = "the two shift ranges now act on each other's axis; exchange them"
 LOOKUPS = "StringLookup IntegerLookup"
 
 # fmt: off
@@ -190,12 +187,6 @@ ROWS = [
     Row("losses", "Huber", "reduction", is_given,
         "Huber now averages over the last axis before it reduces; give both operands a last "
         "axis of 1", silent=True, in_training=True, before="2.4"),
-    Row("preprocessing.image", "ImageDataGenerator", "width_shift_range",
-        is_unlike("height_shift_range"),
-        SWAPPED, silent=True, in_training=True, before="2.9"),
-    Row("preprocessing.image", "ImageDataGenerator", "height_shift_range",
-        is_alone("width_shift_range"),
-        SWAPPED, silent=True, in_training=True, before="2.9"),
     Row("preprocessing.image", "ImageDataGenerator", "brightness_range", is_given,
         "an image is no longer stretched to 0 to 255 before its brightness changes; stretch it "
         "first if yours do not fill that range", silent=True, in_training=True, before="2.9"),

@@ -55,22 +55,6 @@ def was_idle(rate: Argument) -> bool:
     return bool(constant(rate) != 0) and era_of(rate.node).since("2.15")
 
 
-def is_unlike(parameter: str) -> Test:
-    def test(given: Argument) -> bool:
-        other = given.call.argument(parameter)
-        if other is None:
-            return bool(constant(given) != 0)
-        return ast.dump(other.node) != ast.dump(given.node) and (
-            constant(other) is UNKNOWN or constant(other) != constant(given)
-        )
-
-    return test
-
-
-def is_alone(parameter: str) -> Test:
-    return lambda given: not given.call.argument(parameter) and constant(given) != 0
-
-
 def is_array(given: Argument) -> bool:
     return bool(calls_making(given, "numpy.array", "numpy.asarray"))
 
