@@ -3,27 +3,32 @@
 The model gets a class whose `add_loss` and `add_metric` put a small layer on the tensor. Its
 outputs keep their names and its weights their order, and the loss is saved with it. A loss given as
 a function is treated alike. `add_loss` inside `call` still works, and is left alone.
+
+Keras 2.2 had no `add_metric`, so programs appended to `metrics_names` and `metrics_tensors`. Each
+such pair becomes an `add_metric`.
 """
 
 import ast
 from collections.abc import Iterator
 
 from codemods.domain.keras.model_classes import class_names, kind_of
-from codemods.edits import code, replace
+from codemods.edits import code, delete, replace
 from codemods.infer import infer
 from codemods.infer.callees import functions, project_class
 from codemods.infer.calls import Call
-from codemods.infer.models.instances import LAYER, is_instance
+from codemods.infer.models.instances import LAYER, MODEL, is_instance
 from codemods.infer.models.kinds import Kind, must_be
 from codemods.infer.models.symbolic import is_symbolic
+from codemods.infer.placement import is_pure
 from codemods.infer.values import Value
 from codemods.project.classes import find_method
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import dotted, function_of, last_name, walk
+from codemods.syntax.tree import block_of, dotted, function_of, last_name, parent, walk
 
 rule = Rule("add-loss", __doc__)
 
 EXTENDABLE = {"Model": "ExtendableModel", "CapturingModel": "CapturingExtendableModel"}
+EVEN_BATCHES = "batches are of one size, or the logged mean need not weigh them by it"
 
 
 @rule.on_method(".add_loss", ".add_metric")
@@ -45,6 +50,47 @@ def added_from_outside(call: Call) -> Iterator[Finding]:
     elif old := {name: EXTENDABLE[kind] for name, kind in kinds.items() if kind in EXTENDABLE}:
         fix = Fix(*(replace(name, f"$support.{new}") for name, new in old.items()))
         yield Finding(call, f"{cause}; call it in a layer that takes the tensor", fix)
+
+
+@rule.on_method(".append")
+def appended_metric(call: Call) -> Iterator[Finding]:
+    match call.node.func, parent(call.node):
+        case ast.Attribute(ast.Attribute(model, "metrics_tensors") as tensors), ast.Expr() as last:
+            first = statement_that_names(last, model)
+        case _:
+            return
+    name = _appended(first, model, "metrics_names") if first else None
+    if first is None or name is None or not is_instance(call.at(model), MODEL):
+        return
+    value = call.node.args[0]
+    added = code("{model}.add_metric({value}, name={name})", model=model, value=value, name=name)
+    fix = Fix(delete(first), replace(call, added), assumes=EVEN_BATCHES)
+    yield Finding(tensors, "metrics_tensors is gone; call add_metric", fix)
+
+
+def statement_that_names(last: ast.stmt, model: ast.expr) -> ast.stmt | None:
+    """The append to `metrics_names` that has the same rank in its block as this one of a tensor."""
+    block = block_of(last)
+    names, tensors = (
+        [statement for statement in block if _appended(statement, model, attribute)]
+        for attribute in ("metrics_names", "metrics_tensors")
+    )
+    if len(names) != len(tensors) or last not in tensors:
+        return None
+    first = names[tensors.index(last)]
+    start, end = sorted(map(block.index, (first, last)))
+    between = (name for statement in block[start:end] for name in walk(statement, ast.Name))
+    assigned = {name.id for name in between if isinstance(name.ctx, ast.Store)}
+    name = _appended(first, model, "metrics_names")
+    is_steady = name and is_pure(name) and assigned.isdisjoint(n.id for n in walk(name, ast.Name))
+    return first if is_steady else None
+
+
+def _appended(statement: ast.stmt, model: ast.expr, attribute: str) -> ast.expr | None:
+    match statement:
+        case ast.Expr(ast.Call(method, [item], [])) if not isinstance(item, ast.Starred):
+            return item if dotted(method) == f"{dotted(model)}.{attribute}.append" else None
+    return None
 
 
 @rule.on_method("keras.layers.Layer.add_loss")

@@ -82,6 +82,8 @@ def layer_of(tensor: Value) -> Value | None:
 
 @rule.on_attribute("metrics_names")
 def names(node: ast.Attribute) -> Iterator[Finding]:
+    if getattr(parent(node), "attr", None) == "append":
+        return  # It names an item of metrics_tensors, which add-loss handles.
     model = Value(node.value)
     is_model = is_instance(model, MODEL)
     if not isinstance(node.ctx, ast.Load) or not (is_model or is_untraced(model)):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from workspace import findings, fixed
 
@@ -104,6 +106,27 @@ def test_right_code_is_left_alone(code):
 )
 def test_what_has_no_exact_rewrite_is_reported(code, rule):
     assert findings(HEAD + code, "--select", rule, *OLD) == [(rule, None)]
+
+
+NAME, TENSOR = "m.metrics_names.append", "m.metrics_tensors.append"
+
+
+@pytest.mark.parametrize(
+    ("code", "added"),
+    [
+        (f"{TENSOR}(x)\n{NAME}('a')", ["x, name='a'"]),
+        (f"{NAME}('a')\n{NAME}('b')\n{TENSOR}(x)\n{TENSOR}(-x)", ["x, name='a'", "-x, name='b'"]),
+        (f"for n in names:\n    {NAME}(n)\n    y = x\n    {TENSOR}(y)", ["y, name=n"]),
+        (f"{NAME}(n)\nn = 'b'\n{TENSOR}(x)", []),
+        (f"{NAME}(names.pop())\n{TENSOR}(x)", []),
+        (f"m.metrics_names += ['a']\n{TENSOR}(x)", []),
+    ],
+)
+def test_appended_metrics_are_paired_with_their_names(code, added):
+    program = f"{HEAD}m = keras.Model(x, layers.Dense(2)(x))\n{code}\n"
+    after = fixed(program, "--unsafe", "--from", "1.15")
+    assert re.findall(r"m\.add_metric\((.*)\)", after) == added
+    assert ("metrics_" in after, "ExtendableModel" in after) == (not added, bool(added))
 
 
 def test_a_rank_that_may_be_unknown_stays_a_rank():
