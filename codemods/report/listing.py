@@ -93,5 +93,7 @@ def _next_step(findings: list[Diagnostic], arguments: str) -> Iterator[str]:
         yield f"Next: tfmod fix{arguments}"
     elif "unsafe" in grades:
         yield f"Next, if the assumptions above hold: tfmod fix --unsafe{arguments}"
+    elif any(finding.message.endswith("run `tfmod convert`") for finding in findings):
+        yield "Next: tfmod convert"
     elif grades:
         yield f"Next, once you have taken the steps above: tfmod check{arguments}"

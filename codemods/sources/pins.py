@@ -13,7 +13,7 @@ from codemods.sources.notebook import Notebook
 from codemods.sources.source import LINE_END, MAX_BYTES, UTF16_MARKS, Source
 
 MANIFEST_NAME = re.compile(
-    r"(.*(requirements|constraints).*\.(txt|in|pip)|setup\.cfg|pyproject\.toml|Pipfile"
+    r"(.*(requirements?|constraints).*\.(txt|in|pip)|setup\.cfg|pyproject\.toml|Pipfile"
     r"|.*(environment|conda|env).*\.ya?ml)",
     re.IGNORECASE,
 )
@@ -79,7 +79,8 @@ def pins_in(source: Source) -> list[Pin]:
             continue
         name, spec = ((offset + a, offset + b) for a, b in map(match.span, ("name", "versions")))
         package = _package(match["name"])
-        found[name] = Pin(source, package, versions, name, spec, match[0].strip(" \t-\"'"))
+        written = re.sub("[\"']", "", match[0]).strip(" \t-")
+        found[name] = Pin(source, package, versions, name, spec, written)
     return [found[name] for name in sorted(found)]
 
 

@@ -21,7 +21,7 @@ HDF5_ENDINGS = (".h5", ".hdf5", ".hd5", ".hdf", ".h5py", ".keras", ".model", ".w
 """Standalone Keras wrote HDF5 under any name. These were the usual ones."""
 MAX_OTHER_FILES, MAX_TEXT_BYTES, MAX_CONFIG_BYTES = 2000, 2**20, 64 * 2**20
 MAX_JSON_FILES = 100
-"""A folder with more of them holds data."""
+"""A folder with more of them, or with more files that have no ending, holds data."""
 STORED_JSON = re.compile(rb'\{"\w+": [ -~]+')
 HDF5_VERSION = re.compile(rb"[\0-\x08]([123]\.\d\d?\.\d\d?(?:-tf)?)")
 KERAS_NAMES = re.compile(rb"layer_names|model_weights|keras_version|_layer_checkpoint_dep")
@@ -191,11 +191,19 @@ def saved_files(root: Path) -> Iterator[SavedFile]:
             subfolders.clear()
             yield saved_model_in(folder)
         is_data = sum(file.endswith(".json") for file in files) > MAX_JSON_FILES
+        bare = [file for file in files if "." not in file]
+        unnamed = [file for file in bare if len(bare) <= MAX_JSON_FILES and _is_hdf5(folder / file)]
         for file in sorted(files):
-            if file.endswith(HDF5_ENDINGS) or (file.endswith(".json") and not is_data):
+            is_json = file.endswith(".json") and not is_data
+            if file.endswith(HDF5_ENDINGS) or is_json or file in unnamed:
                 yield SavedFile(folder / file, folder / file)
             elif file.endswith(".index"):
                 yield SavedFile(folder / file.removesuffix(".index"), folder / file)
+
+
+def _is_hdf5(path: Path) -> bool:
+    with _mapped(path) as data:
+        return data[:4] == b"\x89HDF"
 
 
 def words_in(text: str) -> set[str]:

@@ -38,6 +38,18 @@ def test_the_next_command_follows_what_is_left(workspace):
     assert workspace.run("fix", "--unsafe").stdout.endswith("above: tfmod check\n")
 
 
+def test_convert_is_next_where_a_model_file_waits_for_it(workspace):
+    workspace.write({"main.py": HEAD + "tf.keras.models.load_model('net' + input())\n"})
+    (workspace.folder / "net_50").write_bytes(b"\x89HDF\r\n\x1a\nlayer_names")
+    assert workspace.run("fix", "--from", "2.15").stdout.endswith("Next: tfmod convert\n")
+
+
+def test_a_pin_is_quoted_whole(workspace):
+    pins = '[tool.poetry.dependencies]\ntensorflow = "1.14.0"\n'
+    workspace.write({"main.py": HEAD + "tf.log(1)\n", "pyproject.toml": pins})
+    assert "going by tensorflow = 1.14.0 in pyproject.toml" in workspace.run("check").stdout
+
+
 @settings(max_examples=15)
 @given(st.lists(st.sampled_from(["log", "ceil", "rsqrt", "erf", *"abcdefghijklm"]), max_size=60))
 def test_every_finding_is_shown_or_counted(names):

@@ -19,6 +19,7 @@ GELU = "import tensorflow_addons as tfa\ntfa.activations.gelu(x)\n"
     [
         ("requirements.txt", "a\ntensorflow-addons==0.16.1  # gelu\r\nb\n", "a\nb\n"),
         ("requirements.txt", "tensorflow_addons\n", ""),
+        ("requirement.txt", "a\ntensorflow-addons==0.6.0\n", "a\n"),
         (
             "setup.py",
             "f(install_requires=['a', 'tensorflow-addons'])",
