@@ -88,9 +88,16 @@ def replacement(name: str) -> str | None:
         key = _key("replaced", form)
         if key and len(key) >= len(_key("broken", name).removesuffix(".*")):
             new: str = rows("replaced")[key] + form.removeprefix(key)
+            if new == name:
+                return None
             if not is_tensorflow(new) or _exists(new, may_be_module=form == name):
                 return new
     return successor(as_tensorflow(name)) if _key("same_as", name) else None
+
+
+@cache
+def is_replacement(name: str) -> bool:
+    return name in rows("replaced").values()
 
 
 def _public_forms(name: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 
 from codemods.api.aliases import is_tensorflow
-from codemods.api.libraries import is_lost_library
+from codemods.api.libraries import is_lost_library, is_replacement
 from codemods.api.moves import rejects_keyword
 from codemods.project.queries import memoized
 from codemods.project.references import Reference, references
@@ -118,7 +118,8 @@ def _bound(statements: list[ast.stmt]) -> set[str | None]:
 def _references_in(nodes: Sequence[ast.AST]) -> list[Reference]:
     first, last = nodes[0].lineno, nodes[-1].end_lineno  # type: ignore[attr-defined]
     near = (r for r in references(module_of(nodes[0])) if first <= r.node.lineno <= last)
-    known = (r for r in near if is_tensorflow(r.name) or is_lost_library(r.name))
+    tests = is_tensorflow, is_lost_library, is_replacement
+    known = (r for r in near if any(test(r.name) for test in tests))
     return [r for r in known if any(contains(n, r.node) for n in nodes)]
 
 

@@ -93,7 +93,7 @@ def _works_today(meaning: External) -> bool:
 
 def _needs_from_import(name: str) -> bool:
     """Whether only `from module import name` reaches it, as for the cells of `rnn_cell`."""
-    if PRIVATE.match(name):
+    if PRIVATE.match(name) or name.startswith("collections.abc."):
         return True
     return is_tensorflow(name) and not TODAY.has(name) and TODAY.get(name) is not None
 

@@ -48,7 +48,7 @@ PACKAGES = {
         ["scipy==1.17.1", "pillow==13.0.0", "scikit-learn==1.9.1", *NEEDED_TODAY, *SCIENCE],
     ),
 }
-USUAL = {"addons": "", "estimator": "model_function|off_a_tpu|canned-0"}
+USUAL = {"addons": "", "estimator": "model_function|off_a_tpu|canned-0|borrowed_head-0"}
 """What runs without `--costly`."""
 
 

@@ -59,6 +59,9 @@ def test_a_use_that_fails_is_reported(program):
         "import scipy.misc, yaml\nscipy.misc.imread(yaml.load(text))",
         TF
         + "try:\n    from sklearn.externals import joblib\nexcept ImportError:\n    import joblib",
+        TF + "import collections.abc\ncollections.abc.Set.register, collections.Counter",
+        TF + "try:\n    from collections.abc import Set\nexcept:\n    from collections import Set",
+        TF + "try:\n    from collections import Set\nexcept:\n    from collections.abc import Set",
     ],
 )
 def test_what_works_or_is_no_tensorflow_project_is_quiet(program):
@@ -79,6 +82,9 @@ def test_what_works_or_is_no_tensorflow_project_is_quiet(program):
         ("import segmentation_models as sm\nsm.Unet()", 'environ["SM_FRAMEWORK"] = "tf.keras"'),
         ("import tf_slim as slim\nslim.batch_norm(slim.conv2d(x, 2, 3))", "batch_norm("),
         (TF + "from sklearn.externals import joblib\njoblib.load(f)", "\nimport joblib\n"),
+        (TF + "import collections\ncollections.Iterator", "from collections.abc import Iterator"),
+        (TF + "from collections import deque, Mapping\nMapping, deque", "abc import Mapping\n"),
+        (TF + "tf.contrib.linalg.LinearOperatorTriL(x)", "tf.linalg.LinearOperatorLowerTriangular"),
         (TF + "import yaml\nyaml.load(f)", "yaml.load(f, Loader=yaml.FullLoader)"),
         (TF + "from scipy import misc\nmisc.imresize(x, 50)", "imresize(x, 50)"),
     ],

@@ -234,6 +234,21 @@ class Features(tf.Module):
         return {"features": x @ self.kernel}
 
 
+@probe([4, 2, 1], [3, 4, 0])
+def crf(lengths):
+    holder, scores = layers.Layer(), tf.constant(numbers(3, 4, 5))
+    transitions = holder.add_weight(name="transitions", shape=(5, 5))
+    start([transitions])
+    tags = np.arange(12).reshape(3, 4) % 5
+    with tf.GradientTape() as tape:
+        likelihood, returned = tfa.text.crf_log_likelihood(scores, tags, lengths, transitions)
+    return (
+        [likelihood, tf.convert_to_tensor(tape.gradient(likelihood, returned))],
+        tfa.text.crf.crf_decode(scores, transitions, tf.maximum(lengths, 1)),
+        tfa.text.viterbi_decode(scores[0], transitions),
+    )
+
+
 def save_modules():
     features, words = Features(), tf.Module()
     root = tf.train.Checkpoint(__call__=features.__call__, features=features)

@@ -14,6 +14,7 @@ import traceback
 import numpy as np
 import pandas as pd
 import tensorflow as tf
+from tensorflow.python.estimator.canned import head as heads
 
 RESULTS, START = {}, os.environ["START"]
 ONE = {"batch_size": 1}
@@ -234,6 +235,29 @@ SLOWLY = {"optimizer": lambda: tf.train.AdamOptimizer(0.01, epsilon=0.01), "batc
 )
 def canned(label, case):
     made = resumed(label, case[0], inputs(case[1])).train(inputs(case[1]))
+    return variables(made), made.evaluate(inputs(case[1])), list(made.predict(inputs(None)))
+
+
+@probe(
+    (
+        lambda: heads._binary_logistic_or_multi_class_head(2, None, None, "weighted_sum"),
+        CLASSES % 2,
+    ),
+    (lambda: heads._multi_class_head_with_softmax_cross_entropy_loss(3, "weight"), CLASSES),
+    (lambda: heads._binary_logistic_head_with_sigmoid_cross_entropy_loss(), CLASSES % 2),
+    (lambda: heads._regression_head(loss_reduction="weighted_sum_over_batch_size"), VALUES),
+)
+def borrowed_head(label, case):
+    def with_head(features, labels, mode):
+        head, optimizer = case[0](), tf.train.AdamOptimizer(0.1)
+        logits = tf.layers.dense(features["x"], head.logits_dimension)
+        options = {"train_op_fn": lambda loss: optimizer.minimize(loss, tf.train.get_global_step())}
+        if label.endswith(("0", "3")):
+            options = {"optimizer": optimizer, "regularization_losses": [tf.nn.l2_loss(logits)]}
+        return head.create_estimator_spec(features, mode, logits, labels, **options)
+
+    made = resumed(label, lambda d: tf.estimator.Estimator(with_head, d), inputs(case[1]))
+    made.train(inputs(case[1]))
     return variables(made), made.evaluate(inputs(case[1])), list(made.predict(inputs(None)))
 
 
