@@ -58,9 +58,10 @@ def runs(folder, with_peer):
     yield "`tfmod --help`", measured([tfmod, "--help"], folder)
     yield "`check`, cold", measured([tfmod, "check"], folder)
     yield "`check`, nothing changed", measured([tfmod, "check"], folder)
-    with max(folder.rglob("*.py")).open("a") as file:
-        file.write("\nCHANGED = True\n")
-    yield "`check`, one file changed", measured([tfmod, "check"], folder)
+    files = sorted(folder.rglob("*.py"), key=lambda path: (path.stat().st_size, path))
+    with files[len(files) // 2].open("a") as file:
+        file.write("\n\ndef added(x):\n    return x\n")
+    yield "`check`, the median file edited", measured([tfmod, "check"], folder)
     yield "`fix --unsafe`", measured([tfmod, "fix", "--unsafe"], folder)
 
 
