@@ -111,3 +111,24 @@ with tf.Session() as session:
 def test_the_scores_of_tf_metrics(workspace, tensorflow):
     scores = tensorflow("today").result(workspace.write(SCORES).fix().folder)
     assert scores == pytest.approx([4 / 6, 4 / 5, 8 / 11, (2 / 4 + 1) / 2, 4 / 5])
+
+
+@pytest.mark.tensorflow
+def test_a_wrapper_needs_no_scikit_learn(workspace, tensorflow):
+    program = """
+        import json, sys
+        sys.modules["sklearn"] = None
+        import numpy as np
+        from tensorflow import keras
+        from tensorflow.keras.wrappers.scikit_learn import KerasRegressor
+
+        def build():
+            model = keras.Sequential([keras.layers.Dense(1, kernel_initializer="ones")])
+            model.compile(keras.optimizers.SGD(0.0), "mse")
+            return model
+
+        x, regressor = np.ones((2, 3)), KerasRegressor(build, verbose=0)
+        regressor.fit(x, np.ones(2))
+        print("RESULT", json.dumps(regressor.predict(x).tolist()))
+    """
+    assert tensorflow("today").result(workspace.write(program).fix().folder) == [3.0, 3.0]

@@ -9,10 +9,9 @@ from typing import Any
 
 import keras
 import numpy as np
-from sklearn.base import BaseEstimator
 
 
-class KerasEstimator(BaseEstimator):
+class KerasEstimator:
     """Builds a model anew for each `fit`. A parameter goes to each function that takes it."""
 
     def __init__(self, build_fn: Any = None, **sk_params: Any) -> None:
@@ -54,6 +53,11 @@ class KerasEstimator(BaseEstimator):
     def _scores(self, x: Any, y: Any, kwargs: Any) -> Any:
         options = self.filter_sk_params(keras.Model.evaluate, kwargs)
         return self.model.evaluate(x, self._targets(y), return_dict=True, **options)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.base import BaseEstimator  # The wrappers also work without it.
+
+        return BaseEstimator().__sklearn_tags__()
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model")
