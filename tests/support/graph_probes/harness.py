@@ -81,7 +81,9 @@ def run(outputs, losses, updates, train):
         )
     config = tf.ConfigProto(inter_op_parallelism_threads=1, intra_op_parallelism_threads=1)
     config.graph_options.rewrite_options.disable_meta_optimizer = True
-    loaded = [v for v in variables if "OptimizeLoss" not in v.name]
+    # An optimizer's sums of squares cannot start negative.
+    state = ("OptimizeLoss", "Adam", "Adagrad", "_power")
+    loaded = [v for v in variables if not any(word in v.name for word in state)]
     start = {
         v.initial_value: 0.5 * numbers(v.shape.as_list(), v.name) + ("variance" in v.name)
         for v in loaded
