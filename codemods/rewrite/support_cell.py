@@ -101,6 +101,7 @@ def _prefixes(module: Module) -> Iterator[Splice]:
     # Saved models get the plain name, so that scripts and notebooks can load each other's.
     if package := re.search(f'serializable\\("{MODULE_NAME}"', text):
         yield Splice(package.end(), package.end(), f', "{name}"')
-    # Layers, and with them logs and variables, are named after their class.
-    if head[1] == "class" and not name.startswith("_") and not NO_NAME_OF_ITS_OWN.search(text):
+    # Layers and their variables are named after their class, and logs after a metric's function.
+    is_named = head[1] == "class" or "(y_true" in text
+    if is_named and not name.startswith("_") and not NO_NAME_OF_ITS_OWN.search(text):
         yield Splice(len(text), len(text), f'\n\n\n{name_in_cell(name)}.__name__ = "{name}"')

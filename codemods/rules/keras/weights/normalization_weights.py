@@ -15,6 +15,7 @@ from codemods.project.classes import Ancestor, derives_from
 from codemods.project.era import era_of
 from codemods.project.project import Module
 from codemods.project.references import calls_to
+from codemods.project.support_code.copies import support_name
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import block_of, last_name, module_of, parent, statement_of, walk
 
@@ -57,4 +58,5 @@ def may_hold_one(cls: Ancestor | None) -> bool:
 def is_finalized(statement: ast.stmt) -> bool:
     block = block_of(statement)
     later = walk(block[block.index(statement) + 1 :], ast.Call)
-    return any(last_name(call.func) == "finalize_state" for call in later[:1])
+    names = (support_name(call.func) or last_name(call.func) for call in later[:1])
+    return "finalize_state" in names
