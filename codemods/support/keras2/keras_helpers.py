@@ -96,3 +96,22 @@ def clone_uncompiled(model: Any, *args: Any, **kwargs: Any) -> Any:
         return keras.models.clone_model(model, *args, **kwargs)
     finally:
         model.compiled = was_compiled
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class StatelessDropout(keras.layers.Layer):
+    """A `Dropout` that makes no variable, so traced code can make it anew on each call."""
+
+    def __init__(self, rate: Any, noise_shape: Any = None, seed: Any = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.rate, self.noise_shape, self.seed = rate, noise_shape, seed
+        self.supports_masking = True
+
+    def call(self, inputs: Any, training: Any = False) -> Any:
+        if not training:
+            return inputs
+        shape = self.noise_shape and [
+            tf.shape(inputs)[axis] if size is None else size
+            for axis, size in enumerate(self.noise_shape)
+        ]
+        return tf.nn.dropout(inputs, self.rate, shape, self.seed)

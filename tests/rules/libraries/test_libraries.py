@@ -28,7 +28,7 @@ def test_each_library_that_cannot_work_says_what_to_do():
 @pytest.mark.parametrize(
     "program",
     [
-        TFA + "tfa.text.crf_decode(a, b, c)",
+        TFA + "tfa.text.skip_gram_sample(a)",
         "from tensorflow_addons.seq2seq import BasicDecoder as Decoder\nDecoder(cell)",
         "from tensorflow_addons.layers import *\nCRF(3)",
         "import tensorflow_hub as hub\nhub.Module(url)",

@@ -104,12 +104,14 @@ def _heirs(cls: ast.ClassDef) -> list[ast.ClassDef]:
 
 def _has_modes(cls: ast.ClassDef) -> bool:
     """Whether the model holds a layer that acts differently in training, or an unknown one."""
-    called = (Value(call.func) for call in walk(cls, ast.Call) if not qualified(call.func))
+    called = [Value(call.func) for call in walk(cls, ast.Call) if not qualified(call.func)]
     held = [layer for layer in called if str(dotted(layer.node)).startswith("self.")]
     given = (part for layer in held if is_unknown(layer) for part in parts_of(layer))
     if any(isinstance(p.node, ast.arg) and not project_class(p) for p in given):
         return True
-    parts = (part for one in [*held, *map(Value, made_by_class(cls))] for part in parts_of(one))
+    inline = [layer for layer in called if isinstance(layer.node, ast.Call)]
+    layers = [*held, *inline, *map(Value, made_by_class(cls))]
+    parts = (part for layer in layers for part in parts_of(layer))
     return any(_is_modal(part) or _is_named(part, AUGMENTING) for part in parts)
 
 
