@@ -23,7 +23,7 @@ class KerasEstimator:
         return {**self.sk_params, "build_fn": self.build_fn}
 
     def set_params(self, **params: Any) -> Any:
-        takers = (self.build_fn or self, keras.Model.fit, keras.Model.predict)
+        takers: Any = (self.build_fn or self, keras.Model.fit, keras.Model.predict)
         known = {name for taker in takers for name in inspect.signature(taker).parameters}
         if unknown := params.keys() - known - {"nb_epoch", "workers", "use_multiprocessing"}:
             raise ValueError(f"neither the model nor its fit takes {', '.join(sorted(unknown))}")

@@ -28,6 +28,11 @@ from codemods.syntax.tree import call_of, module_of
 
 rule = Rule("random-state", __doc__)
 
+NOISES = (
+    *("Dropout", "AlphaDropout", "GaussianDropout", "GaussianNoise"),
+    *("SpatialDropout1D", "SpatialDropout2D", "SpatialDropout3D"),
+)
+
 RANDOM_LAYERS = [
     f"keras.layers.{name}"
     for name in (
@@ -50,10 +55,13 @@ def listed(node: ast.Attribute) -> Iterator[Finding]:
         yield Finding(node, message, Fix(rename(node, new), assumes=assumes), silent=True)
 
 
-@rule.on_call("keras.layers.Dropout")
+@rule.on_call(*(f"keras.layers.{name}" for name in NOISES))
 def made_while_tracing(call: Call) -> Iterator[Finding]:
     is_used_once = call_of(call.node) and qualified(call.node.func)
     if is_used_once and not era_of(call.node).is_current and is_traced(call.node):
-        fix = Fix(replace(call.node.func, "$support.StatelessDropout"))
-        cause = "Dropout now makes a variable, which traced code cannot do on each call"
+        name = str(call.name).rpartition(".")[2]
+        fix = (
+            Fix(replace(call.node.func, "$support.StatelessDropout")) if name == "Dropout" else None
+        )
+        cause = f"{name} now makes a variable, which traced code cannot do on each call"
         yield Finding(call, f"{cause}; make the layer once, in __init__", fix)
