@@ -32,9 +32,10 @@ def mixed(node: ast.Call) -> Iterator[Finding]:
 
 def is_mixed(origin: Value) -> bool:
     held = contents(origin)
-    if held is None or held.kind not in (list, tuple) or not held.is_exact:
+    if held is None or held.kind not in (list, tuple):
         return False
-    kinds = {sure_kinds(item) for item in held.iterated}
+    # What is appended may never be there together.
+    kinds = {sure_kinds(item) for place in held.sure for item in held.at(place)}
     # Items that may each be either are likely to be so together.
     sure = kinds & {Kind.ARRAY, Kind.TENSOR}
     return any(Kind.ARRAY | Kind.TENSOR in one | other for one in sure for other in kinds)
