@@ -42,7 +42,7 @@ def test_addons_is_dropped_once_nothing_uses_it(name, old, new, workspace):
 @pytest.mark.parametrize(
     ("program", "old", "new"),
     [
-        (GELU + "tfa.text.crf_decode(x)", "tensorflow-addons==0.9", "tensorflow-addons==0.9"),
+        (GELU + "tfa.text.skip_gram_sample(x)", "tensorflow-addons==0.9", "tensorflow-addons==0.9"),
         (
             "import tensorflow_probability as tfp\ntfp.distributions",
             "tensorflow-probability==0.12",

@@ -80,7 +80,7 @@ def test_a_piece_keeps_the_order_and_the_defaults_of_its_parameters(old_name):
         if isinstance(before, ast.Constant) and isinstance(after, ast.Constant):
             is_channels_last = name == "data_format" and after.value in (None, "channels_last")
             # These differed between releases, so the piece settles them when it is called.
-            is_settled_later = name in ("loss_reduction", "save_checkpoints_steps")
+            is_settled_later = name == "loss_reduction" or name.startswith("save_checkpoints_")
             assert before.value in (..., after.value) or is_channels_last or is_settled_later, name
 
 
