@@ -23,7 +23,7 @@ rule = Rule("compat-share", __doc__)
 @rule.on_module
 def share(module: Module) -> Iterator[Finding]:
     project = module.project
-    if counts(module)[0] and first_resting(project) == module.path:
+    if counts(module)[0] and is_first_resting(module):
         files = [counts(user) for user in users_of_tensorflow(project)]
         resting = [old for old, _ in files if old]
         message = (
@@ -32,6 +32,12 @@ def share(module: Module) -> Iterator[Finding]:
             "port them when you choose, as they work"
         )
         yield Note(old_uses(module)[0].node, message)
+
+
+@summary
+def is_first_resting(module: Module) -> bool:
+    """A survey rests on this, which comes out the same for most files when the first changes."""
+    return first_resting(module.project) == module.path
 
 
 @summary
