@@ -42,7 +42,7 @@ BUILD, CALL = "build(self, shape)", "call(self, x, training=None)"
         (
             CALL,
             "keras.layers.Dropout(0.1)(x, training)",
-            "keras.layers.Dropout(0.1)(x, training=training)",
+            "StatelessDropout(0.1)(x, training=training)",
         ),
     ],
 )
