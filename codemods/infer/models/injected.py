@@ -173,12 +173,9 @@ def _is_fixture(function: Function) -> bool:
 
 def _fixtures(test: Module, name: str) -> list[ast.FunctionDef]:
     """The fixtures of that name in the test's own file, or else in a conftest.py above it."""
-    shared = (
-        m
-        for m in test.project.mentioning(name)
-        if m.path.name == "conftest.py" and m.path.parent in test.path.parents
-    )
-    for module in [test, *sorted(shared, key=lambda m: -len(m.path.parts))]:
+    above = (folder / "conftest.py" for folder in test.path.parents)
+    shared = (test.project.module(path) for path in above if path in test.project.modules)
+    for module in [test, *filter(None, shared)]:
         if found := [f for f in module.nodes(ast.FunctionDef) if f.name == name and _is_fixture(f)]:
             return found
     return []

@@ -19,7 +19,10 @@ rule = Rule("latest-checkpoint", __doc__)
 
 @rule.on_call("tensorflow.train.latest_checkpoint")
 def given_to_load_weights(call: Call) -> Iterator[Finding]:
-    everyone = accesses(module_of(call.node).project)
+    home = module_of(call.node)
+    if not home.project.mentioning("load_weights", near=home):
+        return
+    everyone = accesses(home.project)
     readers = (a for a in everyone if a.role is Role.LOADS_WEIGHTS)
     if not any(found.node is call.node for reader in readers for found in infer(reader.path)):
         return
