@@ -79,7 +79,7 @@ def outcome_of(surveys: list[Survey], project: Project, tree: Tree, settings: Se
     kept = keeping(surveys, settings)
     found = [report.diagnostic for report in standing(kept, tree, settings)]
     found += _doubted(kept, project, tree, settings) if any(s.doubts for s in kept) else []
-    everything = (report.diagnostic for report in standing(surveys, tree, settings))
+    everything = standing(surveys, tree, settings) if kept != surveys else []
     others = [
         *unreadable_files(project, tree),
         *passed_over_notes(tree),
@@ -95,7 +95,7 @@ def outcome_of(surveys: list[Survey], project: Project, tree: Tree, settings: Se
         sorted((c for c in crashes if c.path in tree.targets), key=lambda c: (c.path, c.rule)),
         [era for path, era in project.eras.items() if path in tree.targets],
         _undecided(kept, project, tree, settings),
-        [d for d in everything if _is_left_in(d, settings) and not d.is_note],
+        [d for r in everything if _is_left_in(d := r.diagnostic, settings) and not d.is_note],
     )
 
 

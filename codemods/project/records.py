@@ -2,7 +2,6 @@
 
 import ast
 
-from codemods.api.signature import Signature
 from codemods.project.classes import find_method, library_bases, own_ancestry
 from codemods.project.queries import memoized
 from codemods.syntax.tree import last_name
@@ -17,13 +16,6 @@ def fields_of(cls: ast.ClassDef) -> dict[str, ast.Name]:
     annotated = (s for member in family for s in member.body if isinstance(s, ast.AnnAssign))
     targets = (s.target for s in annotated if "ClassVar" not in ast.unparse(s.annotation))
     return {target.id: target for target in targets if isinstance(target, ast.Name)}
-
-
-def field_arguments(cls: ast.ClassDef, call: ast.Call) -> dict[str, ast.expr]:
-    bound = Signature(tuple(fields_of(cls)), (), {}, False, False).bind(call)
-    return {
-        n: given.value if isinstance(given, ast.keyword) else given for n, given in bound.items()
-    }
 
 
 def _is_record(cls: ast.ClassDef) -> bool:

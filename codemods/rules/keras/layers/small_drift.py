@@ -87,16 +87,14 @@ def raced_steps(module: Module) -> Iterator[ast.AST]:
 
 
 def unweighted_batches(module: Module) -> Iterator[ast.AST]:
-    runs = [*module.attributes("fit"), *module.attributes("evaluate")]
-    for call in filter(None, (on_model(Call(node)) for node in map(call_of, runs) if node)):
+    for call in model_calls(module, "fit", "evaluate"):
         is_stream = call.argument("x") and not is_on_arrays(call)
         if is_stream and era_of(module).is_tf1 and not is_standalone(module.tree):
             yield call.node.func
 
 
 def one_order(module: Module) -> Iterator[ast.AST]:
-    fits = filter(None, map(call_of, module.attributes("fit")))
-    for call in filter(None, (on_model(Call(node)) for node in fits)):
+    for call in model_calls(module, "fit"):
         is_off = (shuffle := call.argument("shuffle")) and constant(shuffle) in (False, None)
         if not is_off and has_several_epochs(call) and is_on_arrays(call):
             yield call.node.func
@@ -177,6 +175,11 @@ def compiled_with(module: Module, name: str, position: int, pattern: str) -> Ite
         given = Call(call).argument(name, position=position)
         if given and any(re.fullmatch(pattern, str(text)) for text in constants(given)):
             yield given.node
+
+
+def model_calls(module: Module, *methods: str) -> Iterator[Call]:
+    nodes = (call_of(read) for method in methods for read in module.attributes(method))
+    return filter(None, (on_model(Call(node)) for node in nodes if node))
 
 
 def made(module: Module, *names: str) -> list[Call]:
