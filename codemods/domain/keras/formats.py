@@ -30,6 +30,7 @@ OWN_ENDINGS = (".keras", ".weights.h5", ".weights.json")
 MERGES = ("add", "average", "concatenate", "dot", "maximum", "minimum", "multiply", "subtract")
 UNSUITED = "Keras 3 raises unless the name suits the format"
 UNTRAINABLE = "a model that is loaded from HDF5 raises when it is trained on"
+RESUMED = "the optimizer started afresh after a SavedModel was loaded, and now keeps its state"
 
 
 def refusal(writer: Access) -> str | None:
@@ -80,8 +81,16 @@ def misreading(reader: Access) -> str | None:
         writers = [writer for writer in writers if writer.role is Role.SAVES_MODEL]
     if any(_needs_support(reader, writer) for writer in writers):
         return "Keras 3 tells the format by the name, which may not say what this file holds"
-    is_hdf5 = reader.role is Role.LOADS_MODEL and any(map(_may_write_hdf5, writers))
-    return UNTRAINABLE if is_hdf5 and resumes_training(reader) else None
+    if reader.role is not Role.LOADS_MODEL or not writers or not resumes_training(reader):
+        return None
+    if any(map(_may_write_hdf5, writers)):
+        return UNTRAINABLE
+    return RESUMED if any(map(wrote_saved_model, writers)) else None
+
+
+def wrote_saved_model(writer: Access) -> bool:
+    is_folder = not (writer.wrote_hdf5 or writer.ends_in(".keras"))
+    return writer.role is Role.SAVES_MODEL and is_folder and era_of(writer.call.node).is_legacy
 
 
 def _needs_support(reader: Access, writer: Access) -> bool:

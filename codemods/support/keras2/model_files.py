@@ -96,11 +96,15 @@ def save_model(
 
 
 def load_model(filepath: Any, custom_objects: Any = None, *args: Any, **options: Any) -> Any:
-    """Read a model, going by what the file holds. One from HDF5 can be trained on."""
+    """Read a model, going by what the file holds. The optimizer is left as Keras 2 left it."""
     with _named_for_its_format(os.fspath(filepath)) as path:
         model = keras.models.load_model(path, custom_objects, *args, **options)
-        if getattr(model, "optimizer", None) and h5py.is_hdf5(path):
+        if not getattr(model, "optimizer", None):
+            return model
+        if h5py.is_hdf5(path):
             _renew_optimizer(model, path, custom_objects)
+        elif tf.saved_model.contains_saved_model(path):  # That gave back only the settings.
+            _restart_optimizer(model, custom_objects)
     return model
 
 
@@ -200,10 +204,13 @@ def _renew_optimizer(model: Any, path: str, custom_objects: Any) -> None:
             return
         group = file["optimizer_weights"]
         state = [group[name][()] for name in group.attrs["weight_names"]]
-    model.optimizer = type(model.optimizer).from_config(
-        model.optimizer.get_config(), custom_objects
-    )
+    _restart_optimizer(model, custom_objects)
     _restore_optimizer(model, state)
+
+
+def _restart_optimizer(model: Any, custom_objects: Any) -> None:
+    config = model.optimizer.get_config()
+    model.optimizer = type(model.optimizer).from_config(config, custom_objects)
 
 
 def _restore_optimizer(model: Any, state: list[Any]) -> None:

@@ -17,6 +17,12 @@ def metrics_per_output(metrics: Any, count: int) -> list[list[Any]]:
     return [[copy(metric) for metric in metrics] for _ in range(count)]
 
 
+def without_loss(model: Any) -> Any:
+    """The model, rid of its compiled loss. `compile` only ever replaces that with another."""
+    model.loss = model._compile_loss = None
+    return model
+
+
 def metrics_names(model: Any) -> list[str]:
     """The losses, then the compiled metrics output by output, then the model's own metrics."""
     if not isinstance(model, keras.Model):

@@ -37,6 +37,7 @@ class Probe:
         self.depth = 0
         self.hooked: set[type] = set()
         self.eager: Any = None
+        self.has_layers = False
 
     def importing(self, load: Callable[[], None], package: str) -> None:
         """TensorFlow and Keras import each other, and are whole only when the outer one is."""
@@ -55,7 +56,7 @@ class Probe:
             self._hook_tensorflow(tf)
         libraries = [sys.modules.get("keras"), sys.modules.get("tf_keras")]
         if tuple(map(int, tf.__version__.split(".")[:2])) < (2, 6):
-            libraries.insert(0, tf.keras)  # The version reported is that of the last.
+            libraries.insert(0, tf.keras)
         for keras in filter(None, libraries):
             self._hook_keras(keras)
 
@@ -92,7 +93,8 @@ class Probe:
         self.hooked.add(keras.models.Model)
         recorder = self.eager.recorder
         if hasattr(keras, "__version__"):
-            recorder.whole_run.add_facts(keras=keras.__version__)
+            self._note_version(keras.__version__)
+            wrap(keras.layers.Layer, "__init__", partial(self._layer_made, keras.__version__))
         if hasattr(keras.backend, "tensorflow_backend"):
             order_updates(keras)
             wrap(keras.initializers.Orthogonal, "__call__", recorder.noise.draws.drawing_orthogonal)
@@ -101,6 +103,16 @@ class Probe:
             self.eager.install_in(layer_class, getattr(keras.metrics, "Metric", None))
         for model_class in _with_graph_twin(keras.models.Model):
             FitHooks(recorder, keras).install_in(model_class)
+
+    def _note_version(self, version: str) -> None:
+        if not self.has_layers:
+            self.eager.recorder.whole_run.add_facts(keras=version)
+
+    def _layer_made(self, version: str, original: Any, *args: Any, **kwargs: Any) -> None:
+        """A library may load another Keras for itself. The program's is that of its first layer."""
+        self._note_version(version)
+        self.has_layers = True
+        original(*args, **kwargs)
 
 
 def _exiting(recorder: Any, original: Any, status: int) -> None:

@@ -73,6 +73,8 @@ class FitHooks:
 
     def _fit(self, call: FitCall, model: Any) -> Any:
         given, steps = call.arguments, self.recorder.settings.steps
+        if given.get("validation_split") and _prefers_the_split(model):
+            given["validation_data"] = None
         first = given.get("initial_epoch") or 0
         epochs = given["epochs"] - first
         count = max(min(BATCHES_PER_EPOCH, steps), -(-steps // max(epochs, 1)))
@@ -341,6 +343,12 @@ def _modern(kwargs: dict[str, Any], keras: Any) -> dict[str, Any]:
     if not getattr(keras, "__version__", "").startswith(("2.1.", "2.2.")):
         return kwargs
     return {"epochs" if name == "nb_epoch" else name: value for name, value in kwargs.items()}
+
+
+def _prefers_the_split(model: Any) -> bool:
+    """Whether `validation_split` overrules `validation_data`, and not the other way round."""
+    release = tuple(map(int, tf.__version__.split(".")[:2]))
+    return (2, 2) <= release < (2, 7) and tf.executing_eagerly() and hasattr(model, "train_step")
 
 
 def _first_inputs(batches: Batches, data: Any, call: FitCall) -> Any:

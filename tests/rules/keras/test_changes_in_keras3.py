@@ -48,7 +48,8 @@ CASES = {
         "model.fit(rows, rows, sample_weight=None, class_weight={0: 2})": "quiet",
     },
     "compile-options": {
-        "model.compile('sgd', 'mse')\nmodel.compile('sgd')": None,
+        "model.compile('sgd', 'mse')\nmodel.compile('sgd')": "safe",
+        "model.compile('sgd', 'mse')\nmodel.compile('sgd', loss=None)": "safe",
         "model.compile('sgd')\nmodel.compile('sgd', 'mse')": "quiet",
     },
     "downloaded-archive": {
@@ -85,6 +86,16 @@ CASES = {
         "model.compile(weighted_metrics=[keras.metrics.MeanIoU(2)])": "safe",
         "iou = keras.metrics.MeanIoU(2)\niou(a, b, sample_weight=c)": "safe",
         "keras.metrics.MeanIoU(2).update_state(a, b)": "quiet",
+    },
+    "normalization-adapt": {
+        "layers.Normalization().adapt(load().astype('float32') / 255)": "safe",
+        "norm = layers.Normalization()\nnorm.adapt(data=load() / 255, batch_size=9)": "safe",
+        "layers.Normalization().adapt(tf.cast(load(), tf.float32))": "safe",
+        "layers.Normalization().adapt(np.zeros((9, 3), 'float32'))": "quiet",
+        "layers.Normalization().adapt(load().astype('float64'))": "quiet",
+        "layers.Normalization().adapt(load().astype('uint8'))": "quiet",
+        "layers.Normalization(axis=None).adapt(load().astype('float32'))": "quiet",
+        "layers.Discretization(num_bins=3).adapt(load().astype('float32'))": "quiet",
     },
     "normalization-weights": {
         "norm = layers.Normalization()\nnorm.set_weights(saved)": "safe",

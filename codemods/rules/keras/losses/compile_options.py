@@ -19,12 +19,14 @@ from collections.abc import Iterator
 from codemods.domain.keras.model_calls import calls_on, precedes
 from codemods.domain.keras.outputs import has_one_output, leaves, several_outputs
 from codemods.domain.keras.standalone import is_standalone, is_standalone_before
+from codemods.edits import code, replace
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
 from codemods.infer.models.kinds import Kind, must_be
 from codemods.infer.values import Value
 from codemods.project.era import era_of
-from codemods.rule import Finding, Note, Rule
+from codemods.project.support_code.copies import support_name
+from codemods.rule import Finding, Fix, Note, Rule
 from codemods.syntax.tree import last_name, walk
 
 rule = Rule("compile-options", __doc__, training_only=True)
@@ -56,12 +58,18 @@ def of_losses(call: Call) -> Iterator[Finding]:
 
 @rule.on_method(COMPILE)
 def without_a_loss(call: Call) -> Iterator[Finding]:
-    if call.receiver is None or call.unpacks or has_loss(call):
+    model = call.receiver
+    if model is None or call.unpacks or has_loss(call) or is_cleared(model):
         return
-    earlier = (c for c in calls_on(call.receiver, "compile") if precedes(c.node, call.node))
+    earlier = (c for c in calls_on(model, "compile") if precedes(c.node, call.node))
     if any(map(has_loss, earlier)) and era_of(call.node).is_legacy:
         cause = "the loss of the earlier compile now stays in force"
-        yield Finding(call, f"{cause}; compile a new Model of the same layers", silent=True)
+        fix = Fix(replace(model, code("$support.without_loss({model})", model=model)))
+        yield Finding(call, f"{cause}; compile a new Model of the same layers", fix, silent=True)
+
+
+def is_cleared(model: Value) -> bool:
+    return isinstance(model.node, ast.Call) and support_name(model.node.func) == "without_loss"
 
 
 def has_loss(call: Call) -> bool:

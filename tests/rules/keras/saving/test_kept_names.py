@@ -140,6 +140,10 @@ KEPT = {
         'keras.callbacks.ModelCheckpoint("w-{epoch}.hdf5", "val_f1", period=2)',
         'AnyNameCheckpoint("w-{epoch}.hdf5", "val_f1", period=2, mode="min")',
     ),
+    "training on from a SavedModel, though every reader is known": (
+        'model.save("n")\nkeras.models.load_model("n").fit(x)',
+        'tf_legacy.save_model(model, "n")\ntf_legacy.load_model("n").fit(x)',
+    ),
     "training on from HDF5": (
         'model.save("m.h5")\ndef resume():\n    keras.models.load_model("m.h5").fit(x)',
         'model.save("m.h5")\ndef resume():\n    tf_legacy.load_model("m.h5").fit(x)',

@@ -2,7 +2,8 @@
 
 `save`, `save_weights` and `ModelCheckpoint` raise on a SavedModel folder, a checkpoint prefix or a
 plain `.h5` of weights. A model loaded from `.h5` raises when it is trained on, or if it holds an
-`Attention`, or operators or ops beside its layers.
+`Attention`, or operators or ops beside its layers. One loaded from a SavedModel had a fresh
+optimizer, and now gets the saved state back.
 
 The file keeps its name, since a glob, a test of existence or a shell script may know it. The call
 goes to support code that writes the same kind of file as before, and so does each load that could

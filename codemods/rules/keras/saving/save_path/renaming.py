@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from codemods.domain.keras.formats import is_either
+from codemods.domain.keras.formats import is_either, wrote_saved_model
 from codemods.domain.keras.model_calls import assumed_model, calls_on
 from codemods.domain.keras.saving import Access, Role, accesses, resumes_training, sharing_a_name
 from codemods.edits import Edit, Quoted, add_argument, code, insert_before, replace
@@ -48,7 +48,8 @@ def _is_simple(access: Access, writer: Access) -> bool:
         is_alike = access.wrote_hdf5 == writer.wrote_hdf5 and not is_either(access)
         is_plain = is_alike and not call.argument("include_optimizer", "signatures")
     else:
-        is_plain = not call.argument("by_name") and is_pure(call.node.func)
+        starts_afresh = wrote_saved_model(writer) and resumes_training(access)
+        is_plain = not (starts_afresh or call.argument("by_name")) and is_pure(call.node.func)
     is_direct = can_hand_over(access) and not call.unpacks
     return is_plain and is_direct and runs_once_per_statement(call.node)
 
