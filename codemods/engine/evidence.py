@@ -96,8 +96,16 @@ class Keeper:
             for module in filter(None, map(self.project.module, sorted(own & eras.keys())))
             if _fits_a_comment(module, eras[module.path])
         ]
-        record = replace(record, eras={**record.eras, **eras})
+        misdated = {} if self.is_finished else self._misdated(later)
+        for source in comments:
+            misdated.pop(source.path, None)
+        record = replace(record, eras={**record.eras, **misdated, **eras})
         return comments, record if is_needed or record.eras else None
+
+    def _misdated(self, later: dict[Path, Era]) -> dict[Path, Era]:
+        """The files that would seem newer than they are, which only a fix's own code can show."""
+        judged = {path: self.project.eras[path] for path in self.surveys.keys() & self.project.eras}
+        return {p: era for p, era in judged.items() if p in later and later[p].oldest > era.oldest}
 
     def _own(self, eras: dict[Path, Era]) -> list[Era]:
         return [era for path, era in eras.items() if path in self.files]
