@@ -8,7 +8,8 @@ from packaging.specifiers import SpecifierSet
 
 from codemods.api.moves import rows
 from codemods.engine.diagnostic import Diagnostic, at_offset
-from codemods.engine.requirements import HASHES, in_dialect, listed_pins, overlap
+from codemods.engine.pin_versions import HASHES, in_dialect, overlap
+from codemods.engine.requirements import listed_pins
 from codemods.project.project import Project
 from codemods.project.support_code.marks import has_support_header, is_support_module
 from codemods.sources.notebook import Notebook
