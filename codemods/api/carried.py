@@ -88,6 +88,15 @@ def shipped() -> Definitions:
     return definitions_in(statement for tree in trees for statement in tree.body)
 
 
+def name_in_cell(name: str) -> str:
+    """What a definition is called in a notebook, where it shares its globals with the user's."""
+    if name.startswith("_"):
+        return f"_legacy{name}"
+    is_constant = name.isupper() and not isinstance(shipped().get(name), ast.ClassDef)
+    is_class = name[0].isupper() and not is_constant
+    return f"Legacy{name.removeprefix('Legacy')}" if is_class else f"legacy_{name}"
+
+
 def shipped_name(name: str) -> str:
     """The name without the prefix that it has in a notebook."""
     return re.sub("^(legacy_|Legacy)", "", name) if name not in shipped() else name

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from codemods.api.carried import name_in_cell
 from codemods.project.project import Module, Project
 from codemods.project.support_code.library import defined_by, library, needed
 from codemods.project.support_code.marks import has_support_header
@@ -40,25 +41,20 @@ def has_support_in_cell(module: Module) -> bool:
     )
 
 
-def name_in_cell(name: str) -> str:
-    if library()[name].is_import:
-        return f"_{name}"
-    if name.startswith("_"):
-        return f"_legacy{name}"
-    is_class = re.match("[A-Z]+[a-z]", name) or f"class {name}(" in library()[name].text
-    return f"Legacy{name.removeprefix('Legacy')}" if is_class else f"legacy_{name}"
+def _local(name: str) -> str:
+    return f"_{name}" if library()[name].is_import else name_in_cell(name)
 
 
 def spell_in_cell(name: str, module: Module) -> tuple[Spelling, Path]:
     first, dot, rest = name.partition(".")
-    return Spelling(name_in_cell(first) + dot + rest), module.path
+    return Spelling(_local(first) + dot + rest), module.path
 
 
 def with_support_cell(notebook: Notebook, names: Iterable[str]) -> Notebook:
     """The notebook with these names defined ahead of its first use of TensorFlow's functions."""
     cell = next((cell for cell in notebook.cells if has_support_header(cell.code)), None)
     defined = {n for s in ast.parse(cell.python if cell else "").body for n in defined_by(s)}
-    new = needed(names, {name for name in library() if name_in_cell(name) in defined})
+    new = needed(names, {name for name in library() if _local(name) in defined})
     imports = [
         re.sub(r"( as \w+)?$", f" as _{n}", d.text, count=1) for n, d in new.items() if d.is_import
     ]
@@ -70,7 +66,7 @@ def with_support_cell(notebook: Notebook, names: Iterable[str]) -> Notebook:
     if cell:
         end = cell.start + len(cell.code.rstrip())
         return notebook.edited([Splice(end, end, f"\n\n\n{code}" if code else "")])
-    used = re.compile("|".join(rf"\b{name_in_cell(name)}\b" for name in new))
+    used = re.compile("|".join(rf"\b{_local(name)}\b" for name in new))
     first_use = next(i for i, cell in enumerate(notebook.cells) if used.search(cell.python))
     loads = re.compile(r"(?m)^(import|from) +(tensorflow|keras)\b")
     imported = (i + 1 for i, cell in enumerate(notebook.cells) if loads.search(cell.python))
@@ -89,19 +85,19 @@ def _prefixes(module: Module) -> Iterator[Splice]:
         is_global = all(scope_of(binding) is module.scope for binding in definitions(node))
         is_local_target = isinstance(node.ctx, ast.Store) and scope_of(node) is not module.scope
         if node.id in library() and is_global and not is_local_target:
-            yield Splice(*span(node), name_in_cell(node.id))
+            yield Splice(*span(node), _local(node.id))
     for hint in module.nodes(ast.Constant):
         if getattr(parent(hint), "returns", None) is hint and hint.value in library():
-            yield Splice(*span(hint), f'"{name_in_cell(str(hint.value))}"')
+            yield Splice(*span(hint), f'"{_local(str(hint.value))}"')
     text = module.source.text
     head = re.search(r"(?m)^(def|class) (\w+)", text)
-    if head is None or (name := head[2]) == name_in_cell(name):
+    if head is None or (name := head[2]) == _local(name):
         return
-    yield Splice(*head.span(2), name_in_cell(name))
+    yield Splice(*head.span(2), _local(name))
     # Saved models get the plain name, so that scripts and notebooks can load each other's.
     if package := re.search(f'serializable\\("{MODULE_NAME}"', text):
         yield Splice(package.end(), package.end(), f', "{name}"')
     # Layers and their variables are named after their class, and logs after a metric's function.
     is_named = head[1] == "class" or "(y_true" in text
     if is_named and not name.startswith("_") and not NO_NAME_OF_ITS_OWN.search(text):
-        yield Splice(len(text), len(text), f'\n\n\n{name_in_cell(name)}.__name__ = "{name}"')
+        yield Splice(len(text), len(text), f'\n\n\n{_local(name)}.__name__ = "{name}"')

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from workspace import Workspace
 
+from codemods.api.carried import name_in_cell
 from codemods.project.support_code.library import library
-from codemods.rewrite.support_cell import name_in_cell, with_support_cell
+from codemods.rewrite.support_cell import with_support_cell
 from codemods.sources.notebook import Notebook
 
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from codemods.api.aliases import KERAS, V1, canonical, is_tensorflow, lineage, plain
+from codemods.api.carried import name_in_cell
 from codemods.api.moves import longest_match, rows
 from codemods.domain.graphs.sessions import (
     SESSIONS,
@@ -358,7 +359,7 @@ def _test_sessions(module: Module) -> list[ast.AST]:
 
 def _estimator_code(module: Module) -> list[ast.AST]:
     """An Estimator makes its own graphs. These names stay the same once they are support code."""
-    words = [prefix + name for name in ESTIMATORS for prefix in ("", "Legacy")]
+    words = [*ESTIMATORS, *map(name_in_cell, ESTIMATORS)]
     names = chain(*map(module.attributes, words), *map(module.reads, words))
     return [call for name in names if (call := call_of(name)) and not is_in_support_cell(name)]
 

@@ -8,6 +8,7 @@ from enum import Enum
 from functools import cached_property
 from pathlib import Path
 
+from codemods.api.carried import name_in_cell
 from codemods.domain.keras import stored_models
 from codemods.domain.keras.custom_objects import given_objects
 from codemods.domain.keras.model_calls import calls_named
@@ -155,7 +156,8 @@ def loads_in(module: Module) -> Iterator[Load]:
         Load(a.call, Reads.MODEL if a.role is Role.LOADS_MODEL else Reads.WEIGHTS, [a.path], a)
         for a in accesses_in(module, *LOADS)
     ]
-    names = {"model_from_json", *module.aliases_of("model_from_json"), RESTORE, f"legacy_{RESTORE}"}
+    names = {"model_from_json", *module.aliases_of("model_from_json")}
+    names |= {RESTORE, name_in_cell(RESTORE)}
     if any(module.project.mentioning(word, module) for word in ("Checkpoint", "StrictCheckpoint")):
         names.update(METHODS)
     mentions = (

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cache
 
+from codemods.api.carried import name_in_cell
 from codemods.domain.keras.model_calls import FITTING, calls_on, on_model, precedes
 from codemods.domain.keras.paths import Spelling, spellings
 from codemods.domain.keras.standalone import is_standalone
@@ -137,20 +138,15 @@ def accesses_in(module: Module, *roles: Role) -> list[Access]:
 @query
 def accesses(project: Project) -> list[Access]:
     """Those of all files: a script that loads a model seldom imports the one that saved it."""
-    words = (*WORDS, PERIODIC, *map(_prefixed, (*ROLES, *STAND_INS, PERIODIC)))
+    words = (*WORDS, PERIODIC, *map(name_in_cell, (*ROLES, *STAND_INS, PERIODIC)))
     modules = dict.fromkeys(module for word in words for module in project.mentioning(word))
     return [access for module in modules for access in _accesses_in(module)]
-
-
-def _prefixed(name: str) -> str:
-    """What support code is called in a notebook."""
-    return f"Legacy{name}" if name[0].isupper() else f"legacy_{name}"
 
 
 @query
 def _accesses_in(module: Module) -> list[Access]:
     names = {*WORDS, PERIODIC, *(name.rpartition(".")[2] for name in SERVING)}
-    names |= {other for name in names for other in [_prefixed(name), *module.aliases_of(name)]}
+    names |= {other for name in names for other in [name_in_cell(name), *module.aliases_of(name)]}
     names |= _checkpoint_subclasses(module)
     nodes = (node for node in module.nodes(ast.Call) if last_name(node.func) in names)
     return list(filter(None, (_as_access(Call(node)) for node in nodes if not is_support(node))))

@@ -102,7 +102,7 @@ def serving_signatures(spec, receiver):
     return signatures
 
 
-class saved_model_predictor:
+class SavedModelPredictor:
     """`contrib.predictor.from_saved_model`: call it with a dict of arrays."""
 
     def __init__(self, export_dir, signature_def_key=None, *, tags=None, graph=None, config=None):
