@@ -84,3 +84,21 @@ def test_another_value_is_refused(workspace):
     )
     assert result.exit_code == 2
     assert 'must be "numbers" or "predictions"' in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("code", "rule"),
+    [
+        ("TimeDistributed(Lambda(lambda x: x / K.max(x)), input_shape=(3, 2))", "batch-statistics"),
+        ("Sequential().compile('sgd', 'mse', metrics=['hinge'])", "hinge-labels"),
+    ],
+)
+def test_a_rule_that_is_mostly_about_training_still_keeps_outputs_and_metrics(code, rule):
+    imports = "from keras import Sequential, backend as K\nfrom keras.layers import *\n"
+    assert (rule, "safe") in findings({"main.py": imports + code, **PINS}, *KEEP)
+
+
+def test_a_loss_may_change_where_a_metric_may_not():
+    code = "from keras import Sequential\nSequential().compile('sgd', 'hinge')\n"
+    assert findings({"main.py": code, **PINS}) == [("hinge-labels", "safe")]
+    assert findings({"main.py": code, **PINS}, *KEEP) == []

@@ -29,7 +29,7 @@ from codemods.project.references import calls_to
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import last_name, module_of, walk
 
-rule = Rule("batch-statistics", __doc__, training_only=True)
+rule = Rule("batch-statistics", __doc__)
 
 REDUCTION = re.compile(r"(reduce_)?(mean|sum|max|min|std)")
 NORMALIZATION = "keras.layers.BatchNormalization"
@@ -50,7 +50,8 @@ def over_time(call: Call) -> Iterator[Finding]:
             yield Finding(call, message, fix if is_own else None, silent=True, training_only=True)
         elif layers_in(wrapped, NORMALIZATION) or has_live_backbone(wrapped):
             cause = "BatchNormalization inside TimeDistributed now sees one step at a time"
-            yield Finding(call, f"{cause}; reshape to (batch * steps, ...)", fix, silent=True)
+            message = f"{cause}; reshape to (batch * steps, ...)"
+            yield Finding(call, message, fix, silent=True, training_only=True)
 
 
 def adds_loss(layer: Call) -> bool:
@@ -90,7 +91,8 @@ def after_pooling(call: Call) -> Iterator[Finding]:
     if any(map(is_one_pixel, inputs)) and is_trained(call):
         fix = Fix(replace(callee, code("$support.BatchNormalization")))
         cause = "the moving variance is no longer corrected for having one value to an image"
-        yield Finding(call, f"{cause}; use a subclass that still does so", fix, silent=True)
+        message = f"{cause}; use a subclass that still does so"
+        yield Finding(call, message, fix, silent=True, training_only=True)
 
 
 def is_trained(near: Call) -> bool:

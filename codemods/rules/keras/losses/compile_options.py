@@ -29,7 +29,7 @@ from codemods.project.support_code.copies import support_name
 from codemods.rule import Finding, Fix, Note, Rule
 from codemods.syntax.tree import last_name, walk
 
-rule = Rule("compile-options", __doc__, training_only=True)
+rule = Rule("compile-options", __doc__)
 
 COMPILE = "keras.Model.compile"
 REDUCTIONS = ("sum", "mean", "max", "reduce_sum", "reduce_mean", "reduce_max")
@@ -47,13 +47,15 @@ def of_losses(call: Call) -> Iterator[Finding]:
     losses = leaves(loss)
     if any(map(is_unreduced, losses)):
         cause = "a loss that is not reduced is now averaged in another way for the logs"
-        yield Finding(loss, f"{cause}; reduce it, and scale the rate to match", silent=True)
+        message = f"{cause}; reduce it, and scale the rate to match"
+        yield Finding(loss, message, silent=True, training_only=True)
     if isinstance(loss.node, ast.List) and len(losses) > 1 and era.since("2.0"):
         if sum(constant(one) is not None for one in losses) == 1:
             message = "the only output with a loss no longer has its own entry; read the total"
             yield Finding(loss, message, silent=True)
     if era.is_tf1 and not is_standalone(call.node) and several_outputs(call):
-        yield Note(loss, f"each output's loss now weighs a batch by its size; {SHORT_BATCH}")
+        message = f"each output's loss now weighs a batch by its size; {SHORT_BATCH}"
+        yield Note(loss, message, training_only=True)
 
 
 @rule.on_method(COMPILE)
@@ -65,7 +67,8 @@ def without_a_loss(call: Call) -> Iterator[Finding]:
     if any(map(has_loss, earlier)) and era_of(call.node).is_legacy:
         cause = "the loss of the earlier compile now stays in force"
         fix = Fix(replace(model, code("$support.without_loss({model})", model=model)))
-        yield Finding(call, f"{cause}; compile a new Model of the same layers", fix, silent=True)
+        message = f"{cause}; compile a new Model of the same layers"
+        yield Finding(call, message, fix, silent=True, training_only=True)
 
 
 def is_cleared(model: Value) -> bool:

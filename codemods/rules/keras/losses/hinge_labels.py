@@ -17,9 +17,9 @@ from codemods.infer.constants import constants
 from codemods.project.mentions import is_in_code
 from codemods.project.references import Reference
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import module_of
+from codemods.syntax.tree import module_of, parent
 
-rule = Rule("hinge-labels", __doc__, training_only=True)
+rule = Rule("hinge-labels", __doc__)
 
 NAMES = ("hinge", "squared_hinge")
 MESSAGE = "{} now turns labels of 0 into -1; if yours hold zeros, use a function that does not"
@@ -30,7 +30,8 @@ def as_function(reference: Reference) -> Iterator[Finding]:
     node, name = reference.node, reference.name.rpartition(".")[2]
     if isinstance(node, ast.expr) and is_standalone_before(node, "2.3"):
         fix = Fix(replace(node, code(f"$support.{name}")))
-        yield Finding(node, MESSAGE.format(name), fix, silent=True)
+        is_loss = getattr(parent(node), "arg", None) == "loss"
+        yield Finding(node, MESSAGE.format(name), fix, silent=True, training_only=is_loss)
 
 
 @rule.on_method(".compile")
@@ -40,8 +41,10 @@ def as_string(written: Call) -> Iterator[Finding]:
     if call is None:
         return
     given = filter(None, map(call.argument, ("loss", "metrics", "weighted_metrics")))
-    for leaf in (leaf for argument in given for leaf in leaves(argument)):
+    for argument, leaf in ((one, leaf) for one in given for leaf in leaves(one)):
+        is_loss = argument == call.argument("loss")
         for name in (name for name in constants(leaf) if name in NAMES):
             fix = Fix(replace(leaf, code(f"$support.{name}")), assumes=assumed_model(written))
             can_fix = isinstance(leaf.node, ast.Constant) and serves_only(leaf.node, call.node)
-            yield Finding(leaf, MESSAGE.format(name), fix if can_fix else None, silent=True)
+            mend = fix if can_fix else None
+            yield Finding(leaf, MESSAGE.format(name), mend, silent=True, training_only=is_loss)

@@ -53,7 +53,8 @@ def unmatched(written: Call) -> Iterator[Finding]:
         yield Finding(weights, "loss_weights must now cover every output; give the others 1", fix)
     elif reorders and may_be(loss, Kind.SEQUENCE) and era_of(call.node).is_legacy:
         message = "a dict of weights is now paired with a list of losses in alphabetical order"
-        yield Finding(weights, f"{message}; list them in the outputs' order", fix, silent=True)
+        message += "; list them in the outputs' order"
+        yield Finding(weights, message, fix, silent=True, training_only=True)
 
 
 def is_short_dict(given: Argument, count: int | None) -> bool:

@@ -57,4 +57,4 @@ def loss(call: Call) -> Iterator[Finding]:
         if has_masks(module_of(node)) and call.receiver and has_masked_output(call.receiver):
             cause = "a masked loss is now divided by the unmasked steps alone, so it is larger"
             step = "scale it by their share for the old numbers, or tune the rate again"
-            yield Finding(call, f"{cause}; {step}", silent=True)
+            yield Finding(call, f"{cause}; {step}", silent=True, training_only=True)

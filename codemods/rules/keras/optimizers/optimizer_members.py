@@ -89,7 +89,7 @@ def changed_while_training(node: ast.Attribute) -> Iterator[Finding]:
     if (is_set or is_assigned or is_late) and is_built_in(node.value) and not is_variable(node):
         cause = f"{node.attr} is no longer a variable, so it cannot change during training"
         step = "put a tf.Variable in its place before training, and assign to that"
-        yield Finding(node, f"{cause}; {step}", silent=is_late)
+        yield Finding(node, f"{cause}; {step}", silent=is_late, training_only=True)
 
 
 def is_built_in(owner: ast.AST) -> bool:

@@ -33,7 +33,7 @@ from codemods.syntax.tree import (
     walk,
 )
 
-rule = Rule("compiled-loss", __doc__)
+rule = Rule("compiled-loss", __doc__, training_only=True)
 
 MEAN = "keras.metrics.Mean"
 BATCH_SIZE = "$tensorflow.shape($tensorflow.nest.flatten({y_pred})[0])[0]"

@@ -139,7 +139,7 @@ def of_whole_arrays(call: Call) -> Iterator[Finding]:
     elif call.argument("batch_size"):
         fix = Fix(drop_argument(steps)) if steps.keyword and is_pure(steps) else None
         message = "each of these steps took all the rows, and now takes a batch; remove the count"
-        yield Finding(steps, message, fix, silent=True)
+        yield Finding(steps, message, fix, silent=True, training_only=call.method == "fit")
 
 
 @rule.on_method("keras.Model.fit")

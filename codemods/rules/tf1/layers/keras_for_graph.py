@@ -105,6 +105,7 @@ def initializer(call: Call, last: str) -> Iterator[Finding]:
         f"{cause}; use {V1}.{twin or 'initializers'}",
         fix if is_fixable else None,
         silent=True,
+        training_only=True,
     )
 
 

@@ -156,7 +156,7 @@ ROWS = [
         "input_tensors must now be nested as the model's inputs are; pass the tensor by itself"),
     Row("utils", DIRECTORIES, "class_names", is_unsorted,
         "the files are now listed in the order of class_names, which changes the split and the "
-        "batches; sort the names, and map the labels", silent=True, in_training=True),
+        "batches; sort the names, and map the labels", silent=True),
     Row("utils", DIRECTORIES, "labels", has_names_read,
         "with labels given, class_names now holds strings; convert them", silent=True),
     Row("initializers", "RandomUniform", "maxval", among(None),
@@ -181,7 +181,7 @@ ROWS = [
         silent=True, in_training=True),
     Row("metrics", "SparseCategoricalCrossentropy", "ignore_class", is_given,
         "ignored entries now count in this metric's mean; give them a sample weight of 0",
-        silent=True, in_training=True),
+        silent=True),
     Row("optimizers", "get", "identifier", has_old_rate,
         "an optimizer's config no longer takes lr; name it learning_rate"),
     Row("losses", "Huber", "reduction", is_given,
@@ -221,17 +221,17 @@ ROWS = [
       for option in ("invert", "num_oov_indices", "oov_token", "oov_value")),
     *(Row("metrics", "SensitivityAtSpecificity SpecificityAtSensitivity", bound, is_given,
           "this metric took the nearest threshold, and now the best one that meets the bound; "
-          "expect other values", silent=True, in_training=True, before="2.0")
+          "expect other values", silent=True, before="2.0")
       for bound in ("specificity", "sensitivity")),
     Row("metrics", "R2Score", "num_regressors", number(bool),
         "the adjusted R2 now counts its samples another way; adjust the plain score yourself",
-        silent=True, in_training=True),
+        silent=True),
     Row("metrics", COUNTING, "dtype", is_named("float64"),
         "this metric now counts in float32 whatever its dtype, so it is exact up to 2**24; "
-        "reset it before then, and add the parts up", silent=True, in_training=True),
+        "reset it before then, and add the parts up", silent=True),
     Row("metrics", AVERAGING, "dtype", is_named("int32", "int64"),
         "a metric with an integer dtype now rounds at other places; drop the dtype",
-        silent=True, in_training=True),
+        silent=True),
 ]
 # fmt: on
 
