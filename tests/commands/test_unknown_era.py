@@ -190,6 +190,14 @@ def test_a_migration_finished_by_hand_is_recorded_by_the_next_fix(workspace):
     assert found(workspace.write({"new.py": GATE})) == []
 
 
+def test_what_a_partial_fix_wrote_is_no_evidence(workspace):
+    wired = "import keras, tensorflow as tf\ny = tf.exp(keras.Input((2,)))\n"
+    left = "from keras.layers import LocallyConnected1D\nLocallyConnected1D(1, 1)\n"
+    workspace.write({"a.py": wired, "b.py": left, "requirements.txt": "tensorflow>=2.2"})
+    assert "keras.ops.exp" in workspace.fix("--unsafe").read("a.py")
+    assert "2.16 or later" not in workspace.run("check").stdout
+
+
 def test_undoing_the_fixes_undoes_the_finish(workspace):
     workspace.write({"main.py": GATE, **OLD}).fix().write(GATE)
     assert found(workspace) == [("main.py", "hard-sigmoid", "safe")]
