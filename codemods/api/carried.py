@@ -92,6 +92,8 @@ def name_in_cell(name: str) -> str:
     """What a definition is called in a notebook, where it shares its globals with the user's."""
     if name.startswith("_"):
         return f"_legacy{name}"
+    if name.startswith("Keras2"):
+        return name
     is_constant = name.isupper() and not isinstance(shipped().get(name), ast.ClassDef)
     is_class = name[0].isupper() and not is_constant
     return f"Legacy{name.removeprefix('Legacy')}" if is_class else f"legacy_{name}"

@@ -40,7 +40,8 @@ def with_set_aside(tree: Tree, paths: Sequence[Path]) -> Tree:
 
 def _imported(tree: Tree, unread: set[Path]) -> Iterator[Path]:
     """The unread files that sources import. Those that the caller reads are followed in turn."""
-    layout, importers = Layout(tree.root, [*tree.sources, *sorted(unread)]), list(tree.sources)
+    layout = Layout(tree.root, [*tree.sources, *sorted(unread)], lambda p: tree.sources[p].text)
+    importers = list(tree.sources)
     for importer in importers:
         for file in _run_by(importer, layout, tree):
             if file in unread:

@@ -56,6 +56,27 @@ def imported_first(module: Module) -> list[Path]:
     return list(filter(None, (module.project.layout.locate(module.path, name) for name in names)))
 
 
+def imported_through_path(module: Module) -> Path | None:
+    """The module or package that a notebook's first imports take from a folder that it names."""
+    layout = module.project.layout
+    if not (added := layout.added_by(module.path)):
+        return None
+    edits = path_edits(module)
+    opening = list(takewhile(lambda s: s in edits or _is_idle(s), module.tree.body))
+    if not edits or not set(edits) <= set(opening):
+        return None
+    later = opening[max(map(opening.index, edits)) :]
+    names = (name.partition(".")[0] for name, level in _imported(later) if not level)
+    found = filter(None, (layout.locate(module.path, name) for name in names))
+    return next((path for path in found if path.parent in added), None)
+
+
+def _is_idle(statement: ast.stmt) -> bool:
+    """An import, or a magic as it is masked."""
+    is_masked = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    return is_masked or isinstance(statement, ast.Import | ast.ImportFrom)
+
+
 def imports_a_sibling(module: Module) -> bool:
     """Whether it takes its own folder to be on `sys.path`."""
     names = (name.partition(".")[0] for name, level in _imported(module.tree.body) if not level)

@@ -4,21 +4,24 @@ import os
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 from pathlib import Path
 
 from codemods.support import MODULE_NAMES
 
 INSTALLED = {"tensorflow", "keras", "numpy", *sys.stdlib_module_names}
+LITERAL_PATH_EDIT = re.compile(
+    r"""(?m)^sys\.path\.(?:append\(|insert\(\d+, *)["']([^"'\n]+)["']\)"""
+)
 IMPORT = re.compile(r"(?:from[ \t]+(\.*)([\w.]*)[ \t]*)?\bimport[ \t]*(\([^)]*\)|(?:\\\n|.)*)")
 
 
 class Layout:
     """A module is known by the path of its file, and a package by the path of its folder."""
 
-    def __init__(self, root: Path, files: Iterable[Path]) -> None:
-        self.root = root
+    def __init__(self, root: Path, files: Iterable[Path], text: Callable[[Path], str]) -> None:
+        self.root, self._text = root, text
         self.children: dict[Path, dict[str, Path]] = defaultdict(dict)
         self.by_name: dict[str, set[Path]] = defaultdict(set)
         self._located: dict[tuple[str, str, int], Path | None] = {}
@@ -61,7 +64,8 @@ class Layout:
 
     def locate(self, importer: Path, name: str, level: int = 0) -> Path | None:
         """The project's module that `importer` means by this name, if it means one."""
-        key = os.path.dirname(importer), name, level
+        path_name = os.fspath(importer)
+        key = path_name if path_name.endswith(".ipynb") else os.path.dirname(path_name), name, level
         if key not in self._located:
             parts = name.split(".") if name else []
             starts = importer.parents[level - 1 : level] if level else self._roots(importer, parts)
@@ -79,9 +83,15 @@ class Layout:
             return
         yield from [importer.parent] if MODULE_NAMES.fullmatch(parts[0]) else []
         yield self.import_root(importer)
+        yield from self.added_by(importer)
         yield from importer.parents
         elsewhere = [p.parent for p in self.by_name[parts[0]] if not self.is_package(p.parent)]
         yield from elsewhere if len(elsewhere) == 1 else []
+
+    def added_by(self, file: Path) -> list[Path]:
+        """The folders that a notebook names for `sys.path`. Unlike a script, it runs in its own."""
+        named = LITERAL_PATH_EDIT.findall(self._text(file)) if file.suffix == ".ipynb" else []
+        return [Path(os.path.normpath(file.parent / folder)) for folder in named]
 
     def below(self, folder: Path, parts: list[str]) -> Path | None:
         for part in parts:

@@ -42,7 +42,7 @@ class Project:
         self, root: Path, sources: dict[Path, Source], manifests: dict[Path, Source] | None = None
     ) -> None:
         self.root, self.sources, self.manifests = root, Files(sources), Files(manifests)
-        self.layout, self.answers = Layout(root, sources), Answers()
+        self.layout, self.answers = Layout(root, sources, self._text_at), Answers()
         self.modules = {path: Module(source, self) for path, source in sources.items()}
         self.unreadable: dict[Path, Unreadable] = {}
         self.readable: set[Path] = set()
@@ -150,6 +150,9 @@ class Project:
     def text(self, path: Path) -> str:
         return _text(self.sources[path])
 
+    def _text_at(self, path: Path) -> str:
+        return _text(self.sources.data[path]) if path in self.sources.data else ""
+
     @property
     def imports(self) -> dict[Path, set[Path]]:
         RUNNING[-1].looked_at.append(IMPORTS)
@@ -193,7 +196,8 @@ class Project:
         imports, groups = self._imports, self.groups
         is_comparable = sources.keys() <= self.sources.keys()
         if not is_comparable:
-            self.layout, self.imported_by = Layout(self.root, [*self.sources, *sources]), {}
+            self.layout = Layout(self.root, [*self.sources, *sources], self._text_at)
+            self.imported_by = {}
         for source in sources.values():
             touches = self._replace(source, is_comparable)
             is_comparable = touches is not None

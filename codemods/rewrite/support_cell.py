@@ -9,20 +9,25 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from codemods.api.carried import name_in_cell
-from codemods.project.project import Module, Project
+from codemods.project.import_roots import imported_through_path
+from codemods.project.layout import LITERAL_PATH_EDIT
+from codemods.project.project import Module
 from codemods.project.support_code.library import defined_by, library, needed
 from codemods.project.support_code.marks import has_support_header
 from codemods.rewrite.spelling import Spelling
+from codemods.rewrite.untyped import edited, untyped
 from codemods.sources.notebook import Notebook
-from codemods.sources.source import Source, Splice
+from codemods.sources.source import Splice
 from codemods.support import HEADER, MODULE_NAME, MODULE_NAMES
 from codemods.syntax.reaching import definitions
-from codemods.syntax.tree import parent, scope_of, span
+from codemods.syntax.tree import scope_of, span
 
 MOVES = re.compile(r"(?m)\bchdir\b|\bsys\.path\b|^\s*(%?cd\s|[!%].*\b(clone|wget|curl|unzip|cp)\b)")
 """What may bring the project's files within reach only once the notebook is running."""
 HOSTED = re.compile(rb'"(colab|kaggle)"\s*:|google\.colab|colab\.research\.google')
-NO_NAME_OF_ITS_OWN = re.compile(r"class \w+\(keras\.(callbacks|optimizers|utils)\.")
+NO_NAME_OF_ITS_OWN = re.compile(
+    r"class \w+\((keras\.(callbacks|optimizers|utils)\.|EpochsOf|Periodic)"
+)
 
 
 def has_support_in_cell(module: Module) -> bool:
@@ -30,10 +35,14 @@ def has_support_in_cell(module: Module) -> bool:
     if not isinstance(module.source, Notebook):
         return False
     cells = [cell.code for cell in module.source.cells]
+    is_hosted = HOSTED.search(module.source.data) is not None
+    if reaches := bool(imported_through_path(module)) and not is_hosted:
+        cells = [LITERAL_PATH_EDIT.sub("", code) for code in cells]
     if any(has_support_header(code) or MOVES.search(code) for code in cells):
         return True
+    if reaches:
+        return False
     project, folder = module.project, module.path.parent
-    is_hosted = HOSTED.search(module.source.data) is not None
     beside = [module.path] if is_hosted else [p for p in project.sources if p.parent == folder]
     imported = (file for path in beside for file in project.imports[path])
     return not any(
@@ -60,7 +69,7 @@ def with_support_cell(notebook: Notebook, names: Iterable[str]) -> Notebook:
     ]
     blocks = [
         "\n".join(sorted(imports)),
-        *(_prefixed(d.text) for d in new.values() if not d.is_import),
+        *(edited(untyped(d.text), _prefixes) for d in new.values() if not d.is_import),
     ]
     code = "\n\n\n".join(filter(None, blocks))
     if cell:
@@ -74,21 +83,12 @@ def with_support_cell(notebook: Notebook, names: Iterable[str]) -> Notebook:
     return notebook.with_cell(f"{HEADER}\n\n{code}", before)
 
 
-def _prefixed(definition: str) -> str:
-    source = Source(Path("cell.py").absolute(), definition.encode())
-    module = Module(source, Project(source.path.parent, {source.path: source}))
-    return source.edited(_prefixes(module)).text
-
-
 def _prefixes(module: Module) -> Iterator[Splice]:
     for node in module.nodes(ast.Name):
         is_global = all(scope_of(binding) is module.scope for binding in definitions(node))
         is_local_target = isinstance(node.ctx, ast.Store) and scope_of(node) is not module.scope
         if node.id in library() and is_global and not is_local_target:
             yield Splice(*span(node), _local(node.id))
-    for hint in module.nodes(ast.Constant):
-        if getattr(parent(hint), "returns", None) is hint and hint.value in library():
-            yield Splice(*span(hint), f'"{_local(str(hint.value))}"')
     text = module.source.text
     head = re.search(r"(?m)^(def|class) (\w+)", text)
     if head is None or (name := head[2]) == _local(name):

@@ -10,6 +10,7 @@ from codemods.errors import TfmodError
 from codemods.project.project import Module, Project
 from codemods.project.support_code.library import VERSION_TEST, Definition, defined_by, needed
 from codemods.rewrite.style import line_end
+from codemods.rewrite.untyped import untyped
 from codemods.sources.source import Source, Splice, Unreadable
 from codemods.support import HEADER
 from codemods.syntax.tree import module_of, span, statement_of
@@ -64,7 +65,7 @@ def _placed(new: dict[str, Definition], copy: Module, top: int) -> Iterator[Spli
         else:
             at = len(text.rstrip("\n"))
         ends[name] = at
-        yield Splice(at, at, f"\n\n\n{definition.text}")
+        yield Splice(at, at, f"\n\n\n{untyped(definition.text)}")
 
 
 def _import_order(line: str) -> tuple[bool, bool, str]:

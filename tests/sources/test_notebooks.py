@@ -163,7 +163,7 @@ def test_all_support_code_fits_into_one_cell(tmp_path):
     defined = symtable(extended.cells[1].code, "cell", "exec").get_identifiers()
     assert set(map(name_in_cell, names)) <= set(defined)
     assert len(set(map(name_in_cell, names))) == len(names)
-    assert all(name.startswith("Legacy") for name in set(names) & set(defined))
+    assert all(name.startswith(("Legacy", "Keras2")) for name in set(names) & set(defined))
 
 
 JSON = st.recursive(

@@ -249,6 +249,28 @@ def test_so_does_one_beside_a_program_unless_it_runs_elsewhere(workspace, metada
     assert copies(workspace) == written
 
 
+@pytest.mark.parametrize(
+    ("first_cell", "written"),
+    [
+        ("sys.path.append('../shop')\nimport sizes", ["shop/tf_legacy.py"]),
+        ('sys.path.insert(0, "..")\nfrom shop import sizes', ["shop/tf_legacy.py"]),
+        ("sys.path.append('../shop')\nprint()\nimport sizes", []),
+        ("sys.path.append('../shop')\nimport json", []),
+        ("sys.path.append(os.path.abspath('../shop'))\nimport sizes", []),
+    ],
+)
+def test_so_does_one_that_names_the_folder_that_it_imports_from(workspace, first_cell, written):
+    codes = (f"import os, sys\n{first_cell}", USE)
+    cells = [{"cell_type": "code", "metadata": {}, "source": code} for code in codes]
+    notebook = json.dumps({"cells": cells, "metadata": {}, "nbformat": 4})
+    shop = {"shop/__init__.py": "", "shop/sizes.py": ""}
+    workspace.write({"a/a.ipynb": notebook, "b/b.ipynb": notebook, **shop}).fix(*OLD)
+    assert (copies(workspace), messages(workspace)) == (written, [])
+    cells = ("".join(cell["source"]) for cell in json.loads(workspace.read("a/a.ipynb"))["cells"])
+    ran = subprocess.run([sys.executable, "-Bc", "\n".join(cells)], cwd=workspace.folder / "a")
+    assert ran.returncode == 0
+
+
 def test_a_copy_in_another_programs_folder_does_not_count(workspace):
     workspace.write({"a/main.py": USE, "b/main.py": USE}).fix(*OLD)
     (workspace.folder / "a/tf_legacy.py").unlink()

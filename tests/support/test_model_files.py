@@ -43,6 +43,8 @@ for path, kind in (("m.hdf5", None), ("m.model", "h5"), ("served/1", None)):
     first.save(path, save_format=kind)
     second = keras.models.load_model(path)
     result[path] = [same(first, second), same(train(first), train(second))]
+first = train(ready(chain()), keras.callbacks.ModelCheckpoint("served/{epoch}0"))
+result["each epoch"] = same(first, keras.models.load_model("served/10"))
 result["files"] = sorted(glob.glob("*") + glob.glob("ck/*.index"))
 result["served"] = os.path.exists("served/1/saved_model.pb")
 """
@@ -89,9 +91,10 @@ def test_files_keep_their_names_and_what_they_held(start, workspace, tensorflow)
     workspace.write(start + ROUND_TRIPS + REPORT).fix("--unsafe", "--from", "2.4")
     resumed, with_a_new_optimizer = [True, True], [True, False]
     assert tensorflow("today").result(workspace.folder) == {
-        **dict.fromkeys(["a.h5", "b.hdf5", "c.keras"], with_a_new_optimizer),
-        **dict.fromkeys(["ck/w", "m.hdf5", "m.model", "served/1"], resumed),
+        **dict.fromkeys(["a.h5", "b.hdf5", "c.keras", "served/1"], with_a_new_optimizer),
+        **dict.fromkeys(["ck/w", "m.hdf5", "m.model"], resumed),
         "latest": "ck/w",
+        "each epoch": True,
         "files": ["a.h5", "b.hdf5", "c.keras", "ck", "ck/w.index", "m.hdf5", "m.model", "served"],
         "served": True,
     }

@@ -18,7 +18,7 @@ FLOWS = ("flow", "flow_from_directory", "flow_from_dataframe")
 IMAGE = "keras.preprocessing.image"
 SEQUENCE = "keras.utils.Sequence"
 SHUFFLING = ("shuffle", "permutation", "sample", "choice")
-WRAPPERS = ("EpochsOf", "ExactEpochs", "endless", "dataset_of")
+WRAPPERS = ("EpochsOf", "ExactEpochs", "endless", "dataset_of", "dataset_of_epochs")
 STEPPING = ("next", "pop", "popleft", "append", "rotate")
 
 

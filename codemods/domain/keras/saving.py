@@ -43,7 +43,8 @@ SERVING = (
     "tensorflow.lite.TFLiteConverter.from_saved_model",
 )
 ANY_NAME, PERIODIC = "AnyNameCheckpoint", "PeriodicCheckpoint"
-STAND_INS = (ANY_NAME, "HDF5Checkpoint", "HDF5WeightsCheckpoint")
+WHOLE_MODEL = "WholeModelCheckpoint"
+STAND_INS = (ANY_NAME, WHOLE_MODEL, "HDF5Checkpoint", "HDF5WeightsCheckpoint")
 """The callbacks of the support code that take a name which Keras 3 refuses."""
 
 
@@ -113,7 +114,10 @@ class Access:
 
     @property
     def wrote_hdf5(self) -> bool:
-        is_named = self.ends_in(*HDF5) and "tf" not in constants(self.call.argument("save_format"))
+        # To weights, `.keras` was one more ending of HDF5.
+        endings = (*HDF5, ".keras") if self.role is Role.SAVES_WEIGHTS else HDF5
+        stated = constants(self.call.argument("save_format"))
+        is_named = self.ends_in(*endings) and "tf" not in stated
         return is_named or self.is_always_hdf5
 
     @property

@@ -11,6 +11,7 @@ from codemods.project.import_roots import (
     TEST_FILE,
     holds_scripts,
     imported_first,
+    imported_through_path,
     imports_a_sibling,
     may_be_script,
     outermost_package,
@@ -49,6 +50,9 @@ def new_home(module: Module) -> Home:
 def _place(module: Module) -> Home:
     """A home whose path is still that of its folder."""
     project, folder = module.project, module.path.parent
+    if (reached := imported_through_path(module)) and not _has_copy(project, folder):
+        is_apart = project.layout.is_package(reached) and _stands_alone(project, reached)
+        return Home(reached, reached.name) if is_apart else Home(reached.parent)
     first = imported_first(module)
     packages = list(filter(project.layout.is_package, first))
     if root := _root_of_program(module):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from codemods.project.import_roots import imported_first, roots_of
+from codemods.project.import_roots import imported_first, imported_through_path, roots_of
 from codemods.project.project import Module, Project
 from codemods.project.queries import query
 from codemods.project.support_code.homes import Home, namesakes, namesakes_of_users, new_home
@@ -107,7 +107,8 @@ class SupportImport:
 
     @property
     def _sure_folders(self) -> list[Path]:
-        return [path.parent for path in imported_first(self.module)]
+        reached = [*imported_first(self.module), imported_through_path(self.module)]
+        return [path.parent for path in reached if path]
 
     def shown(self, path: Path) -> str:
         root = self.module.project.root

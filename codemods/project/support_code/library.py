@@ -59,7 +59,8 @@ def library() -> dict[str, Definition]:
                 test = f"{definitions[VERSION_TEST].text}\n{own}"
                 definitions[VERSION_TEST] = Definition(test, frozenset({"keras"}), False)
             else:
-                uses = frozenset(_globals_in(symtable(own, path.name, "exec")))
+                table = symtable(f"from __future__ import annotations\n{own}", path.name, "exec")
+                uses = frozenset([*_globals_in(table), *_types_of_fields(statement)])
                 uses |= {VERSION_TEST} if "keras" in uses else set()
                 own = re.sub(r"  # (type: ignore|noqa).*", "", own)
                 definition = Definition(own, uses, False, uses.intersection(definitions))
@@ -69,6 +70,13 @@ def library() -> dict[str, Definition]:
     for path in support_files():
         load(path, loaded)
     return definitions
+
+
+def _types_of_fields(statement: ast.stmt) -> Iterator[str]:
+    """Other type hints are left out of a copy, so they bring nothing along."""
+    for field in statement.body if isinstance(statement, ast.ClassDef) else [statement]:
+        if isinstance(field, ast.AnnAssign):
+            yield from (name.id for name in ast.walk(field.annotation) if type(name) is ast.Name)
 
 
 def _globals_in(scope: SymbolTable) -> Iterator[str]:

@@ -1,12 +1,12 @@
 """Tells support code from the user's own, whatever a licence line or a formatter has done to it."""
 
 import ast
-import copy
 import io
 import re
 import tokenize
 from contextlib import suppress
 from functools import lru_cache
+from typing import cast
 
 from codemods.api.carried import shipped
 from codemods.sources.notebook import Notebook
@@ -66,6 +66,17 @@ def _is_copied(definition: Definition) -> bool:
 
 
 def _bare(definition: Definition) -> str:
-    bare = copy.copy(definition)
-    bare.body = definition.body[ast.get_docstring(definition) is not None :]
+    bare = without_hints(definition)
+    bare.body = bare.body[ast.get_docstring(definition) is not None :]
     return ast.dump(bare)
+
+
+def without_hints(definition: Definition) -> Definition:
+    """A copy in which parameters and results have no type."""
+    bare = cast(Definition, ast.parse(ast.unparse(definition)).body[0])
+    for node in ast.walk(bare):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+        elif isinstance(node, ast.FunctionDef):
+            node.returns = None
+    return bare

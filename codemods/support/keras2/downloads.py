@@ -9,6 +9,25 @@ from typing import Any
 import keras
 
 
+def unpacked(path: str, folder: Any = None) -> str:
+    """Unpacks an archive, by default beside it, and gives its path back."""
+    if tarfile.is_tarfile(path):
+        with tarfile.open(path) as archive:
+            archive.extractall(folder or os.path.dirname(path), filter="data")
+    elif zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as zipped:
+            zipped.extractall(folder or os.path.dirname(path))
+    return path
+
+
+def untarred(path: str, folder: Any = None) -> str:
+    """The folder that `name.tar.gz` is taken to hold. It is unpacked if that is not there yet."""
+    held = path.removesuffix(".tar.gz")
+    if not os.path.exists(held):
+        unpacked(path, folder)
+    return held
+
+
 def get_file(
     fname: Any = None,
     origin: Any = None,
@@ -32,16 +51,8 @@ def get_file(
         hash_algorithm=hash_algorithm,
         cache_dir=cache_dir,
     )
-    target = os.path.dirname(path)
-    if folder:
-        home = os.path.expanduser(cache_dir or os.environ.get("KERAS_HOME", "~/.keras"))
-        target = os.path.join(home, cache_subdir)
-    result = path.removesuffix(".tar.gz") if untar else path
-    if (untar and not os.path.exists(result)) or (extract and archive_format and not untar):
-        if tarfile.is_tarfile(path):
-            with tarfile.open(path) as archive:
-                archive.extractall(target, filter="data")
-        elif zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as zipped:
-                zipped.extractall(target)
-    return result
+    home = os.path.expanduser(cache_dir or os.environ.get("KERAS_HOME", "~/.keras"))
+    target = os.path.join(home, cache_subdir) if folder else None
+    if untar:
+        return untarred(path, target)
+    return unpacked(path, target) if extract and archive_format else path

@@ -108,11 +108,26 @@ class EndlessBatches(keras.utils.PyDataset):
         return _as_batch((x, *rest))
 
 
-def dataset_of(batches: Any, any_size: bool = False, prefetch: bool = True) -> Any:
-    """A generator or `Sequence` as a dataset. A generator's next pass goes on from its last one.
+def dataset_of(generator: Any, any_size: bool = False, prefetch: bool = True) -> Any:
+    """A generator as a dataset, whose next pass goes on from its last one.
 
     With `any_size`, lengths and image sizes may differ from those in the first two batches.
     """
+    stream = map(_as_batch, generator)
+    first = list(itertools.islice(stream, 2))
+    batches = itertools.chain(first, stream)
+    specs = keras.tree.map_structure(lambda *parts: _spec_of(parts, any_size), *first)
+    dataset = tf.data.Dataset.from_generator(lambda: batches, output_signature=specs)
+    options = tf.data.Options()
+    options.experimental_optimization.inject_prefetch = prefetch
+    return dataset.with_options(options)
+
+
+def dataset_of_epochs(batches: Any, any_size: bool = False, prefetch: bool = True) -> Any:
+    """As `dataset_of`, but it also takes a `Sequence`, which each pass goes through once."""
+    stream = dataset_of(batches, any_size, prefetch)
+    if not isinstance(batches, keras.utils.PyDataset):
+        return stream
 
     def one_epoch() -> Iterator[Any]:
         batches.on_epoch_begin()
@@ -122,19 +137,9 @@ def dataset_of(batches: Any, any_size: bool = False, prefetch: bool = True) -> A
                 batches.on_epoch_end()  # Keras asks for no more, so this could not come later.
             yield batch
 
-    is_sequence = isinstance(batches, keras.utils.PyDataset)
-    stream = map(_as_batch, batches)
-    first = list(itertools.islice(stream, 2))
-    rest = itertools.chain(first, stream)
-    specs = keras.tree.map_structure(lambda *parts: _spec_of(parts, any_size), *first)
-    dataset = tf.data.Dataset.from_generator(
-        one_epoch if is_sequence else lambda: rest, output_signature=specs
-    )
-    if is_sequence:
-        dataset = dataset.apply(tf.data.experimental.assert_cardinality(len(batches)))
-    options = tf.data.Options()
-    options.experimental_optimization.inject_prefetch = prefetch
-    return dataset.with_options(options)
+    dataset = tf.data.Dataset.from_generator(one_epoch, output_signature=stream.element_spec)
+    counted = dataset.apply(tf.data.experimental.assert_cardinality(len(batches)))
+    return counted.with_options(stream.options())
 
 
 def _as_batch(batch: Any) -> Any:

@@ -4,7 +4,6 @@ import os
 import shutil
 import tempfile
 import warnings
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -30,12 +29,10 @@ def save_hdf5_weights(model: Any, filepath: Any) -> None:
     with h5py.File(filepath, "w") as h5:
         h5.attrs.update(layer_names=[*groups], keras_version=keras.version(), backend="tensorflow")
         for name, weights in (groups | {"top_level_model_weights": own}).items():
-            group, seen, names = h5.create_group(name), Counter[str](), []
-            for weight in weights:
-                names.append(f"{weight.path}:{seen[weight.path]}")
-                seen[weight.path] += 1
-                group[names[-1]] = weight.numpy()
-            group.attrs["weight_names"] = names
+            paths = [weight.path for weight in weights]
+            names = [f"{path}:{paths[:place].count(path)}" for place, path in enumerate(paths)]
+            h5.create_group(name).attrs["weight_names"] = names
+            h5[name].update(zip(names, (weight.numpy() for weight in weights), strict=True))
 
 
 def save_weights(
@@ -136,6 +133,17 @@ class HDF5WeightsCheckpoint(keras.callbacks.ModelCheckpoint):
 
     def set_model(self, model: Any) -> None:
         super().set_model(_SavedBy(model, save_hdf5_weights))
+
+
+class WholeModelCheckpoint(keras.callbacks.ModelCheckpoint):
+    """A `ModelCheckpoint` that saves the model under any name, as `save_model` here does."""
+
+    def __init__(self, filepath: Any, *args: Any, save_format: Any = None, **kwargs: Any) -> None:
+        super().__init__("checked.keras", *args, **kwargs)
+        self.filepath, self.save_format = os.fspath(filepath), save_format
+
+    def set_model(self, model: Any) -> None:
+        super().set_model(_SavedBy(model, partial(save_model, save_format=self.save_format)))
 
 
 class AnyNameCheckpoint(PeriodicCheckpoint):

@@ -1,8 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from collections.abc import Callable
-from typing import Any
-
 import keras
 import tensorflow as tf
 
@@ -12,15 +9,15 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
-def _node_of(tensor: Any) -> Any:
+def _node_of(tensor):
     """The call of a layer or operation that made a symbolic tensor."""
     operation, index, _ = tensor._keras_history
     return operation._inbound_nodes[index]
 
 
-def _nodes_behind(tensors: Any, known: Any = ()) -> list[Any]:
+def _nodes_behind(tensors, known=()):
     """The calls that lead to these tensors from those whose ids are known, earliest first."""
-    nodes: dict[Any, None] = {}
+    nodes = {}
     pending = [t for t in keras.tree.flatten(tensors) if isinstance(t, keras.KerasTensor)]
     while pending:
         node = _node_of(pending[-1])
@@ -32,7 +29,7 @@ def _nodes_behind(tensors: Any, known: Any = ()) -> list[Any]:
     return list(nodes)
 
 
-def _work_out(tensors: Any, values: dict[int, Any], training: bool) -> Any:
+def _work_out(tensors, values, training):
     """The values of symbolic tensors, from those already in `values`, to which it adds."""
     for node in _nodes_behind(tensors, values):
         if node.is_input:
@@ -45,17 +42,17 @@ def _work_out(tensors: Any, values: dict[int, Any], training: bool) -> Any:
     return keras.tree.map_structure(lambda tensor: values.get(id(tensor), tensor), tensors)
 
 
-def symbolic_function(inputs: Any, outputs: Any, takes_phase: bool = False) -> Callable[[Any], Any]:
+def symbolic_function(inputs, outputs, takes_phase=False):
     """Keras 2's `backend.function`. With `takes_phase`, the last value turns training on."""
     inputs = keras.tree.flatten(inputs)
     layers = [node.operation for node in _nodes_behind(outputs, set(map(id, inputs)))]
     statistics = [w for layer in layers for w in getattr(layer, "non_trainable_weights", [])]
 
     @tf.function(reduce_retracing=True, autograph=False)
-    def run(given: list[Any], training: bool) -> Any:
+    def run(given, training):
         return _work_out(outputs, dict(zip(map(id, inputs), given, strict=True)), training)
 
-    def function(values: Any) -> Any:
+    def function(values):
         values = list(values) if isinstance(values, list | tuple) else [values]
         training = bool(takes_phase and values.pop())
         if len(values) != len(inputs):
@@ -72,14 +69,14 @@ def symbolic_function(inputs: Any, outputs: Any, takes_phase: bool = False) -> C
 
 
 class _Gradients(keras.Operation):
-    def call(self, outputs: Any, sources: list[Any]) -> Any:
+    def call(self, outputs, sources):
         unwrapped = [s.value if isinstance(s, keras.Variable) else s for s in sources]
         return [tf.convert_to_tensor(slope) for slope in tf.gradients(outputs, unwrapped)]
 
-    def compute_output_spec(self, outputs: Any, sources: list[Any]) -> Any:
+    def compute_output_spec(self, outputs, sources):
         return [keras.KerasTensor(source.shape, source.dtype) for source in sources]
 
 
-def symbolic_gradients(loss: Any, variables: Any) -> Any:
+def symbolic_gradients(loss, variables):
     """Keras 2's `backend.gradients`. It needs a compiled step, or a `symbolic_function`."""
     return _Gradients()(loss, keras.tree.flatten(variables))

@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 
 
@@ -10,7 +8,7 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
-def batch_dot(x: Any, y: Any, axes: Any = None) -> Any:
+def batch_dot(x, y, axes=None):
     """`K.batch_dot` up to Keras 2.2.4: a matrix product, with all but two axes for the batch."""
     x_rank, y_rank = len(x.shape), len(y.shape)
     rank = max(x_rank, y_rank)

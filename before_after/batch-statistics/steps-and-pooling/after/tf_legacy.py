@@ -1,7 +1,6 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
 import inspect
-from typing import Any
 
 import keras
 import tensorflow as tf
@@ -16,11 +15,11 @@ class _PassesMask:
     """Hands the mask on to the next layer. Keras 3 turns that off in these layers."""
 
     @property
-    def supports_masking(self) -> bool:
+    def supports_masking(self):
         return True
 
     @supports_masking.setter
-    def supports_masking(self, value: bool) -> None:
+    def supports_masking(self, value):
         pass
 
 
@@ -28,8 +27,8 @@ class _PassesMask:
 class TimeDistributed(_PassesMask, keras.layers.TimeDistributed):
     """Runs the layer once, on all the steps as one batch. Today's runs it step by step."""
 
-    def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
-        def folded(tensor: Any) -> Any:
+    def call(self, inputs, training=None, mask=None):
+        def folded(tensor):
             return keras.ops.reshape(tensor, (-1, *keras.ops.shape(tensor)[2:]))
 
         if getattr(self.layer, "stateful", False):
@@ -42,7 +41,7 @@ class TimeDistributed(_PassesMask, keras.layers.TimeDistributed):
         steps = keras.ops.shape(inputs)[1]
         return keras.ops.reshape(outputs, (-1, steps, *keras.ops.shape(outputs)[1:]))
 
-    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+    def compute_mask(self, inputs, mask=None):
         if isinstance(self.layer, keras.layers.Embedding | keras.layers.Masking):
             return self.layer.compute_mask(inputs, mask)
         if (
@@ -59,7 +58,7 @@ class TimeDistributed(_PassesMask, keras.layers.TimeDistributed):
 class BatchNormalization(keras.layers.BatchNormalization):
     """On images, its moving variance is corrected for the sample size, as in `tf.keras`."""
 
-    def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
+    def call(self, inputs, training=None, mask=None):
         outputs = super().call(inputs, training=training, mask=mask)
         if training and self.trainable and len(inputs.shape) == 4:
             _, variance = self._moments(tf.cast(inputs, self.variable_dtype), mask)

@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 
 
@@ -13,12 +11,12 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
 class PeriodicCheckpoint(keras.callbacks.ModelCheckpoint):
     """A `ModelCheckpoint` that acts only after every `period` epochs."""
 
-    def __init__(self, *args: Any, period: int = 1, **kwargs: Any) -> None:
+    def __init__(self, *args, period=1, **kwargs):
         super().__init__(*args, **kwargs)
         self.period = period
         self.epochs_waited = 0
 
-    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+    def on_epoch_end(self, epoch, logs=None):
         self.epochs_waited += 1
         if self.epochs_waited >= self.period:
             self.epochs_waited = 0

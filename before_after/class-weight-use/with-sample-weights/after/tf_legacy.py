@@ -1,11 +1,9 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import numpy as np
 
 
-def weights_by_class(labels: Any, class_weight: Any, sample_weight: Any = None) -> Any:
+def weights_by_class(labels, class_weight, sample_weight=None):
     """The weight of each label's class, times the sample's own. Labels are indices or one-hot."""
     if not class_weight:
         return sample_weight

@@ -1,9 +1,7 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
 
-
-def without_loss(model: Any) -> Any:
+def without_loss(model):
     """The model, rid of its compiled loss. `compile` only ever replaces that with another."""
     model.loss = model._compile_loss = None
     return model

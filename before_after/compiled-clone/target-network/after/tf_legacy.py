@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 
 
@@ -10,7 +8,7 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
-def clone_uncompiled(model: Any, *args: Any, **kwargs: Any) -> Any:
+def clone_uncompiled(model, *args, **kwargs):
     """`clone_model`, which leaves the loss, the metrics and the optimizer behind."""
     was_compiled, model.compiled = model.compiled, False
     try:

@@ -1,17 +1,9 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import tensorflow as tf
 
 
-def compiled_loss(
-    model: Any,
-    y_true: Any,
-    y_pred: Any,
-    sample_weight: Any = None,
-    regularization_losses: Any = None,
-) -> Any:
+def compiled_loss(model, y_true, y_pred, sample_weight=None, regularization_losses=None):
     """The loss given to `compile` plus only the penalties passed. It is also logged as `loss`."""
     losses = [tf.reduce_sum(penalty) for penalty in regularization_losses or []]
     if model.loss is not None:

@@ -4,6 +4,8 @@ import os
 import pathlib
 import tarfile
 
+from tensorflow import keras
+
 import tf_legacy
 
 with tarfile.open("served.tgz", "w:gz") as archive:
@@ -11,5 +13,5 @@ with tarfile.open("served.tgz", "w:gz") as archive:
         archive.addfile(tarfile.TarInfo(name), io.BytesIO())
 
 origin = pathlib.Path("served.tgz").absolute().as_uri()
-folder = tf_legacy.get_file("birds", origin, untar=True, cache_dir=".")
+folder = tf_legacy.untarred(keras.utils.get_file("birds.tar.gz", origin, cache_dir="."))
 print("RESULT", json.dumps(sorted(os.listdir(folder))))

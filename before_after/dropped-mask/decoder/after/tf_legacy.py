@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 
 
@@ -14,20 +12,18 @@ class _PassesMask:
     """Hands the mask on to the next layer. Keras 3 turns that off in these layers."""
 
     @property
-    def supports_masking(self) -> bool:
+    def supports_masking(self):
         return True
 
     @supports_masking.setter
-    def supports_masking(self, value: bool) -> None:
+    def supports_masking(self, value):
         pass
 
 
 class _MaskedRecurrence(_PassesMask):
     """Also heeds the mask when given an initial state, which Keras 3 does not."""
 
-    def call(
-        self, sequences: Any, initial_state: Any = None, mask: Any = None, training: bool = False
-    ) -> Any:
+    def call(self, sequences, initial_state=None, mask=None, training=False):
         if mask is None:
             mask = getattr(sequences, "_keras_mask", None)
         options = {"initial_state": initial_state, "mask": mask, "training": training}

@@ -1,7 +1,6 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
 import inspect
-from typing import Any
 
 import keras
 
@@ -15,20 +14,18 @@ class _PassesMask:
     """Hands the mask on to the next layer. Keras 3 turns that off in these layers."""
 
     @property
-    def supports_masking(self) -> bool:
+    def supports_masking(self):
         return True
 
     @supports_masking.setter
-    def supports_masking(self, value: bool) -> None:
+    def supports_masking(self, value):
         pass
 
 
 class _MaskedRecurrence(_PassesMask):
     """Also heeds the mask when given an initial state, which Keras 3 does not."""
 
-    def call(
-        self, sequences: Any, initial_state: Any = None, mask: Any = None, training: bool = False
-    ) -> Any:
+    def call(self, sequences, initial_state=None, mask=None, training=False):
         if mask is None:
             mask = getattr(sequences, "_keras_mask", None)
         options = {"initial_state": initial_state, "mask": mask, "training": training}
@@ -49,8 +46,8 @@ class Bidirectional(_MaskedRecurrence, keras.layers.Bidirectional):
 class TimeDistributed(_PassesMask, keras.layers.TimeDistributed):
     """Runs the layer once, on all the steps as one batch. Today's runs it step by step."""
 
-    def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
-        def folded(tensor: Any) -> Any:
+    def call(self, inputs, training=None, mask=None):
+        def folded(tensor):
             return keras.ops.reshape(tensor, (-1, *keras.ops.shape(tensor)[2:]))
 
         if getattr(self.layer, "stateful", False):
@@ -63,7 +60,7 @@ class TimeDistributed(_PassesMask, keras.layers.TimeDistributed):
         steps = keras.ops.shape(inputs)[1]
         return keras.ops.reshape(outputs, (-1, steps, *keras.ops.shape(outputs)[1:]))
 
-    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+    def compute_mask(self, inputs, mask=None):
         if isinstance(self.layer, keras.layers.Embedding | keras.layers.Masking):
             return self.layer.compute_mask(inputs, mask)
         if (

@@ -1,8 +1,6 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import keras
 import tensorflow as tf
@@ -13,15 +11,15 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
-def _node_of(tensor: Any) -> Any:
+def _node_of(tensor):
     """The call of a layer or operation that made a symbolic tensor."""
     operation, index, _ = tensor._keras_history
     return operation._inbound_nodes[index]
 
 
-def _nodes_behind(tensors: Any, known: Any = ()) -> list[Any]:
+def _nodes_behind(tensors, known=()):
     """The calls that lead to these tensors from those whose ids are known, earliest first."""
-    nodes: dict[Any, None] = {}
+    nodes = {}
     pending = [t for t in keras.tree.flatten(tensors) if isinstance(t, keras.KerasTensor)]
     while pending:
         node = _node_of(pending[-1])
@@ -33,7 +31,7 @@ def _nodes_behind(tensors: Any, known: Any = ()) -> list[Any]:
     return list(nodes)
 
 
-def _work_out(tensors: Any, values: dict[int, Any], training: bool) -> Any:
+def _work_out(tensors, values, training):
     """The values of symbolic tensors, from those already in `values`, to which it adds."""
     for node in _nodes_behind(tensors, values):
         if node.is_input:
@@ -46,7 +44,7 @@ def _work_out(tensors: Any, values: dict[int, Any], training: bool) -> Any:
     return keras.tree.map_structure(lambda tensor: values.get(id(tensor), tensor), tensors)
 
 
-def live(captured: Any) -> Any:
+def live(captured):
     """What a symbolic tensor holds in the running step of a capturing model."""
     starts = [node.operation for node in _nodes_behind(captured) if node.is_input]
     if not starts:
@@ -60,7 +58,7 @@ def live(captured: Any) -> Any:
 class _Capturing:
     """Takes the loss and the metrics from one forward pass, whose inner tensors `live` can read."""
 
-    def train_step(self: Any, data: Any) -> Any:
+    def train_step(self, data):
         x, y, sample_weight = keras.utils.unpack_x_y_sample_weight(data)
         with tf.GradientTape() as tape, self._forward_pass(x, training=True) as y_pred:
             loss = self._tracked_loss(x, y, y_pred, sample_weight, training=True)
@@ -71,24 +69,24 @@ class _Capturing:
             self.optimizer.apply_gradients(zip(tape.gradient(loss, weights), weights, strict=True))
         return logs
 
-    def test_step(self: Any, data: Any) -> Any:
+    def test_step(self, data):
         x, y, sample_weight = keras.utils.unpack_x_y_sample_weight(data)
         with self._forward_pass(x, training=False) as y_pred:
             self._tracked_loss(x, y, y_pred, sample_weight, training=False)
             return self.compute_metrics(x, y, y_pred, sample_weight)
 
-    def get_compile_config(self) -> dict[str, Any]:
+    def get_compile_config(self):
         """A loss that is tied to this model's tensors cannot be saved, so compile after loading."""
         return {}
 
-    def _tracked_loss(self: Any, x: Any, *rest: Any, training: bool) -> Any:
+    def _tracked_loss(self, x, *rest, training):
         loss = self.compute_loss(x, *rest, training=training)
         tracker = next(metric for metric in self.metrics if metric.name == "loss")
         tracker.update_state(loss, sample_weight=tf.shape(keras.tree.flatten(x)[0])[0])
         return loss
 
     @contextmanager
-    def _forward_pass(self: Any, x: Any, training: bool) -> Iterator[Any]:
+    def _forward_pass(self, x, training):
         inputs, outputs, ends = self._graph()
         inner = [t for node in _nodes_behind([outputs, ends]) for t in node.output_tensors]
         y_pred, results = keras.Model(inputs, [outputs, inner], name=self.name)(
@@ -104,11 +102,11 @@ class _Capturing:
             for start in self.inputs:
                 start.step = None
 
-    def _graph(self: Any) -> tuple[Any, Any, Any]:
+    def _graph(self):
         """The inputs, the outputs, and all else that a forward pass takes in or works out."""
         return self.input, self.output, [self.inputs, getattr(self, "side_outputs", [])]
 
-    def _aliases(self) -> Iterator[tuple[Any, Any]]:
+    def _aliases(self):
         return iter(())
 
 

@@ -1,11 +1,9 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import tensorflow as tf
 
 
-def _rows_summed(gradient: Any) -> Any:
+def _rows_summed(gradient):
     """An embedding's gradient with one row for each token, as optimizers had it before squaring."""
     if not isinstance(gradient, tf.IndexedSlices):
         return gradient
@@ -14,6 +12,6 @@ def _rows_summed(gradient: Any) -> Any:
     return tf.IndexedSlices(rows, tokens, gradient.dense_shape)
 
 
-def summed_gradients(pairs: Any) -> list[tuple[Any, Any]]:
+def summed_gradients(pairs):
     """Sum the gradient rows of a repeated token, as optimizers did before squaring them."""
     return [(_rows_summed(gradient), variable) for gradient, variable in pairs]

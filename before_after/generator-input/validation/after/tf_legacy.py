@@ -1,8 +1,6 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
 import itertools
-from collections.abc import Iterator
-from typing import Any
 
 import keras
 import numpy as np
@@ -14,39 +12,25 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
-def dataset_of(batches: Any, any_size: bool = False, prefetch: bool = True) -> Any:
-    """A generator or `Sequence` as a dataset. A generator's next pass goes on from its last one.
+def dataset_of(generator, any_size=False, prefetch=True):
+    """A generator as a dataset, whose next pass goes on from its last one.
 
     With `any_size`, lengths and image sizes may differ from those in the first two batches.
     """
-
-    def one_epoch() -> Iterator[Any]:
-        batches.on_epoch_begin()
-        for index in range(len(batches)):
-            batch = _as_batch(batches[index])
-            if index == len(batches) - 1:
-                batches.on_epoch_end()  # Keras asks for no more, so this could not come later.
-            yield batch
-
-    is_sequence = isinstance(batches, keras.utils.PyDataset)
-    stream = map(_as_batch, batches)
+    stream = map(_as_batch, generator)
     first = list(itertools.islice(stream, 2))
-    rest = itertools.chain(first, stream)
+    batches = itertools.chain(first, stream)
     specs = keras.tree.map_structure(lambda *parts: _spec_of(parts, any_size), *first)
-    dataset = tf.data.Dataset.from_generator(
-        one_epoch if is_sequence else lambda: rest, output_signature=specs
-    )
-    if is_sequence:
-        dataset = dataset.apply(tf.data.experimental.assert_cardinality(len(batches)))
+    dataset = tf.data.Dataset.from_generator(lambda: batches, output_signature=specs)
     options = tf.data.Options()
     options.experimental_optimization.inject_prefetch = prefetch
     return dataset.with_options(options)
 
 
-def _as_batch(batch: Any) -> Any:
+def _as_batch(batch):
     """Tuples for lists, arrays of Keras's float type for floats, and no None for sample weights."""
 
-    def converted(part: Any) -> Any:
+    def converted(part):
         if isinstance(part, dict):
             return {name: converted(inner) for name, inner in part.items()}
         if isinstance(part, list | tuple) and not np.isscalar(keras.tree.flatten(part)[0]):
@@ -60,7 +44,7 @@ def _as_batch(batch: Any) -> Any:
     return tuple(converted(p) for p in parts if any(v is not None for v in keras.tree.flatten(p)))
 
 
-def _spec_of(parts: Any, any_size: bool) -> Any:
+def _spec_of(parts, any_size):
     """The last axis of a sequence or an image holds features, and one of size 1 holds a label."""
     shapes = [part.shape for part in parts]
     shape = [sizes[0] if len(set(sizes)) == 1 else None for sizes in zip(*shapes, strict=True)]

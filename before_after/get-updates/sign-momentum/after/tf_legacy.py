@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 import tensorflow as tf
 
@@ -18,13 +16,13 @@ class UpdatesOptimizer(keras.optimizers.Optimizer):
     variables that it made the first time.
     """
 
-    def __init__(self, clipnorm: float = 0.0, clipvalue: float = 0.0, **kwargs: Any) -> None:
+    def __init__(self, clipnorm=0.0, clipvalue=0.0, **kwargs):
         super().__init__(learning_rate=0.0, **kwargs)
         # These bypass attribute tracking, which would wrap and copy them.
         clipping = {"clipnorm": clipnorm, "clipvalue": clipvalue}
         self.__dict__.update(_clipping=clipping, _slots=[], updates=[], weights=[])
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def __setattr__(self, name, value):
         if name in ("updates", "weights"):
             self.__dict__[name] = value
         elif name == "iterations":
@@ -33,31 +31,31 @@ class UpdatesOptimizer(keras.optimizers.Optimizer):
             super().__setattr__("learning_rate" if name == "lr" else name, value)
 
     @property
-    def iterations(self) -> Any:
+    def iterations(self):
         return vars(self).get("_own_iterations", super().iterations)
 
     @property
-    def lr(self) -> Any:
+    def lr(self):
         return self.learning_rate
 
-    def _tracked(self, value: Any, name: str, dtype: Any = None) -> Any:
+    def _tracked(self, value, name, dtype=None):
         start = tf.convert_to_tensor(value, dtype)
         variable = self.add_variable(start.shape, dtype=start.dtype.name, name=name)
         variable.assign(start)
         return variable.value
 
-    def get_weights(self) -> list[Any]:
+    def get_weights(self):
         with tf.init_scope():
             return [weight.numpy() for weight in vars(self)["weights"]]
 
-    def set_weights(self, weights: list[Any]) -> None:
+    def set_weights(self, weights):
         for weight, value in zip(vars(self)["weights"], weights, strict=True):
             weight.assign(value)
 
-    def get_updates(self, loss: Any, params: list[Any]) -> Any:
+    def get_updates(self, loss, params):
         raise NotImplementedError
 
-    def get_gradients(self, loss: dict[Any, Any], params: list[Any]) -> list[Any]:
+    def get_gradients(self, loss, params):
         """In place of a loss, `get_updates` is handed the gradients."""
         gradients = [tf.convert_to_tensor(loss[param.ref()]) for param in params]
         if norm := self._clipping["clipnorm"]:
@@ -66,7 +64,7 @@ class UpdatesOptimizer(keras.optimizers.Optimizer):
             gradients = [tf.clip_by_value(gradient, -limit, limit) for gradient in gradients]
         return gradients
 
-    def _next_values(self, gradients: Any, variables: Any, slots: Any) -> list[tuple[Any, Any]]:
+    def _next_values(self, gradients, variables, slots):
         params = [v.value if isinstance(v, keras.Variable) else v for v in variables]
         by_param = {p.ref(): gradient for p, gradient in zip(params, gradients, strict=True)}
         self.__dict__.update(weights=[])  # As it was when the method ran for the only time.
@@ -75,10 +73,10 @@ class UpdatesOptimizer(keras.optimizers.Optimizer):
         self.__dict__.update(updates=[])
         return updates
 
-    def build(self, variables: Any) -> None:
+    def build(self, variables):
         super().build(variables)
 
-        def new_slot(create: Any, **options: Any) -> Any:
+        def new_slot(create, **options):
             # Keras's own variable is made through this scope too, and must not come back here.
             with tf.variable_creator_scope(lambda _, **own: create(**own)):
                 slot = self._tracked(options["initial_value"], "slot", options.get("dtype"))
@@ -88,10 +86,10 @@ class UpdatesOptimizer(keras.optimizers.Optimizer):
         with tf.init_scope():
             self._next_values([tf.zeros_like(v) for v in variables], variables, new_slot)
 
-    def _apply_weight_decay(self, variables: Any) -> None:
+    def _apply_weight_decay(self, variables):
         pass  # That was the subclass's job, whatever it calls its attributes.
 
-    def _backend_update_step(self, gradients: Any, variables: Any, learning_rate: Any) -> None:
+    def _backend_update_step(self, gradients, variables, learning_rate):
         slots = iter(self._slots)
         updates = self._next_values(gradients, variables, lambda _, **options: next(slots))
         # A next value may be another variable, so all are read before any is written.
@@ -99,5 +97,5 @@ class UpdatesOptimizer(keras.optimizers.Optimizer):
         for (variable, _), value in zip(updates, values, strict=True):
             variable.assign(value)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self):
         return {name: limit for name, limit in self._clipping.items() if limit}

@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 
 
@@ -11,18 +9,18 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
 
 
 @keras.saving.register_keras_serializable("tf_legacy")
-def hinge(y_true: Any, y_pred: Any) -> Any:
+def hinge(y_true, y_pred):
     """Takes labels as they come, where today's turns 0 into -1."""
     return keras.ops.mean(_shortfall(y_true, y_pred), axis=-1)
 
 
 @keras.saving.register_keras_serializable("tf_legacy")
-def squared_hinge(y_true: Any, y_pred: Any) -> Any:
+def squared_hinge(y_true, y_pred):
     """Takes labels as they come, where today's turns 0 into -1."""
     return keras.ops.mean(_shortfall(y_true, y_pred) ** 2, axis=-1)
 
 
-def _shortfall(y_true: Any, y_pred: Any) -> Any:
+def _shortfall(y_true, y_pred):
     labels = keras.ops.cast(y_true, y_pred.dtype)
     if len(labels.shape) < len(y_pred.shape):
         labels = labels[..., None]

@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 import tensorflow as tf
 
@@ -15,7 +13,7 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
 class RandomFlip(keras.layers.RandomFlip):
     """Draws the two flips apart. Today's makes both or neither."""
 
-    def transform_images(self, images: Any, transformation: Any, training: Any = True) -> Any:
+    def transform_images(self, images, transformation, training=True):
         flipped = super().transform_images(images, transformation, training)
         if not training or self.mode != "horizontal_and_vertical":
             return flipped
@@ -28,16 +26,16 @@ class RandomFlip(keras.layers.RandomFlip):
 class RandomCrop(keras.layers.RandomCrop):
     """Gives images of its size outside training too, and crops one that fits on one side."""
 
-    def call(self, data: Any, training: Any = True) -> Any:
+    def call(self, data, training=True):
         images, size = tf.cast(data, self.compute_dtype), (self.height, self.width)
         spare = tf.shape(images)[-3:-1] - size
 
-        def cropped() -> Any:
+        def cropped():
             shares = keras.random.uniform([2], dtype="float32", seed=self.generator)
             top, left = tf.unstack(tf.cast(shares * tf.cast(spare + 1, "float32"), "int32"))
             return tf.image.crop_to_bounding_box(images, top, left, *size)
 
-        def resized() -> Any:
+        def resized():
             return tf.cast(
                 keras.ops.image.resize(images, size, crop_to_aspect_ratio=True), images.dtype
             )

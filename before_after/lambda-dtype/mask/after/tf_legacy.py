@@ -3,7 +3,6 @@
 import importlib
 import sys
 import types
-from typing import Any
 
 import keras
 
@@ -19,17 +18,17 @@ class Lambda(keras.layers.Lambda):
 
     compute_output_spec = keras.Operation.compute_output_spec
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self):
         names = getattr(self.function, "__globals__", {})
         imports = {k: v.__name__ for k, v in names.items() if isinstance(v, types.ModuleType)}
         read = {k: v for k, v in imports.items() if k in _names_read(self.function.__code__)}
         return {**super().get_config(), "module": names.get("__name__"), "imports": read}
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> "Lambda":
+    def from_config(cls, config, custom_objects=None):
         config = dict(config)
         module, imports = sys.modules.get(config.pop("module")), config.pop("imports")
-        layer: Lambda = super().from_config(config, custom_objects)
+        layer = super().from_config(config, custom_objects)
         stored = layer.function
         # Keras has refused a stored lambda by now, unless the file is trusted.
         if getattr(stored, "__name__", None) == "<lambda>":
@@ -41,6 +40,6 @@ class Lambda(keras.layers.Lambda):
         return layer
 
 
-def _names_read(code: types.CodeType) -> set[str]:
+def _names_read(code):
     inner = (part for part in code.co_consts if isinstance(part, types.CodeType))
     return set(code.co_names).union(*map(_names_read, inner))

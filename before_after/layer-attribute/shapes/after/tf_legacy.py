@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 
 
@@ -10,7 +8,7 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
-def input_shape(layer: Any) -> Any:
+def input_shape(layer):
     """The shape of the layer's input; a list of shapes for several, and for an input layer."""
     if isinstance(layer, keras.layers.InputLayer):
         return [layer.output.shape]
@@ -19,7 +17,7 @@ def input_shape(layer: Any) -> Any:
     return keras.tree.map_structure(lambda tensor: tensor.shape, layer.input)
 
 
-def output_shape(layer: Any) -> Any:
+def output_shape(layer):
     """The shape of the layer's output; a list of shapes for several, and for an input layer."""
     if isinstance(layer, keras.layers.InputLayer):
         return [layer.output.shape]

@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 import tensorflow as tf
 
@@ -15,14 +13,14 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
 class Keras2RMSprop(keras.optimizers.RMSprop):
     """Adds epsilon outside the square root. It has no `momentum`, `centered` or `decay`."""
 
-    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+    def update_step(self, gradient, variable, learning_rate):
         gradient, rate = tf.convert_to_tensor(gradient), tf.cast(learning_rate, variable.dtype)
         square = self._velocities[self._get_variable_index(variable)]
         self.assign(square, self.rho * square + (1 - self.rho) * gradient**2)
         self.assign_sub(variable, rate * gradient / (tf.sqrt(square) + self.epsilon))
 
 
-def _rows_summed(gradient: Any) -> Any:
+def _rows_summed(gradient):
     """An embedding's gradient with one row for each token, as optimizers had it before squaring."""
     if not isinstance(gradient, tf.IndexedSlices):
         return gradient
@@ -34,19 +32,19 @@ def _rows_summed(gradient: Any) -> Any:
 class RateDecay(keras.optimizers.Optimizer):
     """Divides the rate by `1 + decay * steps`. Unlike with a schedule, it can still be set."""
 
-    def __init__(self, *args: Any, decay: float = 0.0, **kwargs: Any) -> None:
+    def __init__(self, *args, decay=0.0, **kwargs):
         super().__init__(*args, **kwargs)
         self.decay = decay
 
-    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+    def update_step(self, gradient, variable, learning_rate):
         steps = tf.cast(self.iterations, variable.dtype)
         rate = tf.cast(learning_rate, variable.dtype) / (1 + self.decay * steps)
         self.decayed_step(_rows_summed(gradient), variable, rate)
 
-    def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
+    def decayed_step(self, gradient, variable, rate):
         super().update_step(gradient, variable, rate)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self):
         return {**super().get_config(), "decay": self.decay}
 
 
@@ -54,7 +52,7 @@ class RateDecay(keras.optimizers.Optimizer):
 class LegacyRMSprop(RateDecay, keras.optimizers.RMSprop):
     """RMSprop that, without momentum, adds epsilon outside the square root."""
 
-    def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
+    def decayed_step(self, gradient, variable, rate):
         if self.momentum > 0:
             super().decayed_step(gradient, variable, rate)
             return
@@ -75,7 +73,7 @@ class LegacyRMSprop(RateDecay, keras.optimizers.RMSprop):
 class LegacyAdagrad(RateDecay, keras.optimizers.Adagrad):
     """Adagrad that adds epsilon outside the square root."""
 
-    def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
+    def decayed_step(self, gradient, variable, rate):
         total = self._accumulators[self._get_variable_index(variable)]
         self.assign_add(total, keras.ops.square(gradient))
         step = keras.ops.divide(keras.ops.multiply(rate, gradient), tf.sqrt(total) + self.epsilon)
@@ -86,25 +84,23 @@ class LegacyAdagrad(RateDecay, keras.optimizers.Adagrad):
 class LegacyNadam(keras.optimizers.Nadam):
     """Nadam whose momentum warms up at the pace of `schedule_decay`. Today that is fixed at 1."""
 
-    def __init__(
-        self, *args: Any, schedule_decay: float = 0.004, decay: Any = None, **kwargs: Any
-    ) -> None:
+    def __init__(self, *args, schedule_decay=0.004, decay=None, **kwargs):
         super().__init__(*args, **kwargs)  # Nadam always ignored `decay`.
         self.schedule_decay = schedule_decay
 
-    def build(self, variables: Any) -> None:
+    def build(self, variables):
         super().build(variables)
         self._product = self.add_variable((), "ones", name="momentum_product")
 
-    def _momentum(self, ahead: int) -> Any:
+    def _momentum(self, ahead):
         step = tf.cast(self.iterations + ahead, self._product.dtype)
         return self.beta_1 * (1 - 0.5 * 0.96 ** (self.schedule_decay * step))
 
-    def _backend_update_step(self, gradients: Any, variables: Any, learning_rate: Any) -> None:
+    def _backend_update_step(self, gradients, variables, learning_rate):
         self.assign(self._product, self._product * self._momentum(1))
         super()._backend_update_step(gradients, variables, learning_rate)
 
-    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+    def update_step(self, gradient, variable, learning_rate):
         scalars = (
             self._momentum(1),
             self._momentum(2),
@@ -121,5 +117,5 @@ class LegacyNadam(keras.optimizers.Nadam):
         spread = tf.sqrt(square / (1 - self.beta_2 ** (steps + 1)))
         self.assign_sub(variable, rate * ahead / (spread + self.epsilon))
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self):
         return {**super().get_config(), "schedule_decay": self.schedule_decay}

@@ -22,21 +22,21 @@ class CellState(NamedTuple):
 class _FusedCell(keras.layers.Layer):
     """A cell that multiplies its input and its last output by one kernel."""
 
-    def __init__(self, num_units: int, activation: Any, **kwargs: Any) -> None:
+    def __init__(self, num_units, activation, **kwargs):
         super().__init__(**kwargs)
         self.num_units = self.output_size = int(num_units)
         self.activation = keras.activations.get(activation or "tanh")
 
     @property
-    def state_size(self) -> Any:
+    def state_size(self):
         return self.num_units
 
-    def get_initial_state(self, batch_size: Any = None) -> Any:
+    def get_initial_state(self, batch_size=None):
         return tf.nest.map_structure(
             lambda size: tf.zeros((batch_size, size), self.compute_dtype), self.state_size
         )
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self):
         # Keras cannot load TensorFlow's activations, but has the same ones under the same names.
         name = getattr(self.activation, "__name__", "")
         is_built_in = hasattr(keras.activations, name) and self.activation is getattr(
@@ -46,7 +46,7 @@ class _FusedCell(keras.layers.Layer):
         return {**super().get_config(), "num_units": self.num_units, "activation": activation}
 
     @classmethod
-    def from_config(cls, config: dict[str, Any]) -> Any:
+    def from_config(cls, config):
         config = dict(config)
         for key, saved in config.items():
             if key.endswith("initializer") and isinstance(saved, dict):
@@ -54,7 +54,7 @@ class _FusedCell(keras.layers.Layer):
         return super().from_config(config)
 
 
-def _load_initializer(saved: dict[str, Any]) -> Any:
+def _load_initializer(saved):
     """Keras saves TensorFlow's own initializers, but does not find them again."""
     for known in [*vars(tf.compat.v1.initializers).values(), *vars(tf).values()]:
         if isinstance(known, type) and hasattr(known, "from_config"):
@@ -68,23 +68,10 @@ class FusedLSTMCell(_FusedCell):
     """TensorFlow 1's `LSTMCell`. The gates are in the order input, candidate, forget, output."""
 
     def __init__(
-        self,
-        num_units: int,
-        use_peepholes: bool = False,
-        cell_clip: float | None = None,
-        initializer: Any = None,
-        num_proj: int | None = None,
-        proj_clip: float | None = None,
-        num_unit_shards: None = None,
-        num_proj_shards: None = None,
-        forget_bias: float = 1.0,
-        state_is_tuple: bool = True,
-        activation: Any = None,
-        reuse: Any = None,
-        name: str | None = None,
-        dtype: Any = None,
-        **kwargs: Any,
-    ) -> None:
+        self, num_units, use_peepholes=False, cell_clip=None, initializer=None, num_proj=None,
+        proj_clip=None, num_unit_shards=None, num_proj_shards=None, forget_bias=1.0,
+        state_is_tuple=True, activation=None, reuse=None, name=None, dtype=None, **kwargs
+    ):
         super().__init__(num_units, activation, name=name, dtype=dtype, **kwargs)
         self.use_peepholes, self.forget_bias = use_peepholes, forget_bias
         self.cell_clip, self.proj_clip = cell_clip, proj_clip
@@ -95,12 +82,12 @@ class FusedLSTMCell(_FusedCell):
         )
 
     @property
-    def state_size(self) -> Any:
+    def state_size(self):
         sizes = CellState(self.num_units, self.output_size)
         return sizes if self.state_is_tuple else sum(sizes)
 
-    def build(self, input_shape: tuple[int, ...]) -> None:
-        def weight(name: str, *shape: int) -> Any:
+    def build(self, input_shape):
+        def weight(name, *shape):
             return self.add_weight(shape, self.initializer, name=name)
 
         self.kernel = weight("kernel", input_shape[-1] + self.output_size, 4 * self.num_units)
@@ -112,7 +99,7 @@ class FusedLSTMCell(_FusedCell):
         if self.num_proj:
             self.projection = weight("projection", self.num_units, self.num_proj)
 
-    def call(self, inputs: Any, state: Any) -> tuple[Any, Any]:
+    def call(self, inputs, state):
         if not self.state_is_tuple:
             state = tf.split(tf.nest.flatten(state)[0], [self.num_units, self.output_size], 1)
         c, h = state
@@ -134,7 +121,7 @@ class FusedLSTMCell(_FusedCell):
                 h = tf.clip_by_value(h, -self.proj_clip, self.proj_clip)
         return h, CellState(c, h) if self.state_is_tuple else tf.concat([c, h], 1)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self):
         names = ("use_peepholes", "cell_clip", "num_proj", "proj_clip", "forget_bias")
         return {
             **super().get_config(),

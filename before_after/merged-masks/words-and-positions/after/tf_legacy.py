@@ -1,7 +1,6 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
 import functools
-from typing import Any
 
 import keras
 import tensorflow as tf
@@ -15,10 +14,10 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
 class _JoinsMasks:
     """Merges masked steps like any other, and masks a step that any input masks."""
 
-    def call(self, inputs: Any) -> Any:
+    def call(self, inputs):
         return super().call([tf.identity(x) for x in inputs])
 
-    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+    def compute_mask(self, inputs, mask=None):
         masks = [one for one in mask or [] if one is not None]
         return functools.reduce(keras.ops.logical_and, masks) if masks else None
 

@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 
 
@@ -10,7 +8,7 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
-def metrics_names(model: Any) -> list[str]:
+def metrics_names(model):
     """The losses, then the compiled metrics output by output, then the model's own metrics."""
     if not isinstance(model, keras.Model):
         return list(model.metrics_names)
@@ -24,7 +22,7 @@ def metrics_names(model: Any) -> list[str]:
     return list(dict.fromkeys(losses + metrics + names))
 
 
-def results_in_order(model: Any, results: dict[str, Any]) -> Any:
+def results_in_order(model, results):
     """The dict from `evaluate` or `train_on_batch` as a list, in the order of `metrics_names`."""
     names = dict.fromkeys(metrics_names(model) + sorted(results))
     values = [results[name] for name in names if name in results]

@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 
 
@@ -10,7 +8,7 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
-def reset_states(model: Any) -> None:
+def reset_states(model):
     """Zero the states of the model's stateful layers, also inside nested models."""
     for layer in model.layers:
         if isinstance(layer, keras.Model):

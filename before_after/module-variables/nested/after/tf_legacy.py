@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 import tensorflow as tf
 
@@ -15,19 +13,19 @@ class KerasAwareModule(tf.Module):
     """A `tf.Module` whose variables include those of the Keras layers in it."""
 
     @property
-    def variables(self) -> tuple[Any, ...]:
+    def variables(self):
         return tuple({id(v): v for v in _variables_in(self, set())}.values())
 
     @property
-    def trainable_variables(self) -> tuple[Any, ...]:
+    def trainable_variables(self):
         return tuple(variable for variable in self.variables if variable.trainable)
 
     @property
-    def non_trainable_variables(self) -> tuple[Any, ...]:
+    def non_trainable_variables(self):
         return tuple(variable for variable in self.variables if not variable.trainable)
 
 
-def _variables_in(holder: Any, seen: set[int]) -> list[Any]:
+def _variables_in(holder, seen):
     if id(holder) in seen:
         return []
     seen.add(id(holder))

@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 import tensorflow as tf
 
@@ -15,13 +13,13 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
 class DebiasedBatchNormalization(keras.layers.BatchNormalization):
     """As in Keras 2.2: moving statistics forget their start, and frozen, it uses the batch's."""
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape):
         super().build(input_shape)
         with tf.init_scope():
             # Not a weight, so that old weights load. Keras 2.2 did not save its count either.
             self._steps = tf.Variable(0.0, trainable=False, dtype=self.variable_dtype)
 
-    def call(self, inputs: Any, training: Any = None) -> Any:
+    def call(self, inputs, training=None):
         if not training:
             return super().call(inputs, training=False)
         axes = [axis for axis in range(len(inputs.shape)) if axis != self.axis % len(inputs.shape)]

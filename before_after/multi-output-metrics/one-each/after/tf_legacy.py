@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 
 
@@ -10,10 +8,10 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
-def metrics_per_output(metrics: Any, count: int) -> list[list[Any]]:
+def metrics_per_output(metrics, count):
     """A list of metrics for each output. Outputs cannot share a `Metric`, which has state."""
 
-    def copy(metric: Any) -> Any:
+    def copy(metric):
         has_state = isinstance(metric, keras.metrics.Metric)
         return metric.from_config(metric.get_config()) if has_state else metric
 

@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 import tensorflow as tf
 
@@ -11,7 +9,7 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
-def _rows_summed(gradient: Any) -> Any:
+def _rows_summed(gradient):
     """An embedding's gradient with one row for each token, as optimizers had it before squaring."""
     if not isinstance(gradient, tf.IndexedSlices):
         return gradient
@@ -23,19 +21,19 @@ def _rows_summed(gradient: Any) -> Any:
 class RateDecay(keras.optimizers.Optimizer):
     """Divides the rate by `1 + decay * steps`. Unlike with a schedule, it can still be set."""
 
-    def __init__(self, *args: Any, decay: float = 0.0, **kwargs: Any) -> None:
+    def __init__(self, *args, decay=0.0, **kwargs):
         super().__init__(*args, **kwargs)
         self.decay = decay
 
-    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+    def update_step(self, gradient, variable, learning_rate):
         steps = tf.cast(self.iterations, variable.dtype)
         rate = tf.cast(learning_rate, variable.dtype) / (1 + self.decay * steps)
         self.decayed_step(_rows_summed(gradient), variable, rate)
 
-    def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
+    def decayed_step(self, gradient, variable, rate):
         super().update_step(gradient, variable, rate)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self):
         return {**super().get_config(), "decay": self.decay}
 
 
@@ -43,7 +41,7 @@ class RateDecay(keras.optimizers.Optimizer):
 class LegacyAdagrad(RateDecay, keras.optimizers.Adagrad):
     """Adagrad that adds epsilon outside the square root."""
 
-    def decayed_step(self, gradient: Any, variable: Any, rate: Any) -> None:
+    def decayed_step(self, gradient, variable, rate):
         total = self._accumulators[self._get_variable_index(variable)]
         self.assign_add(total, keras.ops.square(gradient))
         step = keras.ops.divide(keras.ops.multiply(rate, gradient), tf.sqrt(total) + self.epsilon)

@@ -1,11 +1,7 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
 
-
-def conv_output_length(
-    input_length: int | None, filter_size: int, padding: str, stride: int, dilation: int = 1
-) -> int | None:
+def conv_output_length(input_length, filter_size, padding, stride, dilation=1):
     """The length of one axis after a convolution."""
     if input_length is None:
         return None
@@ -14,7 +10,7 @@ def conv_output_length(
     return -(-(input_length + change) // stride)
 
 
-def normalize_tuple(value: Any, n: int, name: str, allow_zero: bool = True) -> tuple[Any, ...]:
+def normalize_tuple(value, n, name, allow_zero=True):
     """One integer for each of `n` axes, given either those or a single one."""
     sizes = (value,) * n if isinstance(value, int) else tuple(value)
     if len(sizes) != n or (not allow_zero and 0 in sizes):
@@ -22,7 +18,7 @@ def normalize_tuple(value: Any, n: int, name: str, allow_zero: bool = True) -> t
     return sizes
 
 
-def to_list(x: Any, allow_tuple: bool = False) -> list[Any]:
+def to_list(x, allow_tuple=False):
     if isinstance(x, list):
         return x
     return list(x) if allow_tuple and isinstance(x, tuple) else [x]

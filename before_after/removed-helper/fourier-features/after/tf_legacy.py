@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 import numpy as np
 
@@ -16,18 +14,13 @@ class RandomFourierFeatures(keras.layers.Layer):
     """Cosines of fixed random projections. Their dot products approximate a radial kernel."""
 
     def __init__(
-        self,
-        output_dim: int,
-        kernel_initializer: Any = "gaussian",
-        scale: float | None = None,
-        trainable: bool = False,
-        name: str | None = None,
-        **kwargs: Any,
-    ) -> None:
+        self, output_dim, kernel_initializer="gaussian", scale=None, trainable=False, name=None,
+        **kwargs
+    ):
         super().__init__(trainable=trainable, name=name, **kwargs)
         self.output_dim, self.kernel_initializer, self.scale = output_dim, kernel_initializer, scale
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape):
         shape, law = (input_shape[-1], self.output_dim), str(self.kernel_initializer).lower()
         start = self.kernel_initializer
         if law == "gaussian":
@@ -41,9 +34,9 @@ class RandomFourierFeatures(keras.layers.Layer):
         self.bias = self.add_weight(shape[1:], phase, trainable=False)
         self.kernel_scale = self.add_weight((1,), scale, constraint="non_neg")
 
-    def call(self, inputs: Any) -> Any:
+    def call(self, inputs):
         kernel = self.unscaled_kernel / self.kernel_scale
         return keras.ops.cos(keras.ops.matmul(inputs, kernel) + self.bias)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self):
         return {**super().get_config(), "scale": self.scale}

@@ -3,7 +3,6 @@
 import gzip
 import os
 import urllib.request
-from typing import Any
 from typing import NamedTuple
 
 import numpy as np
@@ -16,11 +15,11 @@ MNIST_URL = "https://storage.googleapis.com/cvdf-datasets/mnist/"
 class Digits:
     """Images and their labels, which `next_batch` deals out in a new order every epoch."""
 
-    def __init__(self, images: Any, labels: Any) -> None:
+    def __init__(self, images, labels):
         self.images, self.labels, self.num_examples = images, labels, len(images)
         self.epochs_completed = self._dealt = 0
 
-    def next_batch(self, batch_size: int, fake_data: bool = False, shuffle: bool = True) -> Any:
+    def next_batch(self, batch_size, fake_data=False, shuffle=True):
         if fake_data:
             raise ValueError("fake_data is not supported")
         if shuffle and not self.epochs_completed and not self._dealt:
@@ -34,12 +33,12 @@ class Digits:
         more_images, more_labels = self._deal(batch_size - len(images))
         return np.concatenate([images, more_images]), np.concatenate([labels, more_labels])
 
-    def _deal(self, count: int) -> Any:
+    def _deal(self, count):
         part = slice(self._dealt, self._dealt + count)
         self._dealt += count
         return self.images[part], self.labels[part]
 
-    def _shuffle(self) -> None:
+    def _shuffle(self):
         order = np.random.permutation(self.num_examples)
         self.images, self.labels = self.images[order], self.labels[order]
 
@@ -51,20 +50,14 @@ class DigitSets(NamedTuple):
 
 
 def read_data_sets(
-    train_dir: str,
-    fake_data: bool = False,
-    one_hot: bool = False,
-    dtype: Any = tf.float32,
-    reshape: bool = True,
-    validation_size: int = 5000,
-    seed: int | None = None,
-    source_url: str = MNIST_URL,
-) -> DigitSets:
+    train_dir, fake_data=False, one_hot=False, dtype=tf.float32, reshape=True, validation_size=5000,
+    seed=None, source_url=MNIST_URL
+):
     """Read the four MNIST files in a folder, after downloading those that it lacks."""
     if fake_data:
         raise ValueError("fake_data is not supported")
 
-    def read(part: str) -> Any:
+    def read(part):
         images = _idx_array(train_dir, f"{part}-images-idx3-ubyte.gz", source_url or MNIST_URL)
         labels = _idx_array(train_dir, f"{part}-labels-idx1-ubyte.gz", source_url or MNIST_URL)
         images = images.reshape(len(images), -1) if reshape else images[..., None]
@@ -82,7 +75,7 @@ def read_data_sets(
     return DigitSets(train, Digits(images[:validation_size], labels[:validation_size]), test)
 
 
-def _idx_array(folder: str, name: str, url: str) -> Any:
+def _idx_array(folder, name, url):
     path = os.path.join(folder, name)
     if not os.path.exists(path):
         os.makedirs(folder or ".", exist_ok=True)

@@ -1,7 +1,6 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
 import random
-from typing import Any
 
 import keras
 import numpy as np
@@ -13,7 +12,7 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
-def shuffled_rows(x: Any, validation_split: float = 0.0) -> Any:
+def shuffled_rows(x, validation_split=0.0):
     """A new order for the rows that are trained on. Those that `fit` holds out stay at the end."""
     count = keras.tree.flatten(x)[0].shape[0]
     trained = int(count * (1.0 - (validation_split or 0.0)))
@@ -22,7 +21,7 @@ def shuffled_rows(x: Any, validation_split: float = 0.0) -> Any:
     return np.array([*rows, *range(trained, count)])
 
 
-def take_rows(data: Any, rows: Any) -> Any:
+def take_rows(data, rows):
     """These rows of an array, a tensor or a table, or of each in a list or dict."""
     if isinstance(data, dict):
         return {name: take_rows(part, rows) for name, part in data.items()}

@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 
 
@@ -13,11 +11,11 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
 class LegacyEarlyStopping(keras.callbacks.EarlyStopping):
     """Restores the best weights only if it has stopped the training."""
 
-    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+    def on_epoch_end(self, epoch, logs=None):
         super().on_epoch_end(epoch, logs)
         if self.stopped_epoch and self.restore_best_weights:
             self.model.set_weights(self.best_weights)
 
-    def on_train_end(self, logs: Any = None) -> None:
+    def on_train_end(self, logs=None):
         if self.stopped_epoch:
             super().on_train_end(logs)

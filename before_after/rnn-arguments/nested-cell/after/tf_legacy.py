@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 import tensorflow as tf
 
@@ -18,25 +16,20 @@ class NestedRNN(keras.layers.Layer):
     stateful = False
 
     def __init__(
-        self,
-        cell: Any,
-        return_sequences: bool = False,
-        return_state: bool = False,
-        go_backwards: bool = False,
-        **kwargs: Any,
-    ) -> None:
+        self, cell, return_sequences=False, return_state=False, go_backwards=False, **kwargs
+    ):
         super().__init__(**kwargs)
         self.cell, self.go_backwards = cell, go_backwards
         self.return_sequences, self.return_state = return_sequences, return_state
 
-    def get_initial_state(self, batch_size: Any) -> Any:
+    def get_initial_state(self, batch_size):
         if hasattr(self.cell, "get_initial_state"):
             return self.cell.get_initial_state(batch_size=batch_size)
         shapes = map(tf.TensorShape, tf.nest.flatten(self.cell.state_size))
         return [tf.zeros([batch_size, *shape], self.compute_dtype) for shape in shapes]
 
-    def call(self, inputs: Any, initial_state: Any = None, mask: Any = None) -> Any:
-        def step(part: Any, states: Any) -> Any:
+    def call(self, inputs, initial_state=None, mask=None):
+        def step(part, states):
             output, states = self.cell(part, tf.nest.pack_sequence_as(start, list(states)))
             return output, tf.nest.flatten(states)
 
@@ -49,15 +42,15 @@ class NestedRNN(keras.layers.Layer):
         result = outputs if self.return_sequences else last
         return [result, *states] if self.return_state else result
 
-    def compute_mask(self, inputs: Any, previous_mask: Any) -> Any:
+    def compute_mask(self, inputs, previous_mask):
         return tf.nest.flatten(previous_mask)[0] if self.return_sequences else None
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self):
         options = ("return_sequences", "return_state", "go_backwards")
         config = {name: getattr(self, name) for name in options}
         config["cell"] = keras.saving.serialize_keras_object(self.cell)
         return {**super().get_config(), **config}
 
     @classmethod
-    def from_config(cls, config: dict[str, Any]) -> Any:
+    def from_config(cls, config):
         return cls(**{**config, "cell": keras.saving.deserialize_keras_object(config["cell"])})

@@ -4,9 +4,7 @@ import os
 import shutil
 import tempfile
 import warnings
-from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import h5py
 import keras
@@ -18,13 +16,7 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
-def save_model(
-    model: Any,
-    filepath: Any,
-    overwrite: bool = True,
-    include_optimizer: bool = True,
-    save_format: Any = None,
-) -> None:
+def save_model(model, filepath, overwrite=True, include_optimizer=True, save_format=None):
     """Write one file, or else a folder that is both a Keras model and a SavedModel."""
     path = os.fspath(filepath)
     if not overwrite and not _may_replace(path):
@@ -40,7 +32,7 @@ def save_model(
         model.export(path, verbose=False)
 
 
-def load_model(filepath: Any, custom_objects: Any = None, *args: Any, **options: Any) -> Any:
+def load_model(filepath, custom_objects=None, *args, **options):
     """Read a model, going by what the file holds. The optimizer is left as Keras 2 left it."""
     with _named_for_its_format(os.fspath(filepath)) as path:
         model = keras.models.load_model(path, custom_objects, *args, **options)
@@ -53,13 +45,13 @@ def load_model(filepath: Any, custom_objects: Any = None, *args: Any, **options:
     return model
 
 
-def _may_replace(path: str) -> bool:
+def _may_replace(path):
     question = f"{path} already exists - overwrite? [y/n]"
     return not os.path.exists(path) or input(question).strip().lower() == "y"
 
 
 @contextmanager
-def _named_for_its_format(path: str) -> Iterator[str]:
+def _named_for_its_format(path):
     if path.endswith((".h5", ".hdf5")) or not h5py.is_hdf5(path):
         yield path
         return
@@ -67,7 +59,7 @@ def _named_for_its_format(path: str) -> Iterator[str]:
         yield shutil.copyfile(path, os.path.join(folder, "model.h5"))
 
 
-def _renew_optimizer(model: Any, path: str, custom_objects: Any) -> None:
+def _renew_optimizer(model, path, custom_objects):
     """Keras 3 builds the optimizer for no weights at all, so that `fit` raises."""
     with h5py.File(path, "r") as file:
         if "optimizer_weights" not in file or not str(file.attrs["keras_version"]).startswith("3"):
@@ -78,12 +70,12 @@ def _renew_optimizer(model: Any, path: str, custom_objects: Any) -> None:
     _restore_optimizer(model, state)
 
 
-def _restart_optimizer(model: Any, custom_objects: Any) -> None:
+def _restart_optimizer(model, custom_objects):
     config = model.optimizer.get_config()
     model.optimizer = type(model.optimizer).from_config(config, custom_objects)
 
 
-def _restore_optimizer(model: Any, state: list[Any]) -> None:
+def _restore_optimizer(model, state):
     optimizer = model.optimizer
     if len(state) > len(optimizer.variables) and not optimizer.built:
         optimizer.build(model.trainable_variables)

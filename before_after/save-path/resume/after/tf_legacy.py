@@ -4,10 +4,7 @@ import os
 import shutil
 import tempfile
 import warnings
-from collections import Counter
-from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import h5py
 import keras
@@ -19,7 +16,7 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
-def save_hdf5_weights(model: Any, filepath: Any) -> None:
+def save_hdf5_weights(model, filepath):
     """Write weights in the layout of Keras 2, which `load_weights` reads from a plain `.h5`."""
     if not model.built:
         raise ValueError(f"Cannot save {filepath}: call the model on one batch first.")
@@ -32,17 +29,13 @@ def save_hdf5_weights(model: Any, filepath: Any) -> None:
     with h5py.File(filepath, "w") as h5:
         h5.attrs.update(layer_names=[*groups], keras_version=keras.version(), backend="tensorflow")
         for name, weights in (groups | {"top_level_model_weights": own}).items():
-            group, seen, names = h5.create_group(name), Counter[str](), []
-            for weight in weights:
-                names.append(f"{weight.path}:{seen[weight.path]}")
-                seen[weight.path] += 1
-                group[names[-1]] = weight.numpy()
-            group.attrs["weight_names"] = names
+            paths = [weight.path for weight in weights]
+            names = [f"{path}:{paths[:place].count(path)}" for place, path in enumerate(paths)]
+            h5.create_group(name).attrs["weight_names"] = names
+            h5[name].update(zip(names, (weight.numpy() for weight in weights), strict=True))
 
 
-def save_weights(
-    model: Any, filepath: Any, overwrite: bool = True, save_format: Any = None
-) -> None:
+def save_weights(model, filepath, overwrite=True, save_format=None):
     """Write HDF5 in the old layout or else a TensorFlow checkpoint, going by the name."""
     path = os.fspath(filepath)
     if not model.built:
@@ -56,7 +49,7 @@ def save_weights(
         _write_weights_checkpoint(model, path)
 
 
-def load_weights(model: Any, filepath: Any, **options: Any) -> None:
+def load_weights(model, filepath, **options):
     """Read weights, going by what the file holds."""
     path = os.fspath(filepath)
     if tf.io.gfile.exists(f"{path}.index"):
@@ -69,19 +62,19 @@ def load_weights(model: Any, filepath: Any, **options: Any) -> None:
         load_hdf5_weights(model, path, **options)
 
 
-def load_hdf5_weights(model: Any, filepath: Any, **options: Any) -> None:
+def load_hdf5_weights(model, filepath, **options):
     """Read weights from HDF5, whatever the file is named."""
     with _named_for_its_format(os.fspath(filepath)) as path:
         model.load_weights(path, **options)
 
 
-def _may_replace(path: str) -> bool:
+def _may_replace(path):
     question = f"{path} already exists - overwrite? [y/n]"
     return not os.path.exists(path) or input(question).strip().lower() == "y"
 
 
 @contextmanager
-def _named_for_its_format(path: str) -> Iterator[str]:
+def _named_for_its_format(path):
     if path.endswith((".h5", ".hdf5")) or not h5py.is_hdf5(path):
         yield path
         return
@@ -89,7 +82,7 @@ def _named_for_its_format(path: str) -> Iterator[str]:
         yield shutil.copyfile(path, os.path.join(folder, "model.h5"))
 
 
-def _write_weights_checkpoint(model: Any, path: str) -> None:
+def _write_weights_checkpoint(model, path):
     state = getattr(getattr(model, "optimizer", None), "variables", [])
     tf.train.Checkpoint(
         keras_weights=[weight.value for weight in model.weights],
@@ -102,10 +95,10 @@ def _write_weights_checkpoint(model: Any, path: str) -> None:
         file.write(str(state))
 
 
-def _read_weights_checkpoint(model: Any, path: str) -> None:
+def _read_weights_checkpoint(model, path):
     reader = tf.train.load_checkpoint(path)
 
-    def stored(part: str) -> list[Any]:
+    def stored(part):
         count = sum(key.startswith(f"{part}/") for key in reader.get_variable_to_shape_map())
         return [reader.get_tensor(f"{part}/{i}/.ATTRIBUTES/VARIABLE_VALUE") for i in range(count)]
 
@@ -121,7 +114,7 @@ def _read_weights_checkpoint(model: Any, path: str) -> None:
         _restore_optimizer(model, stored("keras_optimizer"))
 
 
-def _restore_optimizer(model: Any, state: list[Any]) -> None:
+def _restore_optimizer(model, state):
     optimizer = model.optimizer
     if len(state) > len(optimizer.variables) and not optimizer.built:
         optimizer.build(model.trainable_variables)

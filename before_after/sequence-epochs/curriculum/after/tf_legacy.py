@@ -1,7 +1,6 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
 import random
-from typing import Any
 
 import keras
 
@@ -14,23 +13,23 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
 class EpochsOf(keras.utils.PyDataset):
     """Takes `steps` batches for each epoch, starting afresh every time."""
 
-    def __init__(self, batches: Any, steps: int | None, shuffle: bool = True) -> None:
+    def __init__(self, batches, steps, shuffle=True):
         super().__init__()
         self.batches, self.steps, self.shuffle = batches, steps, shuffle
         self._pick()
 
-    def _pick(self) -> None:
+    def _pick(self):
         self._order = list(range(len(self.batches)))
         if self.shuffle:
             random.shuffle(self._order)
 
-    def __len__(self) -> int:
+    def __len__(self):
         return int(self.steps or len(self.batches))
 
-    def __getitem__(self, index: int) -> Any:
+    def __getitem__(self, index):
         return self.batches[self._order[index % len(self._order)]]
 
-    def on_epoch_end(self) -> None:
+    def on_epoch_end(self):
         self.batches.on_epoch_end()
         self._pick()
 
@@ -38,14 +37,14 @@ class EpochsOf(keras.utils.PyDataset):
 class ExactEpochs(EpochsOf):
     """Draws a new order for each epoch, and passes on only the ends of epochs that did begin."""
 
-    def __init__(self, batches: Any, steps: int | None = None, shuffle: bool = True) -> None:
+    def __init__(self, batches, steps=None, shuffle=True):
         super().__init__(batches, steps, shuffle)
         self._has_begun = False
 
-    def on_epoch_begin(self) -> None:
+    def on_epoch_begin(self):
         self._has_begun = True
 
-    def on_epoch_end(self) -> None:
+    def on_epoch_end(self):
         if self._has_begun:
             super().on_epoch_end()
         self._has_begun = False

@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 
 
@@ -10,15 +8,15 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
-def _node_of(tensor: Any) -> Any:
+def _node_of(tensor):
     """The call of a layer or operation that made a symbolic tensor."""
     operation, index, _ = tensor._keras_history
     return operation._inbound_nodes[index]
 
 
-def _nodes_behind(tensors: Any, known: Any = ()) -> list[Any]:
+def _nodes_behind(tensors, known=()):
     """The calls that lead to these tensors from those whose ids are known, earliest first."""
-    nodes: dict[Any, None] = {}
+    nodes = {}
     pending = [t for t in keras.tree.flatten(tensors) if isinstance(t, keras.KerasTensor)]
     while pending:
         node = _node_of(pending[-1])
@@ -30,7 +28,7 @@ def _nodes_behind(tensors: Any, known: Any = ()) -> list[Any]:
     return list(nodes)
 
 
-def output_within(model: Any, layer: Any) -> Any:
+def output_within(model, layer):
     """The layer's output on the way to the model's. A `Sequential` calls its layers many times."""
     nodes = _nodes_behind(model.outputs) if isinstance(model, keras.Sequential) else []
     return next((node.outputs[0] for node in nodes if node.operation is layer), layer.output)

@@ -1,11 +1,9 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import tensorflow as tf
 
 
-def sibling_optimizer(optimizer: Any) -> Any:
+def sibling_optimizer(optimizer):
     """An optimizer for another model, which shares this one's step count and learning rate."""
     sibling = optimizer.from_config(optimizer.get_config())
     for name in ("_iterations", "_learning_rate"):
@@ -15,7 +13,7 @@ def sibling_optimizer(optimizer: Any) -> Any:
     return sibling
 
 
-def apply_to_any(optimizer: Any, pairs: Any) -> None:
+def apply_to_any(optimizer, pairs):
     """`apply_gradients`, also for variables that are new to the optimizer. Siblings serve those."""
     pairs, key = list(pairs), optimizer._var_key
     servers = vars(optimizer).setdefault("servers", {})
@@ -26,7 +24,7 @@ def apply_to_any(optimizer: Any, pairs: Any) -> None:
             server = sibling_optimizer(optimizer) if optimizer.built else optimizer
             server.build(new)
         servers.update(dict.fromkeys(map(key, new), server))
-    shares: dict[Any, list[Any]] = {}
+    shares = {}
     for gradient, variable in pairs:
         if gradient is not None:
             shares.setdefault(servers[key(variable)], []).append((gradient, variable))

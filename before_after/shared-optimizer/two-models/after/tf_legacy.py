@@ -1,9 +1,7 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
 
-
-def sibling_optimizer(optimizer: Any) -> Any:
+def sibling_optimizer(optimizer):
     """An optimizer for another model, which shares this one's step count and learning rate."""
     sibling = optimizer.from_config(optimizer.get_config())
     for name in ("_iterations", "_learning_rate"):

@@ -1,7 +1,6 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
 import random
-from typing import Any
 
 import keras
 import numpy as np
@@ -13,7 +12,7 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
-def shuffled_rows(x: Any, validation_split: float = 0.0) -> Any:
+def shuffled_rows(x, validation_split=0.0):
     """A new order for the rows that are trained on. Those that `fit` holds out stay at the end."""
     count = keras.tree.flatten(x)[0].shape[0]
     trained = int(count * (1.0 - (validation_split or 0.0)))
@@ -22,7 +21,7 @@ def shuffled_rows(x: Any, validation_split: float = 0.0) -> Any:
     return np.array([*rows, *range(trained, count)])
 
 
-def take_rows(data: Any, rows: Any) -> Any:
+def take_rows(data, rows):
     """These rows of an array, a tensor or a table, or of each in a list or dict."""
     if isinstance(data, dict):
         return {name: take_rows(part, rows) for name, part in data.items()}
@@ -38,20 +37,13 @@ class EndlessBatches(keras.utils.PyDataset):
 
     num_batches = None
 
-    def __init__(
-        self,
-        x: Any,
-        y: Any = None,
-        sample_weight: Any = None,
-        batch_size: int | None = None,
-        shuffle: bool = True,
-    ) -> None:
+    def __init__(self, x, y=None, sample_weight=None, batch_size=None, shuffle=True):
         super().__init__()
         self.x, self.y, self.sample_weight, self.shuffle = x, y, sample_weight, shuffle
         self._rows = np.arange(keras.tree.flatten(x)[0].shape[0])
         self.batch_size = batch_size or len(self._rows)
 
-    def __getitem__(self, index: int) -> Any:
+    def __getitem__(self, index):
         start = index % -(-len(self._rows) // self.batch_size) * self.batch_size
         if self.shuffle and start == 0:
             self._rows = shuffled_rows(self.x)
@@ -60,10 +52,10 @@ class EndlessBatches(keras.utils.PyDataset):
         return _as_batch((x, *rest))
 
 
-def _as_batch(batch: Any) -> Any:
+def _as_batch(batch):
     """Tuples for lists, arrays of Keras's float type for floats, and no None for sample weights."""
 
-    def converted(part: Any) -> Any:
+    def converted(part):
         if isinstance(part, dict):
             return {name: converted(inner) for name, inner in part.items()}
         if isinstance(part, list | tuple) and not np.isscalar(keras.tree.flatten(part)[0]):

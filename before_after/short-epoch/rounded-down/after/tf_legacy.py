@@ -1,7 +1,6 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
 import random
-from typing import Any
 
 import keras
 
@@ -14,22 +13,22 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
 class EpochsOf(keras.utils.PyDataset):
     """Takes `steps` batches for each epoch, starting afresh every time."""
 
-    def __init__(self, batches: Any, steps: int | None, shuffle: bool = True) -> None:
+    def __init__(self, batches, steps, shuffle=True):
         super().__init__()
         self.batches, self.steps, self.shuffle = batches, steps, shuffle
         self._pick()
 
-    def _pick(self) -> None:
+    def _pick(self):
         self._order = list(range(len(self.batches)))
         if self.shuffle:
             random.shuffle(self._order)
 
-    def __len__(self) -> int:
+    def __len__(self):
         return int(self.steps or len(self.batches))
 
-    def __getitem__(self, index: int) -> Any:
+    def __getitem__(self, index):
         return self.batches[self._order[index % len(self._order)]]
 
-    def on_epoch_end(self) -> None:
+    def on_epoch_end(self):
         self.batches.on_epoch_end()
         self._pick()

@@ -1,7 +1,6 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
 import os
-from typing import Any
 
 import keras
 import tensorflow as tf
@@ -16,16 +15,16 @@ class StrictCheckpoint(tf.train.Checkpoint):
     """Saves layers in lists and dicts too, and raises where weights would not be restored."""
 
     @property
-    def save_counter(self) -> Any:
+    def save_counter(self):
         # `save` and `CheckpointManager.save` both ask for this before they write.
         _track_contents(self)
         return super().save_counter
 
-    def write(self, file_prefix: Any, options: Any = None) -> Any:
+    def write(self, file_prefix, options=None):
         _track_contents(self)
         return super().write(file_prefix, options)
 
-    def read(self, save_path: Any, options: Any = None) -> Any:
+    def read(self, save_path, options=None):
         path = os.fspath(save_path or "")
         if not path or "_CHECKPOINTABLE_OBJECT_GRAPH" not in dict(tf.train.list_variables(path)):
             return super().read(save_path, options)
@@ -46,12 +45,12 @@ class StrictCheckpoint(tf.train.Checkpoint):
         return super().read(save_path, options).assert_nontrivial_match()
 
 
-def _layers_below(root: Any) -> list[Any]:
+def _layers_below(root):
     parts = tf.train.TrackableView(root).descendants()[1:]
     return [part for part in parts if isinstance(part, keras.layers.Layer)]
 
 
-def _track_contents(root: Any) -> None:
+def _track_contents(root):
     """TensorFlow does not look into the lists and dicts of a Keras 3 layer."""
     layers = _layers_below(root)
     for layer in layers:
@@ -71,7 +70,7 @@ def _track_contents(root: Any) -> None:
                     layers += [item, *_layers_below(item)]
 
 
-def _is_laid_out_otherwise(found: Any, saved: set[str]) -> bool:
+def _is_laid_out_otherwise(found, saved):
     if isinstance(found, keras.optimizers.Optimizer):
         return bool(saved & {"iter", "_index_dict"})
     if not isinstance(found, keras.layers.Layer):
@@ -82,7 +81,7 @@ def _is_laid_out_otherwise(found: Any, saved: set[str]) -> bool:
     return is_missing or "layer-0" in saved or any(moved)
 
 
-def _would_start_afresh(layer: Any) -> bool:
+def _would_start_afresh(layer):
     """The first call of such a layer initializes its inner layers after they are restored."""
     if layer.built:
         return False

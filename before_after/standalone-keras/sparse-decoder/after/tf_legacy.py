@@ -1,7 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from typing import Any
-
 import keras
 import tensorflow as tf
 
@@ -15,14 +13,14 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
 class SummedOverBatch(keras.regularizers.Regularizer):
     """An activity penalty for the whole batch. It undoes Keras's division by the batch size."""
 
-    def __init__(self, regularizer: Any) -> None:
+    def __init__(self, regularizer):
         self.regularizer = keras.regularizers.get(regularizer)
 
-    def __call__(self, x: Any) -> Any:
+    def __call__(self, x):
         penalty = self.regularizer(x) if self.regularizer else keras.ops.zeros((), x.dtype)
         return penalty * keras.ops.cast(keras.ops.shape(x)[0], penalty.dtype)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self):
         return {"regularizer": keras.regularizers.serialize(self.regularizer)}
 
 
@@ -30,7 +28,7 @@ class SummedOverBatch(keras.regularizers.Regularizer):
 class UpSampling2D(keras.layers.UpSampling2D):
     """Interpolates from the corners of pixels, where today's layer starts from their centres."""
 
-    def call(self, inputs: Any) -> Any:
+    def call(self, inputs):
         if self.interpolation != "bilinear":
             return super().call(inputs)
         is_channels_first = self.data_format == "channels_first"

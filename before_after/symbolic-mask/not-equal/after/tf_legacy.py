@@ -1,8 +1,6 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
 import functools
-from collections.abc import Callable
-from typing import Any
 
 import keras
 
@@ -12,11 +10,11 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
-def traced_mask(compute_mask: Callable[..., Any]) -> Callable[..., Any]:
+def traced_mask(compute_mask):
     """Lets `compute_mask` use TensorFlow's ops, which refuse the tensors that wire a model."""
 
     @functools.wraps(compute_mask)
-    def traced(layer: Any, *args: Any, **kwargs: Any) -> Any:
+    def traced(layer, *args, **kwargs):
         given = keras.tree.flatten([args, kwargs])
         if not any(isinstance(tensor, keras.KerasTensor) for tensor in given):
             return compute_mask(layer, *args, **kwargs)

@@ -3,8 +3,6 @@
 import importlib
 import inspect
 import re
-from collections.abc import Callable
-from typing import Any
 
 import keras
 import tensorflow as tf
@@ -15,7 +13,7 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
-def _node_of(tensor: Any) -> Any:
+def _node_of(tensor):
     """The call of a layer or operation that made a symbolic tensor."""
     operation, index, _ = tensor._keras_history
     return operation._inbound_nodes[index]
@@ -39,7 +37,7 @@ _IMPURE_NAMES = re.compile(
 )
 
 
-def _is_pure(function: Any) -> bool:
+def _is_pure(function):
     """Whether it only computes. A file must not get to read or write others, or to run code."""
     module, name = (getattr(function, key, "") or "" for key in ("__module__", "__name__"))
     is_refused = _IMPURE_NAMES.fullmatch(name) and name not in ("clip_by_value", "set_diag")
@@ -50,16 +48,16 @@ def _is_pure(function: Any) -> bool:
 class TFOp(keras.Operation):
     """A TensorFlow function that takes symbolic Keras tensors as well as real ones."""
 
-    def __init__(self, function: Callable[..., Any], name: str | None = None) -> None:
+    def __init__(self, function, name=None):
         super().__init__(name)
         self.function = function
 
-    def call(self, *args: Any, **kwargs: Any) -> Any:
+    def call(self, *args, **kwargs):
         return self.function(*args, **kwargs)
 
-    def compute_output_spec(self, *args: Any, **kwargs: Any) -> Any:
+    def compute_output_spec(self, *args, **kwargs):
         @tf.function(autograph=False)
-        def trial() -> Any:
+        def trial():
             trial_args, trial_kwargs = keras.tree.map_structure(_stand_in, (args, kwargs))
             return self.call(*trial_args, **trial_kwargs)
 
@@ -68,24 +66,24 @@ class TFOp(keras.Operation):
             trial.get_concrete_function().structured_outputs,
         )
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self):
         if not hasattr(self.function, "__name__"):
             return {"name": self.name, "function": self.function}
         return {"name": self.name, "function": [self.function.__module__, self.function.__name__]}
 
     @classmethod
-    def from_config(cls, config: dict[str, Any]) -> "TFOp":
+    def from_config(cls, config):
         if isinstance(config["function"], dict):
             return cls(keras.saving.deserialize_keras_object(config["function"]), config["name"])
         module, name = config["function"]
         home = importlib.import_module(module) if _PURE_MODULES.fullmatch(module) else None
-        function: Any = getattr(home, name, None)
+        function = getattr(home, name, None)
         if not _is_pure(function):
             raise ValueError(f"{module}.{name} is not one of TensorFlow's pure operations")
         return cls(function, config["name"])
 
 
-def _stand_in(tensor: Any) -> Any:
+def _stand_in(tensor):
     """A placeholder. Arithmetic on shapes is done again, so that known sizes stay known."""
     if not isinstance(tensor, keras.KerasTensor):
         return tensor

@@ -1,8 +1,5 @@
 """Parts of older TensorFlow that this project relies on, with their behaviour kept."""
 
-from collections.abc import Iterable
-from typing import Any
-
 import keras
 
 
@@ -11,10 +8,10 @@ if tuple(map(int, keras.__version__.split(".")[:2])) < _OLDEST_KERAS:
     raise ImportError(f"tf_legacy needs Keras 3.16 or later, not {keras.__version__}; upgrade it")
 
 
-def plain_variables(nested: Iterable[Any]) -> list[Any]:
+def plain_variables(nested):
     """The items as a list, with the `tf.Variable` that it wraps in place of each Keras variable."""
 
-    def plain(item: Any) -> Any:
+    def plain(item):
         if isinstance(item, (list, tuple)):
             return tuple(map(plain, item))
         return item.value if isinstance(item, keras.Variable) else item

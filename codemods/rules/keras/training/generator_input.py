@@ -120,4 +120,5 @@ def as_dataset(call: Call, source: Argument, any_size: bool, is_validation: bool
     given = [batches, *["any_size=True"] * any_size]
     # What is fetched ahead is lost when a validation ends.
     given += ["prefetch=False"] * (is_validation and origins.may(is_generator))
-    return Fix(replace(source, code("$support.dataset_of({given})", given=given)))
+    helper = "dataset_of" if origins.must(is_generator) else "dataset_of_epochs"
+    return Fix(replace(source, code(f"$support.{helper}({{given}})", given=given)))

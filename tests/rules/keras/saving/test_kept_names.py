@@ -144,6 +144,15 @@ KEPT = {
         'model.save("n")\nkeras.models.load_model("n").fit(x)',
         'tf_legacy.save_model(model, "n")\ntf_legacy.load_model("n").fit(x)',
     ),
+    "a callback that writes folders": (
+        'keras.callbacks.ModelCheckpoint("m-{epoch}")',
+        'WholeModelCheckpoint("m-{epoch}")',
+    ),
+    "weights under the name of a model": (
+        'model.load_weights("w.keras")\nmodel.save_weights("w.keras")',
+        'tf_legacy.load_hdf5_weights(model, "w.keras")\n'
+        'tf_legacy.save_hdf5_weights(model, "w.keras")',
+    ),
     "training on from HDF5": (
         'model.save("m.h5")\ndef resume():\n    keras.models.load_model("m.h5").fit(x)',
         'model.save("m.h5")\ndef resume():\n    tf_legacy.load_model("m.h5").fit(x)',

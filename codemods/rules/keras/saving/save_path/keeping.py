@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from codemods.domain.keras.formats import is_either
-from codemods.domain.keras.saving import ANY_NAME, HDF5, Access, Role, possible_writers
+from codemods.domain.keras.saving import ANY_NAME, HDF5, WHOLE_MODEL, Access, Role, possible_writers
 from codemods.edits import Edit, Quoted, add_argument, code, insert_item, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call
@@ -67,7 +67,7 @@ def _is_also_the_projects(call: Call) -> bool:
 def handed_over(access: Access) -> list[Edit]:
     call = access.call
     narrow = _for_hdf5_alone(access)
-    name = narrow or (ANY_NAME if access.is_callback else FUNCTIONS[access.role])
+    name = narrow or (_callback_for(access) if access.is_callback else FUNCTIONS[access.role])
     edits = [replace(call.node.func, code(f"$support.{name}"))]
     edits += without(access, "options", "save_traces", *["period", "overwrite"] * bool(narrow))
     if access.model and _is_method(access):
@@ -78,11 +78,19 @@ def handed_over(access: Access) -> list[Edit]:
     return edits
 
 
+def _callback_for(access: Access) -> str:
+    call = access.call
+    is_plain = not (call.unpacks or call.argument("period") or support_name(call.node.func))
+    is_whole = access.role is Role.SAVES_MODEL and not is_either(access)
+    return WHOLE_MODEL if is_plain and is_whole and len(call.node.args) <= 4 else ANY_NAME
+
+
 def _for_hdf5_alone(access: Access) -> str | None:
     """The support code that knows no other format, and is a fraction of the size."""
     call = access.call
     if access.role is Role.LOADS_WEIGHTS:
-        is_hdf5 = access.is_always_hdf5 and all(w.wrote_hdf5 for w in possible_writers(access))
+        is_one_file = access.is_always_hdf5 or access.ends_in(".keras")
+        is_hdf5 = is_one_file and all(w.wrote_hdf5 for w in possible_writers(access))
         return "load_hdf5_weights" if is_hdf5 else None
     if not access.writes or not access.wrote_hdf5 or call.unpacks or is_either(access):
         return None
