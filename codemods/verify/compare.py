@@ -101,6 +101,11 @@ class Look(NamedTuple):
     old: str
     new: str
 
+    @property
+    def place(self) -> int:
+        """What happened between two steps belongs to the first."""
+        return max(self.step - self.is_before, 0)
+
 
 def looks(old: Trace, new: Trace, drifted: bool = False) -> Iterator[Look]:
     """Either those that follow unrecorded training, or all the others."""
@@ -256,8 +261,7 @@ class _Comparer:
             allowed = max(allowed, allowance(old, self.tolerance) - self.tolerance.atol)
         if old.dtype.kind != "f":
             allowed = 0.0
-        # What happened between two steps belongs to the first.
-        place, line = max(look.step - look.is_before, 0), weight.layer.line
+        place, line = look.place, weight.layer.line
         return Measure(
             "update", weight.label, place, line, error, allowed, size_of(moved), detail, weight.key
         )

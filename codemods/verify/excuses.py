@@ -5,8 +5,12 @@ Data may come from a random source that the probe does not hold still. And an op
 blows up a gradient that is nothing but rounding. A second replay, with other starting draws and
 with weights that are off in their last digits, shows all three: what moves between the two replays
 cannot be held against the port.
+
+The error of a long sum is much the same in both replays, and yet another on the old side. So where
+only a few numbers are left, a third replay moves the gradients themselves.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,6 +26,9 @@ from codemods.verify.probe.trace import Array, Trace, Weight
 
 MARGIN = 10
 """One sample of the noise may be this much smaller than the next."""
+NUDGE_MARGIN = 3
+FEW = 0.01
+"""A fault in an optimizer shows in more than this share of the weights."""
 SWAPPED = "the data differs by chance and was put in, so what prepares it was not compared"
 
 
@@ -30,6 +37,7 @@ def excuse(
     old: Trace,
     new: Trace,
     replay: Callable[[], Trace],
+    nudged: Callable[[], Trace],
     tolerance: Tolerance,
 ) -> None:
     again = cache(replay)
@@ -37,7 +45,9 @@ def excuse(
     _excuse_data(comparison, old, new, again, tolerance)
     differences = comparison.differences
     if differences and differences[0].subject == "update":
-        _excuse_rounding(comparison, _noise(old, new, again()))
+        _allow_for(comparison, _noise(old, new, again()))
+        _excuse_small_gradients(comparison, old, new, nudged)
+        _note_rounding(comparison, differences)
     elif differences and old.steps[differences[0].step].kind == "run":
         _excuse_pipeline(comparison, old, new, again)
 
@@ -143,7 +153,7 @@ def _noise(old: Trace, new: Trace, again: Trace) -> dict[str, float]:
     return noise
 
 
-def _excuse_rounding(comparison: Comparison, noise: dict[str, float]) -> None:
+def _allow_for(comparison: Comparison, noise: dict[str, float]) -> None:
     def eased(measure: Measure) -> Measure:
         is_noisy = measure.subject == "update" and measure.fails
         return (
@@ -152,8 +162,43 @@ def _excuse_rounding(comparison: Comparison, noise: dict[str, float]) -> None:
             else measure
         )
 
-    noisy = {measure.key: measure for measure in comparison.differences}
     comparison.measures = list(map(eased, comparison.measures))
+
+
+def _excuse_small_gradients(
+    comparison: Comparison, old: Trace, new: Trace, nudged: Callable[[], Trace]
+) -> None:
+    """Number by number, so that those whose gradients are not small must agree as before."""
+    left = comparison.differences
+    if not left or any(m.subject != "update" or np.isinf(m.error) for m in left):
+        return
+    allowed = {(m.step, m.key): m.allowed for m in left}
+    excess: dict[str, Array] = {}
+    for look in looks(old, new):
+        if limit := allowed.get((look.place, look.key)):
+            over = np.abs(change(new.load(look.new), old.load(look.old))) - limit
+            excess[look.key] = np.maximum(excess.get(look.key, 0), over)
+    updated = {m.key for m in comparison.measures if m.subject == "update"}
+    count = sum(math.prod(weight.shape) for weight in old.weights if weight.key in updated)
+    if sum(map(np.count_nonzero, excess.values())) > FEW * count:
+        return
+    twins = {look[:3]: look.new for look in looks(old, nudged())}
+    for look in looks(old, new):
+        if look.key in excess and look[:3] in twins:
+            over = excess[look.key]
+            moved = np.abs(change(nudged().load(twins[look[:3]]), new.load(look.new)))
+            excess[look.key] = np.where(over <= NUDGE_MARGIN * moved, 0, over)
+    explained = {key for key, over in excess.items() if not over.any()}
+    comparison.measures = [
+        replace(m, allowed=m.error)
+        if m.subject == "update" and m.fails and m.key in explained
+        else m
+        for m in comparison.measures
+    ]
+
+
+def _note_rounding(comparison: Comparison, excused: list[Measure]) -> None:
+    noisy = {measure.key: measure for measure in excused}
     if not comparison.differences:
         names = ", ".join(measure.name for measure in list(noisy.values())[:5])
         note = f"rounding alone moves the updates of {names} by more than the tolerance"

@@ -77,10 +77,14 @@ class Program:
     sandbox: Sandbox | None
     eager: bool = False
 
-    def watched(self, side: Side, recording: Trace | None = None, jitter: bool = False) -> Run:
+    def watched(
+        self, side: Side, recording: Trace | None = None, jitter: bool = False, nudge: bool = False
+    ) -> Run:
         trace = tempfile.mkdtemp(dir=self.folder)
         replays = recording.folder if recording else ""
-        run = self._run(side, Settings("", [], trace, replays, self.steps, jitter, self.eager))
+        run = self._run(
+            side, Settings("", [], trace, replays, self.steps, jitter, self.eager, nudge)
+        )
         if run.failure and run.tests:  # Tests may well fail on a `fit` that was cut short.
             run.failure = None
         return run

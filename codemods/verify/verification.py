@@ -121,20 +121,21 @@ class _Comparing:
         )
         self.verdict.has_other_functions = len(set(map(len, functions))) > 1
 
-    def _again(self, part: int) -> Trace:
+    def _again(self, part: int, nudge: bool) -> Trace:
         if part:
-            return Trace.read(self.again(0).folder, part)
+            return Trace.read(self.again(0, nudge).folder, part)
         self.verification.tell("Replaying once more, to tell chance and rounding from faults")
-        return self.verification.program.watched(self.side, self.old, jitter=True).trace
+        return self.verification.program.watched(self.side, self.old, not nudge, nudge).trace
 
     def _part(self, old: Trace, new: Trace) -> Comparison:
-        comparison, again = compare(old, new, self.tolerance), partial(self.again, old.part)
+        comparison = compare(old, new, self.tolerance)
+        again, nudged = (partial(self.again, old.part, nudge) for nudge in (False, True))
         keeps_training = self.verification.keeps_training
         if not keeps_training:
             set_training_aside(comparison, old)
         self._allow_for_tangles(comparison, old, new)
         if not comparison.unmatched_weights and not self.verdict.new_failure:
-            excuse(comparison, old, new, again, self.tolerance)
+            excuse(comparison, old, new, again, nudged, self.tolerance)
             if not comparison.differences:
                 old.feeds = [f for f in old.feeds if keeps_training or not _trains(f.step, old)]
                 comparison.measures += compare_feeds(comparison, old, new, again, self.tolerance)
@@ -166,7 +167,7 @@ class _Comparing:
         lines = Lines.read(old.folder) or Lines(), Lines.of(self.side.sources)
         sides = Results(old, lines[0].get), Results(new, lines[1].get)
         is_stopped = any(part.facts.get("stopped") for part in parts)
-        again = partial(self.again, old.part)
+        again = partial(self.again, old.part, False)
         found = comparison.sifted(compare_results(*sides, again, self.tolerance, is_stopped))
         is_explained = any(cause in gap for gap in comparison.gaps for cause in KNOWN_CAUSES)
         for measure in found:

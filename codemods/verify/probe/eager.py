@@ -12,6 +12,7 @@ import tensorflow as tf
 from .arrays import arrays_in, eager_value, is_concrete, numbered, to_numpy
 from .augmenting import Augmentations, is_augmentation
 from .frames import is_users, stack, users_lines
+from .jitter import NUDGE
 from .patching import wrap
 from .rates import KerasRate
 from .recorder import Recorder
@@ -68,7 +69,9 @@ class EagerHooks:
         self, original: Any, optimizer: Any, grads: Any, trainable_variables: Any = None
     ) -> Any:
         given = None if trainable_variables is None else list(trainable_variables)
-        result = original(optimizer, grads, given)
+        result = original(
+            optimizer, _nudged(grads) if self.recorder.settings.nudge else grads, given
+        )
         self._follow(optimizer, given or optimizer._trainable_variables)
         return result
 
@@ -202,6 +205,20 @@ class EagerHooks:
             loose = [v for v in used if v.trainable and v.dtype.is_floating]
             recorder.meet(variables_of(recorder.roots + loose))
         return original(function, *args, **kwargs)
+
+
+def _nudged(gradients: Any) -> list[Any]:
+    """A zero stays, since no rounding has gone into it."""
+    gradients = list(gradients)
+    parts = [getattr(g, "values", g) for g in gradients if g is not None]
+    nudge = NUDGE * tf.reduce_max([tf.cast(tf.reduce_max(tf.abs(p)), "float32") for p in parts])
+
+    def moved(gradient: Any) -> Any:
+        if isinstance(gradient, tf.IndexedSlices):
+            return tf.IndexedSlices(moved(gradient.values), gradient.indices, gradient.dense_shape)
+        return gradient + tf.cast(nudge, gradient.dtype) * tf.abs(tf.sign(gradient))
+
+    return [None if gradient is None else moved(gradient) for gradient in gradients]
 
 
 def family(layer: Any) -> str:

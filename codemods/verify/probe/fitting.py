@@ -283,6 +283,8 @@ class FitHooks:
 
     def _callback(self, model: Any, batches: Batches, data: Any, call: FitCall) -> Any:
         recorder, state = self.recorder, {"epoch": 0, "batch": 0}
+        validates = call.held_out or call.arguments["validation_data"] is not None
+        is_unannounced = validates and not hasattr(self.keras.callbacks.Callback, "on_test_begin")
 
         def on_epoch_begin(_: Any, epoch: int, logs: Any = None) -> None:
             state.update(epoch=epoch + 1, batch=0)
@@ -293,9 +295,11 @@ class FitHooks:
             inputs = _first_inputs(batches, data, call) if state["batch"] == 1 else None
             self._prepare(model, inputs, training=True)
 
-        def on_batch_end(_: Any, batch: int, logs: Any = None) -> None:
+        def on_batch_end(callback: Any, batch: int, logs: Any = None) -> None:
             # Some versions log each batch alone, and some the mean so far.
             recorder.end(logged(logs) if state["batch"] == 1 else {})
+            if is_unannounced and state["batch"] == batches.count:
+                on_test_begin(callback)  # Validation moves the states of recurrent layers.
 
         def on_test_begin(_: Any, logs: Any = None) -> None:
             if recorder.step is None:

@@ -245,7 +245,7 @@ class Recorder:
     def note_output(self, layer: Any, arrays: list[Array], outer: Sequence[Any] = ()) -> None:
         if self.step and id(layer) not in self._tapped:
             self._tapped.add(id(layer))
-            stored = [self.trace.store(first_rows(to_numpy(a), LAYER_ROWS)) for a in arrays]
+            stored = [self.trace.store(_head(a)) for a in arrays]
             within = "".join(f"{o.name}/" for o in map(origin_of, outer) if o.is_named)
             self.step.outputs.append(Output(replace(origin_of(layer), within=within), stored))
 
@@ -395,6 +395,11 @@ class Recorder:
 
     def line(self) -> str:
         return next(iter(users_lines(self.settings.scratch)), "")
+
+
+def _head(output: Any) -> Array:
+    """Cut before it is copied, since a layer's output may be far larger than the model."""
+    return to_numpy(first_rows(np.asarray(output), LAYER_ROWS))
 
 
 def _is_data(value: Any) -> bool:

@@ -21,3 +21,5 @@ class Settings:
     """Put in weights that are off in their last digits, to show what rounding alone does."""
     eager: bool = False
     """Run every `tf.function` as plain Python."""
+    nudge: bool = False
+    """Move the gradients by as much as a long sum may be off."""

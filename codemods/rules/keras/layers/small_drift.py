@@ -9,6 +9,7 @@
   entries equally, and now give zeros.
 - Standalone Keras up to 2.2 read the step count of `Adam` and `Adamax` in a race with its update.
   A first step was often taken as the second, so Adam's was a quarter shorter, and runs differed.
+  In the same way, the gradient of a stateful layer often read the state that the batch left.
 - In TensorFlow 1, `tf.keras` logged the plain mean of a stream's batch losses. A short last batch
   now counts by its size.
 - `fit` shuffled arrays anew for each epoch. On TensorFlow it now keeps one order for them all.
@@ -84,6 +85,13 @@ def raced_steps(module: Module) -> Iterator[ast.AST]:
     if is_standalone_before(module.tree, "2.3"):
         yield from (call.node.func for call in made(module, "optimizers.Adam", "optimizers.Adamax"))
         yield from compiled_with(module, "optimizer", 0, r"(?i)adam(ax)?")
+
+
+def raced_states(module: Module) -> Iterator[ast.AST]:
+    for word in module.nodes(ast.keyword):
+        if word.arg == "stateful" and constant(word.value) is not False:
+            if is_standalone_before(module.tree, "2.3") and module.attributes("compile"):
+                yield word
 
 
 def unweighted_batches(module: Module) -> Iterator[ast.AST]:
@@ -212,6 +220,12 @@ DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
         raced_steps,
         "Keras 2.2 counted this optimizer's steps in a race, often one ahead; "
         "warm the rate up if the first steps, which are now longer, upset training",
+    ),
+    (
+        ("stateful",),
+        raced_states,
+        "in Keras 2.2 this layer's gradient raced with its new state, and was often wrong; "
+        "expect other training, most of all on short sequences",
     ),
     (
         ("fit",),
