@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from codemods.api.aliases import KERAS, is_module, is_tensorflow
+from codemods.api.aliases import KERAS, is_module, is_tensorflow, plain
 from codemods.api.snapshot import PRIVATE, TODAY
 from codemods.project.guards import is_bypassed
 from codemods.project.names import External, externals
@@ -41,16 +41,30 @@ class Spelling:
 
 def spell(name: str, place: ast.AST) -> Spelling:
     """The shortest way to write the name with the imports in force, or else with a new one."""
+    if found := _through_imports(_equivalents(name), place):
+        return found
+    new = _with_new_import(name, module_of(place))
+    # `import keras` would hide `from tensorflow import keras`, which has names of its own.
+    if new.needs and new.needs.alias in dict(_imports_in_force(place)):
+        return _through_imports(_synonyms(name), place) or new
+    return new
+
+
+def _synonyms(name: str) -> list[str]:
+    """The object's other names in the same module of Keras, such as `losses.MSE`."""
+    symbol, home = TODAY.get(name), plain(name).rpartition(".")[0]
+    return [n for n in (symbol.names if symbol else ()) if plain(n).rpartition(".")[0] == home]
+
+
+def _through_imports(names: list[str], place: ast.AST) -> Spelling | None:
     options = [
         Spelling(local + wanted.removeprefix(meaning.name), meaning.via)
-        for wanted in _equivalents(name)
+        for wanted in names
         for local, meaning in _imports_in_force(place)
         if f"{wanted}.".startswith(f"{meaning.name}.")
         and (wanted == meaning.name or not _needs_from_import(wanted))
     ]
-    if options:
-        return min(options, key=lambda option: option.text.count("."))
-    return _with_new_import(name, module_of(place))
+    return min(options, key=lambda option: option.text.count("."), default=None)
 
 
 def _equivalents(name: str) -> list[str]:

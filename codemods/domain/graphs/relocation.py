@@ -5,6 +5,7 @@ import ast
 from codemods.api.aliases import KERAS, LIBRARIES, V1, is_module, is_tensorflow
 from codemods.api.moves import advice, is_other_keras, stand_in, successor
 from codemods.api.snapshot import TODAY
+from codemods.project.guards import is_bypassed
 from codemods.project.names import aliased, exported_names, externals, global_meanings, meanings
 from codemods.project.queries import memoized
 from codemods.project.references import Reference, references
@@ -88,6 +89,8 @@ def import_target(alias: ast.alias) -> str | None:
     if own.name.startswith("tensorflow.contrib") and not successor(own.name):
         return None  # What it held has gone to many places, so each use moves by itself.
     uses = references_through(alias)
+    if not is_lost(own):  # What is missing in a branch for Theano may stay missing.
+        uses = [use for use in uses if not (use.missing and is_bypassed(use.node))]
     if any(map(_works_only_here, uses)):
         return None
     wanted = {

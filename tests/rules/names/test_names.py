@@ -179,6 +179,18 @@ def test_an_import_can_move_to_a_top_level_package(bound, name):
     assert fixed(f"from tensorflow import {bound}\n{use}") == f"import {bound}\n{use}"
 
 
+def test_a_name_in_a_branch_for_theano_does_not_hold_the_import_back():
+    uses = "\nif K.backend() == 'theano':\n    x = K.T.arange(3)\nK.sum(x)\n"
+    assert (
+        fixed(f"import keras.backend as K{uses}") == f"import tensorflow.keras.backend as K{uses}"
+    )
+
+
+def test_no_new_import_hides_the_keras_of_tensorflow():
+    old = "from tensorflow import keras\nkeras.backend.sum(keras.losses.mean_squared_error(a, b))\n"
+    assert fixed(old) == old.replace("mean_squared_error", "MSE")
+
+
 def test_an_import_stays_while_it_alone_has_a_name():
     new = fixed("from tensorflow.python.keras import backend as K\nK.sum(x)\nK.get_graph()\n")
     assert new.startswith("from tensorflow.python.keras import backend as K\n")
