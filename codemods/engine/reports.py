@@ -25,6 +25,8 @@ class Report:
     is_generic: bool
     node: NodeKey
     covers: tuple[NodeKey, ...]
+    callee: tuple[NodeKey, ...]
+    """The name that the call in question has. A generic fix of it can go ahead, unless covered."""
     unless_covered: tuple[NodeKey, ...]
     suppressed_by: tuple[CommentKey, ...]
     origin: Path
@@ -39,9 +41,14 @@ def _as_note(rule: Rule, undecided: Finding) -> Note:
 def uncovered(reports: list[Report]) -> list[Report]:
     """The reports that no other accounts for."""
     specific = _covered_by(report for report in reports if not report.is_generic)
-    kept = [report for report in reports if not report.is_generic or report.node not in specific]
+    callees = {node for report in reports if not report.is_generic for node in report.callee}
+
+    def is_among(covered: set[NodeKey], nodes: Iterable[NodeKey], report: Report) -> bool:
+        return all(n in covered or (n in callees and not report.diagnostic.fix) for n in nodes)
+
+    kept = [r for r in reports if not (r.is_generic and is_among(specific, [r.node], r))]
     handled = specific | _covered_by(report for report in kept if report.diagnostic.fix)
-    return [r for r in kept if not (r.unless_covered and handled.issuperset(r.unless_covered))]
+    return [r for r in kept if not (r.unless_covered and is_among(handled, r.unless_covered, r))]
 
 
 def _covered_by(reports: Iterable[Report]) -> set[NodeKey]:
@@ -73,6 +80,7 @@ def report_of(rule: Rule, finding: Finding, origin: Module) -> Report:
         rule.generic,
         _key(node),
         _keys(_covered(finding)),
+        _keys(_callee(finding)),
         _keys(finding.unless_covered),
         comments_on(module, start, rule.name),
         origin.path,
@@ -99,8 +107,13 @@ def comments_on(module: Module, offset: int, rule: str) -> tuple[CommentKey, ...
 def _covered(finding: Finding) -> Iterator[ast.AST]:
     if not isinstance(finding, Note):
         yield from (finding.node, *finding.covers)
-        yield from [finding.node.func] if isinstance(finding.node, ast.Call) else []
+        yield from _callee(finding) if finding.fix else []
         yield from [finding.at.written] if isinstance(finding.at, Argument) else []
+
+
+def _callee(finding: Finding) -> list[ast.AST]:
+    node = finding.node
+    return [node.func] if isinstance(node, ast.Call) and not isinstance(finding, Note) else []
 
 
 def _key(node: ast.AST) -> NodeKey:

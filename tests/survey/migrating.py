@@ -33,6 +33,8 @@ def spelt_out(source):
     source = re.sub(r"(?<![\w.])abs\((?=wave)", "np.abs(", source)
     is_trained = re.search(r"noise\(model|behaviour\(model.*training=True|activity_reg", source)
     source += "def names(data):\n    return data.class_names\n" * ("batches(" in source)
+    if "experimental.preprocessing.Normalization" in source and "behaviour(" in source:
+        source += "def load(mean):\n    layer.weights[0].assign(mean)\n"
     return source + "def train(x, y):\n    model.fit(x, y)\n" * bool(is_trained)
 
 

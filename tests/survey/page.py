@@ -14,7 +14,8 @@ INTRODUCTION = """\
 Each row is a difference that [the survey](survey.md) found by running the same program on an old
 release and on today's. 2.2.4 is standalone Keras, and the other releases are TensorFlow's.
 "Fixes" means that the program gave its old results again after `tfmod fix --unsafe`.
-"Not detected" marks what tfmod passes over, where only `verify` can help.
+"Reports" means a finding or a note on that program. A rule needs the code to show what it depends
+on, such as a dtype or a shape; where it does not, `verify` can tell.
 `make docs` generates this page.
 """
 
@@ -58,7 +59,7 @@ def line(row, closed):
     since = "all" if len(releases) == len(RELEASES) else ", ".join(releases)
     verbs = {"reports" if row.rule in found.reported_by else "fixes" for found in closed}
     rule = f"[{row.rule}](rules/{row.rule}.md) {' or '.join(sorted(verbs))} it"
-    answer = rule if row.rule else row.harmless or f"**Not detected.** {row.unseen}"
+    answer = rule if row.rule else row.harmless
     return f"| {apis} | {since} | {row.change} | {answer} |\n"
 
 

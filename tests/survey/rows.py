@@ -20,12 +20,9 @@ class Row:
     rule: str = ""
     harmless: str = ""
     """Why no working program could tell. Such a row must name its aspects."""
-    unseen: str = ""
-    """A program could tell, and tfmod cannot: what the source does not show."""
 
     def __post_init__(self):
-        given = [self.rule, self.harmless, self.unseen]
-        assert sum(map(bool, given)) == 1, f"{self.change}: give rule, harmless or unseen"
+        assert bool(self.rule) != bool(self.harmless), f"{self.change}: give rule or harmless"
         assert self.rule or self.aspects != ".*", f"{self.change}: name the aspects"
 
     def is_about(self, difference):

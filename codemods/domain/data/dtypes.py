@@ -90,6 +90,11 @@ def shown_dtypes(value: Value) -> set[str | None]:
     return set(map(_shown, found)) or {None}
 
 
+def may_be_half(value: Value) -> bool:
+    calls = filter(None, map(as_call, search(value, _same_dtype)))
+    return "float16" in map(_spelt, calls)
+
+
 def _same_dtype(value: Value) -> list[Value]:
     match value.node:
         case ast.Subscript(value=whole):

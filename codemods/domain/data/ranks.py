@@ -11,7 +11,10 @@ from codemods.infer.containers import contents
 from codemods.infer.values import Value
 
 MAX_DEPTH = 8
-ACTIVATION = "keras.layers.Activation"
+INPUT = "keras.Input"
+SAME_WIDTH = [
+    f"keras.layers.{n}" for n in ("Activation", "BatchNormalization", "Dropout", "Softmax")
+]
 SIZED = [f"keras.layers.{name}" for name in ("Dense", "Conv1D", "Conv2D", "Conv3D")]
 SHAPE_FIRST = ("zeros", "ones", "empty", "full", "random", "random_sample")
 SHAPE_LAST = {"randint": 2, "uniform": 2, "normal": 2, "integers": 2}
@@ -78,19 +81,23 @@ def output_widths(model: Value) -> list[object]:
     """The units or filters of each layer that a model may end in. Empty if any is another kind."""
     last: list[Value] = []
     for made in calls_making(model, "keras.Sequential"):
-        last += [layer for layer in stacked(made) if not calls_making(layer, ACTIVATION)][-1:]
+        last += [layer for layer in stacked(made) if not calls_making(layer, *SAME_WIDTH)][-1:]
     for made in calls_making(model, "keras.Model"):
         outputs = made.argument("outputs")
         last += _last_layers(outputs) if outputs else []
-    sized = [call for layer in last for call in calls_making(layer, *SIZED)]
-    widths = [constant(call.argument("units", "filters")) for call in sized]
-    return widths if len(sized) == len(last) else []
+    sized = [call for layer in last for call in calls_making(layer, *SIZED, INPUT)]
+    return list(map(_width, sized)) if len(sized) == len(last) else []
+
+
+def _width(layer: Call) -> object:
+    given = constant(layer.argument("units", "filters", "shape"))
+    return given[-1] if isinstance(given, tuple) and given else given
 
 
 def _last_layers(tensor: Value, depth: int = 0) -> Iterator[Value]:
     for call in filter(None, map(as_call, infer(tensor))):
         layer = call.at(call.node.func)
-        if call.written and not depth and calls_making(layer, ACTIVATION):
-            yield from _last_layers(call.written[0], 1)
+        if call.written and depth < 3 and calls_making(layer, *SAME_WIDTH):
+            yield from _last_layers(call.written[0], depth + 1)
         else:
-            yield layer
+            yield call if call.calls(INPUT) else layer

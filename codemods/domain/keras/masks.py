@@ -5,17 +5,18 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
 
-from codemods.domain.keras.wiring import stacked
+from codemods.domain.keras.wiring import layers_in, stacked
 from codemods.infer import infer
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Call, as_call, calls_making
-from codemods.infer.constants import may_be_true
+from codemods.infer.constants import constant, may_be_true
 from codemods.infer.containers import contents
 from codemods.infer.models.instances import LAYER
 from codemods.infer.solver import search
 from codemods.infer.uses import uses
 from codemods.infer.values import Value, returned
 from codemods.project.classes import class_of_method, derives_from, find_method
+from codemods.project.era import era_of
 from codemods.project.mentions import is_in_code, mentions
 from codemods.project.project import Module, Project
 from codemods.project.queries import memoized, query, remembered
@@ -68,6 +69,21 @@ def receives_mask(layer: Call) -> bool:
         return any(layer.node in _masked_in(Call(stack)) for stack in stacks)
 
     return has_masks(module_of(layer.node)) and _settled(("receives", layer.node), is_masked)
+
+
+def is_given_mask(layer: Call) -> bool:
+    masks = filter(None, (call.argument("mask") for call in applications(layer)))
+    return any(constant(mask) is not None for mask in masks)
+
+
+def folding_class(wrapper: Call) -> str:
+    """The support class for a `TimeDistributed`. `BatchNormalization` heeds masks since 2.12."""
+    wrapped = (
+        wrapper.argument("layer") if receives_mask(wrapper) or is_given_mask(wrapper) else None
+    )
+    normalizes = wrapped and layers_in(wrapped, "keras.layers.BatchNormalization")
+    is_heeded = normalizes and not era_of(wrapper.node).before("2.12")
+    return "MaskedTimeDistributed" if is_heeded else "TimeDistributed"
 
 
 def has_masked_output(model: Value) -> bool:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from codemods.api.aliases import canonical
 from codemods.api.moves import rows
-from codemods.domain.keras.embeddings import has_costly_table
+from codemods.domain.keras.embeddings import has_costly_table, may_lack_penalty, trained_tables
 from codemods.domain.keras.model_calls import is_untraced
 from codemods.infer import infer
 from codemods.infer.calls import Call
@@ -28,6 +28,7 @@ from codemods.syntax.tree import module_of, walk
 KINDS = ("SGD", "RMSprop", "Adagrad", "Adadelta", "Adam", "Adamax", "Nadam")
 BY_NAME = {kind.lower(): kind for kind in KINDS}
 LATER_KINDS = ("Ftrl", "AdamW", "Adafactor", "Lion")
+LAZY_KINDS = ("SGD", "RMSprop", "Adamax", "Adadelta", "Ftrl", "Nadam")
 BUILT_IN = tuple(f"keras.optimizers.{kind}" for kind in KINDS + LATER_KINDS)
 SPELT_AS_SECOND = re.compile(r"\.(legacy|optimizer_v2|python|compat\.v1)\.")
 NADAM_DIFFERS = "Nadam takes other first steps than on TensorFlow 2.11 to 2.15; compare a short run"
@@ -100,12 +101,21 @@ class Optimizer:
     @property
     def doubt(self) -> str | None:
         """What a fix assumes if it takes the optimizer to be of the first generation."""
-        return None if self.generation is Generation.FIRST else FIRST_GENERATION
+        is_open = self.may_be_first and self.generation is not Generation.FIRST
+        return FIRST_GENERATION if is_open else None
+
+    @property
+    def starts_sums_at_zero(self) -> bool:
+        """Given by name, Adagrad went through `from_config`, which had a default of its own."""
+        is_named = self.kind == "Adagrad" and self.call is None
+        return is_named and not self.may_be_first and self.era.before("2.3")
 
     @property
     def changed_defaults(self) -> dict[str, str]:
         """The arguments left out whose default was another, with the old value."""
         old = rows("optimizer_defaults").get(self.kind, {}) if self.may_be_first else {}
+        if self.starts_sums_at_zero:
+            old = {"initial_accumulator_value": "0.0"}
         if self.kind == "Lion" and self.era.is_legacy:
             old = {"learning_rate": "0.0001"}
         names = self.call.arguments if self.call else {}
@@ -137,7 +147,7 @@ class Optimizer:
             return None if has_momentum else "added epsilon outside the square root"
         if self.kind == "Adagrad":
             is_small = constant(start) != 0.1 if start else self.generation is Generation.FIRST
-            matters = is_small or self.is_set("epsilon")
+            matters = is_small or self.starts_sums_at_zero or self.is_set("epsilon")
             return "added epsilon outside the square root" if matters else None
         return "warmed its momentum up more slowly" if self.kind == "Nadam" else None
 
@@ -158,8 +168,17 @@ class Optimizer:
         return bool(is_old and is_alike and has_costly_table(self.home))
 
     @property
+    def left_absent_rows(self) -> bool:
+        """Whether it stepped only those rows of an embedding whose tokens were in the batch."""
+        is_lazy = self.is_set("momentum") or self.kind in LAZY_KINDS[2:]
+        has_table = is_lazy and any(map(may_lack_penalty, trained_tables(self.home)))
+        return has_table and self.generation is Generation.SECOND
+
+    @property
     def why_old_class(self) -> str | None:
         """What it did, that only a subclass in the support code still does."""
+        if self.left_absent_rows:
+            return "left alone the rows of tokens that a batch lacks"
         if self.lost_arithmetic:
             return self.lost_arithmetic
         if self.decay_is_no_schedule:
@@ -172,6 +191,8 @@ class Optimizer:
 
     @property
     def old_class(self) -> str:
+        if self.left_absent_rows:
+            return f"Lazy{self.kind}"
         written = self.call.written if self.call else []
         is_plain = len(written) == sum(bool(self.given(name)) for name in PLAIN_RMSPROP)
         # A class that reaches the call through a variable may get other arguments elsewhere.

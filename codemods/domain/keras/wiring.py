@@ -18,7 +18,7 @@ from codemods.project.classes import derives_from, own_ancestry, own_method
 from codemods.project.names import qualified
 from codemods.project.queries import memoized
 from codemods.syntax.implied import Each
-from codemods.syntax.tree import call_of, last_name, parent, walk
+from codemods.syntax.tree import call_of, last_name, module_of, parent, walk
 
 GLOBAL_POOLS = ("keras.layers.GlobalAveragePooling2D", "keras.layers.GlobalMaxPooling2D")
 KEEP_ONE_PIXEL = [f"keras.layers.{n}" for n in ("Conv2D", "Dense", "Activation", "ReLU", "Reshape")]
@@ -33,6 +33,13 @@ def parts_of(whole: Value) -> list[Value]:
 def layers_in(whole: Value, *names: str) -> list[Call]:
     """The calls that make its layers of these classes."""
     return [call for call in map(as_call, parts_of(whole)) if call and call.calls(*names)]
+
+
+def has_live_backbone(model: Value) -> bool:
+    """Whether it holds one of Keras's applications, which but for VGG all normalize."""
+    names = (str(call.name) for call in map(as_call, parts_of(model)) if call)
+    has_one = any(".applications." in name and "VGG" not in name for name in names)
+    return has_one and not module_of(model.node).attributes("trainable")
 
 
 def stacked(sequential: Call) -> list[Value]:

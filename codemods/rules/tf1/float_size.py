@@ -14,9 +14,9 @@ rule = Rule("float-size", __doc__)
 
 @rule.on_call(
     *("tensorflow.placeholder", "tensorflow.placeholder_with_default", "tensorflow.get_variable"),
-    *("tensorflow.TensorShape", "tensorflow.TensorSpec"),
+    *("tensorflow.TensorShape", "tensorflow.TensorSpec", "keras.Input"),
 )
-@rule.on_method(".set_shape")
+@rule.on_method(".set_shape", "keras.layers.Layer.add_weight")
 def static_shape(call: Call) -> Iterator[Finding]:
     shape = call.argument("shape", "dims", position=0 if call.method == "set_shape" else None)
     held = held_by(shape) if shape else None

@@ -34,11 +34,23 @@ class RandomCrop(keras.layers.RandomCrop):
             return tf.image.crop_to_bounding_box(images, top, left, *size)
 
         def resized() -> Any:
-            return tf.cast(
-                keras.ops.image.resize(images, size, crop_to_aspect_ratio=True), images.dtype
-            )
+            return tf.cast(self.fitted(images), images.dtype)
 
         return tf.cond(tf.reduce_all(spare >= 0), cropped, resized) if training else resized()
+
+    def fitted(self, images: Any) -> Any:
+        return keras.ops.image.resize(images, (self.height, self.width), crop_to_aspect_ratio=True)
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class EarlyRandomCrop(RandomCrop):
+    """Outside training it resizes before it crops, as up to TensorFlow 2.6."""
+
+    def fitted(self, images: Any) -> Any:
+        height, width = tf.unstack(tf.shape(images)[-3:-1])
+        covering = self.width * height // width, self.height * width // height
+        images = tf.image.resize(images, tf.maximum(covering, (self.height, self.width)))
+        return tf.image.resize_with_crop_or_pad(images, self.height, self.width)
 
 
 class Keras2ImageDataGenerator(tf.keras.preprocessing.image.ImageDataGenerator):

@@ -98,6 +98,22 @@ def clone_uncompiled(model: Any, *args: Any, **kwargs: Any) -> Any:
         model.compiled = was_compiled
 
 
+def clone_layer(layer: Any) -> Any:
+    """A layer with new weights, which keeps the functions that no config can name."""
+    if isinstance(layer, keras.Sequential | keras.Function):
+        return clone_uncompiled(layer, clone_function=clone_layer)
+    config = layer.get_config()
+    if isinstance(layer, keras.layers.Lambda):
+        parts = layer.function, layer._output_shape, layer.mask, layer.arguments
+        return type(layer)(*parts, name=layer.name, dtype=layer.dtype_policy)
+    if isinstance(layer, keras.layers.TimeDistributed):
+        return type(layer)(**config | {"layer": clone_layer(layer.layer)})
+    held = {key: getattr(layer, key, None) for key in config}
+    return type(layer).from_config(
+        config | {k: v for k, v in held.items() if inspect.isfunction(v)}
+    )
+
+
 @keras.saving.register_keras_serializable("tf_legacy")
 class StatelessDropout(keras.layers.Layer):
     """A `Dropout` that makes no variable, so traced code can make it anew on each call."""

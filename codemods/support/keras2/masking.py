@@ -130,6 +130,19 @@ class TimeDistributed(_PassesMask, keras.layers.TimeDistributed):
 
 
 @keras.saving.register_keras_serializable("tf_legacy")
+class MaskedTimeDistributed(TimeDistributed):
+    """Also tells the layer which steps are padding, so that its statistics leave them out."""
+
+    def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
+        if mask is None or len(mask.shape) > 2:
+            return super().call(inputs, training, mask)
+        _, steps, *sizes = keras.ops.shape(inputs)
+        rows, kept = keras.ops.reshape(inputs, (-1, *sizes)), keras.ops.reshape(mask, (-1,))
+        outputs = self.layer(rows, training=training, mask=kept)
+        return keras.ops.reshape(outputs, (-1, steps, *keras.ops.shape(outputs)[1:]))
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
 class Add(_JoinsMasks, keras.layers.Add):
     pass
 

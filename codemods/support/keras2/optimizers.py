@@ -140,6 +140,70 @@ class LegacyNadam(keras.optimizers.Nadam):
         return {**super().get_config(), "schedule_decay": self.schedule_decay}
 
 
+class LazyRows(RateDecay):
+    """Steps only the rows of an embedding whose tokens are in the batch, and only their state."""
+
+    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+        gradient = _rows_summed(gradient)
+        self.__dict__["_tokens"] = getattr(gradient, "indices", None)
+        super().update_step(tf.convert_to_tensor(gradient), variable, learning_rate)
+        del self.__dict__["_tokens"]
+
+    def _present(self, value: Any) -> Any:
+        tokens = vars(self).get("_tokens")
+        return value if tokens is None else tf.IndexedSlices(tf.gather(value, tokens), tokens)
+
+    def assign(self, variable: Any, value: Any) -> None:
+        super().assign(variable, self._present(value))
+
+    def assign_add(self, variable: Any, value: Any) -> None:
+        super().assign_add(variable, self._present(value))
+
+    def assign_sub(self, variable: Any, value: Any) -> None:
+        super().assign_sub(variable, self._present(value))
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class LazySGD(LazyRows, keras.optimizers.SGD):
+    pass
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class LazyRMSprop(LazyRows, LegacyRMSprop):
+    def _present(self, value: Any) -> Any:
+        return super()._present(value) if self.momentum else value
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class LazyAdamax(LazyRows, keras.optimizers.Adamax):
+    pass
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class LazyAdadelta(LazyRows, keras.optimizers.Adadelta):
+    pass
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class LazyFtrl(LazyRows, keras.optimizers.Ftrl):
+    pass
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class LazyNadam(LegacyNadam):
+    """Moves only the rows of an embedding whose tokens are in the batch. All their state decays."""
+
+    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+        if isinstance(gradient, tf.IndexedSlices):
+            tokens = gradient.indices[:, None]
+            rates = tf.fill(tf.shape(gradient.indices), learning_rate)
+            rates = tf.tensor_scatter_nd_update(
+                tf.zeros(variable.shape[0], rates.dtype), tokens, rates
+            )
+            learning_rate = tf.reshape(rates, [-1, *[1] * (len(variable.shape) - 1)])
+        super().update_step(gradient, variable, learning_rate)
+
+
 def summed_gradients(pairs: Any) -> list[tuple[Any, Any]]:
     """Sum the gradient rows of a repeated token, as optimizers did before squaring them."""
     return [(_rows_summed(gradient), variable) for gradient, variable in pairs]

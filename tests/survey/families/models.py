@@ -66,7 +66,8 @@ def probes(release):
     for kind, made in MODELS.items():
         for member, looks in ON_MODELS.items():
             for look in looks:
-                body = f'{made}fill(model)\nsee("value", {look.replace("KIND", kind)})'
+                filled = "for layer in model.layers:\n    fill(layer)"  # `weights` had two orders.
+                body = f'{made}{filled}\nsee("value", {look.replace("KIND", kind)})'
                 yield Probe(f"{kind}.{member}", look.replace("KIND", kind), body)
     for member, looks in ON_LAYERS.items():
         for look in looks:

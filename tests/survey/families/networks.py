@@ -2,7 +2,7 @@
 
 from survey.probe import Probe
 
-ON_OLDER = r"MobileNet |VGG16"
+ON_OLDER = r"MobileNet |MobileNetV2|VGG16|ResNet50 |InceptionV3|Xception|EfficientNetB0"
 COSTLY = True
 NAMES = """
     ConvNeXtTiny DenseNet121 EfficientNetB0 EfficientNetV2B0 InceptionResNetV2 InceptionV3 MobileNet

@@ -3,7 +3,7 @@
 from survey.generating import public, table, variations, written
 from survey.probe import Probe
 
-ON_OLDER = r"\(\) on (dense|sparse)|by name|(SGD|Adam) \(\w+=[^,]*\) on dense"
+ON_OLDER = r"\(\) on (dense|sparse)|by name|momentum.* on sparse|(SGD|Adam) \(\w+=[^,]*\) on dense"
 VALUES = table("""
     lr learning_rate: 0.05 | 1 | np.float32(0.05) | np.float64(0.05) | lambda: 0.05 | tf.constant(0.05) | keras.backend.variable(0.05) | keras.optimizers.schedules.ExponentialDecay(0.05, 2, 0.5)
     momentum: 0.8 | 0 | 1 | np.float32(0.8) | keras.backend.variable(0.8)
@@ -48,6 +48,10 @@ def probes(release):
                     for kind in kinds if change else MODELS:
                         made = f"keras.{api}({written(change)})"
                         yield steps(api, f"({written(change)}) on {kind}", made, kind)
+            if name in ("SGD", "Adamax"):
+                for clip in ("clipnorm=0.1", "clipvalue=0.1", "decay=0.1"):
+                    given = f"({'momentum=0.8, ' * (name == 'SGD')}name='a', {clip})"
+                    yield steps(api, f"{given} on sparse", f"keras.{api}{given}", "sparse")
             if module == "optimizers":
                 yield steps(api, "by name", f'"{name.lower()}"', "dense")
 

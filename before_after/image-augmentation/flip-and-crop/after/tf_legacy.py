@@ -36,8 +36,9 @@ class RandomCrop(keras.layers.RandomCrop):
             return tf.image.crop_to_bounding_box(images, top, left, *size)
 
         def resized():
-            return tf.cast(
-                keras.ops.image.resize(images, size, crop_to_aspect_ratio=True), images.dtype
-            )
+            return tf.cast(self.fitted(images), images.dtype)
 
         return tf.cond(tf.reduce_all(spare >= 0), cropped, resized) if training else resized()
+
+    def fitted(self, images):
+        return keras.ops.image.resize(images, (self.height, self.width), crop_to_aspect_ratio=True)

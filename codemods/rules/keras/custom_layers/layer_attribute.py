@@ -10,7 +10,14 @@ from codemods.edits import Quoted, code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, calls_making
 from codemods.infer.constants import UNKNOWN, constant, constants
-from codemods.infer.models.instances import LAYER, MODEL, classes_of, is_instance, must_be_instance
+from codemods.infer.models.instances import (
+    LAYER,
+    METRIC,
+    MODEL,
+    classes_of,
+    is_instance,
+    must_be_instance,
+)
 from codemods.infer.values import Value
 from codemods.project.classes import Ancestor, derives_from
 from codemods.project.era import era_of
@@ -42,6 +49,22 @@ def replaced(node: ast.Attribute) -> Iterator[Finding]:
             edit = replace(node, code(template, owner=node.value))
             fix = Fix(edit, assumes=None if is_sure else f"its owner is always a {cls}")
             yield Finding(node, message, fix)
+
+
+@rule.on_attribute("stateful")
+def of_any_layer(node: ast.Attribute) -> Iterator[Finding]:
+    classes = (
+        [cls for cls in owners(node) if isinstance(cls, str)] if era_of(node).is_legacy else []
+    )
+    having = (MODEL, "keras.layers.RNN", "keras.layers.Bidirectional")
+    if any(derives_from(cls, LAYER, METRIC) and not derives_from(cls, *having) for cls in classes):
+        if not is_in_code("hasattr", module_of(node)):
+            was = str(is_instance(node.value, METRIC))
+            new = code(
+                "getattr({of}, {name}, {was})", of=node.value, name=Quoted(node.attr), was=was
+            )
+            message = "only recurrent layers still have stateful; use getattr"
+            yield Finding(node, message, Fix(replace(node, new)))
 
 
 @rule.on_attribute("optimizer")

@@ -14,15 +14,20 @@ import ast
 import re
 from collections.abc import Iterator
 
-from codemods.domain.keras.masks import applications
+from codemods.domain.keras.masks import applications, folding_class
 from codemods.domain.keras.model_calls import FITTING, calls_named
 from codemods.domain.keras.standalone import is_standalone
-from codemods.domain.keras.wiring import GLOBAL_POOLS, is_one_pixel, layers_in, parts_of
+from codemods.domain.keras.wiring import (
+    GLOBAL_POOLS,
+    has_live_backbone,
+    is_one_pixel,
+    layers_in,
+    parts_of,
+)
 from codemods.edits import code, replace
 from codemods.infer.callees import functions, project_class
 from codemods.infer.calls import Call, as_call, calls_making
 from codemods.infer.constants import constant
-from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.project.names import qualified
 from codemods.project.references import calls_to
@@ -39,7 +44,7 @@ NORMALIZATION = "keras.layers.BatchNormalization"
 def over_time(call: Call) -> Iterator[Finding]:
     wrapped, callee = call.argument("layer"), call.node.func
     if wrapped and qualified(callee) and era_of(callee).is_legacy and is_trained(call):
-        fix = Fix(replace(callee, code("$support.TimeDistributed")))
+        fix = Fix(replace(callee, code(f"$support.{folding_class(call)}")))
         made = list(filter(None, map(as_call, parts_of(wrapped))))
         penalties = filter(None, (layer.arguments.get("activity_regularizer") for layer in made))
         if any(constant(penalty) is not None for penalty in penalties) or any(map(adds_loss, made)):
@@ -66,16 +71,9 @@ def over_the_batch(call: Call) -> Iterator[Finding]:
     bodies = [f.function for made in lambdas for g in made.placed[:1] for f in functions(g)]
     reductions = (c for c in walk(bodies, ast.Call) if REDUCTION.fullmatch(last_name(c.func) or ""))
     if any(len(c.args + c.keywords) == 1 for c in reductions) and era_of(callee).is_legacy:
-        fix = Fix(replace(callee, code("$support.TimeDistributed")))
+        fix = Fix(replace(callee, code(f"$support.{folding_class(call)}")))
         cause = "a reduction over all axes inside TimeDistributed now sees one step at a time"
         yield Finding(call, f"{cause}; fold the steps into the batch", fix, silent=True)
-
-
-def has_live_backbone(model: Value) -> bool:
-    """Whether it holds one of Keras's applications, which but for VGG all normalize."""
-    names = (str(call.name) for call in map(as_call, parts_of(model)) if call)
-    has_one = any(".applications." in name and "VGG" not in name for name in names)
-    return has_one and not module_of(model.node).attributes("trainable")
 
 
 @rule.on_call(NORMALIZATION)

@@ -15,6 +15,7 @@ import ast
 from collections.abc import Iterator
 
 from codemods.api.aliases import is_class, is_keras, is_tensorflow
+from codemods.domain.data.dtypes import dtype_names
 from codemods.domain.data.ranks import rank
 from codemods.domain.keras.standalone import is_standalone_before
 from codemods.edits import Quoted, Text, code, replace
@@ -131,7 +132,9 @@ def encoded(node: ast.Call) -> Iterator[Finding]:
 def _old_dtype(layer: Call) -> str | None:
     modes = set(constants(layer.argument("output_mode"))) or {"int"}
     if layer.calls(BINS):
-        return "int64" if modes == {"int"} else None
+        dtype = layer.argument("dtype")
+        was_short = era_of(layer.node).before("2.6") or (dtype and dtype_names(dtype) == {"int32"})
+        return "int64" if modes == {"int"} and not was_short else None
     return "float32" if modes <= {"one_hot", "multi_hot", "count", "binary"} else None
 
 

@@ -1,31 +1,42 @@
 """A config no longer holds `batch_input_shape`. The input layer's has it as `batch_shape`.
 
 Old code changes the size that a model takes by editing this entry, and rebuilding the model.
-A layer's `dtype` there was a string, and is now the config of a policy.
+A layer's `dtype` there was a string, and is now the config of a policy. Some other keys,
+such as an optimizer's `lr`, are gone.
 """
 
 import ast
 from collections.abc import Iterator
 
+from codemods.domain.keras.configs import entries_read
 from codemods.edits import Quoted, code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant, constants
-from codemods.infer.models.instances import LAYER, is_instance
-from codemods.infer.uses import uses
+from codemods.infer.models.instances import LAYER, OPTIMIZER, classes_of, is_instance
 from codemods.infer.values import Value
-from codemods.project.era import era_of
 from codemods.project.mentions import is_in_code
 from codemods.project.project import Module
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.implied import Each
-from codemods.syntax.tree import call_of, function_of, module_of, parent
+from codemods.syntax.tree import call_of, function_of, parent
 
 rule = Rule("config-key", __doc__)
 
 KEY = "batch_input_shape"
 MESSAGE = f"a config no longer holds {KEY}; use batch_shape of the InputLayer's"
 OF_INPUT_LAYER = ("layers", 0, "config")
+GONE = {
+    "alpha": (["keras.layers.LeakyReLU"], "read negative_slope"),
+    "input_length": ([LAYER], "read the layer's input.shape[1]"),
+    "time_major": ([LAYER], "take it for False"),
+    "lr": ([OPTIMIZER], "read learning_rate"),
+    "decay": ([OPTIMIZER], "keep it in a variable of your own"),
+    "jit_compile": ([OPTIMIZER], "read the model's jit_compile"),
+    "activity_regularizer": ([LAYER], "use get, which gives None where there is none"),
+    "output_shape": (["keras.layers.Lambda"], "use get, which gives None where there is none"),
+}
+IF_GIVEN = ("activity_regularizer", "output_shape")
 Path = tuple[object, ...]
 
 
@@ -52,15 +63,25 @@ def shape_entry(module: Module) -> Iterator[Finding]:
 
 
 @rule.on_method(".get_config")
-def dtype_entry(call: Call) -> Iterator[Finding]:
+def other_entry(call: Call) -> Iterator[Finding]:
     owner = call.receiver
-    if not (owner and is_in_code("dtype", module_of(call.node)) and is_instance(owner, LAYER)):
-        return
-    for entry in map(parent, dict.fromkeys([call.node, *uses(call.node)])):
-        match entry:
-            case ast.Subscript(_, ast.Constant("dtype"), ast.Load()) if era_of(entry).is_legacy:
-                cause = "a config's dtype is now a dict that describes the policy"
-                yield Finding(entry, f"{cause}; read the layer's dtype_policy.name", silent=True)
+    for entry, key in entries_read(call) if owner else ():
+        is_lookup = isinstance(entry, ast.Subscript)
+        if owner and key == "dtype" and is_instance(owner, LAYER):
+            cause = "a config's dtype is now a dict that describes the policy"
+            yield Finding(entry, f"{cause}; read the layer's dtype_policy.name", silent=True)
+        elif owner and key in GONE and is_instance(owner, *GONE[key][0]):
+            # `get` gives None for what is left out because it is None.
+            if (is_lookup or key not in IF_GIVEN) and not is_supplied(owner, key):
+                cause = f"a config no longer holds {key}"
+                yield Finding(entry, f"{cause}; {GONE[key][1]}", silent=not is_lookup)
+
+
+def is_supplied(owner: Value, key: str) -> bool:
+    """Whether the class is the project's, whose config may well have the key, or is given it."""
+    is_given = any(call and call.argument(key) for call in map(as_call, infer(owner)))
+    is_own = any(isinstance(cls, ast.ClassDef) for cls in classes_of(owner))
+    return is_own or (key in IF_GIVEN and is_given)
 
 
 def for_layer(entry: ast.Subscript) -> Fix | None:

@@ -3,6 +3,8 @@
 Standalone Keras, up to 2.3, called the first `Dense` layer `dense_1`. Today that is the second, so
 `get_layer("dense_1")` gives another layer without an error. In all of Keras 2 the first input was
 `input_1`, which is now `input_layer`. A model that is loaded from a file keeps its names.
+
+MobileNetV3, NASNet and the metric `KLDivergence` have other names too, which the fix passes.
 """
 
 import ast
@@ -11,21 +13,47 @@ from collections.abc import Iterator
 from functools import cache
 
 from codemods.api.snapshot import TODAY
+from codemods.domain.keras.logs import keys_near
 from codemods.domain.keras.names import fixed_text, literals_in
 from codemods.domain.keras.standalone import is_standalone
+from codemods.edits import Quoted, add_argument
 from codemods.infer.calls import Call, calls_making
 from codemods.infer.constants import constants
 from codemods.infer.containers import held_by
+from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.era import era_of
-from codemods.rule import Finding, Rule
-from codemods.syntax.tree import is_implied, last_name, module_of
+from codemods.project.mentions import is_in_code
+from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import is_implied, last_name, module_of, parent
 
 rule = Rule("default-name", __doc__)
 
 NUMBERED = re.compile(r"([a-z0-9_]+)_([1-9]\d*)")
 KEYED = ("x", "y", "loss", "loss_weights", "metrics", "sample_weight")
 METHODS = ("compile", "fit", "evaluate", "predict", "train_on_batch", "predict_on_batch")
+NAMELESS = ["keras.Model", "keras.Sequential"]
+NAMELESS += [f"keras.applications.{n}" for n in ("InceptionV3", "InceptionResNetV2", "Xception")]
+"""What may have layers with made-up names."""
+RENAMED = {
+    "keras.applications.MobileNetV3Large": "MobilenetV3large",
+    "keras.applications.MobileNetV3Small": "MobilenetV3small",
+    "keras.applications.NASNetLarge": "NASNet",
+    "keras.applications.NASNetMobile": "NASNet",
+    "keras.metrics.KLDivergence": "kullback_leibler_divergence",
+}
+
+
+@rule.on_call(*RENAMED)
+def renamed(call: Call) -> Iterator[Finding]:
+    old = next(name for made, name in RENAMED.items() if call.calls(made))
+    if call.argument("name") or not era_of(call.node).is_legacy:
+        return
+    home = module_of(call.node)
+    members = {getattr(parent(use), "attr", None) for use in uses(call.node)}
+    if members & {"name", "get_config"} or is_in_code(old, home) or keys_near(home, old):
+        fix = None if call.unpacks else Fix(add_argument(call, "name", Quoted(old)))
+        yield Finding(call, f"this is no longer named {old}; pass that name", fix, silent=True)
 
 
 @rule.on_method("keras.Model.get_layer")
@@ -63,7 +91,7 @@ def renumbered(place: Value, names: list[object], call: Call) -> Iterator[Findin
 
 
 def is_made_here(call: Call) -> bool:
-    return bool(call.receiver and calls_making(call.receiver, "keras.Model", "keras.Sequential"))
+    return bool(call.receiver and calls_making(call.receiver, *NAMELESS))
 
 
 @cache

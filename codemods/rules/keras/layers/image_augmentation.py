@@ -40,7 +40,8 @@ def crop(call: Call) -> Iterator[Finding]:
     if is_stock(call):
         cause = "outside training, RandomCrop now leaves an image at its full size"
         step = "follow it with Resizing to the same size, with crop_to_aspect_ratio=True"
-        yield Finding(call, f"{cause}; {step}", subclass(call, "RandomCrop"), silent=True)
+        name = "EarlyRandomCrop" if era_of(call.node).before("2.7") else "RandomCrop"
+        yield Finding(call, f"{cause}; {step}", subclass(call, name), silent=True)
 
 
 @rule.on_call("keras.layers.RandomContrast")
@@ -77,10 +78,4 @@ def is_stock(call: Call) -> bool:
 
 def subclass(call: Call, name: str) -> Fix | None:
     callee = call.node.func
-    is_early = name == "RandomCrop" and era_of(callee).before("2.8")
-    assumes = "inference may crop before it resizes, as later releases did" if is_early else None
-    return (
-        Fix(replace(callee, code(f"$support.{name}")), assumes=assumes)
-        if qualified(callee)
-        else None
-    )
+    return Fix(replace(callee, code(f"$support.{name}"))) if qualified(callee) else None

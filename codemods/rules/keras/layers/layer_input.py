@@ -3,7 +3,8 @@
 - Layers that made floats of integers now compute in their type. `Resizing` rounds its pixels,
   `LayerNormalization` gives zeros, and `RandomContrast` raises. The fix casts the input.
 - Global average pooling rounded the mean of integers down, and now gives floats.
-- A convolution no longer takes several batch axes.
+- Convolutions and `RandomContrast` no longer take several batch axes.
+- `OrthogonalRegularizer` no longer takes float64.
 - `TimeDistributed` no longer takes or gives several tensors.
 - A model with a dict of inputs no longer takes a list. In TensorFlow 1, a call on a dict went by
   the sorted keys, not by the inputs' names.
@@ -13,7 +14,7 @@
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.data.dtypes import may_be_integer_image, shown_dtypes
+from codemods.domain.data.dtypes import dtype_names, may_be_integer_image, shown_dtypes
 from codemods.domain.data.shape_rules import numbers
 from codemods.domain.data.shapes import shape_of
 from codemods.domain.keras.masks import applications
@@ -25,9 +26,12 @@ from codemods.infer.calls import Call, as_call, calls_making
 from codemods.infer.constants import constant, constants
 from codemods.infer.models.instances import MODEL, is_instance
 from codemods.infer.models.kinds import Kind, may_be, must_be
+from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.era import era_of
+from codemods.project.mentions import is_in_code
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import call_given, module_of
 
 rule = Rule("layer-input", __doc__)
 
@@ -40,6 +44,7 @@ CAST = [
 ]
 ROUNDED = [f"keras.layers.GlobalAveragePooling{rank}D" for rank in (1, 2, 3)]
 CONVOLUTIONS = {f"keras.layers.Conv{rank}D": rank for rank in (1, 2, 3)}
+RANKS = CONVOLUTIONS | {"keras.layers.RandomContrast": 2}
 
 
 @rule.on_application(*CAST, *ROUNDED)
@@ -57,14 +62,24 @@ def not_cast(node: ast.Call) -> Iterator[Finding]:
             yield Finding(given, message, Fix(replace(given, new)), silent=True)
 
 
-@rule.on_call(*CONVOLUTIONS)
+@rule.on_call(*RANKS)
 def batch_axes(call: Call) -> Iterator[Finding]:
-    most = next(rank for name, rank in CONVOLUTIONS.items() if call.calls(name)) + 1
+    most = next(rank for name, rank in RANKS.items() if call.calls(name)) + 1
     inputs = (given for one in applications(call) for given in one.placed[:1])
     sources = (made for given in inputs for made in calls_making(given, "keras.Input"))
     shapes = [call.arguments.get("input_shape"), *(one.arguments.get("shape") for one in sources)]
     if any(isinstance(s, tuple) and len(s) > most for shape in shapes for s in constants(shape)):
-        message = "a convolution no longer takes several batch axes; wrap it in TimeDistributed"
+        message = "this layer no longer takes several batch axes; wrap it in TimeDistributed"
+        yield Finding(call, message)
+
+
+@rule.on_call("keras.regularizers.OrthogonalRegularizer")
+def in_float64(call: Call) -> Iterator[Finding]:
+    holders = filter(None, (as_call(call_given(use)) for use in uses(call.node)))
+    dtypes = [dtype_names(dtype) for layer in holders if (dtype := layer.argument("dtype"))]
+    dtypes += [shown_dtypes(given) for one in applications(call) for given in one.placed[:1]]
+    if {"float64"} in dtypes and not is_in_code("set_floatx", module_of(call.node)):
+        message = "this penalty now raises on float64; cast the weight to float32 in a function"
         yield Finding(call, message)
 
 

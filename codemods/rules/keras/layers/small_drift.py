@@ -24,7 +24,11 @@
 - A metric was the mean over all steps, and is now the mean of each sample's mean.
 - `tf.keras` traced `Lambda` and `EinsumDense`. Now their `output_shape` is believed.
 - `SpectralNormalization` lists its weights in another order.
-- Cosine similarity bounded the norm by 1e-6, and now bounds it by 1e-7.
+- Cosine similarity, and `Dot` with `normalize`, bounded the norm by 1e-6, and now bound it by 1e-7.
+- In TensorFlow 1, `selu` and `categorical_hinge` took the other side's slope at their corners.
+- `tf.keras` ran a model inside `TimeDistributed` twice, so its moving statistics took two steps.
+- A metric's update with weights counted each entry of a sample, and now counts the sample.
+- `MultiHeadAttention` now declares its scores square, even where the keys have another length.
 - From TensorFlow 2.11, a scheduled `learning_rate` read as the last step's, and a function that
   gives the rate was called only once. Now they give the next step's.
 """
@@ -41,21 +45,25 @@ from codemods.domain.keras.model_calls import on_model
 from codemods.domain.keras.optimizers import BUILT_IN
 from codemods.domain.keras.saving import CHECKPOINT
 from codemods.domain.keras.standalone import is_standalone, is_standalone_before
+from codemods.domain.keras.wiring import has_live_backbone, layers_in
 from codemods.infer.calls import Call
 from codemods.infer.constants import constant, constants
-from codemods.infer.models.instances import SCHEDULE, is_instance
+from codemods.infer.models.instances import MODEL, SCHEDULE, is_instance
 from codemods.infer.models.kinds import Kind, may_be
+from codemods.infer.models.symbolic import is_symbolic
 from codemods.project.era import era_of
 from codemods.project.mentions import is_in_code
 from codemods.project.project import Module
 from codemods.project.queries import query
 from codemods.project.references import references
 from codemods.rule import Note, Rule
-from codemods.syntax.tree import call_of, enclosing, function_of, last_name
+from codemods.syntax.tree import call_of, dotted, enclosing, function_of, last_name
 
 rule = Rule("small-drift", __doc__)
 
 STAND_INS = ("LegacyEarlyStopping", "BaselineEarlyStopping")
+CORNERED = ("selu", "categorical_hinge", "CategoricalHinge")
+WRAPPERS = ("TimeDistributed", "MaskedTimeDistributed")
 Finder = Callable[[Module], Iterator[ast.AST]]
 
 
@@ -176,6 +184,45 @@ def last_validation(module: Module) -> Iterator[ast.AST]:
 def empty_columns(module: Module) -> Iterator[ast.AST]:
     if not any(is_in_code(f"validation_{kind}", module) for kind in ("data", "split")):
         yield from (call.node.func for call in made(module, "callbacks.CSVLogger"))
+
+
+def normalized_dot(module: Module) -> Iterator[ast.AST]:
+    for call in made(module, "layers.Dot", "layers.dot"):
+        if any(constants(call.argument("normalize"))):
+            yield call.node.func
+
+
+def corners(module: Module) -> Iterator[ast.AST]:
+    named: list[ast.AST] = [text for word in CORNERED for text in module.literals(word)]
+    named += [r.node for r in references(module) if r.name.endswith(CORNERED)]
+    yield from named if named and era_of(module).is_tf1 else []
+
+
+def run_twice(module: Module) -> Iterator[ast.AST]:
+    """The class may be the support code's by now."""
+    names = (node for name in WRAPPERS for node in [*module.reads(name), *module.attributes(name)])
+    for call in map(Call, filter(None, map(call_of, names))):
+        wrapped = call.argument("layer", position=0)
+        if wrapped and is_instance(wrapped, MODEL) and not is_standalone(call.node):
+            if layers_in(wrapped, "keras.layers.BatchNormalization") or has_live_backbone(wrapped):
+                yield call.node.func
+
+
+def weighted_at_times(module: Module) -> Iterator[ast.AST]:
+    calls = map(Call, filter(None, map(call_of, module.attributes("update_state"))))
+    seen: dict[str, bool] = {}
+    for call in calls:
+        name, is_weighted = dotted(call.node.func), bool(call.node.keywords or call.node.args[2:])
+        if name and seen.setdefault(name, is_weighted) != is_weighted:
+            yield call.node.func
+
+
+def square_scores(module: Module) -> Iterator[ast.AST]:
+    for call in made(module, "layers.MultiHeadAttention"):
+        for one in applications(call):
+            is_crossed = len({dotted(given.node) for given in one.placed[:2]}) > 1
+            if is_crossed and one.argument("return_attention_scores") and is_symbolic(one):
+                yield call.node.func
 
 
 def compiled_with(module: Module, name: str, position: int, pattern: str) -> Iterator[ast.AST]:
@@ -302,6 +349,35 @@ DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
         ("CosineSimilarity", "cosine_similarity"),
         any_of("losses.CosineSimilarity", "losses.cosine_similarity", "metrics.CosineSimilarity"),
         "the norm has another lower bound; this shows only for vectors shorter than 1e-6",
+    ),
+    (
+        ("Dot", "dot"),
+        normalized_dot,
+        "normalize has another lower bound; this shows only for vectors shorter than 1e-6",
+    ),
+    (
+        CORNERED,
+        corners,
+        "the slope at the corner is now the one from the other side; "
+        "this shows only where an input meets it exactly",
+    ),
+    (
+        WRAPPERS,
+        run_twice,
+        "the moving statistics of this model took two steps for each batch, and now take one; "
+        "square their momentum if training is short",
+    ),
+    (
+        ("update_state",),
+        weighted_at_times,
+        "updates with and without weights now count for other shares of this metric; "
+        "this shows only where a sample has several entries",
+    ),
+    (
+        ("return_attention_scores",),
+        square_scores,
+        "the scores' static shape now has the queries' length for the keys'; "
+        "this shows only where a later layer is built on it",
     ),
     (
         ("optimizers",),

@@ -3,7 +3,7 @@
 | what | then | now | tfmod |
 | --- | --- | --- | --- |
 | activity penalty | summed over the batch | divided by the batch size | fixes it |
-| bilinear `UpSampling2D` | from pixel corners | from pixel centres | fixes it |
+| bilinear `UpSampling2D`, `K.resize_images` | from pixel corners | from pixel centres | fixes it |
 | Glorot's or He's scale for n values | for a fan of √n | for a fan of n | reports it |
 | samples of weight zero, up to 2.2 | left out of the mean | counted | reports it |
 """
@@ -28,6 +28,10 @@ from codemods.syntax.tree import last_name, module_of, walk
 rule = Rule("standalone-keras", __doc__)
 
 AVERAGED = "an activity penalty is now divided by the batch size; multiply it by that"
+CENTRED = (
+    "bilinear upsampling now starts from the centres of pixels, not their corners; "
+    "use compat.v1.image.resize_bilinear"
+)
 SCALED = re.compile(r"(?i)\b(glorot|he|lecun)_?(normal|uniform)|VarianceScaling")
 MAKE_ZEROS = ("zeros", "zeros_like", "pad_sequences")
 
@@ -55,9 +59,21 @@ def bilinear(call: Call) -> Iterator[Finding]:
     callee, interpolation = call.node.func, call.argument("interpolation")
     if is_standalone(callee) and qualified(callee) and interpolation:
         if constants(interpolation) != ["nearest"]:
-            cause = "bilinear upsampling now starts from the centres of pixels, not their corners"
             fix = Fix(replace(callee, code("$support.UpSampling2D")))
-            yield Finding(call, f"{cause}; use compat.v1.image.resize_bilinear", fix, silent=True)
+            yield Finding(call, CENTRED, fix, silent=True)
+
+
+@rule.on_call("keras.backend.resize_images")
+def resized(call: Call) -> Iterator[Finding]:
+    interpolation = call.argument("interpolation")
+    if interpolation and is_standalone(call.node) and constants(interpolation) != ["nearest"]:
+        names = ("x", "height_factor", "width_factor", "data_format")
+        given = {name: found for name in names if (found := call.argument(name))}
+        layer = "$support.UpSampling2D(({height_factor}, {width_factor}), {data_format}, {how})"
+        new = code(f"{layer}({{x}})", how=interpolation, **given)
+        fix = Fix(replace(call, new)) if len(given) == len(names) else None
+        # Moved to `tf.keras`, the call would no longer show that it was for standalone Keras.
+        yield Finding(call, CENTRED, fix, covers=[call.node.func], silent=True)
 
 
 @rule.on_method("keras.Model.fit", "keras.Model.evaluate", "keras.Model.train_on_batch")

@@ -8,6 +8,7 @@
 | flat classes, and predictions for each step | flattened the predictions | raises |
 | labels and predictions of two dtypes, or not float32 | cast them | casts others, or raises |
 | `from_logits=True` after a softmax or sigmoid, up to TensorFlow 2.4 | applied it twice | applies it once |
+| categorical focal loss after a sigmoid | took a softmax of its logits | rescales its outputs |
 | `CosineSimilarity` as a loss, in `tf.keras` of TensorFlow 1 | the similarity | its negative |
 
 The first is fixed. The others are reported, where the code shows the shapes and dtypes.
@@ -18,21 +19,23 @@ import re
 from collections.abc import Iterator
 
 from codemods.api.aliases import canonical
-from codemods.domain.data.dtypes import shown_dtypes
+from codemods.domain.data.dtypes import may_be_half, shown_dtypes
+from codemods.domain.data.ranks import output_width
 from codemods.domain.data.shape_rules import numbers
 from codemods.domain.data.shapes import shape_of
-from codemods.domain.keras.model_calls import on_model
+from codemods.domain.keras.model_calls import calls_on, on_model
 from codemods.domain.keras.standalone import is_standalone
 from codemods.domain.keras.wiring import last_activations
 from codemods.edits import code, replace
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
-from codemods.infer.constants import constants
+from codemods.infer.constants import constant, constants
 from codemods.infer.models.instances import LOSS, METRIC, classes_of
 from codemods.infer.values import Value
 from codemods.project.classes import library_bases
 from codemods.project.era import era_of
 from codemods.project.mentions import is_in_code
+from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.tree import module_of
 
@@ -44,6 +47,8 @@ FUNCTION = re.compile(
 )
 ALONG_AN_AXIS = re.compile(r"(?i)(?<!sparse)categorical|cosine|KLD")
 """These take a vector for one sample, and a column for many."""
+OTHER_HALF = re.compile(r"losses\.[A-Z]|huber|logarithmic|LogCoshError|MeanMetricWrapper")
+BINARY = re.compile(r"(?i)binary.*entropy")
 OF_ONE_VALUE = re.compile(r"\.(Mean|Sum|MeanTensor)$")
 AVERAGED = re.compile(r"metrics\..*(Accuracy|entropy|Error|Hinge|Similarity|KLD|Poisson|Mean)")
 
@@ -120,7 +125,7 @@ def misfit(
         is_flat = len(true) == 1 and len(predicted) > 2 and "entropy" in name
         step = "reshape the predictions to (-1, classes)"
         return f"flat classes no longer fit predictions for each step; {step}" if is_flat else None
-    is_binary = bool(re.search("(?i)binary.*entropy", name))
+    is_binary = bool(BINARY.search(name))
     if {true[1:], predicted[1:]} == {(), (1,)}:
         is_metric = is_binary and ".metrics." in name
         # Errors are for `loss-broadcast`, and categorical accuracy is along an axis.
@@ -154,10 +159,15 @@ def dtypes(labels: Value, scores: Value, name: str) -> Iterator[Finding]:
     ):
         cause = "predictions that are integers are now cast another way"
         yield Finding(scores, f"{cause}; cast them to float32", silent=True)
-    elif shown == {"float64"} and "TopK" in name:
+    elif "TopK" in name and (shown == {"float64"} or may_be_half(scores)):
         yield Finding(scores, "this metric now takes only float32; cast the predictions")
     elif name.endswith("MeanMetricWrapper") and shown_dtypes(labels) == {"other"}:
         yield Finding(labels, "the function now gets its labels uncast; cast them to float32")
+    elif ("huber" in name and shown == {"float64"}) or (
+        OTHER_HALF.search(name) and may_be_half(scores)
+    ):
+        cause = "this now computes in another precision, and may give another dtype"
+        yield Finding(scores, f"{cause}; cast the predictions to float32", silent=True)
 
 
 @rule.on_method(*(f"keras.Model.{method}" for method in FEEDING))
@@ -173,12 +183,46 @@ def fed(found: Call) -> Iterator[Finding]:
             yield Finding(weights, f"{cause}; index them with [{index}]", fix)
 
 
+@rule.on_method(*(f"keras.Model.{method}" for method in FEEDING))
+def column_of_labels(call: Call) -> Iterator[Finding]:
+    model, labels = call.receiver, call.arguments.get("y")
+    if not (model and labels and era_of(call.node).is_legacy and (output_width(model) or 1) > 1):
+        return
+    losses = filter(
+        None, (made.argument("loss", position=1) for made in calls_on(model, "compile"))
+    )
+    kinds = [bool(BINARY.search(spelling(found))) for loss in losses for found in infer(loss)]
+    if kinds and all(kinds) and (sizes(labels) or ())[1:] == (1,):
+        yield Finding(labels, "binary cross-entropy no longer broadcasts its labels; tile them")
+
+
+def spelling(loss: Value) -> str:
+    made = as_call(loss)
+    return str(qualified(made.node.func if made else loss.node) or constant(loss))
+
+
 @rule.on_method("keras.Model.compile")
 def compiled(call: Call) -> Iterator[Finding]:
     if call.receiver and (loss := call.arguments.get("loss")):
         yield from squashed_twice(loss, call.receiver)
         if "cosine_similarity" in constants(loss):
             yield from opposite_sign(loss)
+        is_focal = any(re.search("(?i)categorical_?focal", spelling(one)) for one in infer(loss))
+        if (
+            is_focal
+            and era_of(call.node).is_legacy
+            and "sigmoid" in last_activations(call.receiver)
+        ):
+            cause = "this loss took a softmax of the sigmoid's logits, and now rescales its outputs"
+            yield Finding(loss, f"{cause}; end the model in a softmax", silent=True)
+
+
+@rule.on_call(*(f"keras.metrics.{kind}TopKCategoricalAccuracy" for kind in ("", "Sparse")))
+def under_mixed_precision(call: Call) -> Iterator[Finding]:
+    home = module_of(call.node)
+    if is_in_code("mixed_float16", home) and not is_in_code("float32", home):
+        message = "this metric now refuses float16; give the last layer dtype='float32'"
+        yield from [Finding(call, message)] if era_of(home).is_legacy else []
 
 
 def squashed_twice(loss: Value, source: Value) -> Iterator[Finding]:

@@ -16,6 +16,8 @@ from codemods.api.signature import Signature
 from codemods.domain.keras.masks import (
     RECURRENT,
     applications,
+    folding_class,
+    is_given_mask,
     receives_mask,
     returns_sequences,
     wraps_a_source,
@@ -43,10 +45,12 @@ def masked_sequence(call: Call) -> Iterator[Finding]:
     name, callee, cls = str(call.name).rpartition(".")[2], call.node.func, project_class(call)
     if not era_of(callee).is_legacy or (cls and find_method(cls, "supports_masking")):
         return
-    if receives_mask(call) or (call.calls(TIME_DISTRIBUTED) and wraps_a_source(call)):
-        if call.calls(TIME_DISTRIBUTED) or returns_sequences(call) or _gets_more_tensors(call):
+    is_wrapper = call.calls(TIME_DISTRIBUTED)
+    if receives_mask(call) or (is_wrapper and (wraps_a_source(call) or is_given_mask(call))):
+        if is_wrapper or returns_sequences(call) or _gets_more_tensors(call):
             is_early = name == "Bidirectional" and is_standalone_before(callee, "2.3")
-            new = code(f"$support.Standalone{name}" if is_early else f"$support.{name}")
+            own = folding_class(call) if is_wrapper else f"Standalone{name}" if is_early else name
+            new = code(f"$support.{own}")
             fix = Fix(replace(callee, new)) if qualified(callee) else None
             cause = f"{name} now drops the mask, so padding is taken for data"
             yield Finding(call, f"{cause}; pass mask= to it and to what follows", fix, silent=True)

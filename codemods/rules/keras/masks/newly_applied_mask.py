@@ -42,8 +42,6 @@ def layer(call: Call) -> Iterator[Finding]:
 
 @rule.on_call(*(f"keras.layers.{name}" for name in ("Normalization", "Rescaling", "Identity")))
 def handed_on(call: Call) -> Iterator[Finding]:
-    if ".experimental." in str(call.name):
-        return  # A finding here would keep `moved-name` from renaming it.
     if has_masks(module_of(call.node)) and era_of(call.node).is_legacy and receives_mask(call):
         cause = "this layer dropped the mask of its input, and now hands it on"
         yield Finding(call, f"{cause}; set its supports_masking to False", silent=True)

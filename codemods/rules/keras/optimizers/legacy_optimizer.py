@@ -2,6 +2,7 @@
 
 RMSprop and Adagrad added epsilon outside the square root, which matters where gradients are small.
 Nadam warmed its momentum up more slowly. `decay` worked together with callbacks that set the rate.
+Momentum, Adamax, Adadelta, Ftrl and Nadam stepped only the rows of an embedding that a batch used.
 The fix uses a subclass with the old arithmetic. So it does beside a large embedding, for the
 reason that `embedding-gradient` gives.
 

@@ -2,6 +2,7 @@
 
 `"adadelta"` trained at a rate of 1.0 up to Keras 2.3, and trains at 0.001 now. `"rmsprop"`, which
 `compile` also uses by default, added epsilon outside the square root before TensorFlow 2.11.
+`"adagrad"` started its sums at 0 up to TensorFlow 2.2, though the class started them at 0.1.
 """
 
 import ast

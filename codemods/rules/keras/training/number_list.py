@@ -61,6 +61,12 @@ def loss_object(node: ast.Call) -> Iterator[Finding]:
             yield as_array(one, "this loss no longer takes lists of numbers")
 
 
+@rule.on_application("keras.layers.Dropout")
+def dropped_out(node: ast.Call) -> Iterator[Finding]:
+    for data in filter(is_number_list, Call(node).placed[:1]):
+        yield as_array(data, "Dropout no longer takes a list of numbers")
+
+
 def as_array(data: Value, cause: str) -> Finding:
     """Something else that reaches the same place, such as a dataset, must not be converted."""
     origins = infer(data)

@@ -10,8 +10,8 @@ a subclass of Adam, Adagrad or RMSprop instead, or by `summed_gradients`. That i
 million numbers, and in a model with no recurrent, convolutional or attention layer, for any that
 may have over 100,000. Other optimizers, and the Adagrad and RMSprop of 2.11 on, keep the penalty.
 
-Before TensorFlow 2.11, momentum, Adamax, Adadelta and Ftrl also left absent rows alone. Nothing
-restores that, so it is a note.
+The subclasses of `legacy-optimizer` that leave absent rows alone need a sparse gradient.
+Where a project has optimizers of both kinds, that is a note.
 """
 
 import ast
@@ -25,12 +25,13 @@ from codemods.domain.keras.embeddings import (
     trained_tables,
 )
 from codemods.domain.keras.model_calls import calls_named
-from codemods.domain.keras.optimizers import BUILT_IN, BY_NAME, Generation, Optimizer
+from codemods.domain.keras.optimizers import BUILT_IN, BY_NAME, LAZY_KINDS, Optimizer
 from codemods.edits import add_argument, code, comment, replace
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constants
 from codemods.infer.values import Value
 from codemods.project.era import era_of
+from codemods.project.mentions import is_in_code
 from codemods.project.project import Module
 from codemods.project.queries import memoized
 from codemods.project.references import calls_to
@@ -51,10 +52,9 @@ def in_compiled_model(call: Call) -> Iterator[Finding]:
     if not era_of(call.node).is_legacy or not is_trained(call):
         return
     penalty = call.argument("embeddings_regularizer")
-    is_sparse = may_lack_penalty(call) or (penalty and is_zero(penalty))
-    if is_sparse and any(map(left_absent_rows, optimizers_near(home))):
-        cause = "the optimizer now also moves the rows of tokens that a batch lacks"
-        yield Note(call, f"{cause}; compare a short run")
+    if penalty and is_zero(penalty) and has_lazy_optimizer(home):
+        cause = "with this penalty, the rows of tokens that a batch lacks move too"
+        yield Note(call, f"{cause}; drop it if a Lazy optimizer trains this table")
     if not may_lack_penalty(call):
         return
     if any(map(squares_rows, optimizers_near(home))) and calls_named(home, "compile"):
@@ -108,6 +108,5 @@ def is_zero(penalty: Value) -> bool:
     return made is not None and [constants(factor) for factor in made.written] == [[0.0]]
 
 
-def left_absent_rows(optimizer: Optimizer) -> bool:
-    is_lazy = optimizer.kind in ("Adamax", "Adadelta", "Ftrl") or optimizer.is_set("momentum")
-    return is_lazy and optimizer.generation is Generation.SECOND
+def has_lazy_optimizer(near: Module) -> bool:
+    return any(is_in_code(f"Lazy{kind}", near) for kind in LAZY_KINDS)

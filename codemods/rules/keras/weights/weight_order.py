@@ -2,22 +2,29 @@
 
 With BatchNormalization inside the layer, `set_weights` then puts arrays in the old order into the
 wrong weights, or fails on their shapes. The fix restores the order of the layer's `weights`.
+
+Up to Keras 2.2, a model's `weights` had the trainable ones first too, unlike its `get_weights`.
 """
 
 import ast
 import re
 from collections.abc import Iterator
 
+from codemods.domain.keras.custom_layers import is_librarys
+from codemods.domain.keras.standalone import is_standalone_before
 from codemods.domain.keras.wiring import layers_in, made_by_class, parts_of
-from codemods.edits import code, insert_after
+from codemods.edits import code, insert_after, replace
 from codemods.infer import infer
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Call, as_call
 from codemods.infer.models.instances import LAYER, MODEL, is_instance
+from codemods.infer.placement import is_pure
 from codemods.infer.values import Value
 from codemods.project.classes import derives_from, find_method
 from codemods.project.era import era_of
+from codemods.project.mentions import is_in_code
 from codemods.rule import Finding, Fix, Rule
+from codemods.syntax.tree import call_given, last_name, module_of, parent
 
 rule = Rule("weight-order", __doc__)
 
@@ -45,6 +52,24 @@ def from_elsewhere(call: Call) -> Iterator[Finding]:
             )
             fix = Fix(insert_after(cls.body[-1], code(TRAINABLE_FIRST)))
             yield Finding(cls, f"{cause}; override weights to list those first", fix, silent=True)
+
+
+@rule.on_attribute("weights")
+def of_a_model(node: ast.Attribute) -> Iterator[Finding]:
+    above, taker = parent(node), call_given(node)
+    is_unordered = isinstance(above, ast.For) or (taker and last_name(taker.func) == "len")
+    if is_unordered or not is_standalone_before(node, "2.3") or not is_instance(node.value, MODEL):
+        return
+    model = Value(node.value)
+    is_pretrained = any(
+        call and ".applications." in str(call.name) for call in map(as_call, parts_of(model))
+    )
+    may_freeze = is_pretrained or is_in_code("trainable", module_of(node))
+    if is_librarys(node) and (may_freeze or layers_in(model, "keras.layers.BatchNormalization")):
+        new = code("{model}.trainable_weights + {model}.non_trainable_weights", model=model)
+        message = "a model no longer lists its trainable weights first; join the two lists"
+        fix = Fix(replace(node, new)) if is_pure(model) else None
+        yield Finding(node, message, fix, silent=True)
 
 
 def _has_statistics_first(cls: ast.ClassDef) -> bool:

@@ -39,9 +39,10 @@ def test_what_trains_as_before_is_left_alone(era, body):
     assert findings(HEAD + body, "--from", era) == []
 
 
-def test_momentum_that_skipped_absent_rows_is_noted():
-    body = "Embedding(3, 2)\nmodel.compile(keras.optimizers.SGD(momentum=0.9), 'mse')"
-    assert findings(HEAD + body, "--from", "2.6", kind="notes") == [("embedding-gradient", None)]
+def test_a_penalty_that_keeps_momentum_from_skipping_rows_is_noted_after_the_fix():
+    body = "Embedding(3, 2)\nmodel.compile(keras.optimizers.SGD(momentum=0.9), 'mse')" + ADAM
+    after = fixed(HEAD + body, "--from", "2.6")
+    assert ("embedding-gradient", None) in findings(after, "--from", "2.6", kind="notes")
 
 
 @pytest.mark.parametrize(

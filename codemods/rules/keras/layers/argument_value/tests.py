@@ -1,19 +1,27 @@
 """What the rows ask about an argument."""
 
 import ast
+import re
 from collections.abc import Callable
 from typing import Any
 
+from codemods.api.signature import Signature
+from codemods.domain.data.dtypes import dtype_names, shown_dtypes
 from codemods.domain.data.shapes import shape_of
 from codemods.domain.keras.standalone import is_standalone
 from codemods.infer import infer
-from codemods.infer.calls import Argument, as_call, calls_making
+from codemods.infer.callees import functions
+from codemods.infer.calls import Argument, Call, as_call, calls_making
 from codemods.infer.constants import UNKNOWN, constant, constants, is_whole
 from codemods.infer.models.kinds import Kind, may_be, must_be
+from codemods.infer.values import Value
 from codemods.project.era import era_of
+from codemods.project.mentions import is_in_code
 from codemods.project.names import qualified
+from codemods.project.references import calls_to
 from codemods.syntax.tree import last_name, module_of, walk
 
+CONSTANT = "keras.initializers.Constant"
 Test = Callable[[Argument], object]
 
 
@@ -43,8 +51,72 @@ def is_set(given: Argument) -> bool:
     return any(repr(seen) not in ("False", "1", "-1", "'[UNK]'") for seen in constants(given))
 
 
-def is_standalone_bilinear(given: Argument) -> bool:
-    return "bilinear" in constants(given) and is_standalone(given.node)
+def is_word(token: Argument) -> bool:
+    return any(constants(token))
+
+
+def has_special_tokens(vocabulary: Argument) -> bool:
+    if any(constants(vocabulary.call.argument("invert"))):
+        return False
+    starts = [seen[:2] for seen in constants(vocabulary) if isinstance(seen, tuple)]
+    is_copied = any(
+        call and call.method == "get_vocabulary" for call in map(as_call, infer(vocabulary))
+    )
+    return is_copied or ("", "[UNK]") in starts or (0, -1) in starts
+
+
+def closed_bins_above(bounds: Argument) -> bool:
+    """TensorFlow 2.4 and 2.5 binned with the op of the boosted trees."""
+    names = map(last_name, walk(bounds.node, ast.Attribute, ast.Name))
+    is_listed = "nextafter" not in names and not must_be(bounds, Kind.INT | Kind.NONE)
+    return is_listed and not era_of(bounds.node).before("2.4")
+
+
+def as_default_bins(dtype: Argument) -> str | None:
+    """Without a dtype the bins were int64, which `changed-result` restores."""
+    is_plain = not dtype.call.argument("output_mode") and not dtype.call.unpacks
+    return "None" if is_plain and dtype_names(dtype) == {"int64"} else None
+
+
+def is_other_precision(dtype: Argument) -> bool:
+    """A first layer made its input in that dtype, and so may an `Input` or a setting have."""
+    wanted, home = dtype_names(dtype) & {"float16", "float64"}, module_of(dtype.node)
+    if not wanted or dtype.call.argument("input_shape", "input_dim", "batch_input_shape"):
+        return False
+    made = calls_to(home.project, "keras.Input", "keras.layers.InputLayer", near=home)
+    declared = filter(None, (Call(node).argument("dtype") for node in made))
+    is_declared = any(wanted & dtype_names(one) for one in declared)
+    return bool(made) and not is_declared and not is_in_code("set_floatx", home)
+
+
+def is_plain_array(given: Argument) -> bool:
+    """A tensor has neither method."""
+    methods = {getattr(as_call(origin), "method", None) for origin in infer(given)}
+    is_method = not any(qualified(getattr(o.node, "func", o.node)) for o in infer(given))
+    return must_be(given, Kind.ARRAY) or (is_method and methods <= {"reshape", "astype"})
+
+
+def is_integer(given: Argument) -> bool:
+    return shown_dtypes(given) == {"other"} and not may_be_boolean(given)
+
+
+def may_be_boolean(given: Argument) -> bool:
+    names = (str(last_name(node)) for o in infer(given) for node in walk(o.node, ast.Attribute))
+    is_test = any(re.search("equal|greater|less|logical|bool|mask", name) for name in names)
+    return is_test or any(walk(origin.node, ast.Compare) for origin in infer(given))
+
+
+def lacks_dtype(initializer: Argument) -> bool:
+    signatures = (Signature.of(frame.function.args) for frame in functions(initializer))
+    return any(not one.takes_kwargs and not one.names("dtype") for one in signatures)
+
+
+def holds_lists(weights: Argument) -> bool:
+    return (
+        isinstance(weights.node, ast.List | ast.ListComp | ast.Name)
+        and may_be(weights.each(), Kind.LIST)
+        and is_standalone(weights.node)
+    )
 
 
 def is_off(rate: Argument) -> bool:
@@ -110,7 +182,7 @@ def is_no_float(given: Argument) -> bool:
     return may_be(given, Kind.INT | Kind.VARIABLE) or is_array_scalar(given)
 
 
-def is_number_list(given: Argument) -> bool:
+def is_number_list(given: Value) -> bool:
     return must_be(given, Kind.LIST) and must_be(given.each(), Kind.NUMBER)
 
 
@@ -119,10 +191,11 @@ def is_sparse_tf_idf(sparse: Argument) -> bool:
     return any(constants(sparse)) and any("idf" in str(mode) for mode in modes)
 
 
-def constant_ranks(initializer: Argument) -> list[int]:
-    made = calls_making(initializer, "keras.initializers.Constant")
-    shapes = (shape_of(call.argument("value")) for call in made)
-    return [len(shape) for shape in shapes if shape]
+def constant_ranks(initializer: Value) -> list[int]:
+    made = calls_making(initializer, CONSTANT)
+    values = list(filter(None, (call.argument("value") for call in made)))
+    ranks = [len(shape) for shape in map(shape_of, values) if shape]
+    return ranks or [1 for value in values if is_number_list(value)]
 
 
 def is_flat_constant(initializer: Argument) -> bool:
