@@ -227,7 +227,7 @@ class _Comparer:
     def _layers(self, place: int, old: list[Output], new: list[Output]) -> Iterator[Measure]:
         def shapes(output: Output) -> tuple[tuple[int, ...], ...]:
             trace = self.old if any(output is other for other in old) else self.new
-            return tuple(trace.load(digest).shape for digest in output.arrays)
+            return tuple(trace.load(digest).shape[1:] for digest in output.arrays)
 
         def kind(output: Output) -> tuple[object, ...] | None:
             """Layers of a kind are paired in order only if both sides have as many."""
@@ -243,7 +243,7 @@ class _Comparer:
                 new[index].layer,
                 zip(old[partner].arrays, new[index].arrays, strict=False),
             )
-            arrays = [(self.old.load(first), self.new.load(second)) for first, second in digests]
+            arrays = [_common_rows(self.old.load(a), self.new.load(b)) for a, b in digests]
             each = [self._measure("layer", layer.label, place, layer.line, *a) for a in arrays]
             yield max(each, key=lambda measure: measure.share)
 
@@ -290,6 +290,11 @@ class _Comparer:
             else:
                 self.result.add_doubt(note)
                 break
+
+
+def _common_rows(old: Array, new: Array) -> tuple[Array, Array]:
+    """An earlier release recorded more rows of a large output."""
+    return (old[: len(new)] if old.ndim and new.ndim else old), new
 
 
 def _is_mean_part_of_loss(name: str, step: Step) -> bool:

@@ -65,13 +65,15 @@ class Probe:
         from .printing import PrintHooks
         from .recorder import Recorder
         from .sessions import SessionHooks
+        from .statistics import Statistics
         from .threads import Threads
 
         recorder = Recorder(self.settings, self.seeds)
         recorder.whole_run.add_facts(tensorflow=tf.__version__)
         self.marks.if_compared = recorder.if_compared
         self.eager = EagerHooks(recorder)
-        for hooks in (recorder.noise, self.eager, SessionHooks(recorder)):
+        statistics = Statistics(recorder.whole_run, self.settings.recording)
+        for hooks in (recorder.noise, self.eager, SessionHooks(recorder), statistics):
             hooks.install()
         if recorder.is_thorough:
             Threads(lambda: recorder.is_busy).install()

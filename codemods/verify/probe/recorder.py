@@ -34,7 +34,7 @@ FEWEST_PASSED, LONGEST_PATIENCE = 30, 30.0
 LOOP_CUT = "only the loop's first calls were compared one by one"
 MOST_ROWS = 512
 MOST_BYTES = 64 << 20
-LAYER_ROWS = 8
+LAYER_ROWS, LAYER_NUMBERS = 8, 1 << 18
 
 
 class Recorder:
@@ -399,7 +399,9 @@ class Recorder:
 
 def _head(output: Any) -> Array:
     """Cut before it is copied, since a layer's output may be far larger than the model."""
-    return to_numpy(first_rows(np.asarray(output), LAYER_ROWS))
+    array = np.asarray(output)
+    rows = LAYER_NUMBERS // max(int(np.prod(array.shape[1:])), 1)
+    return to_numpy(first_rows(array, min(max(rows, 1), LAYER_ROWS)))
 
 
 def _is_data(value: Any) -> bool:
