@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from codemods.errors import TfmodError
-from codemods.sources.saved_models import SavedFile, latest_checkpoint, saved_model_in
+from codemods.sources.saved_models import LFS_START, SavedFile, latest_checkpoint, saved_model_in
 
 HDF5_START, INDEX_END = b"\x89HDF\r\n\x1a\n", bytes.fromhex("57fb808b247547db")
-LFS_START = b"version https://git-lfs"
 FOREIGN = {
     re.escape(LFS_START): "a Git LFS pointer, and not the model; run `git lfs pull`",
     rb"(?is)\s*<(!doctype|html|\?xml)": "a web page, and not the model; download it again",

@@ -21,7 +21,7 @@ RECIPE_NAME = re.compile(
 )
 SIDE_FOLDERS = ("requirements", "docker", "Docker", "dockerfiles", ".devcontainer", "binder")
 """What these hold describes the folder above."""
-LOCKED = re.compile(r'(?m)^name = "((?i:tensorflow|keras)[\w-]*)"\nversion = "(\d[^"\n]*)"')
+LOCKED = re.compile(r'(?m)^name = "((?i:tensorflow|keras)[\w-]*)"\s+version = "(\d[^"\n]*)"')
 IMAGE = re.compile(
     r"(?im)^[ \t]*(?:FROM|image:|ARG)[ \t][^#\n]*?"
     r"(?P<written>tensorflow/tensorflow:(?P<release>\d+\.\d+)[\w.-]*)"

@@ -27,6 +27,7 @@ HDF5_VERSION = re.compile(rb"[\0-\x08]([123]\.\d\d?\.\d\d?(?:-tf)?)")
 KERAS_NAMES = re.compile(rb"layer_names|model_weights|keras_version|_layer_checkpoint_dep")
 OLD_WEIGHT = re.compile(r"layer_with_weights|(?<!cell)/(kernel|embeddings)/\.ATTRIBUTES")
 NEW_WEIGHT = re.compile(r"/_(kernel|embeddings)/\.ATTRIBUTES")
+LFS_START = b"version https://git-lfs"
 MARK, MAX_MARK_BYTES = b'\n"converted by tfmod": ', 4096
 Kind = Literal["SavedModel", "checkpoint", "HDF5", "archive", "JSON"]
 
@@ -70,6 +71,12 @@ class SavedFile:
         with _mapped(self.path) as data:
             is_json = self.path.suffix == ".json" or data[:1] == b"{"
             return "archive" if data[:2] == b"PK" else "JSON" if is_json else "HDF5"
+
+    @property
+    def is_pointer(self) -> bool:
+        """Whether it is the few lines that Git LFS leaves in place of a file until it is pulled."""
+        with _mapped(self.index) as data:
+            return data[: len(LFS_START)] == LFS_START
 
     def holds(self, text: str) -> bool:
         """The names of layers and variables are stored as plain text."""

@@ -83,7 +83,7 @@ class Load:
         found = [file for name in self.names for file in _nearest(name, module_of(self.call.node))]
         if self.reads is Reads.MODEL and any(name.is_open for name in self.names):
             found += [f for f in files_in(self.project) if f.kind != "JSON" and f.architecture]
-        return list(dict.fromkeys(found))
+        return [file for file in dict.fromkeys(found) if not file.is_pointer]
 
     @cached_property
     def old_files(self) -> list[SavedFile]:

@@ -85,6 +85,11 @@ def test_a_legacy_program_that_loads_what_it_never_writes(text, is_found):
     assert findings(program(text), *OLD) == FOUND * is_found
 
 
+def test_a_file_that_git_lfs_has_not_pulled_does_not_pass_for_a_new_one():
+    pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n"
+    assert findings({"main.py": program('load_model("m.h5")'), "m.h5": pointer}, *OLD) == FOUND
+
+
 def test_a_program_for_keras_3_may_load_any_hdf5():
     assert findings(program('load_model("absent.h5")'), "--from", "2.18") == []
 

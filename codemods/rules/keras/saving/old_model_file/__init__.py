@@ -2,9 +2,9 @@
 
 Keras 3 refuses SavedModel folders, TensorFlow checkpoints, the JSON of Keras 2 and most of its
 whole models. `tf.train.Checkpoint` takes an old checkpoint, matches no weight in it and says
-nothing. A file that lies in the project is judged by what it holds. Where it does not, a legacy
-program that loads what it never writes is taken to load an old file, unless an `if` lets it run
-without that file.
+nothing. A file that lies in the project is judged by what it holds. Where it does not, or Git LFS
+has not pulled it, a legacy program that loads what it never writes is taken to load an old file,
+unless an `if` lets it run without that file.
 
 `tfmod convert` writes a new file beside the old, and the fix then points the call at it.
 `docs/saved-models.md` describes both.
