@@ -102,3 +102,8 @@ def test_a_loss_may_change_where_a_metric_may_not():
     code = "from keras import Sequential\nSequential().compile('sgd', 'hinge')\n"
     assert findings({"main.py": code, **PINS}) == [("hinge-labels", "safe")]
     assert findings({"main.py": code, **PINS}, *KEEP) == []
+
+
+def test_a_note_about_outputs_stays():
+    code = "import keras\nkeras.layers.Dot(1, normalize=True)\n"
+    assert ("small-drift", None) in findings({"main.py": code, **PINS}, *KEEP, kind="notes")

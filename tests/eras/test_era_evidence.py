@@ -48,7 +48,7 @@ def notebook(code, python):
     ("name", "text"),
     [
         ("poetry.lock", LOCK.format("tensorflow", "2.4.1")),
-        ("poetry.lock", LOCK.format("tensorflow", "2.4.1").replace("\n", " \n")),
+        ("poetry.lock", LOCK.format("tensorflow", "2.4.1").replace('"\n', '" \n')),
         ("uv.lock", LOCK.format("tensorflow-cpu", "2.15.1")),
         ("pdm.lock", LOCK.format("keras", "2.11.0")),
         ("Pipfile.lock", json.dumps({"default": {"tensorflow": {"version": "==2.3.0"}}})),

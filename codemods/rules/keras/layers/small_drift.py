@@ -386,6 +386,11 @@ DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
         "this shows only in a logged rate, or where a function's answer changes",
     ),
 ]
+BEYOND_TRAINING = {
+    *("Softmax", "Lambda", "Dot", "SpectralNormalization", "return_attention_scores"),
+    *("CosineSimilarity", "padded_batch", "update_state"),
+}
+"""By their first words, the drifts that show in outputs or in metrics."""
 
 
 @rule.on_module
@@ -394,7 +399,7 @@ def drifts(module: Module) -> Iterator[Note]:
         if at := first_in(module, find):
             others = (m for word in words for m in module.project.mentioning(word))
             if not any(m.path < module.path and first_in(m, find) for m in others):
-                yield Note(at, message, training_only=find not in (empty_row, believed_shape))
+                yield Note(at, message, training_only=words[0] not in BEYOND_TRAINING)
 
 
 @query
