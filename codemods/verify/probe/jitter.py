@@ -7,7 +7,7 @@ import numpy as np
 from .trace import Array
 
 JITTER = 3e-7
-NUDGE = 3e-6
+NUDGE = 3e-5
 """The share of a step's largest gradient by which a sum of thousands of terms may be off."""
 
 

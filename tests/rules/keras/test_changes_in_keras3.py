@@ -103,6 +103,14 @@ CASES = {
         "layers.Normalization()\nlast = layers.Dense(1)\nlast.set_weights(saved)": "quiet",
     },
     "repeated-shuffle": {
+        "def loss(y, z):\n    return f(z @ tf.transpose(z))\n"
+        "model.compile('sgd', loss)\nmodel.fit(rows, rows, 4, 9)": "safe",
+        "import tensorflow_addons as tfa\nmodel.compile('sgd', tfa.losses.TripletSemiHardLoss())\n"
+        "model.fit(rows, rows, epochs=9, validation_split=0.1)": None,
+        "def loss(y, z):\n    return f(tf.matmul(z, z, transpose_b=True))\n"
+        "model.compile('sgd', loss)\nmodel.fit(rows, rows, epochs=9, shuffle=False)": "quiet",
+        "def loss(y, z):\n    return f(tf.matmul(z, w))\n"
+        "model.compile('sgd', loss)\nmodel.fit(rows, rows, epochs=9)": "quiet",
         "while go():\n    model.fit(rows, rows)": "safe",
         "def once():\n    model.fit(rows, rows, epochs=1)\nfor _ in range(9):\n    once()": "safe",
         "for i in range(9):\n    model.fit(rows, rows, epochs=i + 1, initial_epoch=i)": "safe",
