@@ -84,8 +84,12 @@ def support_files() -> list[Path]:
 @cache
 def shipped() -> Definitions:
     """The definitions in `support/`."""
-    trees = (ast.parse(path.read_bytes()) for path in support_files())
-    return definitions_in(statement for tree in trees for statement in tree.body)
+    return definitions_in(s for path in support_files() for s in statements_in(path))
+
+
+@cache
+def statements_in(support_file: Path) -> list[ast.stmt]:
+    return ast.parse(support_file.read_bytes()).body
 
 
 def name_in_cell(name: str) -> str:

@@ -7,9 +7,9 @@ from pathlib import Path
 from codemods.api.libraries import failure, library_of, replacement, row_for
 from codemods.domain.graphs.relocation import references_through
 from codemods.domain.graphs.support_uses import is_from_tensorflow_2
-from codemods.project.project import Project
-from codemods.project.queries import memoized, query
-from codemods.project.references import Reference, references
+from codemods.project.project import Module, Project
+from codemods.project.queries import memoized, summary
+from codemods.project.references import Reference, library_names, references
 from codemods.sources.pins import Pin, pins_in
 from codemods.syntax.tree import module_of, parent
 
@@ -46,16 +46,21 @@ def _has_its_keras(reference: Reference) -> bool:
         return False
     home = module_of(reference.node)
     near = (m for word in ("tf_keras", "keras") for m in home.project.mentioning(word, near=home))
-    found = (r for module in near for r in references(module))
-    return any(KERAS_2.match(r.name) for r in found)
+    return any(KERAS_2.match(name) for module in near for name in library_names(module))
 
 
-@query
+@summary
 def _moves_whole(project: Project, group: frozenset[Path], top: str) -> bool:
     modules = filter(None, map(project.module, sorted(group)))
-    found = (r for module in modules for r in references(module) if r.name.startswith(f"{top}."))
-    names = [r.name for r in found if not isinstance(r.node, ast.alias)]
+    users = (m for m in modules if any(name.startswith(f"{top}.") for name in library_names(m)))
+    names = [name for module in users for name in _used_from(module, top)]
     return any(map(failure, names)) and all(map(replacement, names))
+
+
+@summary
+def _used_from(module: Module, top: str) -> set[str]:
+    uses = (r for r in references(module) if not isinstance(r.node, ast.alias))
+    return {use.name for use in uses if use.name.startswith(f"{top}.")}
 
 
 @memoized

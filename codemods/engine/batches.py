@@ -13,12 +13,14 @@ import sys
 from collections import defaultdict
 from collections.abc import Generator
 from concurrent.futures import ProcessPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 from codemods.engine import plain_data, stored_answers
 from codemods.engine.check import judge_eras, relevant_files, surveys_of
 from codemods.engine.progress import quietly, tracked
 from codemods.engine.stored_answers import Stored
+from codemods.engine.survey import Survey, survey
 from codemods.eras.dating import Evidence
 from codemods.project.project import Project
 
@@ -40,6 +42,20 @@ def rehearse(project: Project, evidence: Evidence) -> None:
         _inherited.clear()
     while found:
         stored_answers.restore(plain_data.loads(Stored, found.pop()), project)
+
+
+def surveys_in_turn(project: Project) -> list[Survey]:
+    """Those of all files, with no more than a batch or a group of them parsed at a time."""
+    modules = list(filter(None, map(project.module, relevant_files(project))))
+    groups = defaultdict(list)
+    for module in modules:
+        groups[module.group].append(module)
+    surveys, project.parsed_size = {}, 0
+    for module in tracked([*chain(*groups.values())], "Checking"):
+        if module is groups[module.group][0] and project.parsed_size > BATCH_SIZE:
+            project.let_go()
+        surveys[module] = survey(module)
+    return [surveys[module] for module in modules]
 
 
 def _batches(project: Project) -> list[tuple[int, list[Path]]]:

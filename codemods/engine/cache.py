@@ -63,7 +63,7 @@ def _load(kind: type[T], file: Path, key: bytes) -> T:
 
 def _store(value: object, file: Path, key: bytes) -> None:
     content = plain_data.dumps(value)
-    _write(file, _seal(key, content) + content)
+    _write(file, _seal(key, content), content)
 
 
 def _read(file: Path) -> bytes:
@@ -72,18 +72,19 @@ def _read(file: Path) -> bytes:
     return file.read_bytes() if is_own else b""
 
 
-def _write(file: Path, data: bytes) -> None:
+def _write(file: Path, *parts: bytes) -> None:
     """Replace the file, so that no reader sees half of it and no link is written through."""
     file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     with tempfile.TemporaryDirectory(dir=file.parent) as folder:
         staged = Path(folder, file.name)
         staged.touch(mode=0o600)
-        staged.write_bytes(data)
+        with staged.open("wb") as stream:
+            stream.writelines(parts)
         staged.replace(file)
 
 
 def _seal(key: bytes, content: bytes) -> bytes:
-    return hashlib.sha256(key + content).digest()
+    return _key([key, content])
 
 
 def _inputs(tree: Tree, settings: Settings) -> Iterator[bytes]:

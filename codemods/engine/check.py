@@ -61,10 +61,13 @@ def original_eras(tree: Tree, settings: Settings) -> list[Era]:
 def relevant_files(project: Project) -> list[Path]:
     """The files that imports join to one that names TensorFlow or Keras."""
     files = project.in_view or project.sources
-    naming = {path for path in files if LIBRARY_WORD.search(project.text(path))}
-    if naming:
-        naming |= {path for path in files if LOST_WITH_IT.search(project.text(path))}
-    groups = {group for group in set(project.groups.values()) if not naming.isdisjoint(group)}
+    groups, others = set(), dict.fromkeys(map(project.groups.__getitem__, files))
+    for words in LIBRARY_WORD, LOST_WITH_IT:
+        groups |= {
+            g for g in others if g not in groups and any(map(words.search, map(project.text, g)))
+        }
+        if not groups:
+            return []
     paths = (p for p in files if project.groups[p] in groups)
     return [path for path in paths if not is_support_module(project.sources[path])]
 

@@ -11,7 +11,7 @@ from codemods.api.aliases import canonical, is_class, lineage
 from codemods.api.moves import members_of
 from codemods.api.snapshot import LEGACY
 from codemods.engine.catalogue import all_rules
-from codemods.infer.callees import names_function
+from codemods.infer.callees import definition_named
 from codemods.infer.calls import Call
 from codemods.infer.indirect import IndirectCall, bound_calls, indirect_calls
 from codemods.infer.models.instances import (
@@ -137,12 +137,8 @@ def _applications(module: Module) -> Iterator[tuple[Trigger, ast.Call]]:
     wanted = {cls: g for cls, g in triggers("application").items() if is_within_reach(module, cls)}
     for node in module.nodes(ast.Call) if wanted else ():
         func = node.func
-        if (
-            not (node.args or node.keywords)
-            or qualified(func)
-            or builtin(func)
-            or names_function(func)
-        ):
+        is_named = qualified(func) or definition_named(func) or builtin(func)
+        if is_named or not (node.args or node.keywords):
             continue
         if classes := list(filter(None, classes_of(func))):
             groups = (

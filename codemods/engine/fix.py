@@ -198,7 +198,8 @@ class Rounds:
                 taken[report.diagnostic] = change
                 if self.consent.is_asking:
                     break
-        self._commit(batch)
+        if not self._commit(batch) and taken:
+            raise Failure(Crash(d.rule, d.path, "its fix changes nothing") for d in taken)
         if taken:
             self.in_play = {r.origin for r in fixable if r.diagnostic not in taken}
         self.applied += [d for d, c in taken.items() if not any(f.makes_room for f in c.values())]
@@ -219,7 +220,8 @@ class Rounds:
         batch.add(change)
         return batch.sources()
 
-    def _commit(self, batch: Batch) -> None:
+    def _commit(self, batch: Batch) -> bool:
+        """Whether any file has changed."""
         for module in filter(None, map(self.project.module, batch.files)):
             earlier = self.once_read.get(module.path, frozenset())
             self.once_read[module.path] = earlier.union(filter(module.reads, module.imported_names))
@@ -231,6 +233,7 @@ class Rounds:
                 at_fault = [source.path] if source.path in batch.files else list(batch.files)
                 rules, cause = self._culprits(at_fault), "the fix gave code that does not parse"
                 raise Failure(Crash(rules, path, cause) for path in at_fault)
+        return any(new.path not in old or new.data != old[new.path].data for new in sources)
 
     def _culprits(self, paths: list[Path]) -> str:
         """The rules whose fixes break these files alone, or else all that had a part."""
@@ -250,10 +253,9 @@ class Rounds:
         for path, names in self.once_read.items():
             if module := self.project.module(path):
                 batch.add(render(leftovers(module, names)))
-        self._commit(batch)
-        if batch.files:
+        if has_changed := self._commit(batch):
             self._widen()
-        return bool(batch.files)
+        return has_changed
 
 
 def _is_broken(module: Module | None, old: Source | None) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from codemods.config import Settings
 from codemods.engine import batches, stored_answers
-from codemods.engine.check import evidence_in, judge_eras, outcome_of, surveys_of
+from codemods.engine.check import evidence_in, judge_eras, outcome_of
 from codemods.engine.outcome import Outcome
 from codemods.engine.stored_answers import Stored
 from codemods.project.project import DISK, OUT_OF_VIEW, Project
@@ -38,7 +38,7 @@ def check_tree(
         project.answers.revise([OUT_OF_VIEW])
         project.last_edit = project.answers.revision
     judge_eras(project, evidence)
-    return outcome_of(list(surveys_of(project).values()), project, tree, settings), project
+    return outcome_of(batches.surveys_in_turn(project), project, tree, settings), project
 
 
 def memory_of(project: Project, disk: str) -> Memory:

@@ -1,13 +1,14 @@
 """A project's summaries, and all that they rest on, as plain data."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from codemods.engine import plain_data
 from codemods.engine.catalogue import all_rules
 from codemods.project.project import Module, Project
-from codemods.project.queries import SUMMARIES, Answer
+from codemods.project.queries import SUMMARIES, Answer, fingerprint
 
 
 @dataclass
@@ -15,8 +16,8 @@ class Stored:
     """Files go by their number in the project."""
 
     readable: list[int]
-    grounds: list[Any] = field(default_factory=list)
-    """Words, files, lookups and answers. An answer lists the earlier ones that it rests on."""
+    answers: list[Any] = field(default_factory=list)
+    """Each as the fingerprints of what it looked at, and the earlier answers that it used."""
     summaries: list[Any] = field(default_factory=list)
 
 
@@ -25,28 +26,33 @@ def kept(project: Project) -> Stored:
     files = {path: number for number, path in enumerate([*project.sources, *project.manifests])}
     names = {function: name for name, function in SUMMARIES.items()}
     stored = Stored([files[path] for path in project.readable])
-    # An answer that is loaded holds no nodes, so it need not know which modules those were in.
-    numbers: dict[object, int | None] = dict.fromkeys([project, *project.modules.values()])
+    numbers: dict[Answer, int] = {}
+    alike: dict[object, int] = {}
+    printed = cache(fingerprint)
 
-    def add(ground: Any) -> None:
-        if type(ground) is Answer:
-            for used in ground.rests_on:
-                if used not in numbers:
-                    add(used)
-            plain: object = {"": [*filter(None, map(numbers.get, ground.rests_on))]}
-            if ground.summary:
-                function, *arguments = ground.summary
-                given = [_plain(argument, files) for argument in arguments]
-                found = ground.reading, ground.differing, ground.answer
-                stored.summaries.append((len(stored.grounds), names[function], given, *found))
-        elif type(ground) is tuple:
-            plain = files[ground[0].path], ground[1], ground[2]
+    def add(known: Answer) -> int:
+        looked_at, used = [], []
+        for ground in known.rests_on:
+            if type(ground) is int:
+                looked_at.append(ground)
+            elif type(ground) is Answer:
+                used.append(numbers[ground] if ground in numbers else add(ground))
+            # An answer that is loaded holds no nodes, so it need not know whose those were.
+            elif type(ground) not in (Module, Project):
+                looked_at.append(printed(ground))
+        plain, number = (tuple(looked_at), tuple(used)), len(stored.answers)
+        if known.summary:
+            function, *arguments = known.summary
+            given = [_plain(argument, files) for argument in arguments]
+            found = known.reading, known.differing, known.answer
+            stored.summaries.append((number, names[function], given, *found))
         else:
-            plain = files[ground] if isinstance(ground, Path) else ground
-        numbers[ground] = len(stored.grounds)
-        stored.grounds.append(plain)
+            number = alike.setdefault(plain, number)  # Only its grounds are kept, so twins are one.
+        if number == len(stored.answers):
+            stored.answers.append(plain)
+        numbers[known] = number
+        return number
 
-    add("")  # So that no number is zero.
     for known in project.answers.values():
         if known.summary and known.verified >= project.last_edit and known not in numbers:
             add(known)
@@ -55,16 +61,13 @@ def kept(project: Project) -> Stored:
 
 def restore(stored: Stored, project: Project) -> None:
     all_rules()  # Some summaries are theirs.
-    paths = [*project.sources, *project.manifests]
-    modules, answers = list(project.modules.values()), project.answers
+    paths, answers = [*project.sources, *project.manifests], project.answers
     project.readable.update(paths[number] for number in stored.readable)
-    grounds: list[Any] = []
-    for plain in stored.grounds:
-        if type(plain) is dict:
-            plain = Answer(None, (*map(grounds.__getitem__, plain[""]),), answers.revision)
-        elif type(plain) is list:
-            plain = modules[plain[0]], plain[1], plain[2]
-        grounds.append(paths[plain] if type(plain) is int else plain)
+    grounds: list[Answer] = []
+    for looked_at, used in stored.answers:
+        grounds.append(
+            Answer(None, (*looked_at, *map(grounds.__getitem__, used)), answers.revision)
+        )
     for number, name, given, reading, differing, answer in stored.summaries:
         known, function = grounds[number], SUMMARIES[name]
         known.summary = function, *(_argument(kind, one, project, paths) for kind, one in given)

@@ -1,7 +1,7 @@
 """Which of the project's functions and classes a call runs."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from codemods.infer.solver import infer
 from codemods.infer.values import Frame, Value
@@ -10,7 +10,7 @@ from codemods.project.names import meanings, qualified
 from codemods.project.project import Module
 from codemods.project.queries import current_query, query
 from codemods.syntax.implied import Undecorated, decoration
-from codemods.syntax.tree import FUNCTIONS, Function, dotted, module_of, scope_of, walk
+from codemods.syntax.tree import FUNCTIONS, Function, dotted, last_name, module_of, scope_of, walk
 
 MAX_CALL_DEPTH = 16
 IN_DECORATOR = 3
@@ -21,27 +21,45 @@ PLAIN_DECORATORS = ("staticmethod", "classmethod", "property")
 
 def project_class(instance: Value) -> ast.ClassDef | None:
     """The class, if this origin is `self` or a call to one of the project's classes."""
-    if isinstance(instance.node, ast.Call):
-        if qualified(instance.node.func) or names_function(instance.node.func):
-            return None
-        called = (found.node for found in infer(instance.at(instance.node.func)))
-        classes = (c if isinstance(c, ast.ClassDef) else _class_of_cls(c) for c in called)
-        return next(filter(None, classes), None)
-    return class_of_self(instance.node)
+    node = instance.node
+    if type(node) is not ast.Call:
+        return class_of_self(node)
+    if qualified(node.func):
+        return None
+    for called in callee_of(instance):
+        if cls := called.node if type(called.node) is ast.ClassDef else _class_of_cls(called.node):
+            return cls
+    return None
+
+
+def callee_of(call: Value) -> Sequence[Value]:
+    """The origins of what is called."""
+    func: ast.expr = call.node.func  # type: ignore[attr-defined]
+    named = definition_named(func)
+    return [call.at(named)] if named else infer(call.at(func))
+
+
+def definition_named(callee: ast.expr) -> ast.FunctionDef | ast.ClassDef | None:
+    """Most calls name their function or class outright, and need no tracing."""
+    match meanings(callee):
+        case [ast.FunctionDef() as named]:
+            return named
+        case [ast.ClassDef() as named] if named.name == last_name(callee):
+            return named
+    return None
 
 
 def names_function(callee: ast.expr) -> bool:
-    """Most calls name their function outright, and need no tracing."""
-    named = meanings(callee)
-    return len(named) == 1 and type(named[0]) is ast.FunctionDef
+    return type(definition_named(callee)) is ast.FunctionDef
 
 
 def _class_of_cls(node: ast.AST) -> ast.ClassDef | None:
-    return class_of_self(node) if is_decorated(scope_of(node).node, "classmethod") else None
+    is_cls = type(node) is ast.arg and is_decorated(scope_of(node).node, "classmethod")
+    return class_of_self(node) if is_cls else None
 
 
 def is_partial(node: ast.AST) -> bool:
-    return isinstance(node, ast.Call) and bool(node.args) and qualified(node.func) == PARTIAL
+    return type(node) is ast.Call and qualified(node.func) == PARTIAL and bool(node.args)
 
 
 def functions(value: Value) -> list[Frame]:
@@ -59,7 +77,7 @@ def _frames(origin: Value) -> list[Frame]:
         case ast.Call(args=[wrapped, *_]) if is_partial(node):
             if origin.depth > MAX_CALL_DEPTH or origin in infer(origin.at(wrapped)):
                 return []
-            return [f._replace(calls=(*f.calls, origin)) for f in functions(origin.at(wrapped))]
+            return [f.replace(calls=(*f.calls, origin)) for f in functions(origin.at(wrapped))]
         case ast.Call() if project_class(origin):
             methods = infer(origin.member("__call__"))
             return [m.frame for m in methods if m.frame and m.frame.function is m.node]
@@ -68,17 +86,15 @@ def _frames(origin: Value) -> list[Frame]:
 
 def entered(call: Value) -> list[Frame]:
     """The functions that this call enters first: for a decorated function, that is its wrapper."""
-    assert isinstance(call.node, ast.Call)
     if call.depth > MAX_CALL_DEPTH:
         return []
-    frames = (
-        wrapper
-        for origin in infer(call.at(call.node.func))
+    return [
+        wrapper.called_by(call)
+        for origin in callee_of(call)
         for frame in _frames(origin)
-        for wrapper in ([frame] if isinstance(origin.node, Undecorated) else _wrappers(frame))
-    )
-    called = (frame._replace(calls=(*frame.calls, call), depth=call.depth) for frame in frames)
-    return [frame for frame in called if not is_recursion(frame.function, call)]
+        for wrapper in ([frame] if type(origin.node) is Undecorated else _wrappers(frame))
+        if not is_recursion(wrapper.function, call)
+    ]
 
 
 def is_recursion(function: Function, call: Value) -> bool:
@@ -96,7 +112,7 @@ def _wrappers(frame: Frame) -> list[Frame]:
     if isinstance(function, ast.Lambda) or not is_wrapped(function):
         return [frame]
     made = functions(Value(decoration(function), frame.outer))
-    return [w._replace(calls=frame.calls, receiver=w.receiver or frame.receiver) for w in made] or [
+    return [w.replace(calls=frame.calls, receiver=w.receiver or frame.receiver) for w in made] or [
         frame
     ]
 
@@ -116,23 +132,22 @@ def _is_wrapped(_: Module, function: ast.FunctionDef | ast.AsyncFunctionDef) -> 
 
 
 def has_own_decorator(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
-    names = (getattr(decorator, "func", decorator) for decorator in function.decorator_list)
-    return any(not qualified(name) and dotted(name) not in PLAIN_DECORATORS for name in names)
+    for decorator in function.decorator_list:
+        name = getattr(decorator, "func", decorator)
+        if not qualified(name) and dotted(name) not in PLAIN_DECORATORS:
+            return True
+    return False
 
 
 def callees(call: Value) -> list[Frame]:
     """The project's functions that this call names, with their arguments bound."""
-    assert isinstance(call.node, ast.Call)
     if call.depth > MAX_CALL_DEPTH:
         return []
     found = []
-    for named in functions(call.at(call.node.func)):
-        function, direct = (
-            named.function,
-            named._replace(calls=(*named.calls, call), depth=call.depth),
-        )
+    for named in [frame for origin in callee_of(call) for frame in _frames(origin)]:
+        function, direct = named.function, named.called_by(call)
         inner = list(_inner_calls(entered(call), function)) if is_wrapped(function) else []
-        found += [frame._replace(decorated_call=call) for frame in inner] or [direct]
+        found += [frame.replace(decorated_call=call) for frame in inner] or [direct]
     return [frame for frame in found if not is_recursion(frame.function, call)]
 
 

@@ -15,13 +15,20 @@ from codemods.infer.flows import MAX_TRACED, flows_to
 from codemods.infer.solver import infer
 from codemods.infer.takers import is_reader
 from codemods.infer.values import Frame, Reason, Value
-from codemods.project.classes import class_of_method, is_overriding_library, is_property
+from codemods.project.classes import (
+    are_related,
+    class_of_method,
+    class_of_self,
+    is_overriding_library,
+    is_property,
+)
 from codemods.project.mentions import instantiations, mentions
 from codemods.project.names import meanings, qualified
 from codemods.project.project import Module
 from codemods.project.queries import current_query, query
 from codemods.syntax.implied import decoration
-from codemods.syntax.tree import Function, call_of, module_of, parent
+from codemods.syntax.reaching import definitions
+from codemods.syntax.tree import Function, call_of, enclosing, kept_on_node, module_of, parent
 
 MAX_CALLERS = 16
 """How many of a function's calls are looked into for what it is given."""
@@ -51,7 +58,7 @@ def all_callers(function: Function) -> Callers:
 
 def named_callers(function: Function) -> list[ast.Call]:
     """The calls that plainly run it. Much cheaper than `callers`, where a few will do."""
-    named = mentions(function)
+    named = _candidates(function)
     vague = set([node for node in named if _is_vague(node)][MAX_TRACED:])
     calls = filter(None, (call_of(node) for node in named if node not in vague))
     runs = ((c, _plainly_run_by(c) or _run_by(module_of(c), c, MAX_HOPS) or []) for c in calls)
@@ -73,7 +80,7 @@ def _searched(function: Function) -> _Found:
 @query
 def _search(module: Module, function: Function, hops: int) -> _Found:
     current_query().hops = hops
-    named: list[ast.expr] = [function] if isinstance(function, ast.Lambda) else mentions(function)
+    named = [function] if isinstance(function, ast.Lambda) else _candidates(function)
     # What only tracing can resolve is costly, so of that the nearest are taken.
     vague = sorted((n for n in named if _is_vague(n)), key=lambda n: module_of(n) is not module)
     left_out = set(vague[MAX_TRACED:])
@@ -86,6 +93,37 @@ def _search(module: Module, function: Function, hops: int) -> _Found:
     is_open = is_open or is_overriding_library(function) or _has_foreign_decorator(function)
     gap = Reason.EXTERNAL if is_open or not frames else Reason.BUDGET if left_out else None
     return _Found(Callers(list(dict.fromkeys(frames)), uses.gap or gap), uses.places)
+
+
+def _candidates(function: Function) -> list[ast.expr]:
+    """Its mentions, but for those that plainly mean something else.
+
+    A variable or another class's attribute may still hold it, and `flows_to` finds those.
+    """
+    if isinstance(function, ast.Lambda):
+        return mentions(function)
+    cls = class_of_method(function)
+
+    def may_mean_it(mention: ast.expr) -> bool:
+        if isinstance(mention, ast.Attribute) and (owner := _class_of_owner(mention)):
+            return cls is not None and are_related(owner, cls)
+        named = meanings(mention)
+        if function.name == "__init__" or function in named:
+            return True
+        return not named and isinstance(mention, ast.Attribute)
+
+    return list(filter(may_mean_it, mentions(function)))
+
+
+@kept_on_node
+def _class_of_owner(member: ast.Attribute) -> ast.ClassDef | None:
+    """The class that holds this `self.name` or `super().name`."""
+    match member.value:
+        case ast.Name() as owner if len(bindings := definitions(owner)) == 1:
+            return class_of_self(bindings[0])
+        case ast.Call(ast.Name("super")):
+            return enclosing(member, ast.ClassDef)
+    return None
 
 
 def _is_vague(mention: ast.AST) -> bool:

@@ -26,7 +26,7 @@ class Changes(NamedTuple):
 def changes_to(source: ast.AST) -> Changes:
     if not current_query().hops:
         return _as_query(module_of(source), source)
-    return bounded((changes_to, source), lambda: _changes(source), Changes([], Reason.BUDGET))
+    return bounded((changes_to, source), _changes, source, Changes([], Reason.BUDGET))
 
 
 @query

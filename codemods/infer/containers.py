@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import reduce
 from typing import cast
 
@@ -25,6 +24,7 @@ from codemods.infer.models.python import DISPLAYS, result_of
 from codemods.infer.records import record_fields
 from codemods.infer.solver import bounded, infer
 from codemods.infer.values import Frame, Reason, Unknown, Value, signature_of
+from codemods.project.names import qualified
 from codemods.syntax.assignments import assigned
 from codemods.syntax.implied import Copy, Each, Without
 from codemods.syntax.reaching import definitions
@@ -46,11 +46,25 @@ KINDS: dict[type, type] = {
 def contents(origin: Value) -> Contents | None:
     """None where the origin is not known to be a container."""
     node = origin.node
-    if isinstance(origin, Unknown) or not isinstance(node, HOLDERS):
+    if origin.reason or not isinstance(node, HOLDERS):
+        return None
+    if type(node) is ast.Call and qualified(node.func) and result_of(origin) is None:
         return None
     start = Value(node, origin.frame)
     given_up: Contents | None = UNFINISHED
-    return bounded((contents, start), lambda: _changed(start), given_up)
+    return bounded((contents, start), _changed, start, given_up)
+
+
+def container_kind(origin: Value) -> type | None:
+    """The `kind` of its contents, which for most takes no look at what is held."""
+    node = origin.node
+    if isinstance(origin, Unknown):
+        return None
+    shown = result_of(origin) if type(node) is ast.Call else node
+    if type(shown) in KINDS:
+        return KINDS[type(shown)]
+    held = contents(origin)
+    return held.kind if held else None
 
 
 HOLDERS = (*KINDS, ast.Call, ast.BinOp, ast.Subscript, ast.arg)
@@ -73,7 +87,7 @@ def with_changes(held: Contents, origin: Value) -> Contents:
             held = reduce(without, keys_of(origin.at(node.value)), held)
         elif added := made(origin.at(node)):
             held = extended(held, added)
-    return replace(held, gap=held.gap or changes.gap)
+    return held._replace(gap=held.gap or changes.gap)
 
 
 def made(origin: Value) -> Contents | None:
@@ -88,7 +102,7 @@ def made(origin: Value) -> Contents | None:
             return merged(_pair(origin.at(k), v) if k else _as_mapping(v) for k, v in pairs)
         case ast.DictComp(key, value):
             found = _pair(origin.at(key), origin.at(value))
-            return replace(found, sure=frozenset(), is_exact=False)
+            return found._replace(sure=frozenset(), is_exact=False)
         case ast.ListComp(item) | ast.SetComp(item) | ast.GeneratorExp(item):
             return Contents(KINDS[type(node)], (Entry(ANY, origin.at(item)),), is_exact=False)
         case ast.BinOp():
@@ -104,11 +118,10 @@ def made(origin: Value) -> Contents | None:
 
 def held_by(value: Value) -> Contents | None:
     """What an expression holds, if it may be a container at all."""
-    origins = infer(value)
-    if not origins.may(contents):
+    kind = next(filter(None, map(container_kind, infer(value))), None)
+    if kind is None:
         return None
-    kind = next(held.kind for held in map(contents, origins) if held)
-    return _as_mapping(value) if kind is dict else replace(_as_sequence(value), kind=kind)
+    return _as_mapping(value) if kind is dict else _as_sequence(value)._replace(kind=kind)
 
 
 def sequence(place: Value, items: Iterable[ast.expr], kind: type = tuple) -> Contents:
@@ -132,8 +145,8 @@ def _as_sequence(iterable: Value) -> Contents:
         if held is None or held.kind is dict:
             return Contents(tuple, (Entry(ANY, origin.each()),), is_exact=False)
         numbered = tuple(entry for entry in held.entries if not isinstance(entry.key, str))
-        return replace(
-            held, entries=numbered, sure=frozenset(k for k in held.sure if type(k) is int)
+        return held._replace(
+            entries=numbered, sure=frozenset(k for k in held.sure if type(k) is int)
         )
 
     return either([items(origin) for origin in infer(iterable)])
@@ -163,13 +176,12 @@ def _as_mapping(mapping: Value) -> Contents:
         return (
             pairs
             if held.length is not None
-            else replace(pairs, sure=frozenset(), is_exact=False, gap=held.gap)
+            else pairs._replace(sure=frozenset(), is_exact=False, gap=held.gap)
         )
 
     unfinished = Contents(dict, is_exact=False, gap=Reason.BUDGET)
-    return bounded(
-        (_as_mapping, mapping), lambda: either([entries(o) for o in infer(mapping)]), unfinished
-    )
+    key = _as_mapping, mapping
+    return bounded(key, lambda whole: either([*map(entries, infer(whole))]), mapping, unfinished)
 
 
 def _zipped(keys: Value, values: Value) -> Contents:
@@ -187,13 +199,13 @@ def _pair(key: Value, value: Value) -> Contents:
         return (
             without(whole, ANY)
             if _is_conditional(key.node)
-            else replace(whole, sure=frozenset(), is_exact=False)
+            else whole._replace(sure=frozenset(), is_exact=False)
         )
     if calls := _callers_that_give(key):
         if len(calls.frames) > MAX_CALLERS:
             return Contents(dict, is_exact=False, gap=Reason.BUDGET)
         pairs = [_pair(Value(key.node, f), Value(value.node, f)) for f in calls.frames]
-        return replace(either(pairs), sure=frozenset(), is_exact=False, gap=calls.gap)
+        return either(pairs)._replace(sure=frozenset(), is_exact=False, gap=calls.gap)
     keys = keys_of(key)
     # After `for k in names: if "rate" in k: d[k] = 0.0`, no one key is seen to hold that.
     is_for_some = keys == [ANY] and varies_in_loop(key) and _is_conditional(key.node)
@@ -265,20 +277,20 @@ def _combined(origin: Value, node: ast.BinOp) -> Contents | None:
         return None
     sides = [origin.at(node.left), origin.at(node.right)]
     shown = (
-        held
+        found
         for side in sides
         for found in infer(side)
         if type(found.node) is not ast.BinOp or found.node is side.node
-        if (held := contents(found))
     )
-    first = next((held for held in shown if held.kind is not Iterable), None)
+    first = next((found for found in shown if container_kind(found) not in (None, Iterable)), None)
     if first is None:
         return None
+    kind = container_kind(first) or Iterable
     if isinstance(node.op, ast.BitOr):
-        return merged(map(_as_mapping, sides)) if first.kind is dict else None
+        return merged(map(_as_mapping, sides)) if kind is dict else None
     if isinstance(node.op, ast.Mult):
-        return shuffled(first)
-    return chained(map(_as_sequence, sides), first.kind)
+        return shuffled(contents(first) or UNFINISHED)
+    return chained(map(_as_sequence, sides), kind)
 
 
 def _sliced(held: Contents, place: Value, bounds: ast.Slice) -> Contents:
@@ -362,8 +374,8 @@ def _surplus(parameter: ast.arg, frame: Frame) -> Contents | None:
         rest = (
             e._replace(hidden_by=e.hidden_by | taken) for e in named.entries if e.key not in taken
         )
-        return replace(named, entries=tuple(rest), sure=named.sure - taken)
+        return named._replace(entries=tuple(rest), sure=named.sure - taken)
     start = len(signature.positional)
     later = (e for e in positional.entries if not isinstance(e.key, int) or e.key >= start)
     entries = tuple(Entry(e.key - start if isinstance(e.key, int) else ANY, e.value) for e in later)
-    return replace(positional, entries=entries, sure=frozenset(range(len(positional.sure) - start)))
+    return positional._replace(entries=entries, sure=frozenset(range(len(positional.sure) - start)))

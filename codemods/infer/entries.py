@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from codemods.infer.keys import ANY, Key
@@ -31,8 +30,7 @@ class Entry(NamedTuple):
         return Unknown(self.value.item(key), Reason.UNMODELLED) if is_mixed else self.value
 
 
-@dataclass(frozen=True)
-class Contents:
+class Contents(NamedTuple):
     kind: type
     entries: tuple[Entry, ...] = ()
     sure: frozenset[Key] = frozenset()
@@ -78,7 +76,7 @@ def without(held: Contents, key: Key) -> Contents:
         return shuffled(held)
     entries = (e._replace(is_taken=True) if key in (ANY, e.key) else e for e in held.entries)
     sure = frozenset() if key is ANY else held.sure - {key}
-    return replace(held, entries=tuple(entries), sure=sure, is_exact=False)
+    return held._replace(entries=tuple(entries), sure=sure, is_exact=False)
 
 
 def shuffled(held: Contents) -> Contents:

@@ -1,6 +1,7 @@
 """What the project's classes and their instances have under a name."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator
 
 from codemods.api.aliases import is_tensorflow
@@ -23,12 +24,13 @@ from codemods.project.classes import (
 )
 from codemods.project.members import outside_stores, overriders
 from codemods.project.mentions import instantiations
-from codemods.project.queries import current_query, memoized
+from codemods.project.project import Module
+from codemods.project.queries import current_query, memoized, query
 from codemods.project.records import fields_of
 from codemods.syntax.implied import literal, method_call
 from codemods.syntax.reaching import flow_of
 from codemods.syntax.scopes import inner_scope
-from codemods.syntax.tree import FUNCTIONS, Function, function_of, module_of, scope_of
+from codemods.syntax.tree import FUNCTIONS, Function, function_of, kept_on_node, module_of, position
 
 MAX_INSTANCES, MAX_OVERRIDERS, MAX_STORES = 8, 16, 16
 ANY_INSTANCE = ast.Pass()
@@ -99,8 +101,10 @@ def _members(classes: list[ast.ClassDef], name: str, owner: Value) -> list[Value
 
 def _defined(classes: list[ast.ClassDef], name: str, owner: Value) -> list[Value]:
     """What the first of the classes that binds the name gives for it."""
-    scope = next((s for s in map(inner_scope, classes) if name in s.bindings), None)
-    if scope is None:
+    for scope in map(inner_scope, classes):
+        if name in scope.bindings:
+            break
+    else:
         return []
     getters = list(filter(is_property, scope.bindings[name]))
     found = []
@@ -116,13 +120,23 @@ def _defined(classes: list[ast.ClassDef], name: str, owner: Value) -> list[Value
 
 def _stored(cls: ast.ClassDef, name: str, owner: Value) -> Iterator[Value]:
     """What the methods of a class leave in `self.name`."""
-    writes = (a for a in module_of(cls).attributes(name) if type(a.ctx) is ast.Store)
-    for scope in dict.fromkeys(map(scope_of, writes)):
-        method = scope.node
-        if isinstance(method, FUNCTIONS) and class_of_method(method) is cls:
-            this, frame = self_parameter(method), _frame(method, owner)
-            stores = flow_of(scope, f"{this.arg}.{name}").at_end() if this else []
-            yield from (Value(store, frame) for store in stores)
+    for method, target in _setters(cls).get(name, ()):
+        frame = _frame(method, owner)
+        yield from (Value(store, frame) for store in flow_of(inner_scope(method), target).at_end())
+
+
+@kept_on_node
+def _setters(cls: ast.ClassDef) -> dict[str, list[tuple[Function, str]]]:
+    """For each name, the methods that store `self.name`, and how they spell it."""
+    found = defaultdict(list)
+    methods = (m for named in inner_scope(cls).bindings.values() for m in named)
+    for method in sorted(methods, key=position):
+        if isinstance(method, FUNCTIONS) and (this := self_parameter(method)):
+            for target in inner_scope(method).bindings:
+                owner, _, name = target.rpartition(".")
+                if owner == this.arg:
+                    found[name].append((method, target))
+    return found
 
 
 def _frame(method: Function, owner: Value) -> Frame | None:
@@ -137,10 +151,11 @@ def _set_from_outside(cls: ast.ClassDef, name: str, owner: Value) -> list[Value]
     if outside_stores(module_of(cls), name)[MAX_STORES:]:
         return [Unknown(owner, Reason.BUDGET)]
     found = [Value(store) for store, owners in _stores(cls, name) if _is_among(owner, owners)]
-    for (target, added), owners in _changes_by_name(cls):
+    is_aside = current_query().hops > 0
+    for (target, added), owners in _changes_by_name(module_of(cls), cls, is_aside):
         if not _is_among(owner, owners):
             continue
-        if current_query().hops:  # Which names these set can take every caller to work out.
+        if is_aside:  # Which names these set can take every caller to work out.
             return [*found, Unknown(owner, Reason.BUDGET)]
         method = function_of(target)
         frame = _frame(method, owner) if method and class_of_method(method) else None
@@ -156,9 +171,12 @@ def _stores(cls: ast.ClassDef, name: str) -> list[tuple[ast.Attribute, set[ast.A
     return [(store, owners) for store in stores if (owners := _kin(store.value, cls))]
 
 
-@memoized
-def _changes_by_name(cls: ast.ClassDef) -> list[tuple[Change, set[ast.AST]]]:
-    changes = changes_by_name(module_of(cls).project, module_of(cls).group)
+@query
+def _changes_by_name(
+    module: Module, cls: ast.ClassDef, is_aside: bool
+) -> list[tuple[Change, set[ast.AST]]]:
+    current_query().hops = is_aside
+    changes = changes_by_name(module.project, module.group)
     return [(change, owners) for change in changes if (owners := _kin(change.target, cls))]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from codemods.project.names import qualified
 from codemods.syntax.reaching import definitions
 from codemods.syntax.scopes import Scope
-from codemods.syntax.tree import block_of, contains, dotted, position, scope_of, walk
+from codemods.syntax.tree import block_of, contains, dotted, kept_on_node, position, scope_of
 
 Condition = tuple[ast.expr, bool]
 """A test, and how it came out."""
@@ -26,19 +26,19 @@ TYPES: dict[str | None, type] = {
 OBJECT_LIBRARIES = ("numpy.ndarray", "tensorflow.", "keras.", "pandas.", "pathlib.")
 
 
-def is_tested(read: ast.Name) -> bool:
-    return read.id in _branches(scope_of(read))
-
-
 def conditions(read: ast.Name, binding: ast.AST) -> list[Condition]:
     """The tests of this variable that lie on every way from the binding to the read."""
-    branches = _branches(scope_of(read)).get(read.id, [])
     return [
         condition
-        for branch in branches
+        for branch, condition in tests_before(read)
         if scope_of(binding) is not scope_of(read) or position(binding) < position(branch)
-        for condition in _passed(branch, read)
     ]
+
+
+@kept_on_node
+def tests_before(read: ast.Name) -> list[tuple[ast.If | ast.IfExp, Condition]]:
+    branches = _branches(scope_of(read)).get(read.id, [])
+    return [(branch, condition) for branch in branches for condition in _passed(branch, read)]
 
 
 def _branches(scope: Scope) -> dict[str, list[ast.If | ast.IfExp]]:
@@ -47,10 +47,23 @@ def _branches(scope: Scope) -> dict[str, list[ast.If | ast.IfExp]]:
         known["branches"] = {}
         for kind in ast.If, ast.IfExp:
             for branch in scope.nodes(kind):
-                for name in {name.id for name in walk(branch.test, ast.Name)}:  # type: ignore[attr-defined]
+                for name in set(_subjects(branch.test)):  # type: ignore[attr-defined]
                     known["branches"].setdefault(name, []).append(branch)
     found: dict[str, list[ast.If | ast.IfExp]] = known["branches"]
     return found
+
+
+def _subjects(test: ast.expr) -> Iterator[str]:
+    """The variables that `outcome` can judge this test by."""
+    match test:
+        case ast.Name(name):
+            yield name
+        case ast.UnaryOp(ast.Not(), inner) | ast.Compare(inner):
+            yield from _subjects(inner)
+        case ast.Call(ast.Name("callable" | "isinstance" | "type"), [inner, *_]):
+            yield from _subjects(inner)
+        case ast.BoolOp(values=parts):
+            yield from (name for part in parts for name in _subjects(part))
 
 
 def _passed(branch: ast.If | ast.IfExp, read: ast.Name) -> Iterator[Condition]:

@@ -2,9 +2,9 @@
 
 import ast
 
-from codemods.infer.callees import entered, project_class
-from codemods.infer.containers import contents
-from codemods.infer.models.python import DISPLAYS, result_of
+from codemods.infer.callees import callee_of, entered, project_class
+from codemods.infer.containers import container_kind
+from codemods.infer.models.python import DISPLAYS, builtin, result_of
 from codemods.infer.solver import infer, step
 from codemods.infer.values import Reason, Unknown, Value, returned, yielded
 from codemods.project.classes import enum_members
@@ -16,25 +16,27 @@ from codemods.syntax.tree import FUNCTIONS, is_implied, parent
 @step(ast.Call)
 def result(call: Value, node: ast.Call) -> list[Value]:
     match same := result_of(call):
+        case None:
+            pass
         case Copy(original):
             return [call if _has_identity(found) else found for found in infer(call.at(original))]
         case Named(owner) if qualified(owner):
             return [call]
         case ast.expr():
             return [call] if isinstance(same, DISPLAYS) else [call.at(same)]
-    frames = [] if qualified(node.func) else entered(call)
-    if not frames and _applies_decorator(node) and not project_class(call):
-        return [call.at(node.args[0])]  # A library's decorator is taken to keep the function.
-    if qualified(node.func):
-        return [call]
-    if (cls := project_class(call)) and (members := enum_members(cls)):
+    is_foreign = qualified(node.func) or builtin(node.func)
+    frames, cls = ([], None) if is_foreign else (entered(call), project_class(call))
+    if cls and (members := enum_members(cls)):
         return [Value(member) for member in members]
+    if not frames:
+        # A library's decorator is taken to keep the function.
+        return [call.at(node.args[0]) if not cls and _applies_decorator(node) else call]
     plain = [frame for frame in frames if not yielded(frame.function)]
     found = [Value(returns, frame) for frame in plain for returns in returned(frame.function)]
     if not found or cls or len(plain) < len(frames):
         return [*found, call]
     # Beside the project's functions, the callee may be something that is not followed.
-    others = [one for one in infer(call.at(node.func)) if not _is_own_callable(one)]
+    others = [one for one in callee_of(call) if not _is_own_callable(one)]
     if any(isinstance(other, Unknown) for other in others):
         return [*found, Unknown(call, Reason.UNMODELLED)]
     return [*found, call] if any(qualified(other.node) for other in others) else found
@@ -43,7 +45,7 @@ def result(call: Value, node: ast.Call) -> list[Value]:
 def _has_identity(original: Value) -> bool:
     """Whether a copy is another object. Numbers, strings, functions and classes stay themselves."""
     is_object = isinstance(original.node, ast.Call | ast.Attribute | ast.Subscript | ast.arg)
-    return contents(original) is not None or (is_object and not qualified(original.node))
+    return container_kind(original) is not None or (is_object and not qualified(original.node))
 
 
 def _applies_decorator(call: ast.Call) -> bool:

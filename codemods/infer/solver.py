@@ -21,6 +21,7 @@ MAX_SEARCH_STEPS = 4000
 MAX_CONTEXTS = 12
 """Nested helpers multiply the ways to reach a node. Past this many, the rest are merged."""
 
+S = TypeVar("S")
 T = TypeVar("T")
 Step = Callable[[Value, Any], list[Value]]
 """Gives what a value may be, one step back. Among those, the value itself marks an origin."""
@@ -38,50 +39,50 @@ def step(*kinds: type[ast.AST]) -> Callable[[Step], Step]:
 
 
 def infer(expression: Value | ast.AST) -> Values:
-    running = RUNNING[-1]
-    if isinstance(expression, ast.AST):
+    if not isinstance(expression, Value):
         node, frame = expression, None
-    elif isinstance(expression, Unknown):
+    elif expression.reason:
         return Values([expression])
     else:
         node, frame = expression.node, expression.frame
     if type(node) not in STEPS:
         return Values([Value(node, frame)])
-    key = (node, frame) if frame else node
+    running, key = RUNNING[-1], (node, frame) if frame else node
+    if not running.depth:
+        running.asked.append(node)
+        running.file = module_of(node)
     found: Values | None = running.origins.get(key)
     if found is None:
         start = Value(node, frame)
-        if not running.depth:
-            running.file = module_of(node)
-        found = bounded(key, lambda: _origins(start, key), Values([Unknown(start, Reason.BUDGET)]))
-    if not running.depth:
-        running.asked.append(node)
+        found = bounded(key, _origins, start, Values([Unknown(start, Reason.BUDGET)]))
     return found
 
 
-def bounded(key: Hashable, work: Callable[[], T], given_up: T) -> T:
+def bounded(key: Hashable, work: Callable[[S], T], subject: S, given_up: T) -> T:
     """Work something out once. `given_up` is the answer past the limits, and to itself."""
     running = RUNNING[-1]
     known: dict[Hashable, T] = running.origins
     if key in known:
         return known[key]
-    # Fewer steps go to what only serves another query, and to a file whose trails keep running out.
-    allowance = MAX_STEPS // 3 if running.hops else MAX_STEPS
-    allowance = max(allowance >> running.exhausted[running.file] // 2, MIN_STEPS)
-    if running.depth == 0:
-        running.steps_left = allowance
-    elif running.depth > MAX_NESTING or running.steps_left <= 0:
+    depth = running.depth
+    if not depth:
+        # Fewer go to what only serves another query, and to a file whose trails keep running out.
+        allowance = MAX_STEPS // 3 if running.hops else MAX_STEPS
+        allowance = max(allowance >> running.exhausted[running.file] // 2, MIN_STEPS)
+        running.steps_left = running.allowance = allowance
+    elif depth > MAX_NESTING or running.steps_left <= 0:
         return given_up
-    had_fair_share = running.steps_left > allowance // 2
+    steps_before = running.steps_left
     known[key] = given_up
-    running.depth += 1
+    running.depth = depth + 1
     try:
-        found = known[key] = work()
+        found = known[key] = work(subject)
     finally:
-        running.depth -= 1
-    running.exhausted[running.file] += running.steps_left <= 0 and not running.depth
-    if running.steps_left <= 0 and not had_fair_share:
-        del known[key]  # Asked on its own, it may well be followed to the end.
+        running.depth = depth
+    if running.steps_left <= 0:
+        running.exhausted[running.file] += not depth
+        if steps_before <= running.allowance // 2:
+            del known[key]  # Asked on its own, it may well be followed to the end.
     return found
 
 
@@ -104,10 +105,12 @@ def take_step() -> bool:
     return running.steps_left > 0 or not running.depth
 
 
-def _origins(start: Value, start_key: Hashable) -> Values:
+def _origins(start: Value) -> Values:
     """They come in the order of the source, whichever of them were known before."""
     running = RUNNING[-1]
-    known, seen, stack = running.origins, {start_key}, list[Value | tuple[Value, ...]]([start])
+    known = running.origins
+    seen: set[Hashable] = {(start.node, start.frame) if start.frame else start.node}
+    stack: list[Value | tuple[Value, ...]] = [start]
     ends: dict[Hashable, Value] = {}
     contexts: dict[ast.AST, int] = {}
     while stack:

@@ -1,32 +1,59 @@
 """An expression as seen through calls, and the answer to what it may be."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from enum import Enum
-from typing import NamedTuple, NoReturn, TypeGuard
+from typing import Any, NoReturn, TypeGuard
 
 from codemods.api.signature import Signature
-from codemods.project.queries import memoized
 from codemods.syntax.implied import each, item, member
 from codemods.syntax.scopes import inner_scope
-from codemods.syntax.tree import (
-    Function,
-    N,
-    scope_of,
-)
+from codemods.syntax.tree import Function, N, kept_on_node, scope_of
 
 
-class Frame(NamedTuple):
-    """How a function was reached, which settles what its parameters hold."""
+class Frame:
+    """How a function was reached, which settles what its parameters hold.
 
+    Frames nest deeply and serve as keys, so equal ones are one object.
+    """
+
+    __slots__ = ("calls", "decorated_call", "depth", "function", "outer", "receiver")
     function: Function
-    calls: tuple["Value", ...] = ()
+    calls: tuple["Value", ...]
     """The call, after any `functools.partial` calls that gave arguments ahead of it."""
-    receiver: "Value | None" = None
-    outer: "Frame | None" = None
-    depth: int = 0
-    decorated_call: "Value | None" = None
+    receiver: "Value | None"
+    outer: "Frame | None"
+    depth: int
+    decorated_call: "Value | None"
     """Where a decorator's wrapper makes the call, the call to that wrapper."""
+
+    def __new__(
+        cls,
+        function: Function,
+        calls: tuple["Value", ...] = (),
+        receiver: "Value | None" = None,
+        outer: "Frame | None" = None,
+        depth: int = 0,
+        decorated_call: "Value | None" = None,
+    ) -> "Frame":
+        made = _frames_of(function)
+        key = calls, receiver, receiver and receiver.reason, outer, depth, decorated_call
+        if (frame := made.get(key)) is None:
+            frame = made[key] = object.__new__(cls)
+            frame.function, frame.outer, frame.depth = function, outer, depth
+            frame.calls = tuple(map(_bare, calls))
+            frame.receiver = receiver and _bare(receiver)
+            frame.decorated_call = decorated_call and _bare(decorated_call)
+        return frame
+
+    def called_by(self, call: "Value") -> "Frame":
+        calls = (*self.calls, call)
+        return Frame(
+            self.function, calls, self.receiver, self.outer, call.depth, self.decorated_call
+        )
+
+    def replace(self, **changes: Any) -> "Frame":
+        return Frame(**{name: getattr(self, name) for name in self.__slots__} | changes)
 
     @property
     def site(self) -> "Value":
@@ -34,23 +61,31 @@ class Frame(NamedTuple):
         return self.decorated_call or self.calls[-1]
 
 
+@kept_on_node
+def _frames_of(_: Function) -> dict[Hashable, Frame]:
+    return {}
+
+
+def _bare(value: "Value") -> "Value":
+    """A frame outlives the query that made it, so it must not hold what a `Call` has learnt."""
+    return value if type(value) in (Value, Unknown) else Value(value.node, value.frame)
+
+
 class Value:
     """An expression, and the calls through which it was reached."""
 
-    __slots__ = ("_hash", "frame", "node")
+    __slots__ = ("frame", "node")
+    reason: "Reason | None" = None
 
     def __init__(self, node: ast.AST, frame: Frame | None = None) -> None:
-        self.node, self.frame, self._hash = node, frame, 0
+        self.node = node
+        self.frame = frame
 
     def __hash__(self) -> int:
-        if not self._hash:
-            self._hash = hash((self.node, self.frame)) if self.frame else id(self.node)
-        return self._hash
+        return hash((self.node, self.frame))
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Value) or self.node is not other.node:
-            return False
-        return self.frame is other.frame or self.frame == other.frame
+        return isinstance(other, Value) and self.node is other.node and self.frame is other.frame
 
     def __repr__(self) -> str:
         return f"Value({ast.dump(self.node)[:80]})"
@@ -95,9 +130,10 @@ class Unknown(Value):
     """Stands for whatever else the expression may be."""
 
     __slots__ = ("reason",)
+    reason: Reason
 
     def __init__(self, value: Value, reason: Reason) -> None:
-        self.node, self.frame, self._hash, self.reason = value.node, value.frame, 0, reason
+        self.node, self.frame, self.reason = value.node, value.frame, reason
 
 
 def is_cut_short(origin: Value) -> TypeGuard[Unknown]:
@@ -138,14 +174,14 @@ class Values(tuple[Value, ...]):
         raise TypeError("ask whether a value may or must be something")
 
 
-@memoized
+@kept_on_node
 def returned(function: Function) -> list[ast.expr]:
     if isinstance(function, ast.Lambda):
         return [function.body]
     return [s.value for s in _in_body(function, ast.Return) if s.value]
 
 
-@memoized
+@kept_on_node
 def yielded(function: Function) -> list[ast.expr]:
     single = [y.value for y in _in_body(function, ast.Yield) if y.value]
     return [*single, *(each(y.value) for y in _in_body(function, ast.YieldFrom))]
@@ -155,11 +191,12 @@ def _in_body(function: Function, kind: type[N]) -> list[N]:
     return inner_scope(function).nodes(kind)
 
 
+@kept_on_node
 def signature_of(function: Function) -> Signature:
-    known: dict[str, Signature] = vars(function.args)
-    return known.get("signature") or known.setdefault("signature", Signature.of(function.args))
+    return Signature.of(function.args)
 
 
+@kept_on_node
 def unpacks(call: ast.Call) -> bool:
     """Whether `*args` or `**kwargs` hides some of the arguments."""
     return ast.Starred in map(type, call.args) or None in [k.arg for k in call.keywords]

@@ -3,7 +3,7 @@
 import ast
 
 from codemods.infer.callees import callees, project_class
-from codemods.infer.narrowing import conditions, is_tested, outcome
+from codemods.infer.narrowing import conditions, outcome, tests_before
 from codemods.infer.solver import infer, step
 from codemods.infer.values import Reason, Unknown, Value, yielded
 from codemods.project.classes import is_decorated, is_enum_member
@@ -21,7 +21,7 @@ def variable(value: Value, node: ast.Name) -> list[Value]:
         return [value] if is_enum_member(node) else stored(value, node)
     bindings = definitions(node)
     if bindings and not may_be_imported(node):
-        if scope_of(bindings[0]).outer and not is_tested(node):
+        if scope_of(bindings[0]).outer and not tests_before(node):
             return list(map(value.at, bindings))
         return bound_to(value, bindings)
     found = meanings(node)

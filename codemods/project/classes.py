@@ -5,9 +5,18 @@ import ast
 from codemods.api.aliases import canonical, lineage, symbols
 from codemods.project.names import External, meanings, qualified
 from codemods.project.project import Module
-from codemods.project.queries import current_query, query
+from codemods.project.queries import current_query, memoized, query
 from codemods.syntax.scopes import inner_scope
-from codemods.syntax.tree import dotted, last_name, module_of, parent, position, scope_of
+from codemods.syntax.tree import (
+    dotted,
+    function_of,
+    kept_on_node,
+    last_name,
+    module_of,
+    parent,
+    position,
+    scope_of,
+)
 
 Ancestor = ast.ClassDef | str
 MAPPINGS = ("collections.OrderedDict", "collections.UserDict", "typing.TypedDict")
@@ -30,6 +39,7 @@ def ancestry(cls: ast.ClassDef) -> list[Ancestor]:
     return answer
 
 
+@memoized
 def own_ancestry(cls: ast.ClassDef) -> list[ast.ClassDef]:
     return [ancestor for ancestor in ancestry(cls) if isinstance(ancestor, ast.ClassDef)]
 
@@ -114,10 +124,12 @@ def is_decorated(function: ast.AST, *names: str) -> bool:
     return any(last_name(decorator) in names for decorator in decorators) if decorators else False
 
 
+@kept_on_node
 def is_property(function: ast.AST) -> bool:
     return is_decorated(function, "property", "cached_property")
 
 
+@kept_on_node
 def self_parameter(function: ast.AST) -> ast.arg | None:
     """The `self` or `cls` of a method."""
     if not isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef):
@@ -129,5 +141,5 @@ def self_parameter(function: ast.AST) -> ast.arg | None:
 
 def class_of_self(node: ast.AST) -> ast.ClassDef | None:
     """The class, if the node is the `self` parameter of one of its methods."""
-    function = parent(parent(node) or node) if isinstance(node, ast.arg) else None
+    function = function_of(node) if type(node) is ast.arg else None
     return class_of_method(function) if function and self_parameter(function) is node else None

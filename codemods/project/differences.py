@@ -60,20 +60,17 @@ class Outline:
         index, lines = self.index, set[int]()
         for place in places:
             lines.update(range(self.starts[place], self.starts[place] + self.height(place)))
-        tables: dict[str, Mapping[str, list[Any]]] = {
-            "reads": index.reads,
-            "attributes": index.attributes,
-            "literals": index.strings,
-            "globals": self.globals,
-            "nodes": {kind.__name__: nodes for kind, nodes in index.by_type.items()},
-        }
-        for name, table in tables.items() if places else ():
+        tables: list[Mapping[str, list[Any]]] = [
+            *(index.reads, index.attributes, index.strings, index.renamed, self.globals),
+            {f"<{kind.__name__}>": nodes for kind, nodes in index.by_type.items()},
+        ]
+        for table in tables if places else ():
             for key, nodes in table.items():
                 # The few kinds of node that have no place, such as `arguments`, may be anywhere.
                 if any(getattr(node, "lineno", None) in lines for node in nodes) or (
                     nodes and not hasattr(nodes[0], "lineno")
                 ):
-                    yield self.module, name, key
+                    yield self.module.key, key
 
     def height(self, place: int) -> int:
         return self.texts[place].count("\n") + 1

@@ -27,7 +27,12 @@ LOOKUPS = ("getattr", "attrgetter", "methodcaller", "get")
 
 def mentions(definition: ast.AST) -> list[ast.expr]:
     """The names and attributes that are spelt like a function, class or variable, so may be it."""
-    home, above = module_of(definition), parent(definition)
+    return _mentions(module_of(definition), definition)
+
+
+@query
+def _mentions(home: Module, definition: ast.AST) -> list[ast.expr]:
+    above = parent(definition)
     name = getattr(definition, "name", None) or last_name(definition)
     if isinstance(definition, ast.Lambda):
         name = last_name(above.targets[0]) if isinstance(above, ast.Assign) else None

@@ -5,6 +5,7 @@ standing. `differences.py` works out which of these lookups an edit touches.
 """
 
 import ast
+import os
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -20,8 +21,8 @@ if TYPE_CHECKING:
     from codemods.project.project import Project
 
 MARKER = "# tfmod: converted from Python 2, where / rounded integers down"
-Lookup = tuple["Module", str, str]
-"""A module, one of its tables, and a key."""
+Lookup = tuple[str, ...]
+"""A module's file, then a name, a string or a type of node, unless it is for the whole."""
 
 
 class Module:
@@ -29,11 +30,13 @@ class Module:
         self.path, self.project, self.answers = source.path, project, project.answers
         self.file = source
         """For the text of a node that is already in hand. Anything else reads `source`."""
-        self.whole: Lookup = self, "", ""
+        self.key = os.fspath(source.path)
+        self.whole: Lookup = (self.key,)
 
     @cached_property
     def index(self) -> Index:
         """Only for `syntax/` and `differences.py`, as it notes nothing."""
+        self.project.parsed_size += len(self.file.text)
         return Index(parse(self.file), self)
 
     @property
@@ -52,32 +55,32 @@ class Module:
 
     def nodes(self, kind: type[N]) -> list[N]:
         """Every node of one type, outer ones first."""
-        RUNNING[-1].looked_at.append((self, "nodes", kind.__name__))
+        RUNNING[-1].looked_at.append((self.key, f"<{kind.__name__}>"))
         return self.index.by_type.get(kind, [])
 
     def reads(self, name: str) -> list[ast.Name]:
-        RUNNING[-1].looked_at.append((self, "reads", name))
+        RUNNING[-1].looked_at.append((self.key, name))
         return self.index.reads.get(name, [])
 
     def attributes(self, name: str) -> list[ast.Attribute]:
         """Every `something.name`, read or written."""
-        RUNNING[-1].looked_at.append((self, "attributes", name))
+        RUNNING[-1].looked_at.append((self.key, name))
         return self.index.attributes.get(name, [])
 
     def literals(self, text: str) -> list[ast.Constant]:
-        RUNNING[-1].looked_at.append((self, "literals", text))
+        RUNNING[-1].looked_at.append((self.key, text))
         return self.index.strings.get(text, [])
 
     def scope_binding(self, name: str) -> Scope | None:
         """The global scope, if it binds this name."""
-        RUNNING[-1].looked_at.append((self, "globals", name))
+        RUNNING[-1].looked_at.append((self.key, name))
         scope = scope_of(self.index.tree)
         return scope if name in scope.bindings else None
 
     def aliases_of(self, name: str) -> list[str]:
         """The other names that `import ... as` gives to this one."""
-        self.nodes(ast.alias)
-        return self.index.renamed.get(name, [])
+        RUNNING[-1].looked_at.append((self.key, name))
+        return [bound_name(alias) for alias in self.index.renamed.get(name, ())]
 
     @property
     def attribute_names(self) -> Iterable[str]:
@@ -123,7 +126,7 @@ class Module:
     def was_python_2(self) -> bool:
         return MARKER in self.file.text
 
-    @property
+    @cached_property
     def group(self) -> frozenset[Path]:
         """The files that imports join to this one."""
         return self.project.groups[self.path]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from codemods.api.aliases import canonical, is_tensorflow, symbols
 from codemods.api.snapshot import TODAY
 from codemods.project.project import Module, Project
-from codemods.project.queries import Answer, Answers, Query, current_query, memoized
+from codemods.project.queries import RUNNING, Answer, Answers, Query, current_query, memoized
 from codemods.syntax.reaching import definitions, flow_of
 from codemods.syntax.tree import dotted, module_of, parent, scope_of, walk
 
@@ -83,13 +83,13 @@ def meanings(node: ast.AST) -> tuple[Meaning, ...]:
         return found
     if not isinstance(node, NAMES):
         return ()
-    if (found := _at_a_glance(node)) is not None:
-        node.__dict__["meanings"] = found
-        return found
-    running, answers = current_query(), module_of(node).answers
+    running, answers = RUNNING[-1], module_of(node).answers
     if known := answers.get(node):
         running.looked_at.append(known)
         return known.answer  # type: ignore[no-any-return]
+    if (found := _at_a_glance(node)) is not None:
+        node.__dict__["meanings"] = found
+        return found
     if node in running.memo:
         running.guesses += 1
         return running.memo[node]  # type: ignore[no-any-return]
@@ -106,16 +106,13 @@ def _at_a_glance(node: ast.Name | ast.Attribute | ast.alias) -> tuple[Meaning, .
         return bindings[0].__dict__.get("meanings") if is_import else None
     if type(node) is not ast.Attribute:
         return None
-    match node.value.__dict__.get("meanings"):
-        case [External() as owner]:
-            return _inside(owner, node.attr)
-    return None if may_be_imported(node) else ()
-
-
-@memoized
-def _inside(owner: External, name: str) -> tuple[External] | None:
-    """None for a missing name, which the file may have patched in."""
-    full = f"{owner.name}.{name}"
+    if not may_be_imported(node):
+        return ()
+    owners = node.value.__dict__.get("meanings") or _at_a_glance(node.value)  # type: ignore[arg-type]
+    if owners is None or len(owners) != 1 or type(owner := owners[0]) is not External:
+        return None
+    full = f"{owner.name}.{node.attr}"
+    # The file may have patched a missing name in.
     is_missing = is_tensorflow(full) and not TODAY.get(full)
     return None if is_missing else (External(full, owner.imported, owner.via),)
 
@@ -165,7 +162,7 @@ def _patched_in(node: ast.Attribute, found: list[Meaning]) -> list[Meaning]:
     if name is None or not is_tensorflow(name) or TODAY.get(name):
         return []
     stores = (
-        s for scope in scope_of(node).visible() for s in scope.bindings.get(dotted(node) or "", [])
+        s for scope in scope_of(node).visible for s in scope.bindings.get(dotted(node) or "", [])
     )
     return [meaning for store in stores for meaning in _bound(store)]
 

@@ -56,6 +56,8 @@ class Project:
         """What a run has shown of the values. No answer that rests on it is cached."""
         self.last_edit = 0
         """The revision since which only eras have changed."""
+        self.parsed_size = 0
+        """In characters, since the count was last reset."""
         self.imported_by: dict[Path, set[Path]] = {}
         self._indexes: dict[frozenset[Path], dict[str, list[Path]]] = {}
 
@@ -80,12 +82,18 @@ class Project:
         try:
             yield
         finally:
-            for module in map(self.modules.__getitem__, self.in_view):
-                if outdated := module.reopen(module.file):
-                    outdated.release()
-            self.in_view, self._indexes = None, {}
             self.answers.clear()
+            self.let_go()
+            self.in_view = None
             self.date({})
+
+    def let_go(self) -> None:
+        """Free every tree. The summaries stay."""
+        self.answers.keep_only_summaries()
+        for module in self.modules.values():
+            if outdated := module.reopen(module.file):
+                outdated.release()
+        self.parsed_size, self._indexes = 0, {}
 
     def module(self, path: Path | None) -> Module | None:
         if path is None:
@@ -210,6 +218,8 @@ class Project:
         else:
             self.answers.clear()
             self._indexes.clear()
+            for module in self.modules.values():
+                vars(module).pop("group", None)
         self.answers.revise(changes, replaced=map(self.modules.get, sources))
 
     def _replace(self, source: Source, compare: bool) -> set[object] | None:

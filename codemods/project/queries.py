@@ -9,6 +9,7 @@
 What rests on a summary stands for as long as the summary comes out the same.
 """
 
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
@@ -25,6 +26,12 @@ AS_JUDGED = 1
 """Each way to read the eras is one bit, and this is the best guess."""
 STALE = -1
 SUMMARIES: dict[str, Callable[..., Any]] = {}
+
+
+def fingerprint(ground: object) -> int:
+    """What the cache keeps of a word, a path or a lookup. A clash only costs some work."""
+    text = "\0".join(ground) if type(ground) is tuple else str(ground)
+    return zlib.crc32(text.encode(errors="surrogatepass"))
 
 
 class Answer:
@@ -44,7 +51,7 @@ class Query:
 
     __slots__ = (
         *("asked", "depth", "differing", "exhausted", "file", "guesses", "hops", "looked_at"),
-        *("memo", "origins", "reading", "steps_left", "steps_taken"),
+        *("allowance", "memo", "origins", "reading", "steps_left", "steps_taken"),
     )
 
     def __init__(self, looked_at: list[object], reading: int) -> None:
@@ -53,7 +60,7 @@ class Query:
         self.origins: dict[Hashable, Any] = {}
         self.asked: list[Any] = []
         """The expressions that `infer` was asked about."""
-        self.depth = self.steps_left = self.steps_taken = self.hops = 0
+        self.allowance = self.depth = self.steps_left = self.steps_taken = self.hops = 0
         self.file: object = None
         """Where the question lies that is being answered."""
         self.exhausted: dict[object, int] = defaultdict(int)
@@ -90,7 +97,7 @@ class Answers(dict[Hashable, Answer]):
 
     def revise(self, changes: Iterable[object], replaced: Iterable[object] = ()) -> None:
         """Take note of changes, and drop what may hold the nodes of the `replaced` modules."""
-        new = set(changes)
+        new = {one for change in changes for one in (change, fingerprint(change))}
         self.changes = [earlier | new for earlier in [*self.changes, set()]]
         self.revision += 1
         if gone := set(replaced):
@@ -98,6 +105,12 @@ class Answers(dict[Hashable, Answer]):
                 if not known.summary and not gone.isdisjoint(known.rests_on):
                     gone.add(self.pop(key))
                     known.answer = None
+        RUNNING[0] = Query([], AS_JUDGED)
+
+    def keep_only_summaries(self) -> None:
+        for key, known in list(self.items()):
+            if not known.summary:
+                self.pop(key).answer = None
         RUNNING[0] = Query([], AS_JUDGED)
 
     def add(self, known: Answer) -> None:

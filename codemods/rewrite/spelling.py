@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from codemods.api.aliases import KERAS, is_module, is_tensorflow, plain
 from codemods.api.snapshot import PRIVATE, TODAY
 from codemods.project.guards import is_bypassed
-from codemods.project.names import External, externals
+from codemods.project.names import External, Package, externals, meanings
 from codemods.project.project import Module
 from codemods.project.support_code.copies import is_in_support_cell
 from codemods.syntax.reaching import definitions_at
@@ -88,8 +88,10 @@ def _imports_in_force(place: ast.AST) -> Iterator[tuple[str, External]]:
     own = (dotted(getattr(place, "func", place)) or "").partition(".")[0]
     for local in dict.fromkeys(filter(None, [own, *sorted(imported - {"*"} | starred)])):
         bindings = definitions_at(place, local)
-        found = externals(implied(ast.Name(local, ast.Load()), place))
-        found = [meaning for meaning in found if not is_bypassed(meaning.via)]
+        read = implied(ast.Name(local, ast.Load()), place)
+        if any(isinstance(meaning, Package) for meaning in meanings(read)):
+            continue  # At times it is a module of the project's own.
+        found = [meaning for meaning in externals(read) if not is_bypassed(meaning.via)]
         in_time = function_of(place) or all(position(b) < position(place) for b in bindings)
         in_time = in_time and not any(map(is_in_support_cell, bindings))
         if len({meaning.name for meaning in found}) == 1 and in_time and _works_today(found[0]):

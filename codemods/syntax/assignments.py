@@ -1,14 +1,10 @@
 """What an assignment, a loop or an unpacking gives to its target, written as an expression."""
 
 import ast
-import copy
-from typing import cast
+from typing import Any, cast
 
 from codemods.syntax.implied import SLICE, each, item, member
-from codemods.syntax.tree import (
-    implied,
-    parent,
-)
+from codemods.syntax.tree import implied, kept_on_node, parent, scope_of
 
 
 def entries(mapping: ast.AST) -> list[tuple[ast.expr | None, ast.expr]] | None:
@@ -21,6 +17,7 @@ def entries(mapping: ast.AST) -> list[tuple[ast.expr | None, ast.expr]] | None:
     return None
 
 
+@kept_on_node
 def assigned(target: ast.AST) -> ast.expr | None:
     """For `b` in `a, b = f()` this is `f()[1]`; for `x` in `for x in xs` it is `Each(xs)`."""
     if isinstance(target, ast.MatchAs):
@@ -63,12 +60,10 @@ def matched(pattern: ast.AST) -> ast.expr | None:
     return whole
 
 
+@kept_on_node
 def _augmented(statement: ast.AugAssign) -> ast.expr:
-    if "result" not in vars(statement):
-        target = statement.target
-        before = copy.copy(target)
-        before.ctx = ast.Load()
-        result = ast.BinOp(before, statement.op, statement.value)
-        vars(statement)["result"] = implied(result, target)
-    found: ast.expr = vars(statement)["result"]
-    return found
+    target = statement.target
+    fields: dict[str, Any] = {**dict(ast.iter_fields(target)), "ctx": ast.Load()}
+    before = type(target)(**fields)
+    vars(ast.copy_location(before, target)).update(parent=statement, scope=scope_of(target))
+    return implied(ast.BinOp(before, statement.op, statement.value), target)

@@ -11,6 +11,7 @@ from codemods.syntax.tree import (
     ancestors,
     block_of,
     contains,
+    kept_on_node,
     module_of,
     parent,
     position,
@@ -22,13 +23,10 @@ Reach = tuple[list[ast.AST], bool]
 CLAUSES = (ast.stmt, ast.ExceptHandler, ast.match_case)
 
 
+@kept_on_node
 def definitions(read: ast.Name) -> list[ast.AST]:
     """The names, parameters, imports, functions and classes that may have bound this name."""
-    known = vars(read)
-    if "definitions" not in known:
-        known["definitions"] = definitions_at(read, read.id)
-    found: list[ast.AST] = known["definitions"]
-    return found
+    return definitions_at(read, read.id)
 
 
 def reads_of(binding: ast.AST) -> list[ast.Name]:
@@ -49,7 +47,7 @@ def reads_of(binding: ast.AST) -> list[ast.Name]:
 
 def definitions_at(place: ast.AST, name: str) -> list[ast.AST]:
     inner = None
-    for scope in scope_of(place).visible():
+    for scope in scope_of(place).visible:
         if bindings := scope.bindings.get(name):
             if len(bindings) == 1 and not isinstance(scope.node, ast.ClassDef):
                 if not _is_own_target(place, bindings[0]):

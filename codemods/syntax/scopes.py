@@ -17,6 +17,7 @@ from codemods.syntax.tree import (
     Function,
     N,
     dotted,
+    kept_on_node,
     parent,
     scope_of,
 )
@@ -56,11 +57,13 @@ class Scope:
             yield scope
             scope = scope.outer
 
-    def visible(self) -> Iterator["Scope"]:
+    @cached_property
+    def visible(self) -> list["Scope"]:
         """The scopes that a name is looked up in: those of enclosing classes are passed over."""
-        return (s for s in self.outwards() if s is self or not isinstance(s.node, ast.ClassDef))
+        return [s for s in self.outwards() if s is self or not isinstance(s.node, ast.ClassDef)]
 
 
+@kept_on_node
 def inner_scope(owner: ast.AST) -> Scope:
     """The scope that a function, class or module opens."""
     body = owner.body  # type: ignore[attr-defined]
@@ -128,11 +131,11 @@ class Index:
         return {*self.reads, *(name for name, _ in self.bound_names())}
 
     @cached_property
-    def renamed(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
+    def renamed(self) -> dict[str, list[ast.alias]]:
+        found: dict[str, list[ast.alias]] = {}
         for alias in self.by_type[ast.alias]:
             if alias.asname:
-                found.setdefault(alias.name, []).append(alias.asname)
+                found.setdefault(alias.name, []).append(alias)
         return found
 
     @cached_property
@@ -159,7 +162,7 @@ def _collect_bindings(index: Index) -> None:
     for node in by_type[ast.arg]:
         node.scope = inner_scope(node.parent.parent)
     for node in by_type[ast.Global] + by_type[ast.Nonlocal]:
-        scopes = list(node.scope.visible())
+        scopes = node.scope.visible
         owner = scopes[-1 if isinstance(node, ast.Global) else min(1, len(scopes) - 1)]
         node.scope.declared.update(dict.fromkeys(node.names, owner))
     for name, node in index.bound_names():

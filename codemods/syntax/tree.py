@@ -1,7 +1,8 @@
 """Moving about a syntax tree that `scopes.index` has linked."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import wraps
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from codemods.syntax.scopes import Scope
 
 N = TypeVar("N", bound=ast.AST)
+T = TypeVar("T")
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 IN_SOURCE_ORDER = attrgetter("lineno", "col_offset")
@@ -23,6 +25,20 @@ CHILD_FIELDS = {
     for kind in vars(ast).values()
     if isinstance(kind, type) and issubclass(kind, ast.AST)
 }
+
+
+def kept_on_node(function: Callable[[N], T]) -> Callable[[N], T]:
+    """Remember an answer that rests on the syntax round the node alone, for as long as its tree."""
+    name = function.__name__
+
+    @wraps(function)
+    def remembering(node: N) -> T:
+        known: dict[str, T] = node.__dict__
+        if name not in known:
+            known[name] = function(node)
+        return known[name]
+
+    return remembering
 
 
 def parent(node: ast.AST) -> ast.AST | None:
@@ -96,10 +112,10 @@ def walk(nodes: ast.AST | Iterable[ast.AST], *kinds: type[N]) -> list[N]:
     return sorted([node for node in below if isinstance(node, kinds)], key=position)
 
 
+@kept_on_node
 def _in_class(cls: ast.ClassDef) -> list[Any]:
     """Many rules look through each class, and classes are large."""
-    known: dict[str, list[Any]] = vars(cls)
-    return known.get("below") or known.setdefault("below", _below(cls))
+    return _below(cls)
 
 
 def _below(nodes: ast.AST | Iterable[ast.AST]) -> list[Any]:
@@ -174,4 +190,4 @@ def implied(node: N, at: ast.AST) -> N:
 
 
 def is_implied(node: ast.AST) -> bool:
-    return "is_implied" in vars(node)
+    return "is_implied" in node.__dict__

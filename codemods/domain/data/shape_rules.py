@@ -82,11 +82,20 @@ def _sizes(value: Value) -> Shape | None:
 
 def common(shapes: Iterable[Shape | None]) -> Shape | None:
     """What is true of all these shapes."""
-    first, *others = [*shapes] or [None]
-    if first is None or any(other is None or len(other) != len(first) for other in others):
+    found = _all_known(shapes)
+    if len(set(map(len, found))) != 1:
         return None
-    axes = zip(first, *filter(None, others), strict=True)
-    return tuple(axis[0] if _are_one(axis) else UNKNOWN_SIZE for axis in axes)
+    return tuple(axis[0] if _are_one(axis) else UNKNOWN_SIZE for axis in zip(*found, strict=True))
+
+
+def _all_known(shapes: Iterable[Shape | None]) -> list[Shape]:
+    """Empty unless all are known. Each is costly, so the first that is not ends the search."""
+    found = []
+    for shape in shapes:
+        if shape is None:
+            return []
+        found.append(shape)
+    return found
 
 
 def _are_one(axis: tuple[Size, ...]) -> bool:
@@ -99,10 +108,9 @@ def are_compatible(first: Shape, second: Shape) -> bool:
 
 
 def broadcast(shapes: Iterable[Shape | None]) -> Shape | None:
-    found = list(shapes)
-    if not found or None in found:
+    if not (found := _all_known(shapes)):
         return None
-    axes = zip_longest(*(reversed(shape or ()) for shape in found), fillvalue=Size(1))
+    axes = zip_longest(*map(reversed, found), fillvalue=Size(1))
     return tuple(max(axis, key=lambda size: size.number or 1.5) for axis in axes)[::-1]
 
 

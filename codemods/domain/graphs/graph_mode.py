@@ -35,7 +35,7 @@ from codemods.project.guards import is_bypassed
 from codemods.project.mentions import is_in_code
 from codemods.project.names import qualified, refers_to
 from codemods.project.project import Module, Project
-from codemods.project.queries import memoized, query, summary
+from codemods.project.queries import query, summary
 from codemods.project.references import library_names, references
 from codemods.project.support_code.copies import is_in_support_cell, is_support_file
 from codemods.syntax.tree import call_of, enclosing, module_of, position, text_of
@@ -148,7 +148,7 @@ def has_v1_behavior(node: ast.AST) -> bool:
     return _has_v1_behavior(module_of(node))
 
 
-@memoized
+@summary
 def _has_v1_behavior(module: Module) -> bool:
     return all(program.has_v1_behavior for program in programs_of(module))
 
@@ -187,20 +187,20 @@ def programs_of(module: Module) -> list[Program]:
 def programs_in(project: Project, group: frozenset[Path]) -> dict[Path, list[Program]]:
     """The programs that each file is part of, among files that imports join."""
     orders = _run_orders(project, group)
-    signs: dict[str, dict[Path, Sign]] = defaultdict(dict)
-    for path in sorted({path for files in orders for path in files}):
-        for kind in _kinds_in(module := project.modules[path]):
-            signs[kind][path] = Sign(module, kind)
-    found: dict[Path, list[Program]] = defaultdict(list)
-    for files in orders:
-        program = _program(files, signs)
-        for path in files:
-            found[path].append(program)
-    return dict(found)
+    found: dict[Module, list[Program]] = {module: [] for module in chain(*orders)}
+    signs: dict[str, dict[Module, Sign]] = defaultdict(dict)
+    for module in found:
+        for kind in _kinds_in(module):
+            signs[kind][module] = Sign(module, kind)
+    for modules in orders:
+        program = _program(modules, signs)
+        for module in modules:
+            found[module].append(program)
+    return {module.path: found[module] for module in found}
 
 
 @query
-def _run_orders(project: Project, group: frozenset[Path]) -> list[tuple[Path, ...]]:
+def _run_orders(project: Project, group: frozenset[Path]) -> list[list[Module]]:
     modules = {path: module for path in sorted(group) if (module := project.module(path))}
     imports = project.imports
     imported = {other for path in modules for other in imports[path] if other != path}
@@ -211,7 +211,7 @@ def _run_orders(project: Project, group: frozenset[Path]) -> list[tuple[Path, ..
         # Files that only import each other have no entry point, so the first stands in.
         if entry in entries or modules[entry] not in reached:
             order = _run_order(modules[entry], following)
-            orders.append(tuple(module.path for module in order))
+            orders.append(order)
             reached.update(order)
     return orders
 
@@ -244,9 +244,9 @@ def _imports(module: Module) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
-def _program(files: tuple[Path, ...], signs: dict[str, dict[Path, Sign]]) -> Program:
+def _program(modules: list[Module], signs: dict[str, dict[Module, Sign]]) -> Program:
     def every(kind: str) -> tuple[Sign, ...]:
-        return tuple(filter(None, map(signs[kind].get, files))) if signs[kind] else ()
+        return tuple(filter(None, map(signs[kind].get, modules))) if signs[kind] else ()
 
     keras_loop, keras_layers = next(iter(every("keras")), None), every("layers")
     needs_eager = keras_loop or next(iter(every("eager")), None)
@@ -255,7 +255,7 @@ def _program(files: tuple[Path, ...], signs: dict[str, dict[Path, Sign]]) -> Pro
         graph_code += hints
     needing = filter(None, (_needing_graph(sign, bool(needs_eager)) for sign in graph_code))
     return Program(
-        files,
+        tuple([module.path for module in modules]),
         EverySign(graph_code),
         next(needing, None),
         needs_eager,

@@ -1,13 +1,15 @@
 """Where imports of moved names should point, and which mention of a missing name is its cause."""
 
 import ast
+from pathlib import Path
 
 from codemods.api.aliases import KERAS, LIBRARIES, V1, is_module, is_tensorflow
 from codemods.api.moves import advice, is_other_keras, stand_in, successor
 from codemods.api.snapshot import TODAY
 from codemods.project.guards import is_bypassed
 from codemods.project.names import aliased, exported_names, externals, global_meanings, meanings
-from codemods.project.queries import memoized
+from codemods.project.project import Module
+from codemods.project.queries import memoized, summary
 from codemods.project.references import Reference, references
 from codemods.syntax.reaching import reads_of
 from codemods.syntax.scopes import bound_name
@@ -23,12 +25,16 @@ def is_lost(reference: Reference) -> bool:
 def references_through(alias: ast.alias) -> list[Reference]:
     """The expressions, in any file, that reach a library through this import."""
     home, local = module_of(alias), bound_name(alias)
-    importers = home.project.importers_of(home.path)
     word = home.path.stem if local == "*" else local
-    others = home.project.mentioning(word, near=home) if importers else []
-    modules = dict.fromkeys([home, *(module for module in others if module.path in importers)])
-    found = (reference for module in modules for reference in references(module))
+    others = (m for m in home.project.mentioning(word, near=home) if home.path in _lenders(m))
+    found = (reference for module in [home, *others] for reference in references(module))
     return [r for r in found if r.via is alias and r.node is not alias]
+
+
+@summary
+def _lenders(module: Module) -> set[Path]:
+    """The other files through whose imports this one reaches a library."""
+    return {module_of(reference.via).path for reference in references(module)} - {module.path}
 
 
 def mentions_of(reference: Reference) -> list[ast.AST]:

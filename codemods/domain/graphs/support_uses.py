@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from codemods.api.aliases import KERAS, V1, plain
@@ -19,8 +20,8 @@ from codemods.project.era import era_of
 from codemods.project.members import can_only_be_method
 from codemods.project.names import External, Meaning, meanings
 from codemods.project.project import Module, Project
-from codemods.project.queries import query
-from codemods.project.references import Reference, library_names_in, references
+from codemods.project.queries import query, summary
+from codemods.project.references import Reference, library_names, references
 from codemods.project.support_code.copies import is_support, is_support_file
 from codemods.syntax.tree import call_given, call_of, enclosing, module_of, parent, statement_of
 
@@ -30,17 +31,48 @@ SCOPE_USERS = ("tensorflow.variable_scope", "tensorflow.get_variable")
 TRACKERS = ("tensorflow.train.Checkpoint", "tensorflow.contrib.eager.Checkpoint")
 
 
-def pieces_near(module: Module) -> list[Piece]:
-    """The pieces that this file or those joined to it use, or hold a copy of."""
-    return _pieces_in(module.project, module.group)
+def titles_near(module: Module) -> set[str]:
+    """Those of the pieces that this file or those joined to it use, or hold a copy of."""
+    return _titles_in(module.project, module.group)
 
 
-@query
-def _pieces_in(project: Project, group: frozenset[Path]) -> list[Piece]:
-    names = set(map(carried, library_names_in(project, group)))
-    copies = map(_copy_in, filter(None, map(project.module, sorted(group))))
-    copied = (Piece(name, copy) for copy in copies for name in copy)
-    return [*map(shipped_piece, sorted(filter(None, names))), *(p for p in copied if p.old_name)]
+def lost_members_near(module: Module) -> set[str]:
+    """The members that any of these pieces has lost."""
+    return _lost_members_in(module.project, module.group)
+
+
+@summary
+def _titles_in(project: Project, group: frozenset[Path]) -> set[str]:
+    return {title for module in _modules(project, group) for title in _titles(module)}
+
+
+@summary
+def _lost_members_in(project: Project, group: frozenset[Path]) -> set[str]:
+    return {name for module in _modules(project, group) for name in _lost_members(module)}
+
+
+def _modules(project: Project, group: frozenset[Path]) -> Iterator[Module]:
+    return filter(None, map(project.module, group))
+
+
+@summary
+def _titles(module: Module) -> set[str]:
+    return {*_carried_in(module), *(piece.title for piece in _copied_to(module))}
+
+
+@summary
+def _lost_members(module: Module) -> set[str]:
+    pieces = [*map(shipped_piece, set(_carried_in(module))), *_copied_to(module)]
+    return {name for piece in pieces for name in piece.lost_members}
+
+
+def _carried_in(module: Module) -> Iterator[str]:
+    return filter(None, map(carried, library_names(module)))
+
+
+def _copied_to(module: Module) -> list[Piece]:
+    copy = _copy_in(module)
+    return [piece for name in copy if (piece := Piece(name, copy)).old_name]
 
 
 def pieces_of(value: Value) -> list[Piece]:

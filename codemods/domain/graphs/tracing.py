@@ -19,7 +19,7 @@ from codemods.project.classes import class_of_method, derives_from
 from codemods.project.mentions import instantiations, mentions
 from codemods.project.names import qualified, refers_to
 from codemods.project.project import Module
-from codemods.project.queries import memoized
+from codemods.project.queries import current_query, memoized, query
 from codemods.project.references import calls_to
 from codemods.syntax.implied import Each
 from codemods.syntax.tree import (
@@ -87,10 +87,14 @@ def places_that_run(function: Function) -> list[ast.AST]:
     return [*(frame.site.node for frame in callers(function)), *handed]
 
 
-@memoized
 def entry_at(function: Function) -> Entry | None:
     """Who traces this very function, if anyone."""
-    takers, module = takers_of(function), module_of(function)
+    return _entry_at(module_of(function), function)
+
+
+@query
+def _entry_at(module: Module, function: Function) -> Entry | None:
+    takers = takers_of(function)
     if is_tf_function(function) or any(refers_to(t.node.func, COMPILE) for t in takers):
         return None if _functions_run_eagerly(module) else Entry(function, "tf.function")
     if mappings_of(function):
@@ -142,15 +146,20 @@ def takers_of(function: Function) -> list[Call]:
     return [call for _, call in _given(function)]
 
 
-@memoized
 def _given(function: Function) -> list[tuple[ast.expr, Call]]:
     """The arguments that may be this function, or hold it among a model's losses or metrics."""
+    return [(use, Call(call)) for use, call in _as_argument(module_of(function), function)]
+
+
+@query
+def _as_argument(_: Module, function: Function) -> list[tuple[ast.expr, ast.Call]]:
+    current_query().hops = 1
 
     def visit(node: ast.expr, path: Path) -> tuple[()] | None:
         if not path and all(frame.function is not function for frame in functions(Value(node))):
             return None
-        call = as_call(call_given(node))
-        if call and RESULT not in path and (not path or call.method == "compile"):
+        call = call_given(node)
+        if call and RESULT not in path and (not path or Call(call).method == "compile"):
             found.append((node, call))
         return ()
 
@@ -159,7 +168,7 @@ def _given(function: Function) -> list[tuple[ast.expr, Call]]:
     handles += [mention for mention in named if may_name(mention, function)]
     if getattr(function, "name", "") == "__call__" and (cls := class_of_method(function)):
         handles += instantiations(cls)
-    found: list[tuple[ast.expr, Call]] = []
+    found: list[tuple[ast.expr, ast.Call]] = []
     flows_to(*handles, visit=visit)
     return found
 

@@ -21,7 +21,7 @@ from codemods.infer.values import Value
 from codemods.project.classes import class_of_method, derives_from
 from codemods.project.names import qualified, refers_to
 from codemods.project.project import Module, Project
-from codemods.project.queries import query
+from codemods.project.queries import query, summary
 from codemods.project.references import references
 from codemods.syntax.implied import each
 from codemods.syntax.tree import (
@@ -58,7 +58,12 @@ def keys_near(module: Module, word: str) -> list[Key]:
 
 
 def keys_in(module: Module) -> list[Key]:
-    return _keys_by_file(module.project, module.group).get(module.path, [])
+    return _keys_by_file(module.project, module.group)[module.path] if _has_keys(module) else []
+
+
+@summary
+def _has_keys(module: Module) -> bool:
+    return module.path in _keys_by_file(module.project, module.group)
 
 
 @query

@@ -10,7 +10,7 @@ from codemods.infer.calls import Call
 from codemods.infer.models.instances import MODEL, classes_of, is_instance
 from codemods.infer.values import Value
 from codemods.project.classes import Ancestor, class_of_self
-from codemods.project.names import meanings
+from codemods.project.names import meanings, qualified
 from codemods.project.project import Module
 from codemods.project.queries import memoized
 from codemods.project.references import references
@@ -90,7 +90,7 @@ def _is_same_run(one: Value, other: Value) -> bool:
 @memoized
 def calls_named(near: Module, method: str) -> list[Call]:
     named = (a for m in near.project.mentioning(method, near) for a in m.attributes(method))
-    return [Call(node) for node in map(call_of, named) if node]
+    return [Call(node) for node in map(call_of, named) if node and not qualified(node.func)]
 
 
 def precedes(first: ast.AST, second: ast.AST) -> bool:

@@ -4,6 +4,7 @@ import ast
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
+from pathlib import Path
 
 from codemods.api.carried import name_in_cell
 from codemods.domain.keras.model_calls import FITTING, calls_on, on_model, precedes
@@ -20,7 +21,7 @@ from codemods.project.classes import derives_from
 from codemods.project.era import era_of
 from codemods.project.names import qualified
 from codemods.project.project import Module, Project
-from codemods.project.queries import memoized, query
+from codemods.project.queries import memoized, query, summary
 from codemods.project.support_code.copies import is_support, support_name
 from codemods.sources.saved_models import SavedFile, saved_files
 from codemods.syntax.tree import (
@@ -151,14 +152,15 @@ def accesses(project: Project) -> list[Access]:
 def _accesses_in(module: Module) -> list[Access]:
     names = {*WORDS, PERIODIC, *(name.rpartition(".")[2] for name in SERVING)}
     names |= {other for name in names for other in [name_in_cell(name), *module.aliases_of(name)]}
-    names |= _checkpoint_subclasses(module)
+    names |= _checkpoint_subclasses(module.project, module.group)
     nodes = (node for node in module.nodes(ast.Call) if last_name(node.func) in names)
     return list(filter(None, (_as_access(Call(node)) for node in nodes if not is_support(node))))
 
 
-def _checkpoint_subclasses(near: Module) -> set[str]:
+@summary
+def _checkpoint_subclasses(project: Project, group: frozenset[Path]) -> set[str]:
     """The names by which a call may reach `ModelCheckpoint` through a class of the project."""
-    homes = near.project.mentioning("ModelCheckpoint", near)
+    homes = project.mentioning("ModelCheckpoint", group)
     classes = (cls for home in homes for cls in home.nodes(ast.ClassDef) if not is_support(cls))
     names = {cls.name for cls in classes if derives_from(cls, CHECKPOINT)}
     return names | {"__init__"} if names else names

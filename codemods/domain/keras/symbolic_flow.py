@@ -102,12 +102,13 @@ def _wiring(project: Project, group: frozenset[Path]) -> dict[Path, Wiring]:
     in_losses = set(_captured_by_losses(project, group))
     in_lambdas, in_layers = set(_captured_by_lambdas(project, group)), set[ast.expr]()
     found: dict[Path, list[ast.expr]] = defaultdict(list)
-    tensors: set[ast.expr] = set()
+    tensors, others = set[ast.expr](), set[ast.expr]()
 
     def visit(node: ast.expr, path: tuple[object, ...]) -> list[ast.expr] | None:
         if node in in_losses or is_support(node):
             return None
-        if not is_symbolic(node):
+        if node in others or not (node in tensors or is_symbolic(node)):
+            others.add(node)
             return [] if path else None
         if node not in tensors and not is_implied(node):
             tensors.add(node)

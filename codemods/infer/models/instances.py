@@ -13,7 +13,7 @@ from codemods.project.classes import Ancestor, derives_from
 from codemods.project.members import can_only_be_method
 from codemods.project.names import External, externals, meanings, qualified
 from codemods.project.project import Module, Project
-from codemods.project.queries import summary
+from codemods.project.queries import query, summary
 from codemods.project.references import library_names_in
 from codemods.syntax.implied import Each
 from codemods.syntax.tree import call_of, last_name, module_of
@@ -56,11 +56,15 @@ def must_be_instance(value: Value | ast.AST, *names: str) -> bool:
 
 def is_within_reach(module: Module, *names: str) -> bool:
     """Whether the files joined to this one name anything that makes one of these classes."""
-    present = _classes_within_reach(module.project, module.group)
-    return not present.isdisjoint(map(canonical, names))
+    return _is_within_reach(module.project, module.group, names)
 
 
 @summary
+def _is_within_reach(project: Project, group: frozenset[Path], names: tuple[str, ...]) -> bool:
+    return not _classes_within_reach(project, group).isdisjoint(map(canonical, names))
+
+
+@query
 def _classes_within_reach(project: Project, group: frozenset[Path]) -> set[str]:
     """Most of a large project has no metric, say, and then no value need be traced to see that."""
     names = library_names_in(project, group)

@@ -1,58 +1,30 @@
-"""What kind of thing a value is: the one answer to "is it a number, a tensor, a weight?"
-
-The calls that make each kind are listed in `api/tables/kinds.toml`.
-"""
+"""What kind of thing a value is: the one answer to "is it a number, a tensor, a weight?"."""
 
 import ast
 import operator
 from collections.abc import Iterable
-from enum import Flag, auto
-from functools import cache, reduce
+from functools import reduce
 
 from codemods.api.aliases import canonical, is_class, is_tensorflow, symbols
-from codemods.api.moves import rows
 from codemods.infer.callees import is_partial, project_class
 from codemods.infer.calls import Call
-from codemods.infer.containers import contents
+from codemods.infer.containers import container_kind
 from codemods.infer.models.injected import option_type
 from codemods.infer.models.instances import LAYER, LOSS, METRIC, OPTIMIZER, SCHEDULE, is_instance
+from codemods.infer.models.kind_table import GET_WEIGHTS, result_kinds
+from codemods.infer.models.kind_table import Kind as Kind
+from codemods.infer.models.kind_table import listed as listed
 from codemods.infer.models.python import builtin
+from codemods.infer.models.variable_places import may_reach
 from codemods.infer.solver import infer
 from codemods.infer.values import Value, is_cut_short
 from codemods.project.classes import class_of_method, derives_from
 from codemods.project.names import qualified
 from codemods.project.queries import current_query
 from codemods.syntax.implied import Each
-from codemods.syntax.tree import FUNCTIONS, function_of, module_of, walk
+from codemods.syntax.tree import FUNCTIONS, function_of, is_implied, module_of, walk
 
 LAST_DEPTH, MAX_STEPS = 15, 200
-GET_WEIGHTS = ("keras.regularizers.Regularizer", "keras.constraints.Constraint")
-
-
-class Kind(Flag):
-    NONE = auto()
-    BOOL = auto()
-    INT = auto()
-    FLOAT = auto()
-    TEXT = auto()
-    LIST = auto()
-    TUPLE = auto()
-    DICT = auto()
-    FUNCTION = auto()
-    CLASS = auto()
-    OBJECT = auto()
-    ARRAY = auto()
-    """NumPy's."""
-    TENSOR = auto()
-    TF_VARIABLE = auto()
-    WEIGHT = auto()
-    """One of Keras's variables. In Keras 2 it was a `tf.Variable`; today it only wraps one."""
-    UNKNOWN = auto()
-
-    NUMBER = INT | FLOAT
-    SEQUENCE = LIST | TUPLE
-    CONTAINER = SEQUENCE | DICT
-    VARIABLE = TF_VARIABLE | WEIGHT
 
 
 LITERALS: dict[type, Kind] = {
@@ -71,6 +43,11 @@ TENSORS = Kind.TENSOR | Kind.VARIABLE
 
 def may_be(value: Value | ast.AST, kind: Kind) -> bool:
     """Whether anything shows that it is of this kind at times: enough for a finding."""
+    node = value.node if isinstance(value, Value) else value
+    if kind in Kind.VARIABLE and not may_reach(node, kind):
+        # One from outside the project still may, so an argument stays open to that doubt.
+        current_query().asked += [] if is_implied(node) else [node]
+        return False
     return bool(kind_of(value, _start_for(kind)) & kind)
 
 
@@ -154,14 +131,16 @@ def _kind(origin: Value, depth: int) -> Kind:
             return Kind.CLASS
         case _ if isinstance(node, FUNCTIONS) or is_partial(node):
             return Kind.FUNCTION
+        case ast.BinOp() | ast.UnaryOp() | ast.Compare() if depth > LAST_DEPTH:
+            return Kind.UNKNOWN
         case _ if declared := option_type(origin):
-            return _result_kinds().get(declared, Kind.UNKNOWN)
+            return result_kinds().get(declared, Kind.UNKNOWN)
         case _ if name := qualified(node):
             return _of_name(name)
         case ast.UnaryOp() | ast.Compare():
             return _of_test(origin, depth)
-        case _ if (held := contents(origin)) and held.kind in LITERALS:
-            return LITERALS[held.kind]
+        case _ if (held := container_kind(origin)) in LITERALS:
+            return LITERALS[held]
         case ast.BinOp(op=op):
             if isinstance(op, ast.Div) and module_of(node).was_python_2:
                 op = ast.FloorDiv()
@@ -225,7 +204,7 @@ def _of_result(call: Call, depth: int) -> Kind:
     name = canonical(named) if named else f".{call.method}"
     if project_class(call):
         return Kind.OBJECT
-    if kind := _result_kinds().get(name):
+    if kind := result_kinds().get(name):
         return kind
     if name in listed("arithmetic") and call.written:
         return _of_arithmetic_call(name, call, depth)
@@ -289,15 +268,3 @@ def _of_parameter(parameter: ast.arg) -> Kind:
     keywords = walk(function.decorator_list, ast.keyword)
     has_signature = any(keyword.arg == "input_signature" for keyword in keywords)
     return Kind.TENSOR if has_signature else Kind.UNKNOWN
-
-
-@cache
-def _result_kinds() -> dict[str, Kind]:
-    table = rows("result_kinds")
-    return {canonical(name): Kind[kind] for kind, names in table.items() for name in names.split()}
-
-
-@cache
-def listed(row: str) -> frozenset[str]:
-    """The names in a row of `kind_rules`."""
-    return frozenset(rows("kind_rules")[row].split())

@@ -13,8 +13,7 @@ from typing import Any, NamedTuple, cast
 from codemods.api.aliases import plain
 from codemods.api.moves import rows
 from codemods.api.signature import Signature
-from codemods.infer.callees import functions, names_function, project_class
-from codemods.infer.solver import infer
+from codemods.infer.callees import callee_of, functions, names_function, project_class
 from codemods.infer.values import Value
 from codemods.project.classes import is_mapping_class
 from codemods.project.names import meanings, qualified
@@ -53,11 +52,13 @@ def result_of(call: Value) -> ast.expr | None:
     """An expression that gives what the call gives."""
     node = call.node
     assert isinstance(node, ast.Call)
+    if name := _library_name(node.func):
+        return _body(node, name, "python_results") if name in _table("python_results") else None
+    if names_function(node.func):
+        return None
     if name := _row_name(call, "python_results"):
         return _body(node, name, "python_results")
-    if qualified(node.func) or builtin(node.func) or names_function(node.func):
-        return None
-    for callee in infer(call.at(node.func)):
+    for callee in callee_of(call):
         maker = callee.node
         if isinstance(maker, ast.Call) and (name := _row_name(callee, "python_factories")):
             if made := _body(maker, name, "python_factories", then=node):
@@ -110,11 +111,15 @@ def _table(section: str) -> dict[str, list[ast.Lambda]]:
     return table
 
 
+def _library_name(callee: ast.expr) -> str | None:
+    name = qualified(callee)
+    return plain(name) if name else builtin(callee)
+
+
 def _row_name(call: Value, section: str) -> str | None:
     assert isinstance(call.node, ast.Call)
     func, table = call.node.func, _table(section)
-    name = qualified(func)
-    if name := plain(name) if name else builtin(func):
+    if name := _library_name(func):
         return name if name in table else None
     if (
         isinstance(func, ast.Attribute)

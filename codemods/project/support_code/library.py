@@ -4,11 +4,12 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from itertools import takewhile
 from pathlib import Path
 from symtable import SymbolTable, symtable
 
-from codemods.api.carried import SUPPORT, support_files
+from codemods.api.carried import SUPPORT, statements_in, support_files
 from codemods.project.project import Module
 from codemods.project.queries import query
 from codemods.syntax.reaching import definitions as bindings_of
@@ -21,10 +22,23 @@ VERSION_TEST = "_OLDEST_KERAS"
 @dataclass(frozen=True)
 class Definition:
     text: str
-    uses: frozenset[str]
-    is_import: bool
-    follows: frozenset[str] = frozenset()
-    """Those of `uses` that come before it, and that running it may therefore need."""
+    statement: ast.stmt
+
+    @property
+    def is_import(self) -> bool:
+        return isinstance(self.statement, ast.Import | ast.ImportFrom)
+
+    @cached_property
+    def uses(self) -> frozenset[str]:
+        table = symtable(f"from __future__ import annotations\n{self.text}", "support", "exec")
+        names = frozenset([*_globals_in(table), *_types_of_fields(self.statement)])
+        return names | {VERSION_TEST} if "keras" in names else names
+
+    @property
+    def follows(self) -> frozenset[str]:
+        """Those of `uses` that come before it, and that running it may therefore need."""
+        earlier = takewhile(lambda name: library()[name] is not self, library())
+        return self.uses.intersection(earlier)
 
 
 @cache
@@ -36,9 +50,8 @@ def library() -> dict[str, Definition]:
         if path in loaded:
             return
         loaded.add(path)
-        text = path.read_text(encoding="utf-8")
-        lines, done = text.splitlines(keepends=True), 0
-        for statement in ast.parse(text).body:
+        lines, done = path.read_text(encoding="utf-8").splitlines(keepends=True), 0
+        for statement in statements_in(path):
             own, done = (
                 "".join(lines[done : statement.end_lineno]).strip(),
                 statement.end_lineno or 0,
@@ -54,16 +67,12 @@ def library() -> dict[str, Definition]:
                 start = f"from {statement.module} " if isinstance(statement, ast.ImportFrom) else ""
                 for alias in statement.names:
                     line = f"{start}import {ast.unparse(alias)}"
-                    definitions[bound_name(alias)] = Definition(line, frozenset(), True)
+                    definitions[bound_name(alias)] = Definition(line, statement)
             elif isinstance(statement, ast.If):
                 test = f"{definitions[VERSION_TEST].text}\n{own}"
-                definitions[VERSION_TEST] = Definition(test, frozenset({"keras"}), False)
+                definitions[VERSION_TEST] = Definition(test, statement)
             else:
-                table = symtable(f"from __future__ import annotations\n{own}", path.name, "exec")
-                uses = frozenset([*_globals_in(table), *_types_of_fields(statement)])
-                uses |= {VERSION_TEST} if "keras" in uses else set()
-                own = re.sub(r"  # (type: ignore|noqa).*", "", own)
-                definition = Definition(own, uses, False, uses.intersection(definitions))
+                definition = Definition(re.sub(r"  # (type: ignore|noqa).*", "", own), statement)
                 definitions.update(dict.fromkeys(defined_by(statement), definition))
 
     loaded: set[Path] = set()

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from codemods.domain.data.rank_needs import ELEMENT, rank_needs
 from codemods.domain.data.shapes import Path, with_same_shape
 from codemods.domain.graphs.tracing import KERAS_STEPS, Entry, entries_to
+from codemods.domain.keras.model_calls import calls_named
 from codemods.edits import code, replace
 from codemods.infer.calls import Call
 from codemods.infer.constants import constants
@@ -20,7 +21,7 @@ from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.uses import uses
 from codemods.infer.values import Value, returned
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import call_of, parent, text_of, where
+from codemods.syntax.tree import call_of, module_of, parent, text_of, where
 
 rule = Rule("python-result", __doc__)
 
@@ -29,10 +30,12 @@ PYTHON_OPS = ("tensorflow.py_func", "tensorflow.py_function", "tensorflow.numpy_
 
 @rule.on_call(*PYTHON_OPS)
 def of_a_function(call: Call) -> Iterator[Finding]:
-    entries = entries_to(call.node)
+    path = path_in(call.argument("Tout", position=2))
+    in_layer = list(in_dataset(call, path, "call set_shape on each result"))
+    is_compiled = bool(calls_named(module_of(call.node), "compile"))
+    entries = entries_to(call.node) if in_layer or is_compiled else []
     if any(entry.by == "tf.data" for entry in entries):
-        path = path_in(call.argument("Tout", position=2))
-        yield from in_dataset(call, path, "call set_shape on each result")
+        yield from in_layer
     elif any(is_score(call.node, entry) for entry in entries) and not is_given_a_shape(call.node):
         fix = Fix(replace(call, code("$tensorflow.reshape({call}, [-1])", call=call)))
         yield Finding(call, "Keras 3 cannot average a tensor of unknown rank; flatten it", fix)

@@ -70,9 +70,9 @@ class Feed:
 
 @rule.on_method(*(f".{method}" for method in METHODS))
 def unbatched(call: Call) -> Iterator[Finding]:
-    for feed in feeds(call):
+    for feed in feeds(call) if is_given_to_keras(call) else ():
         found = groupings(feed.data)
-        if found.isdisjoint({Grouping.ROWS, Grouping.EITHER}) or not is_given_to_keras(call):
+        if found.isdisjoint({Grouping.ROWS, Grouping.EITHER}):
             continue
         if verdict := judge(feed.data, call):
             yield from finding(feed, feed.data, verdict)

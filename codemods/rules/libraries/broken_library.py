@@ -19,6 +19,7 @@ from codemods.project.guards import is_bypassed
 from codemods.project.project import Module
 from codemods.project.references import Reference, references
 from codemods.rule import Finding, Fix, Note, Rule
+from codemods.sources.notebook import Notebook
 from codemods.sources.pins import entries_in
 from codemods.syntax.tree import module_of
 
@@ -75,7 +76,8 @@ def unmet_need(reference: Reference) -> Iterator[Finding]:
     if uses and all(replacement_for(use) or failure(use.name) for use in uses):
         return
     for need in library.needs:
-        files = [*module.project.dependency_files(), module.source]
+        installs = [module.source] if isinstance(module.source, Notebook) else []
+        files = [*module.project.dependency_files(), *installs]
         if not any(entries_in(file, [Requirement(need).name]) for file in files):
             cause = f"{library.package} now fails on import without {need}"
             yield Note(node, f"{cause}; install that, and list it in a dependency file")

@@ -115,7 +115,7 @@ def _removal(call: ast.Call | None) -> Fix | None:
 
 def _is_builtin(read: ast.Name) -> bool:
     """Nothing in sight binds the name, and no star import may."""
-    if any(read.id in scope.bindings for scope in scope_of(read).visible()):
+    if any(read.id in scope.bindings for scope in scope_of(read).visible):
         return False
     stars = (parent(a) for a in module_of(read).nodes(ast.alias) if a.name == "*")
     packages = (str(getattr(star, "module", "")).partition(".")[0] for star in stars)

@@ -8,7 +8,7 @@ default, nothing is reported.
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.graphs.support_uses import pieces_near, pieces_of
+from codemods.domain.graphs.support_uses import pieces_of, titles_near
 from codemods.edits import drop_argument
 from codemods.infer import infer
 from codemods.infer.calls import Argument, Call, as_call
@@ -16,7 +16,7 @@ from codemods.infer.constants import constant, constants
 from codemods.infer.values import Value
 from codemods.project.project import Module
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import last_name, module_of, parent
+from codemods.syntax.tree import call_of, module_of, parent
 
 rule = Rule("distributed-estimator", __doc__)
 
@@ -26,9 +26,14 @@ PORT = "or port the model to Keras, under tf.distribute"
 
 @rule.on_module
 def beyond_one_machine(module: Module) -> Iterator[Finding]:
-    titles = {piece.title for piece in pieces_near(module)}
+    titles = titles_near(module)
     if "TPUEstimator" in titles:
-        named = (c for c in module.nodes(ast.Call) if "TPUEstimator" in (last_name(c.func) or ""))
+        words = sorted(
+            w for w in {*module.identifiers, *module.attribute_names} if "TPUEstimator" in w
+        )
+        named = filter(
+            None, (call_of(n) for w in words for n in [*module.reads(w), *module.attributes(w)])
+        )
         yield from filter(None, map(on_a_tpu, map(Call, named)))
     if titles & {"Estimator", "RunConfig", "train_and_evaluate"}:
         keys = map(parent, module.strings.get("TF_CONFIG", []))
@@ -51,7 +56,7 @@ def on_a_tpu(call: Call) -> Finding | None:
 @rule.on_keyword("train_distribute", "eval_distribute")
 def strategy(keyword: ast.keyword) -> Iterator[Finding]:
     call, value = parent(keyword), Value(keyword.value)
-    if not any("RunConfig" in piece.title for piece in pieces_near(module_of(keyword))):
+    if not any("RunConfig" in title for title in titles_near(module_of(keyword))):
         return
     if constant(value) is None:
         return

@@ -17,7 +17,6 @@ from codemods.infer.placement import is_pure
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.assignments import assigned
-from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import module_of, text_of
 
 rule = Rule("reference-variable", __doc__)
@@ -29,11 +28,13 @@ OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "
 @rule.on_node(ast.AugAssign)
 def in_place(node: ast.AugAssign) -> Iterator[Finding]:
     sign, result = OPERATORS.get(type(node.op)), assigned(node.target)
-    if sign is None or not isinstance(result, ast.BinOp) or not may_be_variable(result.left):
+    if (
+        sign is None
+        or not isinstance(result, ast.BinOp)
+        or not may_be(result.left, Kind.TF_VARIABLE)
+    ):
         return
-    if not may_be_graph_code(node) or has_v1_behavior(node):
-        return
-    if may_be(result.left, Kind.TF_VARIABLE):
+    if may_be_graph_code(node) and not has_v1_behavior(node):
         target = text_of(node.target)
         new = code(f"{{target}} = {{target}} {sign} {{x}}", target=node.target, x=node.value)
         message = f"a variable no longer takes {sign}=; write {target} = {target} {sign} ..."
@@ -57,9 +58,3 @@ def evaluated(call: Call) -> Iterator[Finding]:
 
 def may_be_graph_code(node: ast.AST) -> bool:
     return era_of(node).is_tf1 or any(p.graph_code for p in programs_of(module_of(node)))
-
-
-def may_be_variable(target: ast.expr) -> bool:
-    """A cheap first test: a local that was last given a number or an operation is no variable."""
-    given = map(assigned, definitions(target)) if isinstance(target, ast.Name) else [None]
-    return not all(isinstance(value, ast.Constant | ast.BinOp | ast.List) for value in given)

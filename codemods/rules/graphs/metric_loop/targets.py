@@ -38,7 +38,7 @@ def stores_of(target: ast.expr) -> list[ast.AST]:
     if isinstance(target, ast.Attribute):
         return [a for a in module_of(target).attributes(target.attr) if type(a.ctx) is ast.Store]
     name = last_name(target) or ""
-    return next((s.bindings[name] for s in scope_of(target).visible() if name in s.bindings), [])
+    return next((s.bindings[name] for s in scope_of(target).visible if name in s.bindings), [])
 
 
 def value_of(store: ast.AST) -> ast.AST:

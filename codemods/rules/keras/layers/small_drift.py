@@ -37,7 +37,7 @@ import ast
 import re
 from collections.abc import Callable, Iterator
 
-from codemods.api.aliases import canonical
+from codemods.api.aliases import canonical, is_keras
 from codemods.domain.keras.batches import has_several_epochs, is_on_arrays
 from codemods.domain.keras.logs import WATCHERS
 from codemods.domain.keras.masks import applications, receives_mask
@@ -54,7 +54,7 @@ from codemods.infer.models.symbolic import is_symbolic
 from codemods.project.era import era_of
 from codemods.project.mentions import is_in_code
 from codemods.project.project import Module
-from codemods.project.queries import query
+from codemods.project.queries import memoized, summary
 from codemods.project.references import references
 from codemods.rule import Note, Rule
 from codemods.syntax.tree import call_of, dotted, enclosing, function_of, last_name
@@ -239,8 +239,13 @@ def model_calls(module: Module, *methods: str) -> Iterator[Call]:
 
 def made(module: Module, *names: str) -> list[Call]:
     wanted = {canonical(f"keras.{name}") for name in names}
-    calls = (call_of(r.node) for r in references(module) if canonical(r.name) in wanted)
-    return [Call(call) for call in calls if call]
+    return [Call(call) for name, call in keras_calls(module) if name in wanted]
+
+
+@memoized
+def keras_calls(module: Module) -> list[tuple[str, ast.Call]]:
+    named = (r for r in references(module) if is_keras(r.name))
+    return [(canonical(r.name), call) for r in named if (call := call_of(r.node))]
 
 
 DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
@@ -395,13 +400,22 @@ BEYOND_TRAINING = {
 
 @rule.on_module
 def drifts(module: Module) -> Iterator[Note]:
-    for words, find, message in DRIFTS:
-        if at := first_in(module, find):
-            others = (m for word in words for m in module.project.mentioning(word))
-            if not any(m.path < module.path and first_in(m, find) for m in others):
-                yield Note(at, message, training_only=words[0] not in BEYOND_TRAINING)
+    for number, (words, find, message) in enumerate(DRIFTS):
+        if (at := first_in(module, find)) and is_first(module, number):
+            yield Note(at, message, training_only=words[0] not in BEYOND_TRAINING)
 
 
-@query
+@summary
+def is_first(module: Module, number: int) -> bool:
+    others = (m for word in DRIFTS[number][0] for m in module.project.mentioning(word))
+    return not any(m.path < module.path and shows(m, number) for m in others)
+
+
+@summary
+def shows(module: Module, number: int) -> bool:
+    return first_in(module, DRIFTS[number][1]) is not None
+
+
 def first_in(module: Module, find: Finder) -> ast.AST | None:
-    return next(find(module), None) if era_of(module).is_legacy else None
+    found = next(find(module), None)
+    return found if found and era_of(module).is_legacy else None

@@ -45,11 +45,12 @@ QUESTIONS = {
     "keras.backend.ndim": "len({x}.shape)",
     "keras.backend.dtype": "$tensorflow.as_dtype({x}.dtype).name",
 }
+CHANGED = ("shape", "dtype", "get_shape", "set_shape", "_keras_shape", "_shape_tuple", *GONE)
 
 
 @rule.on_module
 def members(module: Module) -> Iterator[Finding]:
-    for tensor in tensors_in(module, lambda above: isinstance(above, ast.Attribute)):
+    for tensor in tensors_in(module, lambda above: getattr(above, "attr", None) in CHANGED):
         member = parent(tensor)
         if isinstance(member, ast.Attribute) and isinstance(member.ctx, ast.Load):
             yield from lost(member, call_of(member))
@@ -122,13 +123,13 @@ def ensured(call: ast.Call, tensor: ast.expr) -> Fix | None:
 def questions(module: Module) -> Iterator[Finding]:
     for call in calls_given_tensors(module):
         tensor = call.written[0]
-        if not is_symbolic_tensor(tensor):
+        if not call.calls(*QUESTIONS, "tensorflow.is_tensor") or not is_symbolic_tensor(tensor):
             continue
         if name := next((name for name in QUESTIONS if call.calls(name)), None):
             asked = name.rpartition(".")[2]
             message = f"backend.{asked} fails on a symbolic Keras tensor; read its shape or dtype"
             yield rewritten(call.node, message, code(QUESTIONS[name], x=tensor))
-        elif call.calls("tensorflow.is_tensor") and not era_of(call.node).is_current:
+        elif not era_of(call.node).is_current:
             if "KerasTensor" not in map(
                 last_name, walk(statement_of(call.node), ast.Name, ast.Attribute)
             ):

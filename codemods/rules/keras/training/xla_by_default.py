@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from codemods.api.moves import rows
 from codemods.domain.graphs.tracing import entry_at, places_that_run, takers_of
 from codemods.domain.keras.model_calls import calls_named, on_model
+from codemods.domain.keras.symbolic_flow import calls_given_tensors
 from codemods.edits import add_argument, code, comment, insert_before
 from codemods.infer.calls import Call
 from codemods.infer.constants import constant, constants, may_be_true
 from codemods.infer.models.instances import LOSS, MODEL, is_within_reach
-from codemods.infer.models.symbolic import is_symbolic
 from codemods.infer.placement import is_pure, runs_once_per_statement
 from codemods.project.classes import class_of_method, derives_from
 from codemods.project.era import era_of
@@ -53,7 +53,7 @@ def runs_in_a_model(call: Call) -> bool:
             return True
         outer = dict.fromkeys(map(function_of, places_that_run(function)))
         reached += [found for found in outer if found not in reached]
-    return any(map(is_symbolic, call.written))
+    return any(wired.node is call.node for wired in calls_given_tensors(module_of(call.node)))
 
 
 def is_run_by_keras(function: Function) -> bool:

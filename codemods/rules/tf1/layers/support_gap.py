@@ -9,7 +9,12 @@ from collections.abc import Iterator
 
 from codemods.api.carried import Piece, definitions_in, lost_keywords
 from codemods.domain.graphs.graph_mode import programs_of
-from codemods.domain.graphs.support_uses import piece_meant, pieces_near, pieces_of
+from codemods.domain.graphs.support_uses import (
+    lost_members_near,
+    piece_meant,
+    pieces_of,
+    titles_near,
+)
 from codemods.edits import drop_argument
 from codemods.infer.callees import is_partial
 from codemods.infer.calls import Argument, Call
@@ -30,7 +35,7 @@ NEXT_STEP = "do without it, or add it to tf_legacy.py"
 
 @rule.on_module
 def arguments(module: Module) -> Iterator[Finding]:
-    if not pieces_near(module):
+    if not titles_near(module):
         return
     for node in filter(is_worth_tracing, module.nodes(ast.Call)):
         yield from given_directly(Call(node))
@@ -117,14 +122,14 @@ def keys_of(options: Value) -> Iterator[tuple[str, ast.AST]]:
 
 @rule.on_module
 def members(module: Module) -> Iterator[Finding]:
-    if not pieces_near(module):
+    if not titles_near(module):
         return
     for cls in module.nodes(ast.ClassDef):
         for base in cls.bases:
             for piece in filter(lambda piece: piece.function, pieces_of(Value(base))):
                 cause = f"the support code's {piece.title} has no build or call to override"
                 yield Finding(base, f"{cause}; derive from ScopedLayer, and write both")
-    lost = {name for piece in pieces_near(module) for name in piece.lost_members}
+    lost = lost_members_near(module)
     public = (name for name in module.attribute_names if name in lost and name[0] != "_")
     for node in (n for name in public for n in module.attributes(name) if type(n.ctx) is ast.Load):
         for own in filter(None, classes_of(node.value)):
