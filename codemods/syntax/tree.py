@@ -108,14 +108,18 @@ def position(node: ast.AST) -> tuple[int, int]:
 
 def walk(nodes: ast.AST | Iterable[ast.AST], *kinds: type[N]) -> list[N]:
     """The nodes of these kinds at or below the given ones, in source order."""
-    below = _in_class(nodes) if type(nodes) is ast.ClassDef else _below(nodes)
+    below = (
+        _in_definition(nodes)
+        if isinstance(nodes, ast.ClassDef | ast.FunctionDef)
+        else _below(nodes)
+    )
     return sorted([node for node in below if isinstance(node, kinds)], key=position)
 
 
 @kept_on_node
-def _in_class(cls: ast.ClassDef) -> list[Any]:
-    """Many rules look through each class, and classes are large."""
-    return _below(cls)
+def _in_definition(definition: ast.AST) -> list[Any]:
+    """Many rules look through each class and method."""
+    return _below(definition)
 
 
 def _below(nodes: ast.AST | Iterable[ast.AST]) -> list[Any]:

@@ -15,7 +15,7 @@ from codemods.infer.models.kind_table import GET_WEIGHTS, result_kinds
 from codemods.infer.models.kind_table import Kind as Kind
 from codemods.infer.models.kind_table import listed as listed
 from codemods.infer.models.python import builtin
-from codemods.infer.models.variable_places import may_reach
+from codemods.infer.models.reach import Rarity, may_reach
 from codemods.infer.solver import infer
 from codemods.infer.values import Value, is_cut_short
 from codemods.project.classes import class_of_method, derives_from
@@ -39,12 +39,17 @@ LITERALS: dict[type, Kind] = {
     dict: Kind.DICT,
 }
 TENSORS = Kind.TENSOR | Kind.VARIABLE
+RARE: dict[Kind, list[Rarity]] = {
+    Kind.TF_VARIABLE: ["variables"],
+    Kind.WEIGHT: ["weights"],
+    Kind.VARIABLE: ["variables", "weights"],
+}
 
 
 def may_be(value: Value | ast.AST, kind: Kind) -> bool:
     """Whether anything shows that it is of this kind at times: enough for a finding."""
     node = value.node if isinstance(value, Value) else value
-    if kind in Kind.VARIABLE and not may_reach(node, kind):
+    if kind in RARE and not any(may_reach(node, what) for what in RARE[kind]):
         # One from outside the project still may, so an argument stays open to that doubt.
         current_query().asked += [] if is_implied(node) else [node]
         return False

@@ -65,8 +65,8 @@ def made_in_graph(constructor: ast.Call) -> Iterator[Finding]:
 @rule.on_module
 def rebound(module: Module) -> Iterator[Finding]:
     for statement in rebinding.candidates(module):
-        targets = rebinding.metrics_bound_by(statement) if is_traced(statement) else []
-        if not targets or not graph_control_flow(statement):
+        targets = rebinding.metrics_bound_by(statement)
+        if not targets or not is_traced(statement) or not graph_control_flow(statement):
             continue
         name = text_of(targets[0])
         cause = f"{name} is a metric, and a loop or branch in a graph can only rebind tensors"

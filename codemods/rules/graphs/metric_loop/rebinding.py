@@ -8,6 +8,7 @@ from codemods.infer import infer
 from codemods.infer.containers import contents
 from codemods.infer.models.instances import METRIC, is_instance, is_unknown, is_within_reach
 from codemods.infer.placement import is_pure, unused_name
+from codemods.infer.models.reach import may_reach
 from codemods.infer.values import Value
 from codemods.project.names import qualified
 from codemods.project.project import Module
@@ -60,7 +61,9 @@ def _earlier(target: ast.expr, statement: ast.Assign) -> ast.AST | None:
     rivals = (binding for read in reads_of(target) for binding in definitions(read))
     outer = next((b for b in rivals if position(b) < position(block)), None)
     # A metric that is made here is the other check's business.
-    return outer if outer and not _is_made_in(statement, target) else None
+    return (
+        outer if outer and is_metric(Value(outer)) and not _is_made_in(statement, target) else None
+    )
 
 
 def _is_made_in(statement: ast.Assign, target: ast.expr) -> bool:
@@ -97,6 +100,10 @@ def _updated_names(module: Module) -> set[str | None]:
 
 def is_metric(value: Value) -> bool:
     """Whether the value is a metric, or a list, dict or named tuple of them."""
+    if not may_reach(value.node, "metrics") and not module_of(value.node).attributes(
+        "update_state"
+    ):
+        return False
     if is_instance(value, METRIC):
         return True
     if containers := list(filter(None, map(contents, infer(value)))):

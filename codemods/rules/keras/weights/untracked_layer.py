@@ -32,8 +32,9 @@ def filled_late(cls: ast.ClassDef) -> Iterator[Finding]:
     for method in filter(None, (own_method(cls, name) for name in ("__init__", "build"))):
         stores = [a for a in walk(method, ast.Assign) if is_on_self(a.targets[0])]
         last = {dotted(store.targets[0]): store for store in sorted(stores, key=position)}
+        added = list(additions(method))
         for store in last.values():
-            late = [one for one in additions(method) if position(one[0]) > position(store)]
+            late = [one for one in added if position(one[0]) > position(store)]
             yield from unnoticed(method, store, late)
 
 
