@@ -69,7 +69,14 @@ def test_settings_come_from_pyproject_and_options_override_them(workspace):
     assert workspace.run("check", "--select", "moved-name").exit_code == 1
 
 
-@pytest.mark.parametrize("fault", [lambda node: 1 / 0, lambda node: Fix(replace(node, code("(")))])
+@pytest.mark.parametrize(
+    "fault",
+    [
+        lambda node: 1 / 0,
+        lambda node: Fix(replace(node, code("("))),
+        lambda node: Fix(replace(node, "tf.exp")),
+    ],
+)
 def test_a_faulty_rule_is_named_and_its_file_stays(workspace, monkeypatch, fault):
     rule = Rule("faulty", "")
 

@@ -126,3 +126,21 @@ def test_batches_leave_the_real_check_nothing_to_do(workspace, checked, monkeypa
     files = {f"m{n}.py": "import tensorflow as tf\ntf.log(1)" for n in range(3)}
     assert len(workspace.write(files).report()["findings"]) == 3
     assert checked == list(files)
+
+
+def test_a_new_library_name_leaves_the_other_files_alone(workspace, checked):
+    text = "import tensorflow as tf, base\nx = tf.layers.dense(tf.abs(1), 1)\nf(x)(x)\n"
+    files = {"base.py": "", "a.py": text, "b.py": text}
+    workspace.write(files).report("--from", "1.15")
+    checked.clear()
+    workspace.write({"b.py": text + "tf.math.zeta(x, 2)\n"}).report("--from", "1.15")
+    assert checked == ["b.py"]
+
+
+def test_trees_that_are_freed_between_groups_change_no_answer(workspace, monkeypatch):
+    text = "import keras, tensorflow.compat.v1 as tf\ntf.log(1)\nkeras.layers.RandomContrast(0.1)"
+    workspace.write({f"m{n}.py": text for n in range(3)})
+    expected = workspace.run(*FULL, "--no-cache", "--from", "2.15").output
+    monkeypatch.setattr(batches, "BATCH_SIZE", 1)
+    assert workspace.run(*FULL, "--no-cache", "--from", "2.15").output == expected
+    assert expected.count("small-drift") == 1

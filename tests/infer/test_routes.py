@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from snippets import probed
 
 from codemods.infer import infer
+from codemods.infer.models.kinds import LAST_DEPTH, Kind, kind_of, may_be
 from codemods.infer.uses import uses
 from codemods.syntax.tree import module_of
 
@@ -62,3 +63,28 @@ def test_routes_can_be_joined(names):
     read = probed(text)
     assert infer(read).may(lambda origin: is_sent(origin.node))
     assert read in uses(next(filter(is_sent, module_of(read).nodes(ast.Constant))))
+
+
+VARIABLES = {
+    "tf.Variable(1.0)": Kind.TF_VARIABLE,
+    "keras.layers.Dense(1).kernel": Kind.WEIGHT,
+    "keras.Sequential().trainable_weights[0]": Kind.WEIGHT,
+}
+
+
+def found_both_ways(variable, *names):
+    """Whether tracing back finds it, and whether that holds after going forward has had its say."""
+    read = probed("import keras, tensorflow as tf\n" + program(*names).replace("b'sent'", variable))
+    return VARIABLES[variable] in kind_of(read, LAST_DEPTH), may_be(read, VARIABLES[variable])
+
+
+@pytest.mark.parametrize("name", ROUTES)
+def test_going_forward_from_variables_hides_none(name):
+    assert found_both_ways("tf.Variable(1.0)", name) in ((True, True), (False, False))
+    assert found_both_ways("tf.Variable(1.0)", name)[0] or "copy" in ROUTES[name]
+
+
+@given(st.sampled_from(sorted(VARIABLES)), st.lists(st.sampled_from(sorted(ROUTES)), max_size=3))
+def test_nor_does_it_on_joined_routes(variable, names):
+    traced, answered = found_both_ways(variable, *names)
+    assert answered == traced

@@ -20,7 +20,7 @@ from codemods.infer.values import Value
 from codemods.project.classes import derives_from, own_method, self_parameter
 from codemods.project.names import qualified
 from codemods.project.project import Module, Project
-from codemods.project.queries import current_query, query, summary
+from codemods.project.queries import query, summary
 from codemods.project.references import references
 from codemods.syntax.implied import Each
 from codemods.syntax.reaching import reads_of
@@ -65,7 +65,6 @@ def _reached_in(project: Project, group: frozenset[Path], what: Rarity) -> dict[
 
 @summary
 def _reached_from(module: Module, what: Rarity) -> set[tuple[Path, str]]:
-    current_query().hops = 1
     found, starts = set(), defaultdict(list)
 
     def visit(node: ast.expr, _: object) -> tuple[()]:

@@ -7,8 +7,8 @@ from codemods.edits import Edit, code, delete, replace
 from codemods.infer import infer
 from codemods.infer.containers import contents
 from codemods.infer.models.instances import METRIC, is_instance, is_unknown, is_within_reach
-from codemods.infer.placement import is_pure, unused_name
 from codemods.infer.models.reach import may_reach
+from codemods.infer.placement import is_pure, unused_name
 from codemods.infer.values import Value
 from codemods.project.names import qualified
 from codemods.project.project import Module

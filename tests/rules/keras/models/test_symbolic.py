@@ -160,3 +160,15 @@ def test_a_static_size_is_no_symbolic_tensor(size):
         tf.ones(size)
         """
     assert findings(text) == []
+
+
+@pytest.mark.parametrize("own", ["import shims as ops", "from lib import shims as ops"])
+def test_ops_that_may_be_the_projects_own_are_not_taken_for_keras(own):
+    shims = "import keras.backend as K\nsum = K.sum"
+    files = {
+        "shims.py": shims,
+        "lib/shims.py": shims,
+        "main.py": f"import keras, sys\nif sys.argv:\n    {own}\nelse:\n    from keras import ops\n"
+        "y = ops.sum(keras.Input((2,)), axis=1)\n",
+    }
+    assert "y = keras.ops.sum(" in fixed(files, *OLD)
