@@ -176,3 +176,23 @@ def test_a_value_from_a_file_is_reported_and_fixed_once_a_run_has_shown_it(works
     result = verify("--from", "2.15", "--unsafe", "--verify", *TRAIN, command="fix")
     assert result.exit_code == 0, result.output
     assert "keras2_activation(json.load(" in workspace.read("train.py")
+
+
+def test_the_keras_named_is_the_one_whose_layers_the_program_makes(workspace, verify):
+    trees(workspace, f"import keras as unused\n{PLAIN}", PLAIN)
+    result = verify(*TREES, *TRAIN, legacy="1.15")
+    assert "old: TensorFlow 1.15.0 with Keras 2.2.4-tf\n" in result.stdout
+
+
+def test_a_random_layer_that_goes_to_support_code_is_still_switched_off(workspace, verify):
+    program = """\
+import numpy as np
+from tensorflow import keras
+
+model = keras.Sequential([keras.layers.RandomCrop(4, 4), keras.layers.Dense(1)])
+model(np.random.rand(2, 8, 8, 3).astype("float32"), training=True)
+"""
+    workspace.write({"train.py": program})
+    result = verify("--from", "2.15", *TRAIN)
+    assert result.exit_code == 0, result.output
+    assert "RandomCrop layers were switched off" in result.stdout

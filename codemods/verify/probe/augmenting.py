@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from .frames import stack
+from .frames import is_support, stack
 from .patching import suspended, wrap
 from .recorder import Recorder
 from .trace import Array, Feed
@@ -54,7 +54,8 @@ class Augmentations:
 
 def is_augmentation(layer: Any) -> bool:
     """Each version draws these layers' flips and shifts in its own way."""
-    return type(layer).__name__.startswith("Random") and "preprocessing" in type(layer).__module__
+    own = next(cls for cls in type(layer).__mro__ if not is_support(cls.__module__))
+    return own.__name__.startswith("Random") and "preprocessing" in own.__module__
 
 
 def _arguments_of(layer: Any) -> dict[str, Any]:

@@ -21,6 +21,10 @@ def stack() -> Iterator[FrameType]:
         frame = frame.f_back
 
 
+def is_support(module: str) -> bool:
+    return bool(SUPPORT.fullmatch(f"{module.rpartition('.')[2]}.py"))
+
+
 def is_users(filename: str) -> bool:
     is_library = "site-packages" in filename or "dist-packages" in filename
     is_library = is_library or bool(SUPPORT.fullmatch(os.path.basename(filename)))

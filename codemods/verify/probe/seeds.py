@@ -13,7 +13,7 @@ from typing import Any, Callable, Iterator
 
 import numpy as np
 
-from .frames import SUPPORT, callers, is_users
+from .frames import callers, is_support, is_users
 from .patching import suspended, wrap
 
 SEED = 20151109
@@ -89,7 +89,7 @@ class Seeds:
     ) -> Any:
         """Each Keras draws its seeds at other moments, which must not move the program's stream."""
         caller = sys._getframe(2).f_globals.get("__name__", "")
-        if name == "shuffle" and SUPPORT.fullmatch(f"{caller.rpartition('.')[2]}.py"):
+        if name == "shuffle" and is_support(caller):
             self.would_shuffle = True  # In place of Keras, whose shuffling is switched off.
             return None
         is_augmentation = caller.endswith("preprocessing.image")
