@@ -9,7 +9,12 @@ from codemods.commands.proof_options import Request
 from codemods.project.era import Era
 from codemods.sources.discovery import discover
 from codemods.sources.source import Source
-from codemods.verify.dependencies import ended_dependencies, new_dependencies, old_dependencies
+from codemods.verify.dependencies import (
+    ended_dependencies,
+    for_old_side,
+    new_dependencies,
+    old_dependencies,
+)
 from codemods.verify.recipes import release_for
 from codemods.verify.runner import Runner
 from codemods.verify.runs import Side, is_pytest
@@ -20,7 +25,8 @@ SUMMARIES = re.compile(rb"\bTensorBoard\(|\btf\.summary\.|\b(from|import) tensor
 
 def old_side(request: Request, root: Path, eras: Sequence[Era]) -> Side:
     release = release_for(eras)
-    return _side(request, root, request.legacy_python, release, old_dependencies(root, release))
+    needs = old_dependencies(root, release) + [for_old_side(p, release) for p in request.packages]
+    return _side(request, root, request.legacy_python, release, needs)
 
 
 def new_side(request: Request, root: Path, changed: Mapping[Path, Source]) -> Side:
@@ -28,7 +34,7 @@ def new_side(request: Request, root: Path, changed: Mapping[Path, Source]) -> Si
     needs = new_dependencies(root)
     # It used to come with TensorFlow, so few projects list it.
     needs += ["tensorboard"] * (not request.python and _writes_summaries(root))
-    side = _side(request, root, request.python, "today", sorted(set(needs)))
+    side = _side(request, root, request.python, "today", [*sorted(set(needs)), *request.packages])
     ended = {} if request.python else ended_dependencies(root)
     return replace(side, changed=inside, left_out={**ended, **side.left_out})
 
@@ -40,7 +46,7 @@ def _writes_summaries(root: Path) -> bool:
 def _side(
     request: Request, root: Path, python: Path | None, release: str, needs: list[str]
 ) -> Side:
-    needs = [*needs, *request.packages, *["pytest"] * is_pytest(request.command)]
+    needs = [*needs, *["pytest"] * is_pytest(request.command)]
     is_inside = request.starts_here and Path.cwd().is_relative_to(root)
     start = Path.cwd().relative_to(root) if is_inside else Path()
     built = python or runtime(release, needs)

@@ -19,6 +19,8 @@ PART_OF_TENSORFLOW = re.compile(
     r"|tf-nightly.*|tensorboard-(plugin-wit|data-server)"
     r"|keras-(applications|preprocessing|nightly)|nvidia-.*"
 )
+FORMERLY = {"matplotlib": {"1.15": "<3.3"}}
+"""Other packages whose later releases refuse what programs of that time did."""
 URL = re.compile(r"(?:(?:-e|--editable)[\s=]*)?((?:git\+\w+|https?)://\S+)")
 
 
@@ -32,12 +34,22 @@ def old_dependencies(root: Path, release: str) -> list[str]:
     return sorted({*map(str, wanted), *_urls(root), *(n for n in needs if n != "tf-keras")})
 
 
+def for_old_side(package: str, release: str) -> str:
+    """One that the user adds, which may also be a path or an address."""
+    try:
+        return str(_of_its_time(Requirement(package), release))
+    except InvalidRequirement:
+        return package
+
+
 def _of_its_time(requirement: Requirement, release: str) -> Requirement:
     """Left open, a library would come in a release that brings today's TensorFlow with it."""
-    library = libraries().get(requirement.name)
-    limits = library.formerly.items() if library and not requirement.url else ()
+    name = canonicalize_name(requirement.name)
+    formerly = libraries()[name].formerly if name in libraries() else FORMERLY.get(name, {})
+    limits = () if requirement.url else formerly.items()
     limit = next((limit for last, limit in limits if Version(release) <= Version(last)), "")
-    if not any(clause.operator in ("==", "===") for clause in requirement.specifier):
+    is_pinned = any(clause.operator in ("==", "===") for clause in requirement.specifier)
+    if not (is_pinned or (requirement.specifier and name in FORMERLY)):
         requirement.specifier &= SpecifierSet(limit)
     return requirement
 

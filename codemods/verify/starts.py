@@ -38,7 +38,8 @@ def starts(old: Trace, new: Trace, tolerance: Tolerance) -> Iterator[Measure]:
 
 def _twins(weights: list[Weight]) -> dict[str, str]:
     """For each weight that shares its draw with an earlier one, the first of those."""
-    draws = {weight.key: weight.law.draw for weight in weights if weight.law and weight.law.draw}
+    # Shapes with the same sizes in another order get the same seeds.
+    draws = {w.key: (w.law.draw, *w.shape) for w in weights if w.law and w.law.draw}
     firsts = {draw: key for key, draw in reversed(draws.items())}
     return {key: firsts[draw] for key, draw in draws.items() if firsts[draw] != key}
 

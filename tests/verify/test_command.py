@@ -189,8 +189,9 @@ def test_a_random_layer_that_goes_to_support_code_is_still_switched_off(workspac
 import numpy as np
 from tensorflow import keras
 
-model = keras.Sequential([keras.layers.RandomCrop(4, 4), keras.layers.Dense(1)])
-model(np.random.rand(2, 8, 8, 3).astype("float32"), training=True)
+images = np.random.rand(2, 8, 8, 3).astype("float32")
+keras.Sequential([keras.layers.RandomCrop(4, 4), keras.layers.Dense(1)])(images, training=True)
+keras.layers.RandomCrop(4, 4)(images)
 """
     workspace.write({"train.py": program})
     result = verify("--from", "2.15", *TRAIN)

@@ -3,7 +3,12 @@
 import pytest
 
 from codemods.project.era import Era
-from codemods.verify.dependencies import ended_dependencies, new_dependencies, old_dependencies
+from codemods.verify.dependencies import (
+    ended_dependencies,
+    for_old_side,
+    new_dependencies,
+    old_dependencies,
+)
 from codemods.verify.recipes import platform_limit, recipe, release_for
 
 
@@ -35,6 +40,20 @@ def test_the_old_side_keeps_its_pins_and_the_new_side_drops_them(workspace):
     assert old == ["keras==2.3.1", "pandas==0.25.3", "tqdm[notebook]>=4"]
     assert new_dependencies(root) == ["pandas", "tensorboard", "tqdm[notebook]"]
     assert [p for p in recipe("1.15", old)[1] if p.startswith("keras")] == ["keras==2.3.1"]
+
+
+@pytest.mark.parametrize(
+    ("package", "release", "expected"),
+    [
+        ("Matplotlib", "1.15", "Matplotlib<3.3"),
+        ("matplotlib>=3.4", "1.15", "matplotlib>=3.4"),
+        ("matplotlib", "2.4", "matplotlib"),
+        ("tensorflow_probability", "2.4", "tensorflow_probability<0.13"),
+        ("./vendor/tool", "1.15", "./vendor/tool"),
+    ],
+)
+def test_an_added_package_comes_in_a_release_of_its_time(package, release, expected):
+    assert for_old_side(package, release) == expected
 
 
 def test_the_new_side_keeps_addresses_extras_and_tensorboard(workspace):

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from .frames import is_support, stack
+from .frames import stack
 from .patching import suspended, wrap
 from .recorder import Recorder
 from .trace import Array, Feed
+from .variables import class_behind
 
 AUGMENTING = ("factor", "height_factor", "width_factor", "mode", "fill_mode")
 CALLS, IMAGES, SIDE = 16, 16, 16
@@ -54,7 +55,7 @@ class Augmentations:
 
 def is_augmentation(layer: Any) -> bool:
     """Each version draws these layers' flips and shifts in its own way."""
-    own = next(cls for cls in type(layer).__mro__ if not is_support(cls.__module__))
+    own = class_behind(layer)
     return own.__name__.startswith("Random") and "preprocessing" in own.__module__
 
 

@@ -11,16 +11,19 @@ import tensorflow as tf
 
 from .arrays import arrays_in, eager_value, is_concrete, numbered, to_numpy
 from .augmenting import Augmentations, is_augmentation
-from .frames import is_users, stack, users_lines
+from .frames import is_support, is_users, stack, users_lines
 from .jitter import NUDGE
 from .patching import wrap
 from .rates import KerasRate
 from .recorder import Recorder
+from .seeds import LIBRARIES
 from .trace import FORWARD
 from .variables import (
     MADE,
     NOT_PARTS,
+    RECURRENT,
     Made,
+    class_behind,
     is_a,
     is_keras3_variable,
     is_library,
@@ -29,7 +32,7 @@ from .variables import (
     variables_of,
 )
 
-LOOPING = ("RNN", "TimeDistributed", "Bidirectional")
+LOOPING = (*RECURRENT, "TimeDistributed", "Bidirectional")
 
 
 class EagerHooks:
@@ -223,9 +226,11 @@ def _nudged(gradients: Any) -> list[Any]:
 
 def family(layer: Any) -> str:
     """What a port cannot change about a layer that is called directly."""
-    if not is_library(layer) or is_a(layer, "Model"):
-        return "model"
-    return "RNN" if is_a(layer, "RNN") else type(layer).__name__
+    kind = class_behind(layer)
+    if is_a(layer, *RECURRENT) and (is_library(layer) or is_support(type(layer).__module__)):
+        return "RNN"
+    is_plain = kind.__module__.partition(".")[0] in LIBRARIES and not is_a(layer, "Model")
+    return kind.__name__ if is_plain else "model"
 
 
 def _is_users_function(function: Any) -> bool:

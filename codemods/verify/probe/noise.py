@@ -17,7 +17,7 @@ import tensorflow as tf
 from .frames import callers, is_users, stack
 from .laws import LAWS, Draw, Draws
 from .patching import bound, wrap
-from .variables import is_a, is_library
+from .variables import RECURRENT, is_a, is_library
 
 KINDS = {
     "stateless_random_uniform": "random_uniform stateful_uniform",
@@ -169,4 +169,4 @@ def _generated(name: str) -> Any:
 
 
 def _loops_over_time(layer: Any) -> bool:
-    return any(cls.__name__ in ("RNN", "TimeDistributed") for cls in type(layer).__mro__)
+    return is_a(layer, *RECURRENT, "TimeDistributed")

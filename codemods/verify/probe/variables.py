@@ -9,11 +9,14 @@ from typing import Any, Iterator, Mapping
 import tensorflow as tf
 
 from .arrays import to_numpy
+from .frames import is_support
 from .seeds import LIBRARIES
 from .trace import Array, Origin
 
 OWN_LISTS = re.compile(r"_(non_)?trainable_(weights|variables)|_states")
 NOT_PARTS = ("Metric", "SeedGenerator", "Optimizer", "OptimizerV2", "Loss")
+RECURRENT = ("RNN", "NestedRNN")
+"""The second is support code, in place of the first."""
 LONGEST_LIST = 2000
 MADE = "_tfmod_made"
 
@@ -80,6 +83,13 @@ def is_a(value: Any, *class_names: str) -> bool:
 
 def is_library(value: Any) -> bool:
     return type(value).__module__.partition(".")[0] in LIBRARIES
+
+
+def class_behind(layer: Any) -> type:
+    """Its class, or that of Keras which support code varies and is named after."""
+    own = type(layer)
+    base = next(cls for cls in own.__mro__ if not is_support(cls.__module__))
+    return base if own.__name__.endswith(base.__name__) and base.__name__ != "Layer" else own
 
 
 def short_name(variable: Any) -> str:
