@@ -51,7 +51,7 @@ def _has_its_keras(reference: Reference) -> bool:
 
 @summary
 def _moves_whole(project: Project, group: frozenset[Path], top: str) -> bool:
-    modules = filter(None, map(project.module, sorted(group)))
+    modules = project.modules_in(group)
     users = (m for m in modules if any(name.startswith(f"{top}.") for name in library_names(m)))
     names = [name for module in users for name in _used_from(module, top)]
     return any(map(failure, names)) and all(map(replacement, names))

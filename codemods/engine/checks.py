@@ -9,7 +9,7 @@ from codemods.engine.reports import Report, report_of
 from codemods.engine.safeguards import findings_of
 from codemods.project.guards import is_bypassed
 from codemods.project.project import Module
-from codemods.project.queries import current_query
+from codemods.project.queries import RUNNING
 from codemods.project.support_code.copies import is_in_support_cell
 from codemods.rule import Fix, Trigger, Undecided
 
@@ -48,7 +48,7 @@ def checks_of(module: Module) -> list[Check]:
 
 
 def _run(module: Module, trigger: Trigger, subject: Any) -> Run | None:
-    running, rule = current_query(), trigger.rule
+    running, rule = RUNNING[-1], trigger.rule
     running.differing = 0
     try:
         findings = findings_of(trigger, subject)

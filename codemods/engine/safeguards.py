@@ -20,7 +20,7 @@ from codemods.infer.placement import is_pure
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.names import qualified
-from codemods.project.queries import current_query
+from codemods.project.queries import RUNNING
 from codemods.rule import Finding, Fix, Trigger, Undecided
 from codemods.syntax.tree import call_given, contains, is_implied, module_of, parent, walk
 
@@ -30,7 +30,7 @@ SAME_ARGUMENTS = "whatever else is called here takes the same arguments"
 
 
 def findings_of(trigger: Trigger, subject: Any) -> list[Finding]:
-    asked = current_query().asked = []
+    asked = RUNNING[-1].asked = []
     if found := [*trigger.check(subject)]:
         return [_unsafe_if_observed(_with_valid_fix(f, trigger, subject)) for f in found]
     if isinstance(subject, Call) and subject.hiding:

@@ -24,10 +24,12 @@ def project_class(instance: Value) -> ast.ClassDef | None:
     node = instance.node
     if type(node) is not ast.Call:
         return class_of_self(node)
-    if qualified(node.func):
-        return None
-    for called in callee_of(instance):
-        if cls := called.node if type(called.node) is ast.ClassDef else _class_of_cls(called.node):
+    if named := definition_named(node.func):
+        return named if type(named) is ast.ClassDef else None
+    for called in () if qualified(node.func) else infer(instance.at(node.func)):
+        if type(called.node) is ast.ClassDef:
+            return called.node
+        if type(called.node) is ast.arg and (cls := _class_of_cls(called.node)):
             return cls
     return None
 
@@ -41,12 +43,11 @@ def callee_of(call: Value) -> Sequence[Value]:
 
 def definition_named(callee: ast.expr) -> ast.FunctionDef | ast.ClassDef | None:
     """Most calls name their function or class outright, and need no tracing."""
-    match meanings(callee):
-        case [ast.FunctionDef() as named]:
-            return named
-        case [ast.ClassDef() as named] if named.name == last_name(callee):
-            return named
-    return None
+    found = meanings(callee)
+    named = found[0] if len(found) == 1 else None
+    if type(named) is ast.FunctionDef:
+        return named
+    return named if type(named) is ast.ClassDef and named.name == last_name(callee) else None
 
 
 def names_function(callee: ast.expr) -> bool:
@@ -54,8 +55,7 @@ def names_function(callee: ast.expr) -> bool:
 
 
 def _class_of_cls(node: ast.AST) -> ast.ClassDef | None:
-    is_cls = type(node) is ast.arg and is_decorated(scope_of(node).node, "classmethod")
-    return class_of_self(node) if is_cls else None
+    return class_of_self(node) if is_decorated(scope_of(node).node, "classmethod") else None
 
 
 def is_partial(node: ast.AST) -> bool:

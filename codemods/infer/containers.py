@@ -340,6 +340,10 @@ def _keywords(call: Value, unpacked: Contents | None = None) -> Contents:
 
 def arguments(frame: Frame) -> tuple[Contents, Contents]:
     """The positional and keyword arguments that a function gets, `self` and presets included."""
+    return bounded((arguments, frame), _arguments, frame, (UNFINISHED, UNFINISHED))
+
+
+def _arguments(frame: Frame) -> tuple[Contents, Contents]:
     positional = [_one(frame.receiver)] if frame.receiver else []
     for call in frame.calls:
         assert isinstance(call.node, ast.Call)

@@ -2,19 +2,32 @@
 
 import ast
 
-from codemods.infer.callees import callee_of, entered, project_class
+from codemods.infer.callees import (
+    MAX_CALL_DEPTH,
+    callee_of,
+    definition_named,
+    entered,
+    is_recursion,
+    project_class,
+)
 from codemods.infer.containers import container_kind
 from codemods.infer.models.python import DISPLAYS, builtin, result_of
 from codemods.infer.solver import infer, step
-from codemods.infer.values import Reason, Unknown, Value, returned, yielded
+from codemods.infer.values import Frame, Reason, Unknown, Value, returned, yielded
 from codemods.project.classes import enum_members
 from codemods.project.names import qualified
 from codemods.syntax.implied import Copy, Named, Undecorated
-from codemods.syntax.tree import FUNCTIONS, is_implied, parent
+from codemods.syntax.tree import FUNCTIONS, is_implied, kept_on_node, parent
 
 
 @step(ast.Call)
 def result(call: Value, node: ast.Call) -> list[Value]:
+    named = definition_named(node.func)
+    if type(named) is ast.FunctionDef and _is_plain(named):  # Most calls, spared all that follows.
+        if call.depth > MAX_CALL_DEPTH or is_recursion(named, call):
+            return [call]
+        frame = Frame(named, (call,), None, call.at(named).frame, call.depth)
+        return [Value(returns, frame) for returns in returned(named)]
     match same := result_of(call):
         case None:
             pass
@@ -24,7 +37,7 @@ def result(call: Value, node: ast.Call) -> list[Value]:
             return [call]
         case ast.expr():
             return [call] if isinstance(same, DISPLAYS) else [call.at(same)]
-    is_foreign = qualified(node.func) or builtin(node.func)
+    is_foreign = not named and (qualified(node.func) or builtin(node.func))
     frames, cls = ([], None) if is_foreign else (entered(call), project_class(call))
     if cls and (members := enum_members(cls)):
         return [Value(member) for member in members]
@@ -40,6 +53,11 @@ def result(call: Value, node: ast.Call) -> list[Value]:
     if any(isinstance(other, Unknown) for other in others):
         return [*found, Unknown(call, Reason.UNMODELLED)]
     return [*found, call] if any(qualified(other.node) for other in others) else found
+
+
+@kept_on_node
+def _is_plain(function: ast.FunctionDef) -> bool:
+    return not function.decorator_list and bool(returned(function)) and not yielded(function)
 
 
 def _has_identity(original: Value) -> bool:

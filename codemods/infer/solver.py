@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from codemods.infer.observed import observed
 from codemods.infer.values import Reason, Unknown, Value, Values
 from codemods.project.queries import RUNNING
-from codemods.syntax.tree import module_of
+from codemods.syntax.tree import N, kept_on_node, module_of
 
 # Past these limits a value counts as unknown, which keeps the analysis linear in practice.
 MAX_NESTING, MAX_STEPS, MIN_STEPS, MAX_SIDE_STEPS = 48, 360, 60, 40
@@ -26,6 +26,8 @@ T = TypeVar("T")
 Step = Callable[[Value, Any], list[Value]]
 """Gives what a value may be, one step back. Among those, the value itself marks an origin."""
 STEPS: dict[type, Step] = {}
+Shortcut = Callable[[N], list[ast.AST] | None]
+SHORTCUTS: dict[type, Shortcut[Any]] = {}
 
 
 def step(*kinds: type[ast.AST]) -> Callable[[Step], Step]:
@@ -33,6 +35,16 @@ def step(*kinds: type[ast.AST]) -> Callable[[Step], Step]:
 
     def register(function: Step) -> Step:
         STEPS.update(dict.fromkeys(kinds, function))
+        return function
+
+    return register
+
+
+def shortcut(kind: type[N]) -> Callable[[Shortcut[N]], Shortcut[N]]:
+    """Register where two steps back lead, for the nodes where their own scope's syntax tells."""
+
+    def register(function: Shortcut[N]) -> Shortcut[N]:
+        SHORTCUTS[kind] = kept_on_node(function)
         return function
 
     return register
@@ -126,7 +138,13 @@ def _origins(start: Value) -> Values:
         if running.steps_left <= 0:
             stack.append((Unknown(value, Reason.BUDGET),))
             continue
-        for source in reversed(STEPS[type(value.node)](value, value.node)):
+        kind = type(value.node)
+        if kind in SHORTCUTS and (ahead := SHORTCUTS[kind](value.node)):
+            running.steps_left -= len(ahead) - (type(ahead[0]) is ast.arg)
+            earlier = [Value(node, value.frame) for node in ahead]
+        else:
+            earlier = STEPS[kind](value, value.node)
+        for source in reversed(earlier):
             if source is value or type(source) is Unknown:
                 stack.append((source,))
                 continue

@@ -4,7 +4,7 @@ import ast
 
 from codemods.infer.callees import callees, project_class
 from codemods.infer.narrowing import conditions, outcome, tests_before
-from codemods.infer.solver import infer, step
+from codemods.infer.solver import infer, shortcut, step
 from codemods.infer.values import Reason, Unknown, Value, yielded
 from codemods.project.classes import is_decorated, is_enum_member
 from codemods.project.members import outside_stores
@@ -13,6 +13,22 @@ from codemods.syntax.assignments import assigned
 from codemods.syntax.implied import Outside, method_call
 from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import is_implied, module_of, parent, scope_of
+
+
+@shortcut(ast.Name)
+def _held_by_local(read: ast.Name) -> list[ast.AST] | None:
+    """What a plain local variable was given: half of all steps are of this kind."""
+    scope = scope_of(read)
+    if type(read.ctx) is not ast.Load or scope.node is not scope.function or may_be_imported(read):
+        return None
+    bindings = definitions(read)
+    if not bindings or tests_before(read):
+        return None
+    found = [
+        assigned(b) or b if type(b) is ast.Name and type(parent(b)) is not ast.withitem else b
+        for b in bindings
+    ]
+    return found if all(scope_of(node) is scope for node in [*bindings, *found]) else None
 
 
 @step(ast.Name)

@@ -80,6 +80,7 @@ def _children(home: Module, cls: ast.ClassDef) -> list[ast.ClassDef]:
     ]
 
 
+@memoized
 def is_mapping_class(cls: ast.ClassDef) -> bool:
     bases = (qualified(base) or dotted(base) for owner in own_ancestry(cls) for base in owner.bases)
     return any(base in ("dict", *MAPPINGS) for base in bases)

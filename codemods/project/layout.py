@@ -39,7 +39,7 @@ class Layout:
 
     def file_of(self, module: Path) -> Path | None:
         """The file that holds a module's code. A namespace package has none."""
-        return module if module.suffix == ".py" else self.children[module].get("__init__")
+        return module if str(module).endswith(".py") else self.children[module].get("__init__")
 
     def is_package(self, folder: Path) -> bool:
         return "__init__" in self.children[folder]

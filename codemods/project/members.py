@@ -47,7 +47,7 @@ def _spells(project: Project, group: frozenset[Path], words: tuple[str, ...]) ->
 
 @query
 def _labels_in(project: Project, group: frozenset[Path]) -> set[str]:
-    return set().union(*map(_labels, filter(None, map(project.module, sorted(group)))))
+    return set().union(*map(_labels, project.modules_in(group)))
 
 
 @summary

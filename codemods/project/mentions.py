@@ -78,10 +78,14 @@ def variable_reads(binding: ast.AST) -> list[ast.expr]:
         ):
             found += [before.left] if binding in definitions_at(other, name) else []
     if scope.outer is None:
-        home = module_of(binding)
-        named = (node for node in mentions(binding) if module_of(node) is not home)
-        found += [node for node in named if binding in meanings(node)]
+        found += _reads_elsewhere(module_of(binding), binding)
     return found
+
+
+@query
+def _reads_elsewhere(home: Module, binding: ast.AST) -> list[ast.expr]:
+    named = (node for node in mentions(binding) if module_of(node) is not home)
+    return [node for node in named if binding in meanings(node)]
 
 
 def attribute_reads(near: Module, name: str) -> list[ast.expr]:

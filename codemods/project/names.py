@@ -83,7 +83,7 @@ def meanings(node: ast.AST) -> tuple[Meaning, ...]:
         return found
     if not isinstance(node, NAMES):
         return ()
-    running, answers = RUNNING[-1], module_of(node).answers
+    running, answers = RUNNING[-1], node.scope.module.answers  # type: ignore[union-attr]
     if known := answers.get(node):
         running.looked_at.append(known)
         return known.answer  # type: ignore[no-any-return]

@@ -124,6 +124,10 @@ class Project:
                 self.unreadable[path] = error
         return self.unreadable.get(path)
 
+    @query
+    def modules_in(self, group: frozenset[Path]) -> list[Module]:
+        return list(filter(None, map(self.module, sorted(group, key=self._places.__getitem__))))
+
     def mentioning(self, word: str, near: Near = None) -> list[Module]:
         """The modules whose text holds an identifier; with `near`, those joined to it."""
         return self._mentioning(word, near.group if isinstance(near, Module) else near)[:]

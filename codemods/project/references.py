@@ -51,7 +51,7 @@ def library_names(module: Module) -> set[str]:
 
 @summary
 def library_names_in(project: Project, group: frozenset[Path]) -> set[str]:
-    return set().union(*map(library_names, filter(None, map(project.module, sorted(group)))))
+    return set().union(*map(library_names, project.modules_in(group)))
 
 
 def _in_imports(module: Module) -> Iterator[Reference]:

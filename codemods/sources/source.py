@@ -92,7 +92,7 @@ class Source:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+        return [0, *map(re.Match.end, re.finditer("\n", self.text))]
 
     def line(self, number: int) -> str:
         start = self.line_starts[min(number, len(self.line_starts)) - 1]

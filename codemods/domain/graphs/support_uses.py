@@ -43,16 +43,12 @@ def lost_members_near(module: Module) -> set[str]:
 
 @summary
 def _titles_in(project: Project, group: frozenset[Path]) -> set[str]:
-    return {title for module in _modules(project, group) for title in _titles(module)}
+    return {title for module in project.modules_in(group) for title in _titles(module)}
 
 
 @summary
 def _lost_members_in(project: Project, group: frozenset[Path]) -> set[str]:
-    return {name for module in _modules(project, group) for name in _lost_members(module)}
-
-
-def _modules(project: Project, group: frozenset[Path]) -> Iterator[Module]:
-    return filter(None, map(project.module, group))
+    return {name for module in project.modules_in(group) for name in _lost_members(module)}
 
 
 @summary

@@ -26,6 +26,7 @@ from codemods.syntax.implied import Each
 from codemods.syntax.reaching import reads_of
 from codemods.syntax.tree import call_of, function_of, is_implied, last_name, module_of, parent
 
+MAX_PLACES = 4000
 Rarity = Literal["variables", "weights", "metrics"]
 Sources = Iterator[tuple[ast.AST, holding.Path]]
 """Where each starts from, with its path inside that."""
@@ -41,7 +42,8 @@ def may_reach(node: ast.AST, what: Rarity) -> bool:
     if isinstance(node, ast.arg) or isinstance(getattr(node, "ctx", None), ast.Store):
         reads = reads_of(node)
         return not reads or any(may_reach(read, what) for read in reads)
-    return _label(node) in _reached(module, what)
+    reached = _reached(module, what)
+    return reached is None or _label(node) in reached
 
 
 def _label(node: ast.AST) -> str:
@@ -50,32 +52,39 @@ def _label(node: ast.AST) -> str:
 
 
 @summary
-def _reached(module: Module, what: Rarity) -> set[str]:
-    return _reached_in(module.project, module.group, what)[module.path]
+def _reached(module: Module, what: Rarity) -> set[str] | None:
+    found = _reached_in(module.project, module.group, what)
+    return None if found is None else found[module.path]
 
 
 @query
-def _reached_in(project: Project, group: frozenset[Path], what: Rarity) -> dict[Path, set[str]]:
+def _reached_in(
+    project: Project, group: frozenset[Path], what: Rarity
+) -> dict[Path, set[str]] | None:
     found = defaultdict(set)
-    for module in filter(None, map(project.module, sorted(group))):
-        for path, label in _reached_from(module, what):
+    for module in project.modules_in(group):
+        if (places := _reached_from(module, what)) is None:
+            return None
+        for path, label in places:
             found[path].add(label)
     return found
 
 
 @summary
-def _reached_from(module: Module, what: Rarity) -> set[tuple[Path, str]]:
-    found, starts = set(), defaultdict(list)
+def _reached_from(module: Module, what: Rarity) -> set[tuple[Path, str]] | None:
+    """None if they go too far to follow, and so may be anywhere."""
+    visited, starts = list[ast.expr](), defaultdict(list)
 
-    def visit(node: ast.expr, _: object) -> tuple[()]:
-        found.add((module_of(node).path, _label(node)))
-        return ()
+    def visit(node: ast.expr, _: object) -> tuple[()] | None:
+        visited.append(node)
+        return () if len(visited) <= MAX_PLACES else None
 
     for node, path in SOURCES[what](module):
         starts[path].append(node)
     for path, nodes in starts.items():
         flows_to(*nodes, visit=visit, inside=path)
-    return found
+    places = {(module_of(node).path, _label(node)) for node in visited}
+    return places if len(visited) <= MAX_PLACES else None
 
 
 def _made(module: Module, kind: Kind = Kind.TF_VARIABLE) -> Sources:

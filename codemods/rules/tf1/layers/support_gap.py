@@ -26,6 +26,7 @@ from codemods.project.names import may_be_imported, meanings
 from codemods.project.project import Module
 from codemods.project.queries import memoized
 from codemods.rule import Finding, Fix, Rule
+from codemods.sources.notebook import Notebook
 from codemods.syntax.tree import module_of, parent, walk
 
 rule = Rule("support-gap", __doc__)
@@ -47,7 +48,7 @@ def is_worth_tracing(call: ast.Call) -> bool:
     for keyword in call.keywords:
         if keyword.arg in (None, "normalizer_params") or keyword.arg in lost_keywords():
             return True
-    is_named = may_be_imported(call.func) or module_of(call).path.suffix == ".ipynb"
+    is_named = may_be_imported(call.func) or isinstance(module_of(call).file, Notebook)
     return is_named and any(map(piece_meant, meanings(call.func)))
 
 
