@@ -5,6 +5,7 @@
 Every run is on a scratch copy. It needs a POSIX system.
 """
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -14,6 +15,8 @@ import time
 from pathlib import Path
 
 import click
+
+import codemods
 
 BIN = Path(sys.executable).parent
 FLOOR = """
@@ -69,6 +72,7 @@ def runs(folder, with_peer):
 @click.argument("tree", type=click.Path(exists=True, file_okay=False))
 @click.option("--copies", multiple=True, type=int, default=(1, 10))
 def benchmark(tree, copies):
+    compileall.compile_dir(Path(codemods.__file__).parent, quiet=1)  # As an install does.
     for count in copies:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch, "tree")

@@ -50,10 +50,11 @@ def surveys_in_turn(project: Project) -> list[Survey]:
     groups = defaultdict(list)
     for module in modules:
         groups[module.group].append(module)
-    surveys, project.parsed_size = {}, 0
+    surveys, freed = {}, project.parsed_size
     for module in tracked([*chain(*groups.values())], "Checking"):
-        if module is groups[module.group][0] and project.parsed_size > BATCH_SIZE:
+        if module is groups[module.group][0] and project.parsed_size - freed > BATCH_SIZE:
             project.let_go()
+            freed = project.parsed_size
         surveys[module] = survey(module)
     return [surveys[module] for module in modules]
 

@@ -23,6 +23,7 @@ from codemods.sources.saved_models import other_files, saved_files
 
 T = TypeVar("T")
 PACKAGE = Path(__file__).parent.parent
+WORTH_KEEPING = 0.02
 DIGEST_SIZE = hashlib.sha256().digest_size
 
 
@@ -41,10 +42,14 @@ def checked(tree: Tree, settings: Settings) -> Outcome:
         memory = _load(incremental.Memory, memory_file, layout)
         project = incremental.recalled(memory, tree, disk.hex())
         del memory
+    is_recalled = project is not None
     outcome, project = incremental.check_tree(tree, settings, project)
+    size = sum(len(source.data) for source in tree.sources.values())
     with suppress(OSError):
         _store(outcome, outcome_file, key)
-        _store(incremental.memory_of(project, disk.hex()), memory_file, layout)
+        # To go over a few edits again costs less than to write all the answers anew.
+        if not is_recalled or project.parsed_size > size * WORTH_KEEPING:
+            _store(incremental.memory_of(project, disk.hex()), memory_file, layout)
     return outcome
 
 

@@ -1,6 +1,7 @@
 """The places that may refer to a definition, found by spelling alone."""
 
 import ast
+from pathlib import Path
 
 from codemods.project.classes import (
     class_of_method,
@@ -9,7 +10,7 @@ from codemods.project.classes import (
     subclasses,
 )
 from codemods.project.names import meanings
-from codemods.project.project import Module
+from codemods.project.project import Module, Project
 from codemods.project.queries import query, summary
 from codemods.syntax.assignments import assigned
 from codemods.syntax.reaching import definitions_at, reads_of
@@ -106,7 +107,12 @@ def attribute_reads(near: Module, name: str) -> list[ast.expr]:
 
 def is_in_code(word: str, near: Module) -> bool:
     """Whether a joined file has this as a name, a keyword or a whole string, unlike a comment."""
-    return any(_has_word(module, word) for module in near.project.mentioning(word, near))
+    return _is_in_code(near.project, near.group, word)
+
+
+@summary
+def _is_in_code(project: Project, group: frozenset[Path], word: str) -> bool:
+    return any(_has_word(module, word) for module in project.mentioning(word, group))
 
 
 @summary

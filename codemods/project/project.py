@@ -57,7 +57,7 @@ class Project:
         self.last_edit = 0
         """The revision since which only eras have changed."""
         self.parsed_size = 0
-        """In characters, since the count was last reset."""
+        """How many characters have been parsed so far: a measure of the work done."""
         self.imported_by: dict[Path, set[Path]] = {}
         self._indexes: dict[frozenset[Path], dict[str, list[Path]]] = {}
 
@@ -93,7 +93,7 @@ class Project:
         for module in self.modules.values():
             if outdated := module.reopen(module.file):
                 outdated.release()
-        self.parsed_size, self._indexes = 0, {}
+        self._indexes = {}
 
     def module(self, path: Path | None) -> Module | None:
         if path is None:

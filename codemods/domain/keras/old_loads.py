@@ -32,6 +32,7 @@ from codemods.infer.calls import Argument, Call, as_call, calls_making
 from codemods.infer.constants import UNKNOWN, constant
 from codemods.infer.models.instances import MODEL, is_instance
 from codemods.infer.values import Value
+from codemods.project.mentions import is_in_code
 from codemods.project.project import Module, Project
 from codemods.project.support_code.copies import is_support, support_name
 from codemods.sources.saved_models import SavedFile, latest_checkpoint
@@ -158,7 +159,7 @@ def loads_in(module: Module) -> Iterator[Load]:
     ]
     names = {"model_from_json", *module.aliases_of("model_from_json")}
     names |= {RESTORE, name_in_cell(RESTORE)}
-    if any(module.project.mentioning(word, module) for word in ("Checkpoint", "StrictCheckpoint")):
+    if any(is_in_code(word, module) for word in ("Checkpoint", "StrictCheckpoint")):
         names.update(METHODS)
     mentions = (
         m for name in sorted(names) for m in (*module.reads(name), *module.attributes(name))

@@ -23,8 +23,8 @@ from codemods.infer.models.instances import classes_of
 from codemods.infer.values import Value
 from codemods.project.classes import ancestry
 from codemods.project.names import may_be_imported, meanings
-from codemods.project.project import Module
-from codemods.project.queries import memoized
+from codemods.project.project import Module, Project
+from codemods.project.queries import memoized, summary
 from codemods.rule import Finding, Fix, Rule
 from codemods.sources.notebook import Notebook
 from codemods.syntax.tree import module_of, parent, walk
@@ -38,15 +38,22 @@ NEXT_STEP = "do without it, or add it to tf_legacy.py"
 def arguments(module: Module) -> Iterator[Finding]:
     if not titles_near(module):
         return
-    for node in filter(is_worth_tracing, module.nodes(ast.Call)):
+    lacked = lacked_keywords(module.project)
+    for node in (call for call in module.nodes(ast.Call) if is_worth_tracing(call, lacked)):
         yield from given_directly(Call(node))
         yield from given_for_later(Call(node))
 
 
-def is_worth_tracing(call: ast.Call) -> bool:
+@summary
+def lacked_keywords(_: Project) -> set[str]:
+    """Kept between runs, since it takes parsing all the support code."""
+    return lost_keywords()
+
+
+def is_worth_tracing(call: ast.Call, lacked: set[str]) -> bool:
     """A callee that is not plainly support code is traced only for a keyword that some lacks."""
     for keyword in call.keywords:
-        if keyword.arg in (None, "normalizer_params") or keyword.arg in lost_keywords():
+        if keyword.arg in (None, "normalizer_params") or keyword.arg in lacked:
             return True
     is_named = may_be_imported(call.func) or isinstance(module_of(call).file, Notebook)
     return is_named and any(map(piece_meant, meanings(call.func)))
