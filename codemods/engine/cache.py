@@ -5,11 +5,13 @@ for as long as the project has the same files, whatever they hold.
 """
 
 import hashlib
+import io
 import os
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -61,14 +63,9 @@ def _load(kind: type[T], file: Path, key: bytes) -> T:
     stored = _read(file)
     seal, content = stored[:DIGEST_SIZE], stored[DIGEST_SIZE:]
     # The seal covers the key and the content, so a stale file and a damaged one both fail it.
-    if seal != _seal(key, content):
+    if seal != _seal(key, io.BytesIO(content)):
         raise ValueError(file)
     return plain_data.loads(kind, content)
-
-
-def _store(value: object, file: Path, key: bytes) -> None:
-    content = plain_data.dumps(value)
-    _write(file, _seal(key, content), content)
 
 
 def _read(file: Path) -> bytes:
@@ -77,19 +74,23 @@ def _read(file: Path) -> bytes:
     return file.read_bytes() if is_own else b""
 
 
-def _write(file: Path, *parts: bytes) -> None:
+def _store(value: object, file: Path, key: bytes) -> None:
     """Replace the file, so that no reader sees half of it and no link is written through."""
     file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     with tempfile.TemporaryDirectory(dir=file.parent) as folder:
         staged = Path(folder, file.name)
         staged.touch(mode=0o600)
-        with staged.open("wb") as stream:
-            stream.writelines(parts)
+        with staged.open("w+b") as stream:
+            stream.writelines(chain([bytes(DIGEST_SIZE)], plain_data.pieces(value)))
+            stream.seek(DIGEST_SIZE)
+            seal = _seal(key, stream)
+            stream.seek(0)
+            stream.write(seal)
         staged.replace(file)
 
 
-def _seal(key: bytes, content: bytes) -> bytes:
-    return _key([key, content])
+def _seal(key: bytes, content: io.BufferedIOBase) -> bytes:
+    return hashlib.file_digest(content, lambda: hashlib.sha256(key)).digest()
 
 
 def _inputs(tree: Tree, settings: Settings) -> Iterator[bytes]:

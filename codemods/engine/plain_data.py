@@ -1,7 +1,7 @@
 """Dataclasses as JSON and back. Their annotations say what to build, and the data never does."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from enum import Enum
@@ -13,6 +13,7 @@ from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get
 
 T = TypeVar("T")
 Builder = Callable[[Any], Any]
+RUN = 500
 MISSHAPEN = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 """What data of any other shape raises."""
 
@@ -20,6 +21,22 @@ MISSHAPEN = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 def dumps(value: object) -> bytes:
     text = json.dumps(value, default=_plain, check_circular=False, separators=(",", ":"))
     return text.encode()
+
+
+def pieces(value: object) -> Iterator[bytes]:
+    """What `dumps` gives, a little at a time, since the whole would double the memory in use."""
+    items: Iterable[Iterable[bytes]]
+    if is_dataclass(value):
+        items = map(pieces, cast(list[object], _plain(value)))
+    elif type(value) is list and value:
+        items = ([dumps(value[at : at + RUN])[1:-1]] for at in range(0, len(value), RUN))
+    else:
+        yield dumps(value)
+        return
+    for place, item in enumerate(items):
+        yield b"," if place else b"["
+        yield from item
+    yield b"]"
 
 
 def loads(kind: type[T], data: bytes) -> T:
