@@ -13,7 +13,9 @@ from codemods.infer.solver import search
 from codemods.infer.values import Value
 from codemods.project.classes import class_of_method, derives_from, own_ancestry
 from codemods.project.names import qualified
-from codemods.syntax.tree import ancestors, call_of, walk
+from codemods.syntax.tree import ancestors, call_of, parent, walk
+
+FILLING = ("append", "extend", "insert", "update", "setdefault", "pop", "remove", "clear")
 
 
 def layer_method(node: ast.AST, *names: str) -> ast.FunctionDef | None:
@@ -65,3 +67,12 @@ def leaves_weights_unbuilt(cls: ast.ClassDef) -> bool:
 def _has_weights(made: ast.Call) -> bool:
     kind = plain(Call(made).name or "").rpartition(".")[2]
     return kind == "AdditiveAttention" or not kind.startswith((*rows("layers")["without_weights"],))
+
+
+def is_filled(container: ast.expr) -> bool:
+    match above := parent(container):
+        case ast.Subscript(value, ctx=ctx) if value is container:
+            return isinstance(ctx, ast.Store) or is_filled(above)
+        case ast.Attribute(attr=name):
+            return name in FILLING and call_of(above) is not None
+    return False

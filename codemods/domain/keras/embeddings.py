@@ -3,9 +3,9 @@
 import ast
 
 from codemods.infer import infer
-from codemods.infer.calls import Call
+from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import constant
-from codemods.infer.models.kinds import Kind, may_be
+from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.infer.values import Value
 from codemods.project.mentions import is_in_code
 from codemods.project.project import Module
@@ -13,6 +13,7 @@ from codemods.project.queries import memoized
 from codemods.project.references import calls_to
 
 EMBEDDING = "keras.layers.Embedding"
+GATHERS = ("tensorflow.gather", "tensorflow.nn.embedding_lookup", "keras.backend.gather")
 SMALL, HUGE = 10**5, 2 * 10**6
 """In numbers. A pass over a table between the two shows in a step unless other layers dwarf it."""
 HEAVY_LAYERS = ("LSTM", "GRU", "SimpleRNN", "RNN", "Conv1D", "Conv2D", "MultiHeadAttention")
@@ -33,6 +34,22 @@ def may_lack_penalty(embedding: Call) -> bool:
 @memoized
 def trained_tables(near: Module) -> list[Call]:
     return list(filter(is_trained, map(Call, calls_to(near.project, EMBEDDING, near=near))))
+
+
+@memoized
+def gathered_weights(near: Module) -> list[Call]:
+    """The calls that make the variables which the project looks rows up in, like a table."""
+    lookups = map(Call, calls_to(near.project, *GATHERS, near=near))
+    tables = filter(None, (call.argument("params", "reference", position=0) for call in lookups))
+    made = (as_call(origin) for table in tables for origin in infer(table))
+    variables = {call.node: call for call in made if call and must_be(call, Kind.VARIABLE)}
+    return [
+        call for call in variables.values() if is_trained(call) and not call.argument("regularizer")
+    ]
+
+
+def has_sparse_gradients(near: Module) -> bool:
+    return any(map(may_lack_penalty, trained_tables(near))) or bool(gathered_weights(near))
 
 
 @memoized

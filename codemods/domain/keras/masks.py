@@ -11,7 +11,7 @@ from codemods.infer.callees import project_class
 from codemods.infer.calls import Call, as_call, calls_making
 from codemods.infer.constants import constant, may_be_true
 from codemods.infer.containers import contents
-from codemods.infer.models.instances import LAYER
+from codemods.infer.models.instances import LAYER, is_instance, is_within_reach
 from codemods.infer.solver import search
 from codemods.infer.uses import uses
 from codemods.infer.values import Value, returned
@@ -21,7 +21,7 @@ from codemods.project.mentions import is_in_code, mentions
 from codemods.project.project import Module, Project
 from codemods.project.queries import memoized, query, remembered
 from codemods.project.references import calls_to
-from codemods.syntax.tree import call_of, enclosing, function_of, module_of, walk
+from codemods.syntax.tree import call_given, call_of, enclosing, function_of, module_of, walk
 
 
 def _layers(names: str) -> list[str]:
@@ -29,6 +29,7 @@ def _layers(names: str) -> list[str]:
 
 
 RECURRENT = _layers("RNN SimpleRNN LSTM GRU ConvLSTM2D")
+BIDIRECTIONAL = "keras.layers.Bidirectional"
 MERGES = _layers("Add Subtract Multiply Average Maximum Minimum Concatenate")
 MERGE_FUNCTIONS = [name.lower() for name in MERGES]
 KEEPING = _layers("""
@@ -43,6 +44,19 @@ Mask = frozenset[ast.AST]
 @memoized
 def has_masks(module: Module) -> bool:
     """The cheap test: whether any file near this one could make a mask."""
+    if _has_sources(module):
+        return True
+    return is_within_reach(module, "keras.layers.RNN") and is_in_code("mask", module)
+
+
+@memoized
+def makes_masks(near: Module) -> bool:
+    """Whether a layer of the project is seen to start a mask, wherever that goes."""
+    made = calls_to(near.project, *_layers("Embedding Masking"), near=near)
+    return _has_sources(near) and any(_gives_mask(Call(node)) for node in made)
+
+
+def _has_sources(module: Module) -> bool:
     return any(is_in_code(word, module) for word in ("mask_zero", "Masking", "compute_mask"))
 
 
@@ -50,9 +64,7 @@ def mask_of(tensor: Value) -> Mask:
     """The mask of a tensor, or of any tensor in a list."""
     found = list(search(tensor, _masked_like))
     calls = (call for call in map(as_call, found) if call and call.written)
-    starts: list[Value] = [
-        call.written[0] for call in calls if any(map(_gives_mask, _applied(call)))
-    ]
+    starts: list[Value] = [call.written[0] for call in calls if _starts_mask(call)]
     starts += [one for one in found if any(map(receives_mask, _entered_through(one)))]
     return frozenset(one.node for start in starts for one in infer(start))
 
@@ -61,10 +73,11 @@ def receives_mask(layer: Call) -> bool:
     """Whether the layer or model made here is applied to a masked tensor."""
 
     def is_masked() -> bool:
-        for call in applications(layer):
-            if call.argument("mask") or (call.written and mask_of(call.written[0])):
-                return True
         module = module_of(layer.node)
+        for call in applications(layer):
+            is_given = call.argument("mask") and (_has_sources(module) or is_given_mask(layer))
+            if is_given or (call.written and mask_of(call.written[0])):
+                return True
         stacks = _stacks(module.project, module.group).get(layer.node, [])
         return any(layer.node in _masked_in(Call(stack)) for stack in stacks)
 
@@ -72,8 +85,19 @@ def receives_mask(layer: Call) -> bool:
 
 
 def is_given_mask(layer: Call) -> bool:
-    masks = filter(None, (call.argument("mask") for call in applications(layer)))
-    return any(constant(mask) is not None for mask in masks)
+    """Whether it gets `mask=`, and its result goes to a layer or a model that does not."""
+
+    def is_unmasked(use: ast.expr) -> bool:
+        taker = as_call(call_given(use))
+        is_keras = taker and (is_instance(taker.node.func, LAYER) or taker.calls("keras.Model"))
+        return bool(taker and is_keras and not _has_mask_argument(taker))
+
+    masked = filter(_has_mask_argument, applications(layer))
+    return any(is_unmasked(use) for call in masked for use in uses(call.node))
+
+
+def _has_mask_argument(call: Call) -> bool:
+    return any(k.arg == "mask" and constant(k.value) is not None for k in call.node.keywords)
 
 
 def folding_class(wrapper: Call) -> str:
@@ -131,6 +155,11 @@ def _masked_in(sequential: Call) -> list[ast.AST | None]:
             found.append(layer.node)
         is_masked = _gives_mask(layer) or (is_masked and _keeps(layer))
     return [*found, None] if is_masked else found
+
+
+def _starts_mask(call: Call) -> bool:
+    is_given = _has_mask_argument(call) and is_instance(call.node.func, *RECURRENT, BIDIRECTIONAL)
+    return any(_gives_mask(layer) or (is_given and _keeps(layer)) for layer in _applied(call))
 
 
 def _applied(call: Call) -> tuple[Value, ...]:
@@ -195,7 +224,7 @@ def _keeps(layer: Value) -> bool:
     call, cls = as_call(layer), project_class(layer)
     if call is None:
         return False
-    if call.calls(*RECURRENT, "keras.layers.Bidirectional"):
+    if call.calls(*RECURRENT, BIDIRECTIONAL):
         return returns_sequences(call)
     if cls and derives_from(cls, LAYER) and not call.calls(*KEEPING, *MERGES):
         says_so = any(a.attr == "supports_masking" for a in walk(cls, ast.Attribute))
@@ -204,7 +233,7 @@ def _keeps(layer: Value) -> bool:
 
 
 def returns_sequences(layer: Call) -> bool:
-    if not layer.calls("keras.layers.Bidirectional"):
+    if not layer.calls(BIDIRECTIONAL):
         return _may_be_on(layer, "return_sequences")
     wrapped = layer.argument("layer")
     if wrapped is None:

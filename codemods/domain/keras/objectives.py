@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from codemods.domain.keras.outputs import leaves
 from codemods.infer.callees import functions, project_class
+from codemods.infer.calls import as_call
 from codemods.infer.models.instances import LOSS, METRIC
 from codemods.infer.models.kinds import operands
 from codemods.infer.solver import search
@@ -17,8 +18,10 @@ def custom_objectives(given: Value | None) -> Iterator[tuple[Function, str]]:
     if given is None:
         return
     for found in leaves(given):
-        cls = project_class(found)
-        if cls and derives_from(cls, METRIC, LOSS):
+        cls, made = project_class(found), as_call(found)
+        if made and not cls and made.calls("keras.metrics.MeanMetricWrapper"):
+            yield from custom_objectives(made.argument("fn"))
+        elif cls and derives_from(cls, METRIC, LOSS):
             if method := find_method(cls, "update_state") or find_method(cls, "call"):
                 yield method, "method"
         else:

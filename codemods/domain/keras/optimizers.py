@@ -8,7 +8,7 @@ from functools import cached_property
 
 from codemods.api.aliases import canonical
 from codemods.api.moves import rows
-from codemods.domain.keras.embeddings import has_costly_table, may_lack_penalty, trained_tables
+from codemods.domain.keras.embeddings import has_costly_table, has_sparse_gradients
 from codemods.domain.keras.model_calls import is_untraced
 from codemods.infer import infer
 from codemods.infer.calls import Call
@@ -171,8 +171,7 @@ class Optimizer:
     def left_absent_rows(self) -> bool:
         """Whether it stepped only those rows of an embedding whose tokens were in the batch."""
         is_lazy = self.is_set("momentum") or self.kind in LAZY_KINDS[2:]
-        has_table = is_lazy and any(map(may_lack_penalty, trained_tables(self.home)))
-        return has_table and self.generation is Generation.SECOND
+        return is_lazy and self.generation is Generation.SECOND and has_sparse_gradients(self.home)
 
     @property
     def why_old_class(self) -> str | None:

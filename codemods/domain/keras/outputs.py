@@ -86,14 +86,14 @@ def _listed(outputs: Value, is_functional: bool) -> Outputs | None:
     added = (entry.value for entry in held.entries if entry.key is None)
     if held.sure == {0} and not held.gap and all(map(is_skipped, added)):
         return None
-    names = [name for name in map(_layer_name, items(outputs)) if name]
+    names = [name for name in map(layer_name, items(outputs)) if name]
     keys = [entry.key for entry in held.entries if isinstance(entry.key, str)]
     is_named, is_dict = len(names) == len(held.entries) == held.length, held.kind is dict
     is_unsorted = is_dict and keys != sorted(keys)
     return Outputs(held.length, names if is_named else None, is_dict, is_functional, is_unsorted)
 
 
-def _layer_name(tensor: Value) -> str | None:
+def layer_name(tensor: Value) -> str | None:
     applied = as_call(infer(tensor).only)
     layer = as_call(infer(applied.at(applied.node.func)).only) if applied else None
     name = constant(layer.argument("name")) if layer else None

@@ -143,6 +143,46 @@ class MaskedTimeDistributed(TimeDistributed):
 
 
 @keras.saving.register_keras_serializable("tf_legacy")
+class MultiHeadAttention(keras.layers.MultiHeadAttention):
+    """Leaves its inputs their masks. Today's takes them off, for every later use too."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        given = keras.tree.flatten([args, kwargs])
+        masks = [(x, mask) for x in given if (mask := getattr(x, "_keras_mask", None)) is not None]
+        outputs = super().__call__(*args, **kwargs)
+        for tensor, mask in masks:
+            tensor._keras_mask = mask
+        return outputs
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
+class MaskedMetric(keras.metrics.Metric):
+    """Gives a metric the mask of the predictions as its weights, as `fit` did."""
+
+    def __init__(self, metric: Any) -> None:
+        metric = keras.metrics.get(metric)
+        super().__init__(name=metric.name)
+        self.metric = metric
+
+    def update_state(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> None:
+        if (mask := getattr(y_pred, "_keras_mask", None)) is not None:
+            kept = tf.cast(mask, self.dtype)
+            sample_weight = (
+                kept if sample_weight is None else kept * tf.cast(sample_weight, self.dtype)
+            )
+        self.metric.update_state(y_true, y_pred, sample_weight=sample_weight)
+
+    def result(self) -> Any:
+        return self.metric.result()
+
+    def reset_state(self) -> None:
+        self.metric.reset_state()
+
+    def get_config(self) -> dict[str, Any]:
+        return {"metric": keras.metrics.serialize(self.metric)}
+
+
+@keras.saving.register_keras_serializable("tf_legacy")
 class Add(_JoinsMasks, keras.layers.Add):
     pass
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from survey.probe import Probe
 
 BISECTED = True
+PROGRAMS = Path(__file__).with_suffix(".txt")
 GIVEN = {
     "model": """model = keras.Sequential([
     keras.layers.Dense(3, input_shape=(4,), name="first"), keras.layers.Dense(2, name="last")
@@ -25,11 +26,13 @@ fill(net)""",  # noqa: E501
 """What a program gets if it uses the name without making it."""
 
 
-def probes(release):
-    text = Path(__file__).with_suffix(".txt").read_text()
+def probes(release, file=PROGRAMS):
+    text = file.read_text()
     for api, variation, program in re.findall(r"^## (\S+) (.*)\n((?:[^#\n].*\n)+)", text, re.M):
         # The others need eager execution.
-        if release.is_graph and (api != "Model" or re.search(r"assign|_name|Tape", program)):
+        if release.is_graph and (
+            api != "Model" or re.search(r"assign|_name|Tape|predict_step", program)
+        ):
             continue
         *lines, last = program.splitlines()
         given = [code for name, code in GIVEN.items() if is_free(name, program)]

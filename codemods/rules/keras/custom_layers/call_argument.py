@@ -2,7 +2,8 @@
 
 `training` must be one of Python's booleans, not a tensor. Recurrent and image layers have other
 names for `inputs`. And `build` gets its shapes by the names in `call`, so it misses an input that
-`call` takes through `*args`, or that a subclass has named otherwise.
+`call` takes through `*args`, or that a subclass has named otherwise. All arguments are now
+made tensors of the layer's dtype, where only the first was.
 """
 
 import ast
@@ -11,9 +12,12 @@ from collections.abc import Iterator
 from codemods.api.aliases import canonical, symbols
 from codemods.api.signature import Signature
 from codemods.api.snapshot import TF2_15, TODAY, Snapshot
+from codemods.domain.data.dtypes import shown_dtypes
 from codemods.domain.keras.custom_layers import layer_method
+from codemods.domain.keras.outputs import leaves
 from codemods.edits import code, insert_before, insert_item, name_argument, replace
 from codemods.infer import infer
+from codemods.infer.callees import project_class
 from codemods.infer.calls import Argument, Call, as_call
 from codemods.infer.constants import constant, constants
 from codemods.infer.containers import held_by
@@ -31,17 +35,18 @@ from codemods.project.classes import (
     own_method,
 )
 from codemods.project.era import era_of
-from codemods.project.mentions import mentions
+from codemods.project.mentions import is_in_code, mentions
 from codemods.project.names import meanings, qualified
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.reaching import reads_of
-from codemods.syntax.tree import call_of, contains, dotted, last_name, module_of, parent
+from codemods.syntax.tree import call_of, contains, dotted, last_name, module_of, parent, walk
 
 rule = Rule("call-argument", __doc__)
 
 NO_CHECK = "_allow_non_tensor_positional_args"
 RECURRENT = ("keras.layers.RNN", "keras.layers.Bidirectional")
 ELEMENTWISE = ("keras.layers.Lambda", "keras.layers.Activation", "keras.layers.ReLU")
+OF_ARRAYS = {"tolist", "astype", "reshape", "sum", "mean", "max", "min", "T", "size", "flatten"}
 FORWARDERS = {
     "build": "def build(self, input_shape):\n    super().build(input_shape)",
     "compute_output_shape": (
@@ -94,6 +99,45 @@ def number_as_input(node: ast.Call) -> Iterator[Finding]:
         assumes = "the layer takes the list for one tensor" if held and is_whole else None
         message = "a layer no longer makes a tensor of a number among its inputs; use tf.constant"
         yield Finding(numbers[0], message, Fix(*edits, assumes=assumes) if is_sure else None)
+
+
+@rule.on_application(LAYER)
+def other_input(node: ast.Call) -> Iterator[Finding]:
+    if not node.args or not era_of(node).is_legacy or not is_own_layer(node.func):
+        return
+    first = Value(node.args[0])
+    for part in leaves(first):
+        is_object = (
+            (cls := project_class(part)) and isinstance(part.node, ast.Call) and not cls.bases
+        )
+        if is_object or isinstance(constant(part), str):
+            cause = "a layer's input can no longer hold a string or an object"
+            yield Finding(first, f"{cause}; pass that by a keyword of its own, or as a tensor")
+            return
+    for given in Call(node).written[1:]:
+        yield from converted(given, node)
+
+
+def converted(given: Argument, call: ast.Call) -> Iterator[Finding]:
+    """Keras 2 converted and cast only the first argument."""
+    parts = leaves(given) if isinstance(given.node, ast.Dict | ast.List | ast.Tuple) else []
+    if any(must_be(p, Kind.NUMBER | Kind.TEXT) for p in parts) and any(
+        must_be(p, Kind.TENSOR) for p in parts
+    ):
+        yield Finding(given, "an argument can no longer mix tensors and other values; split it")
+    elif is_in_code("float64", module_of(call)) and shown_dtypes(given) == {"float64"}:
+        if shown_dtypes(Value(call.args[0])) != {"float64"}:
+            cause = "a layer now casts all its arguments to its dtype, not just the first"
+            yield Finding(given, f"{cause}; cast this back in call", silent=True)
+    elif given.keyword and must_be(given, Kind.ARRAY):
+        own = [cls for cls in classes_of(call.func) if isinstance(cls, ast.ClassDef)]
+        methods = filter(None, (find_method(cls, "call") for cls in own))
+        taken = (p for m in methods for p in walk(m.args, ast.arg) if p.arg == given.keyword)
+        members = {getattr(parent(read), "attr", None) for p in taken for read in reads_of(p)}
+        if members & OF_ARRAYS:
+            yield Finding(
+                given, "call now gets a tensor for this array; pass it to the constructor"
+            )
 
 
 def may_be_numeric(value: Value) -> bool:

@@ -18,6 +18,7 @@ from codemods.infer.models.instances import (
     is_instance,
     must_be_instance,
 )
+from codemods.infer.models.kinds import Kind, must_be
 from codemods.infer.values import Value
 from codemods.project.classes import Ancestor, derives_from
 from codemods.project.era import era_of
@@ -65,6 +66,16 @@ def of_any_layer(node: ast.Attribute) -> Iterator[Finding]:
             )
             message = "only recurrent layers still have stateful; use getattr"
             yield Finding(node, message, Fix(replace(node, new)))
+
+
+@rule.on_attribute("input_shape")
+def of_named_inputs(node: ast.Attribute) -> Iterator[Finding]:
+    made = calls_making(node.value, MODEL) if era_of(node).is_legacy else []
+    if any((inputs := call.argument("inputs")) and must_be(inputs, Kind.DICT) for call in made):
+        message = (
+            "for a dict of inputs, input_shape is now a list; take the shapes from model.input"
+        )
+        yield Finding(node, message, silent=True)
 
 
 @rule.on_attribute("optimizer")

@@ -3,6 +3,9 @@
 So the layer's sublayers have no weights until the first batch, and whatever is set, loaded or
 counted before then misses them. A method that was wrong, and never ran, now misleads the layers
 that follow. One line in the class restores the tracing.
+
+A layer without that method can no longer be asked for it, as `TimeDistributed` does. The fix adds
+one that traces `call`.
 """
 
 import ast
@@ -10,9 +13,21 @@ from collections.abc import Iterator
 
 from codemods.api.aliases import canonical
 from codemods.domain.keras.custom_layers import is_dynamic, leaves_weights_unbuilt
-from codemods.edits import code, insert_before
+from codemods.domain.keras.wiring import stacked
+from codemods.edits import code, insert_after, insert_before
+from codemods.infer import infer
+from codemods.infer.callees import project_class
+from codemods.infer.calls import Call, calls_making
 from codemods.infer.models.instances import LAYER
-from codemods.project.classes import library_bases, own_ancestry, own_method, subclasses
+from codemods.infer.values import Value
+from codemods.project.classes import (
+    derives_from,
+    find_method,
+    library_bases,
+    own_ancestry,
+    own_method,
+    subclasses,
+)
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Note, Rule
 from codemods.syntax.scopes import inner_scope
@@ -25,6 +40,13 @@ STEP = "set compute_output_spec = keras.Operation.compute_output_spec in the cla
 TRACING = """
     # Trace `call` to connect a model, as Keras 2 did.
     compute_output_spec = $keras.Operation.compute_output_spec
+"""
+BY_TRACING = """
+# Trace `call` to connect a model, as Keras 2 did.
+compute_output_spec = $keras.Operation.compute_output_spec
+
+def compute_output_shape(self, input_shape):
+    return self.compute_output_spec($keras.KerasTensor(input_shape)).shape
 """
 
 
@@ -45,6 +67,29 @@ def trusted(cls: ast.ClassDef) -> Iterator[Finding]:
         assumes = "call can be traced, as it was on Keras 2"
         message = f"{CAUSE}, which Keras 2 never checked; if it may be wrong, {STEP}"
         yield Note(cls, message, Fix(fix, assumes=assumes))
+
+
+@rule.on_call("keras.layers.TimeDistributed")
+def wrapped(call: Call) -> Iterator[Finding]:
+    if layer := call.argument("layer"):
+        yield from never_declared(layer)
+
+
+@rule.on_method("keras.layers.Layer.compute_output_shape")
+def asked(call: Call) -> Iterator[Finding]:
+    if call.receiver:
+        yield from never_declared(call.receiver)
+
+
+def never_declared(layer: Value) -> Iterator[Finding]:
+    stacks = calls_making(layer, "keras.Sequential") if era_of(layer.node).is_legacy else None
+    parts = [] if stacks is None else [*infer(layer), *(one for s in stacks for one in stacked(s))]
+    for cls in dict.fromkeys(filter(None, map(project_class, parts))):
+        is_plain = derives_from(cls, LAYER) and find_method(cls, "call") and not is_dynamic(cls)
+        if is_plain and not any(map(declares_shape, own_ancestry(cls))):
+            fix = Fix(insert_after(cls.body[-1], code(BY_TRACING)))
+            cause = f"{cls.name} is asked for its output shape, which Keras no longer works out"
+            yield Finding(cls, f"{cause}; add compute_output_shape", fix)
 
 
 def declares_shape(cls: ast.ClassDef) -> bool:

@@ -7,17 +7,16 @@
 """
 
 import ast
-import re
 from collections.abc import Iterator
 
-from codemods.api.aliases import plain
 from codemods.api.signature import Signature
+from codemods.domain.keras.modes import AUGMENTING, has_modes, is_modal, is_named
 from codemods.domain.keras.standalone import is_standalone
 from codemods.domain.keras.wiring import made_by_class, parts_of
 from codemods.edits import Edit, add_argument, add_parameter, code, comment, insert_before
 from codemods.infer.callees import project_class
-from codemods.infer.calls import Call, as_call
-from codemods.infer.constants import constant, constants, may_be_true
+from codemods.infer.calls import Call
+from codemods.infer.constants import constant, constants
 from codemods.infer.models.instances import LAYER, MODEL, classes_of, is_instance, is_unknown
 from codemods.infer.placement import free_names
 from codemods.infer.uses import uses
@@ -31,9 +30,6 @@ from codemods.syntax.tree import call_of, dotted, module_of, own_nodes, parent, 
 
 rule = Rule("call-without-training", __doc__)
 
-AUGMENTING = re.compile(r"keras\.layers\..*Random[A-Z]")
-MODAL = re.compile(r"keras\.(layers\..*(Dropout|Noise|Batch|Spectral)|applications\.|.*load_model)")
-
 
 @rule.on_subclass(LAYER)
 def training_mode(cls: ast.ClassDef) -> Iterator[Finding]:
@@ -46,7 +42,7 @@ def training_mode(cls: ast.ClassDef) -> Iterator[Finding]:
         yield _lost_keywords(method, lost)
     elif signature.names("training"):
         yield from _lost_default(method, signature)
-    elif derives_from(cls, MODEL) and any(map(_has_modes, _heirs(cls))) and _may_be_fitted(cls):
+    elif derives_from(cls, MODEL) and any(map(_holds_modes, _heirs(cls))) and _may_be_fitted(cls):
         is_free = all(name.id != "training" for name in free_names(method))
         why = comment(method, "Unless call names training, fit runs the layers as in inference.")
         fix = Fix(add_parameter(method, "training=None"), why) if is_free else None
@@ -90,7 +86,7 @@ def _lost_default(method: ast.FunctionDef, signature: Signature) -> Iterator[Fin
         if len(call.written) != 1 or call.unpacks or not is_instance(layer, LAYER):
             continue
         # Augmenting layers default to training, and all others to inference.
-        if any(_is_modal(p) if default else _is_named(p, AUGMENTING) for p in parts_of(layer)):
+        if any(is_modal(p) if default else is_named(p, AUGMENTING) for p in parts_of(layer)):
             cause = f"the default training={default} no longer reaches this layer"
             fix = Fix(add_argument(call, "training", "training"))
             yield Finding(call, f"{cause}; pass training=training", fix, silent=True)
@@ -102,7 +98,7 @@ def _heirs(cls: ast.ClassDef) -> list[ast.ClassDef]:
     return [heir for heir in [cls, *subclasses(cls)] if find_method(heir, "call") is method]
 
 
-def _has_modes(cls: ast.ClassDef) -> bool:
+def _holds_modes(cls: ast.ClassDef) -> bool:
     """Whether the model holds a layer that acts differently in training, or an unknown one."""
     called = [Value(call.func) for call in walk(cls, ast.Call) if not qualified(call.func)]
     held = [layer for layer in called if str(dotted(layer.node)).startswith("self.")]
@@ -112,22 +108,7 @@ def _has_modes(cls: ast.ClassDef) -> bool:
     inline = [layer for layer in called if isinstance(layer.node, ast.Call)]
     layers = [*held, *inline, *map(Value, made_by_class(cls))]
     parts = (part for layer in layers for part in parts_of(layer))
-    return any(_is_modal(part) or _is_named(part, AUGMENTING) for part in parts)
-
-
-def _is_named(layer: Value, pattern: re.Pattern[str]) -> bool:
-    call = as_call(layer)
-    return bool(call and pattern.match(plain(call.name or "")))
-
-
-def _is_modal(layer: Value) -> bool:
-    call = as_call(layer)
-    if call is None:
-        return False
-    if (cls := project_class(call)) and (method := find_method(cls, "call")):
-        return any(name.id == "training" for name in walk(method, ast.Name))
-    drops = any(may_be_true(call.arguments[n]) for n in call.arguments if n.endswith("dropout"))
-    return drops or _is_named(call, MODAL) or "KerasLayer" in str(call.name)
+    return any(map(has_modes, parts))
 
 
 def _may_be_fitted(cls: ast.ClassDef) -> bool:

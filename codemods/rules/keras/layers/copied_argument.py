@@ -1,24 +1,23 @@
 """A layer's `call` now gets a copy of each list and dict, so what it puts there is lost.
 
 That silently breaks the usual cache of a decoder, `cache["k"] = k`, and a list in which layers
-collect their results. Return the new entries, and store them in the caller.
+collect their results, or from which they `pop` their skip connections. Return the new entries, and
+store them in the caller.
 """
 
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.keras.custom_layers import layer_method
+from codemods.domain.keras.custom_layers import is_filled, layer_method
 from codemods.infer.models.instances import LAYER
 from codemods.infer.uses import uses
 from codemods.project.classes import own_method
 from codemods.project.era import era_of
 from codemods.rule import Finding, Rule
 from codemods.syntax.reaching import reads_of
-from codemods.syntax.tree import call_of, enclosing, parent
+from codemods.syntax.tree import enclosing, parent
 
 rule = Rule("copied-argument", __doc__)
-
-FILLING = ("append", "extend", "insert", "update", "setdefault")
 
 
 @rule.on_subclass(LAYER)
@@ -37,13 +36,4 @@ def filled(cls: ast.ClassDef) -> Iterator[Finding]:
 
 
 def is_indexed(read: ast.Name) -> bool:
-    return isinstance(parent(read), ast.Subscript)
-
-
-def is_filled(container: ast.expr) -> bool:
-    match above := parent(container):
-        case ast.Subscript(value, ctx=ctx) if value is container:
-            return isinstance(ctx, ast.Store) or is_filled(above)
-        case ast.Attribute(attr=name):
-            return name in FILLING and call_of(above) is not None
-    return False
+    return isinstance(parent(read), ast.Subscript | ast.Attribute)

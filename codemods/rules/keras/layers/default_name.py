@@ -61,6 +61,8 @@ def looked_up(call: Call) -> Iterator[Finding]:
     name = call.argument("name", position=0)
     if name and era_of(call.node).is_legacy:
         yield from renumbered(name, constants(name), call)
+        if any(str(old).startswith("conv_lst_m") for old in constants(name)) and is_made_here(call):
+            yield Finding(name, "this layer is now named conv_lstm2d; give it a name of your own")
 
 
 @rule.on_method(*(f"keras.Model.{method}" for method in METHODS))

@@ -9,6 +9,8 @@
 - A model with a dict of inputs no longer takes a list. In TensorFlow 1, a call on a dict went by
   the sorted keys, not by the inputs' names.
 - A model refuses data of another shape than it declares, where older releases only warned.
+- A `Sequential` that declares no input keeps to the rank of its first one, and takes it for floats.
+- A stateful recurrent layer starts from its `initial_state` in every call, not only after a reset.
 """
 
 import ast
@@ -17,21 +19,23 @@ from collections.abc import Iterator
 from codemods.domain.data.dtypes import dtype_names, may_be_integer_image, shown_dtypes
 from codemods.domain.data.shape_rules import numbers
 from codemods.domain.data.shapes import shape_of
-from codemods.domain.keras.masks import applications
+from codemods.domain.keras.masks import RECURRENT, applications
+from codemods.domain.keras.model_calls import calls_on
 from codemods.domain.keras.wiring import stacked
 from codemods.edits import Quoted, code, replace
 from codemods.infer import infer
-from codemods.infer.callees import functions
+from codemods.infer.callees import functions, project_class
 from codemods.infer.calls import Call, as_call, calls_making
 from codemods.infer.constants import constant, constants
 from codemods.infer.models.instances import MODEL, is_instance
 from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
+from codemods.project.classes import derives_from, find_method
 from codemods.project.era import era_of
 from codemods.project.mentions import is_in_code
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import call_given, module_of
+from codemods.syntax.tree import call_given, last_name, module_of, walk
 
 rule = Rule("layer-input", __doc__)
 
@@ -93,6 +97,45 @@ def several_tensors(call: Call) -> Iterator[Finding]:
     if gives or any(must_be(given, Kind.SEQUENCE) for given in inputs):
         cause = "TimeDistributed now takes and gives one tensor"
         yield Finding(call, f"{cause}; concatenate them, and split them again inside")
+
+
+@rule.on_call("keras.Sequential")
+def two_ranks(call: Call) -> Iterator[Finding]:
+    inputs = [given for one in applications(call) for given in one.placed[:1]]
+    ranks = {len(shape) for shape in map(shape_of, inputs if inputs[1:] else []) if shape}
+    if len(ranks) > 1 and era_of(call.node).is_legacy:
+        cause = "a Sequential now takes only inputs of the rank that it was first called with"
+        yield Finding(call, f"{cause}; call its layers in turn")
+
+
+@rule.on_call("keras.Sequential")
+def made_floats(call: Call) -> Iterator[Finding]:
+    first = next(map(as_call, stacked(call)), None) if era_of(call.node).is_legacy else None
+    if first is None or first.argument("input_shape", "input_dim", "batch_input_shape", "dtype"):
+        return
+    cls = project_class(first)
+    lambdas = first.placed[:1] if first.calls("keras.layers.Lambda") else []
+    bodies = [f.function for given in lambdas for f in functions(given)]
+    bodies += filter(
+        None, [find_method(cls, "call")] if cls and not derives_from(cls, MODEL) else []
+    )
+    if not bodies:
+        return
+    fed = [*applications(call), *calls_on(call, "fit", "evaluate", "predict")]
+    dtypes = {dtype for one in fed for given in one.written[:1] for dtype in shown_dtypes(given)}
+    names = map(last_name, walk(bodies, ast.Attribute))
+    if "other" in dtypes or "convert_image_dtype" in names:
+        cause = "a Sequential with no Input now makes floats of the integers that it is given"
+        yield Finding(first, f"{cause}; put an Input with their dtype before this", silent=True)
+
+
+@rule.on_call(*RECURRENT)
+def stateful(call: Call) -> Iterator[Finding]:
+    if any(constants(call.arguments.get("stateful"))) and era_of(call.node).is_legacy:
+        for state in filter(None, (one.argument("initial_state") for one in applications(call))):
+            if constant(state) is not None and not era_of(call.node).is_tf1:
+                cause = "a stateful layer took initial_state only after a reset, and now always"
+                yield Finding(state, f"{cause}; assign it to the layer's states once", silent=True)
 
 
 @rule.on_application(MODEL)

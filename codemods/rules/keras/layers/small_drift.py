@@ -29,6 +29,13 @@
 - `tf.keras` ran a model inside `TimeDistributed` twice, so its moving statistics took two steps.
 - A metric's update with weights counted each entry of a sample, and now counts the sample.
 - `MultiHeadAttention` now declares its scores square, even where the keys have another length.
+- A `Sequence` is asked for more batches before the first step.
+- `CSVLogger` has the rate in another column.
+- In TensorFlow 1, `losses` held the activity penalties of every call.
+- `class_weight` rounded a soft label down to its class, and now rounds it to the nearest.
+- An epoch's logs were those of its last batch, and now follow an `evaluate` in that batch's hook.
+- Under mixed precision, only the first argument of `call` was cast.
+- A quotient of symbolic integers was float64.
 - From TensorFlow 2.11, a scheduled `learning_rate` read as the last step's, and a function that
   gives the rate was called only once. Now they give the next step's.
 """
@@ -38,6 +45,8 @@ import re
 from collections.abc import Callable, Iterator
 
 from codemods.api.aliases import canonical, is_keras
+from codemods.domain.data.dtypes import dtype_names, shown_dtypes
+from codemods.domain.data.ranks import rank
 from codemods.domain.keras.batches import has_several_epochs, is_on_arrays
 from codemods.domain.keras.logs import WATCHERS
 from codemods.domain.keras.masks import applications, receives_mask
@@ -48,22 +57,27 @@ from codemods.domain.keras.standalone import is_standalone, is_standalone_before
 from codemods.domain.keras.wiring import has_live_backbone, layers_in
 from codemods.infer.calls import Call
 from codemods.infer.constants import constant, constants
-from codemods.infer.models.instances import MODEL, SCHEDULE, is_instance
+from codemods.infer.models.instances import LAYER, MODEL, SCHEDULE, is_instance
 from codemods.infer.models.kinds import Kind, may_be
 from codemods.infer.models.symbolic import is_symbolic
+from codemods.infer.uses import uses
+from codemods.project.classes import class_of_method, derives_from
 from codemods.project.era import era_of
 from codemods.project.mentions import is_in_code
+from codemods.project.names import qualified
 from codemods.project.project import Module
 from codemods.project.queries import memoized, summary
 from codemods.project.references import references
 from codemods.rule import Note, Rule
-from codemods.syntax.tree import call_of, dotted, enclosing, function_of, last_name
+from codemods.syntax.reaching import reads_of
+from codemods.syntax.tree import call_of, dotted, enclosing, function_of, last_name, parent, walk
 
 rule = Rule("small-drift", __doc__)
 
 STAND_INS = ("LegacyEarlyStopping", "BaselineEarlyStopping")
 CORNERED = ("selu", "categorical_hinge", "CategoricalHinge")
 WRAPPERS = ("TimeDistributed", "MaskedTimeDistributed")
+SEQUENCE = "keras.utils.Sequence"
 Finder = Callable[[Module], Iterator[ast.AST]]
 
 
@@ -223,6 +237,53 @@ def square_scores(module: Module) -> Iterator[ast.AST]:
             is_crossed = len({dotted(given.node) for given in one.placed[:2]}) > 1
             if is_crossed and one.argument("return_attention_scores") and is_symbolic(one):
                 yield call.node.func
+
+
+def own_cursor(module: Module) -> Iterator[ast.AST]:
+    for method in module.nodes(ast.FunctionDef):
+        cls = class_of_method(method) if method.name == "__getitem__" else None
+        if cls and not any(map(reads_of, method.args.args[1:])) and derives_from(cls, SEQUENCE):
+            stores = (a for a in walk(method, ast.Attribute) if isinstance(a.ctx, ast.Store))
+            yield from stores
+
+
+def rate_column(module: Module) -> Iterator[ast.AST]:
+    if made(module, "callbacks.ReduceLROnPlateau", "callbacks.LearningRateScheduler"):
+        yield from (call.node.func for call in made(module, "callbacks.CSVLogger"))
+
+
+def all_calls(module: Module) -> Iterator[ast.AST]:
+    reads = [read for read in module.attributes("losses") if not qualified(read)]
+    if reads and is_in_code("activity_regularizer", module) and era_of(module).is_tf1:
+        yield from (read for read in reads if is_instance(read.value, LAYER))
+
+
+def soft_labels(module: Module) -> Iterator[ast.AST]:
+    for call in model_calls(module, "fit"):
+        weights, labels = call.arguments.get("class_weight"), call.arguments.get("y")
+        if weights and labels and "float" in shown_dtypes(labels) and rank(labels) == 1:
+            yield from [weights.node] if era_of(module).before("2.13") else []
+
+
+def evaluated_in_a_batch(module: Module) -> Iterator[ast.AST]:
+    for method in module.attributes("evaluate"):
+        hook = getattr(function_of(method), "name", "")
+        if hook.endswith("batch_end") and era_of(module).before("2.11"):
+            yield method
+
+
+def halved_arguments(module: Module) -> Iterator[ast.AST]:
+    for method in module.nodes(ast.FunctionDef) if is_in_code("mixed_float16", module) else ():
+        required = method.args.args[2 : len(method.args.args) - len(method.args.defaults)]
+        if method.name == "call" and (cls := class_of_method(method)) and derives_from(cls, LAYER):
+            yield from (parameter for parameter in required if parameter.arg != "training")
+
+
+def divided_integers(module: Module) -> Iterator[ast.AST]:
+    for call in made(module, "Input"):
+        if (dtype := call.arguments.get("dtype")) and "int32" in dtype_names(dtype):
+            divisions = (p for p in map(parent, uses(call.node)) if isinstance(p, ast.BinOp))
+            yield from (one for one in divisions if isinstance(one.op, ast.Div))
 
 
 def compiled_with(module: Module, name: str, position: int, pattern: str) -> Iterator[ast.AST]:
@@ -385,6 +446,47 @@ DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
         "this shows only where a later layer is built on it",
     ),
     (
+        ("Sequence",),
+        own_cursor,
+        "more batches are now read ahead to learn their shapes, and this one ignores its index; "
+        "this shows only in which batch comes first",
+    ),
+    (
+        ("CSVLogger",),
+        rate_column,
+        "the column lr is now learning_rate, and comes before the loss; "
+        "this shows only where the file is read",
+    ),
+    (
+        ("losses",),
+        all_calls,
+        "losses now holds the activity penalties of the last call, not of all; "
+        "this shows only where the model is called more than once",
+    ),
+    (
+        ("class_weight",),
+        soft_labels,
+        "a label is now rounded to the nearest class, not down; this shows only for soft labels",
+    ),
+    (
+        ("evaluate",),
+        evaluated_in_a_batch,
+        "an evaluation after the last batch now enters the epoch's logs; "
+        "this shows only in the history",
+    ),
+    (
+        ("call",),
+        halved_arguments,
+        "under mixed precision, call's later arguments are now cast to float16 too; "
+        "pass autocast=False if this one must stay float32",
+    ),
+    (
+        ("Input",),
+        divided_integers,
+        "a quotient of symbolic integers is now float32, not float64; "
+        "this shows only in a model's own output",
+    ),
+    (
         ("optimizers",),
         rate_in_time,
         "the rate is now worked out anew whenever it is read; "
@@ -393,7 +495,7 @@ DRIFTS: list[tuple[tuple[str, ...], Finder, str]] = [
 ]
 BEYOND_TRAINING = {
     *("Softmax", "Lambda", "Dot", "SpectralNormalization", "return_attention_scores"),
-    *("CosineSimilarity", "padded_batch", "update_state"),
+    *("CosineSimilarity", "padded_batch", "update_state", "call", "Input", "Sequence"),
 }
 """By their first words, the drifts that show in outputs or in metrics."""
 

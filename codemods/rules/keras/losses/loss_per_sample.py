@@ -8,9 +8,11 @@ the batch size. There the fix takes the mean. That divides all gradients by the 
 Adam and RMSprop all but ignore; with SGD, the rate has to grow by as much.
 """
 
+import ast
 from collections.abc import Iterator
 
 from codemods.api.aliases import is_class, is_tensorflow
+from codemods.domain.keras.custom_layers import layer_method
 from codemods.domain.keras.model_calls import FITTING, calls_named
 from codemods.domain.keras.objectives import terms_of
 from codemods.edits import code, replace
@@ -61,5 +63,12 @@ def is_per_sample(value: Value) -> bool:
     module, _, name = call.name.rpartition(".")
     if name in REDUCTIONS:
         return any(axis in (1, -1) for axis in constants(call.argument("axis")))
+    if name in ("square", "abs") and call.written:
+        return any(_is_input(term.node) for term in terms_of(call.written[0]))
     is_loss_function = module.endswith(("keras.losses", "keras.metrics")) and name.islower()
     return is_loss_function or name in ("ctc_batch_cost", "sampled_softmax_loss", "nce_loss")
+
+
+def _is_input(node: ast.AST) -> bool:
+    method = layer_method(node, "call")
+    return method is not None and node in method.args.args[1:2]

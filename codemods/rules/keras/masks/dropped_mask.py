@@ -4,6 +4,9 @@
   a pooling layer or the loss.
 - A layer that is called with several tensors no longer gets the mask of the first. That holds for
   a decoder with an `initial_state`, and for custom layers.
+- `MultiHeadAttention` takes the masks off the tensors that it is given. So a residual sum lacks its
+  mask, and the second layer of a decoder attends to the padding of the source.
+- `Precision`, `AUC`, the IoU metrics and the project's own no longer get the mask of the output.
 
 The fix uses subclasses of the same names that keep the mask. A custom layer gets a parameter
 such as `inputs_mask`, which Keras fills in.
@@ -12,31 +15,40 @@ such as `inputs_mask`, which Keras fills in.
 import ast
 from collections.abc import Iterator
 
+from codemods.api.aliases import canonical, is_class, lineage
 from codemods.api.signature import Signature
 from codemods.domain.keras.masks import (
     RECURRENT,
     applications,
     folding_class,
+    has_masked_output,
+    has_masks,
     is_given_mask,
+    makes_masks,
     receives_mask,
     returns_sequences,
     wraps_a_source,
 )
+from codemods.domain.keras.outputs import leaves
 from codemods.domain.keras.standalone import is_standalone_before
 from codemods.edits import add_parameter, code, insert_before, replace
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Call
 from codemods.infer.constants import UNKNOWN, constant
-from codemods.infer.models.instances import LAYER
-from codemods.project.classes import find_method, own_method
+from codemods.infer.models.instances import LAYER, METRIC, classes_of
+from codemods.infer.values import Value
+from codemods.project.classes import find_method, library_bases, own_method
 from codemods.project.era import era_of
 from codemods.project.mentions import mentions
 from codemods.project.names import qualified
+from codemods.project.support_code.copies import support_name
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import call_of, walk
+from codemods.syntax.reaching import definitions, reads_of
+from codemods.syntax.tree import call_of, contains, enclosing, module_of, parent, walk
 
 rule = Rule("dropped-mask", __doc__)
 
+AVERAGING = "keras.metrics.MeanMetricWrapper"
 TIME_DISTRIBUTED = "keras.layers.TimeDistributed"
 
 
@@ -54,6 +66,59 @@ def masked_sequence(call: Call) -> Iterator[Finding]:
             fix = Fix(replace(callee, new)) if qualified(callee) else None
             cause = f"{name} now drops the mask, so padding is taken for data"
             yield Finding(call, f"{cause}; pass mask= to it and to what follows", fix, silent=True)
+
+
+@rule.on_call("keras.layers.MultiHeadAttention")
+def taken_off(call: Call) -> Iterator[Finding]:
+    callee = call.node.func
+    if not (era_of(callee).is_legacy and qualified(callee) and makes_masks(module_of(callee))):
+        return
+    if any(_is_used_again(given.node, one) for one in applications(call) for given in one.written):
+        fix = Fix(replace(callee, code("$support.MultiHeadAttention")))
+        cause = "MultiHeadAttention now takes the masks off its inputs, so later layers lack them"
+        yield Finding(call, f"{cause}; pass it copies that you give the masks", fix, silent=True)
+
+
+def _is_used_again(tensor: ast.AST, attention: Call) -> bool:
+    if (
+        not isinstance(tensor, ast.Name)
+        or tensor.id == "training"
+        or "mask" in tensor.id.split("_")
+    ):
+        return False
+    bindings = definitions(tensor)
+    is_repeated = enclosing(tensor, ast.For) or any(isinstance(b, ast.arg) for b in bindings)
+    reads = (read for binding in bindings for read in reads_of(binding))
+    return bool(is_repeated) or any(not contains(attention.node, read) for read in reads)
+
+
+@rule.on_method("keras.Model.compile")
+def in_metrics(call: Call) -> Iterator[Finding]:
+    lists = [given for name in ("metrics", "weighted_metrics") if (given := call.argument(name))]
+    if not (lists and call.receiver and has_masks(module_of(call.node))):
+        return
+    metrics = [metric for given in lists for metric in leaves(given) if _ignores_mask(metric)]
+    if metrics and era_of(call.node).is_legacy and has_masked_output(call.receiver):
+        for metric in metrics:
+            is_listed = isinstance(parent(metric.node), ast.List) and isinstance(
+                metric.node, ast.Call
+            )
+            fix = Fix(replace(metric, code("$support.MaskedMetric({metric})", metric=metric)))
+            message = "this metric now counts the masked steps too; give them a sample weight of 0"
+            yield Finding(
+                metric, message, fix if is_listed else None, silent=True, training_only=True
+            )
+
+
+def _ignores_mask(metric: Value) -> bool:
+    """Only the metrics that average a function still look for a mask."""
+    if isinstance(name := constant(metric), str):
+        kinds = lineage(f"keras.metrics.{name}") if is_class(f"keras.metrics.{name}") else []
+    else:
+        classes = filter(None, classes_of(metric))
+        kinds = [kind for cls in classes for base in library_bases(cls) for kind in lineage(base)]
+    is_done = isinstance(metric.node, ast.Call) and support_name(metric.node.func) == "MaskedMetric"
+    return canonical(METRIC) in kinds and canonical(AVERAGING) not in kinds and not is_done
 
 
 @rule.on_subclass(LAYER)

@@ -3,25 +3,37 @@
 | part | before | since |
 | --- | --- | --- |
 | the loss of a masked output | divided by all steps, not by those that count | 2.10 |
+| a loss that is called on a masked tensor | counted the masked steps too | 2.10 |
 | `MultiHeadAttention` | attended to the padding too | 2.10 |
 | `BatchNormalization` | took its statistics over the padding too | 2.12 |
 | `Softmax` | ignored it | 2.4 at the latest |
+| a metric that is called in a loop of your own | counted the masked steps too | 2.16 |
 | `Normalization`, `Rescaling`, `Identity` | dropped the mask | 2.16 |
 
 Today's behaviour is the better one, but the numbers differ and rates may need tuning again.
 """
 
+import ast
 from collections.abc import Iterator
 
-from codemods.domain.keras.masks import has_masked_output, has_masks, receives_mask
+from codemods.domain.keras.masks import (
+    applications,
+    has_masked_output,
+    has_masks,
+    mask_of,
+    receives_mask,
+)
 from codemods.domain.keras.standalone import is_standalone_before
-from codemods.infer.calls import Call
+from codemods.infer import infer
+from codemods.infer.calls import Call, as_call
+from codemods.infer.models.instances import LOSS
 from codemods.project.era import era_of
 from codemods.rule import Finding, Rule
 from codemods.syntax.tree import module_of
 
 rule = Rule("newly-applied-mask", __doc__)
 
+AVERAGING = "keras.metrics.MeanMetricWrapper"
 SINCE = {
     "keras.layers.Softmax": "2.0",
     "keras.layers.MultiHeadAttention": "2.10",
@@ -32,12 +44,17 @@ SINCE = {
 @rule.on_call(*SINCE)
 def layer(call: Call) -> Iterator[Finding]:
     name = next(name for name in SINCE if call.calls(name))
-    if era_of(call.node).before(SINCE[name]) and receives_mask(call):
+    if era_of(call.node).before(SINCE[name]) and (receives_mask(call) or has_masked_source(call)):
         cause = (
             f"{name.rpartition('.')[2]} ignored the mask of its input, and now skips those steps"
         )
         step = "retrain, or drop the mask with a Lambda layer for the old numbers"
         yield Finding(call, f"{cause}; {step}", silent=True)
+
+
+def has_masked_source(attention: Call) -> bool:
+    others = (given for one in applications(attention) for given in one.written[1:])
+    return has_masks(module_of(attention.node)) and any(map(mask_of, others))
 
 
 @rule.on_call(*(f"keras.layers.{name}" for name in ("Normalization", "Rescaling", "Identity")))
@@ -56,3 +73,29 @@ def loss(call: Call) -> Iterator[Finding]:
             cause = "a masked loss is now divided by the unmasked steps alone, so it is larger"
             step = "scale it by their share for the old numbers, or tune the rate again"
             yield Finding(call, f"{cause}; {step}", silent=True, training_only=True)
+
+
+@rule.on_application(LOSS)
+def loss_called(node: ast.Call) -> Iterator[Finding]:
+    # Code that picks the reduction mostly applies the same mask itself.
+    made = filter(None, map(as_call, infer(node.func)))
+    if not any(loss.argument("reduction") for loss in made):
+        yield from on_masked_steps(Call(node), "loss", "2.10")
+
+
+@rule.on_application(AVERAGING)
+def metric_called(node: ast.Call) -> Iterator[Finding]:
+    yield from on_masked_steps(Call(node), "metric", "2.16")
+
+
+@rule.on_method(f"{AVERAGING}.update_state")
+def metric_updated(call: Call) -> Iterator[Finding]:
+    yield from on_masked_steps(call, "metric", "2.16")
+
+
+def on_masked_steps(call: Call, kind: str, since: str) -> Iterator[Finding]:
+    scores, node = call.argument("y_pred", position=1), call.node
+    if scores and has_masks(module_of(node)) and era_of(node).before(since) and mask_of(scores):
+        cause = f"this {kind} counted the masked steps of its predictions, and now skips them"
+        step = "pass tf.identity of them for the old numbers"
+        yield Finding(scores, f"{cause}; {step}", silent=True, training_only=True)

@@ -1,8 +1,8 @@
 """Some of Python's operators treat a symbolic Keras tensor differently today.
 
 `==` no longer compares the items, and gives one plain `False`. A NumPy value is refused on the left
-of an operator, and on the right it turns the result into float64. A shape tensor can be neither
-unpacked nor sliced without `...`, and no index may itself be symbolic.
+of an operator, and on the right it turns the result into float64. A list is refused. A shape tensor
+can be neither unpacked nor sliced without `...`, and no index may itself be symbolic.
 """
 
 import ast
@@ -12,8 +12,9 @@ from codemods.domain.keras.symbolic_flow import tensors_in
 from codemods.edits import Code, code, replace
 from codemods.infer import infer
 from codemods.infer.calls import as_call
-from codemods.infer.models.kinds import Kind, must_be
-from codemods.infer.models.symbolic import is_size, is_symbolic, op_name
+from codemods.infer.constants import constant
+from codemods.infer.models.kinds import Kind, may_be, must_be
+from codemods.infer.models.symbolic import is_size, is_symbolic, is_symbolic_tensor, op_name
 from codemods.infer.placement import is_pure
 from codemods.infer.values import Value
 from codemods.project.era import era_of
@@ -36,7 +37,9 @@ def operators(module: Module) -> Iterator[Finding]:
             case ast.Compare(ops=[ast.Eq()]):
                 yield from equality(above)
             case ast.BinOp(left=left, right=right):
-                yield from numpy_operand(right if left is tensor else left, tensor, left is tensor)
+                other = right if left is tensor else left
+                yield from numpy_operand(other, tensor, left is tensor)
+                yield from listed_operand(other, tensor)
             case ast.Subscript(slice=ast.Slice() as key) if infer(tensor).may(is_shape):
                 fix = for_tensors(
                     tensor, above, code("{x}[{key}, ...]", x=tensor, key=text_of(key))
@@ -112,6 +115,16 @@ def numpy_operand(operand: ast.expr, tensor: ast.expr, on_the_right: bool) -> It
     )
     message = f"a NumPy operand {effect}; give it the tensor's type"
     yield Finding(operand, message, fix, silent=on_the_right)
+
+
+def listed_operand(operand: ast.expr, tensor: ast.expr) -> Iterator[Finding]:
+    known = constant(operand)
+    is_numbers = isinstance(known, tuple) and known and all(type(n) in (int, float) for n in known)
+    if is_numbers and is_symbolic_tensor(tensor) and not may_be(tensor, Kind.CONTAINER):
+        if not is_size(tensor) and not era_of(operand).is_current:
+            new = code('$tensorflow.constant({numbers}, "float32")', numbers=operand)
+            fix = Fix(replace(operand, new), assumes="the tensor is float32")
+            yield Finding(operand, "a symbolic tensor refuses a list; make a tensor of it", fix)
 
 
 def numpy_name(origin: Value) -> str | None:

@@ -1,8 +1,10 @@
 """The history and a callback's logs have other keys.
 
 `lr` is now `learning_rate`. Keras 2.2 and TensorFlow 1 logged `"accuracy"` as `acc`, and `"mae"` as
-`mean_absolute_error`. All of Keras 2 logged `"AUC"` as `auc`. The keys came in the order of
-`compile`, with the loss first, and are now sorted.
+`mean_absolute_error`. All of Keras 2 logged `"AUC"` as `auc`, and a function `F1` as `F1`,
+which is now put in lower case. The keys came in the order of
+`compile`, with the loss first, and are now sorted. Outputs in a dict were logged under the names
+of their layers, and are now under their keys.
 
 Today a metric is logged as it is spelt. Spelling it the old way in `compile`
 mends every reader at once: plots, `monitor=`, checkpoint names and CSV columns.
@@ -16,11 +18,12 @@ from codemods.api.aliases import is_class
 from codemods.api.moves import rows
 from codemods.domain.keras.logs import Key, is_logs, is_written_for, keys_in, keys_near
 from codemods.domain.keras.model_calls import calls_named, on_model
-from codemods.domain.keras.outputs import leaves
+from codemods.domain.keras.outputs import items, layer_name, leaves
 from codemods.domain.keras.settings import serves_only, words_in
-from codemods.edits import Quoted, replace
+from codemods.edits import Quoted, code, replace
+from codemods.infer import infer
 from codemods.infer.calls import Call
-from codemods.infer.constants import constants
+from codemods.infer.constants import constant, constants
 from codemods.infer.uses import uses
 from codemods.infer.values import Value
 from codemods.project.era import era_of
@@ -124,6 +127,45 @@ def renamed_metric(written: Call) -> Iterator[Finding]:
         message = f'"{name}" is no longer logged as {old}, which the code reads; write "{old}"'
         fix = Fix(replace(node, Quoted(old)), assumes=doubt)
         yield Finding(node, message, fix, silent=not must_exist)
+
+
+@rule.on_method(".compile")
+def renamed_function(written: Call) -> Iterator[Finding]:
+    call, module = on_model(written), module_of(written.node)
+    metrics = call.argument("metrics") if call and era_of(module).is_legacy else None
+    for listed in infer(metrics) if metrics else ():
+        for item in items(listed):
+            for function in infer(item):
+                is_lambda = isinstance(function.node, ast.Lambda)
+                old = "<lambda>" if is_lambda else getattr(function.node, "name", "")
+                new = snake_case(old).strip("<>")
+                if (
+                    isinstance(function.node, ast.ClassDef)
+                    or new == old
+                    or not keys_near(module, old)
+                ):
+                    continue
+                form = "$keras.metrics.MeanMetricWrapper({function}, name={name})"
+                fix = Fix(replace(item, code(form, function=item, name=Quoted(old))))
+                message = f"{old} is now logged as {new}, but the code reads {old}; name it so"
+                yield Finding(item, message, fix if infer(item).only else None, silent=True)
+
+
+@rule.on_call("keras.Model")
+def keyed_outputs(call: Call) -> Iterator[Finding]:
+    outputs, module = call.arguments.get("outputs"), module_of(call.node)
+    for table in infer(outputs) if outputs and era_of(module).is_legacy else ():
+        pairs = (
+            zip(table.node.keys, table.node.values, strict=True)
+            if isinstance(table.node, ast.Dict)
+            else []
+        )
+        for key, tensor in pairs:
+            old, new = layer_name(table.at(tensor)), constant(key)
+            read = (k for kind in ("loss", "accuracy") for k in keys_near(module, f"{old}_{kind}"))
+            if old and isinstance(new, str) and old != new and (first := next(read, None)):
+                cause = f"the output of {old} is now logged under its key in the dict, {new}"
+                yield Finding(first.node, f"{cause}; read that", silent=first.access == "probe")
 
 
 def snake_case(name: str) -> str:

@@ -1,17 +1,20 @@
 """A model with one output no longer takes its targets in a dict, under the output's name.
 
 One with a list of outputs still does, but with sample weights it takes both only in lists.
+Nor does it take one array for all its outputs.
 """
 
 import ast
 from collections.abc import Iterator
 
 from codemods.domain.data.datasets import BATCHING, SAME_ELEMENTS, results_of_mapped, steps_of
+from codemods.domain.data.shapes import shape_of
 from codemods.domain.keras.batches import batches_of, items_of_sequence
-from codemods.domain.keras.model_calls import on_model
+from codemods.domain.keras.model_calls import calls_on, on_model
 from codemods.domain.keras.outputs import (
     Outputs,
     has_one_output,
+    is_metric,
     several_outputs,
     size,
 )
@@ -24,6 +27,7 @@ from codemods.infer.entries import Contents
 from codemods.infer.models.kinds import Kind, may_be, must_be
 from codemods.infer.placement import portable, unused_name
 from codemods.infer.values import Value
+from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
 
 rule = Rule("target-dict", __doc__)
@@ -42,6 +46,26 @@ def named_targets(written: Call) -> Iterator[Finding]:
         if is_named and has_one_output(call.receiver):
             message = "a model with one output no longer takes a dict; pass what it holds"
             yield Finding(targets, message, unwrapped(targets))
+
+
+@rule.on_method(*(f"keras.Model.{method}" for method in METHODS))
+def one_for_all(call: Call) -> Iterator[Finding]:
+    targets = call.arguments.get("y")
+    if targets and era_of(call.node).is_legacy and (outputs := several_outputs(call)):
+        is_array = must_be(targets, Kind.ARRAY | Kind.TENSOR) or (
+            not may_be(targets, Kind.CONTAINER) and shape_of(targets)
+        )
+        losses = (
+            one.argument("loss", position=1) for one in calls_on(call.receiver or call, "compile")
+        )
+        if (
+            is_array
+            and outputs.count
+            and any(loss and infer(loss).must(is_metric) for loss in losses)
+        ):
+            fix = Fix(replace(targets, code(f"[{{y}}] * {outputs.count}", y=targets)))
+            message = "one array is no longer the target of every output; repeat it"
+            yield Finding(targets, message, None if outputs.is_dict else fix)
 
 
 def unwrapped(targets: Value) -> Fix | None:

@@ -3,7 +3,8 @@
 Its gradient has one row for each occurrence. Keras 2 summed a token's rows first. Today Adam,
 RMSprop and their kin square each row by itself, so a token that occurs four times takes a first
 step twice as long. A dense gradient has the rows summed: a penalty of zero makes it so in `fit`,
-and `dense_gradients` does in a loop of your own.
+and `dense_gradients` does in a loop of your own. The same goes for a weight of the project's own
+that `tf.gather` or `embedding_lookup` takes rows from.
 
 That takes a pass over the whole table in each step. Where this would show, the rows are summed in
 a subclass of Adam, Adagrad or RMSprop instead, or by `summed_gradients`. That is for a table of two
@@ -19,6 +20,7 @@ from collections.abc import Iterator
 
 from codemods.domain.keras.embeddings import (
     EMBEDDING,
+    gathered_weights,
     has_costly_table,
     is_trained,
     may_lack_penalty,
@@ -72,14 +74,28 @@ def in_compiled_model(call: Call) -> Iterator[Finding]:
             yield Finding(call, message, fix, silent=True)
 
 
+@rule.on_method("keras.layers.Layer.add_weight")
+def gathered(call: Call) -> Iterator[Finding]:
+    home = module_of(call.node)
+    if not era_of(home).is_legacy or all(call.node is not w.node for w in gathered_weights(home)):
+        return
+    if any(map(squares_rows, optimizers_near(home))) and calls_named(home, "compile"):
+        fix = Fix(add_argument(call, "regularizer", NO_PENALTY), comment(call, WHY))
+        message = f"{CAUSE}; a penalty of zero makes the gradient dense, which sums them"
+        yield Finding(call, message, None if call.unpacks else fix, silent=True)
+
+
 @rule.on_method(".apply_gradients")
 def in_own_loop(call: Call) -> Iterator[Finding]:
     home, pairs = module_of(call.node), call.argument("grads_and_vars", position=0)
     if pairs is None or not era_of(call.node).is_legacy:
         return
     is_done = isinstance(pairs.node, ast.Call) and support_name(pairs.node.func)
-    if not is_done and trained_tables(home) and any(map(squares_rows, optimizers_near(home))):
-        helper = "summed_gradients" if has_costly_table(home) else "dense_gradients"
+    if is_done or not any(map(squares_rows, optimizers_near(home))):
+        return
+    if trained_tables(home) or gathered_weights(home):
+        is_small = not has_costly_table(home) and not gathered_weights(home)
+        helper = "dense_gradients" if is_small else "summed_gradients"
         fix = Fix(replace(pairs, code(f"$support.{helper}({{pairs}})", pairs=pairs)))
         yield Finding(pairs, f"{CAUSE}; sum them first", fix, silent=True)
 

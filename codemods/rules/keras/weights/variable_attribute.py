@@ -14,14 +14,16 @@ from codemods.infer.calls import Argument, Call, as_call
 from codemods.infer.constants import constants
 from codemods.infer.models.instances import LAYER
 from codemods.infer.models.kinds import Kind, is_weight, listed, may_be, must_be
+from codemods.infer.models.python import builtin
 from codemods.infer.placement import unused_name
 from codemods.infer.values import Value
 from codemods.project.classes import own_method
 from codemods.project.era import era_of
-from codemods.project.mentions import is_in_code
+from codemods.project.mentions import is_in_code, mentions
+from codemods.project.references import Reference
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.reaching import reads_of
-from codemods.syntax.tree import Function, call_of, module_of, parent, walk
+from codemods.syntax.tree import Function, call_given, call_of, module_of, parent, walk
 
 rule = Rule("variable-attribute", __doc__)
 
@@ -86,6 +88,27 @@ def iterated(node: ast.Call) -> Iterator[Finding]:
             if is_weight(given):
                 fix = Fix(replace(given, code("{weight}.value", weight=given)))
                 yield Finding(given, f"{CAUSE}, and cannot be iterated; use its .value", fix)
+
+
+@rule.on_reference("tensorflow.Variable")
+def type_tested(reference: Reference) -> Iterator[Finding]:
+    kind, test = reference.node, call_given(reference.node)
+    if test and builtin(test.func) == "isinstance" and may_be(test.args[0], Kind.WEIGHT):
+        if era_of(kind).is_legacy and kind is not test.args[0]:
+            fix = Fix(replace(kind, code("({kind}, $keras.Variable)", kind=kind)))
+            message = "a weight is no longer a tf.Variable; test for keras.Variable too"
+            yield Finding(test, message, fix, silent=True)
+
+
+@rule.on_reference("tensorflow.custom_gradient")
+def given_to_a_custom_gradient(reference: Reference) -> Iterator[Finding]:
+    function = parent(reference.node)
+    if isinstance(function, ast.FunctionDef) and not era_of(function).is_current:
+        for call in filter(None, map(call_of, mentions(function))):
+            for weight in (given for given in call.args if may_be(given, Kind.WEIGHT)):
+                fix = Fix(replace(weight, code("$tensorflow.convert_to_tensor({w})", w=weight)))
+                message = "custom_gradient no longer takes a weight for an input; convert it"
+                yield Finding(weight, message, fix)
 
 
 @rule.on_call("keras.backend.dtype")

@@ -3,6 +3,9 @@
 With BatchNormalization inside the layer, `set_weights` then puts arrays in the old order into the
 wrong weights, or fails on their shapes. The fix restores the order of the layer's `weights`.
 
+A model listed its own weights after its sublayers', which the fix restores too. The variables of
+its metrics were in the list, and the layers in a dict came by their sorted keys: both reported.
+
 Up to Keras 2.2, a model's `weights` had the trainable ones first too, unlike its `get_weights`.
 """
 
@@ -17,14 +20,16 @@ from codemods.edits import code, insert_after, replace
 from codemods.infer import infer
 from codemods.infer.callees import project_class
 from codemods.infer.calls import Call, as_call
-from codemods.infer.models.instances import LAYER, MODEL, is_instance
+from codemods.infer.constants import constant
+from codemods.infer.models.instances import LAYER, METRIC, MODEL, is_instance
+from codemods.infer.models.kinds import Kind, must_be
 from codemods.infer.placement import is_pure
 from codemods.infer.values import Value
 from codemods.project.classes import derives_from, find_method
 from codemods.project.era import era_of
 from codemods.project.mentions import is_in_code
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import call_given, last_name, module_of, parent
+from codemods.syntax.tree import call_given, last_name, module_of, parent, walk
 
 rule = Rule("weight-order", __doc__)
 
@@ -34,6 +39,13 @@ TRAINABLE_FIRST = """
 def weights(self):
     # Stored lists of weights have the trainable ones first.
     return sorted(super().weights, key=lambda weight: not weight.trainable)
+"""
+SUBLAYERS_FIRST = """
+@property
+def weights(self):
+    # Stored lists of weights have those of the sublayers first.
+    inner = [id(weight) for layer in self.layers for weight in layer.weights]
+    return sorted(super().weights, key=lambda weight: id(weight) not in inner)
 """
 
 
@@ -52,6 +64,36 @@ def from_elsewhere(call: Call) -> Iterator[Finding]:
             )
             fix = Fix(insert_after(cls.body[-1], code(TRAINABLE_FIRST)))
             yield Finding(cls, f"{cause}; override weights to list those first", fix, silent=True)
+        elif derives_from(cls, LAYER) and not find_method(cls, "weights"):
+            yield from _other_order(cls)
+
+
+def _other_order(cls: ast.ClassDef) -> Iterator[Finding]:
+    made = made_by_class(cls)
+    makes_weight = any(must_be(node, Kind.VARIABLE) for node in made)
+    if derives_from(cls, MODEL) and makes_weight and any(is_instance(n, LAYER) for n in made):
+        cause = f"{cls.name} now lists its own weights before its sublayers', unlike set_weights"
+        fix = Fix(insert_after(cls.body[-1], code(SUBLAYERS_FIRST)))
+        yield Finding(cls, f"{cause}; override weights to list them last", fix, silent=True)
+    for node in made:
+        if is_instance(node, METRIC):
+            cause = "a metric's variables are no longer among the weights"
+            yield Finding(node, f"{cause}; leave them out of a stored list for set_weights")
+    for table in filter(_is_unsorted, walk(cls, ast.Dict, ast.Call)):
+        cause = "the layers in a dict were listed by their sorted keys, and are now as written"
+        yield Finding(table, f"{cause}; write them in that order", silent=True)
+
+
+def _is_unsorted(table: ast.AST) -> bool:
+    """Whether this is a dict of layers, with its keys out of order."""
+    match table:
+        case ast.Dict(keys, layers):
+            names = [str(constant(key)) for key in keys]
+        case ast.Call(func, [], keywords) if last_name(func) in ("dict", "OrderedDict"):
+            names, layers = [str(k.arg) for k in keywords], [k.value for k in keywords]
+        case _:
+            return False
+    return names != sorted(names) and all(is_instance(layer, LAYER) for layer in layers)
 
 
 @rule.on_attribute("weights")

@@ -111,10 +111,14 @@ def lacks_dtype(initializer: Argument) -> bool:
     return any(not one.takes_kwargs and not one.names("dtype") for one in signatures)
 
 
+def _is_listed(item: Value) -> bool:
+    return isinstance(item.node, ast.List) or getattr(as_call(item), "method", None) == "tolist"
+
+
 def holds_lists(weights: Argument) -> bool:
     return (
         isinstance(weights.node, ast.List | ast.ListComp | ast.Name)
-        and may_be(weights.each(), Kind.LIST)
+        and infer(weights.each()).may(_is_listed)
         and is_standalone(weights.node)
     )
 

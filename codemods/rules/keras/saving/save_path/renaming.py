@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from codemods.domain.keras.formats import is_either, wrote_saved_model
 from codemods.domain.keras.model_calls import assumed_model, calls_on
 from codemods.domain.keras.saving import Access, Role, accesses, resumes_training, sharing_a_name
+from codemods.domain.keras.wiring import parts_of
 from codemods.edits import Edit, Quoted, add_argument, code, insert_before, replace
+from codemods.infer import infer
+from codemods.infer.callees import project_class
 from codemods.infer.placement import is_pure, runs_once_per_statement
 from codemods.project.queries import memoized
 from codemods.rule import Fix
@@ -49,7 +52,9 @@ def _is_simple(access: Access, writer: Access) -> bool:
         is_plain = is_alike and not call.argument("include_optimizer", "signatures")
     else:
         starts_afresh = wrote_saved_model(writer) and resumes_training(access)
-        is_plain = not (starts_afresh or call.argument("by_name")) and is_pure(call.node.func)
+        is_plain = not (
+            starts_afresh or call.argument("by_name") or _has_other_classes(access, writer)
+        ) and is_pure(call.node.func)
     is_direct = can_hand_over(access) and not call.unpacks
     return is_plain and is_direct and runs_once_per_statement(call.node)
 
@@ -80,3 +85,11 @@ def _side_effects(access: Access, writer: Access, name: str) -> Iterator[Edit]:
         else:
             build = code("{m}.optimizer.build({m}.trainable_variables)", m=model)
             yield insert_before(access.call, build)
+
+
+def _has_other_classes(reader: Access, writer: Access) -> bool:
+    """`.weights.h5` files a layer under its class, where the old file went by the order."""
+    if reader.role is not Role.LOADS_WEIGHTS or not (reader.model and writer.model):
+        return False
+    own = [set(map(project_class, parts_of(model))) for model in (reader.model, writer.model)]
+    return own[0] != own[1] and not infer(reader.model).unknown and not infer(writer.model).unknown

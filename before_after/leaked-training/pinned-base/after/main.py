@@ -1,0 +1,16 @@
+import json
+
+import numpy as np
+from tensorflow import keras
+
+from tf_legacy import Apart
+
+base = keras.Sequential([keras.Input((2,)), keras.layers.BatchNormalization()])
+base.trainable = False
+inputs = keras.Input((2,))
+# Keras 3 would hand this `training` on to the layers that follow.
+features = Apart(base)(inputs, training=False)
+model = keras.Model(inputs, keras.layers.BatchNormalization()(features))
+model.compile("sgd", "mse")
+x = np.array([[1.0, 2.0], [3.0, 8.0]])
+print("RESULT", json.dumps(float(model.train_on_batch(x, x))))
