@@ -21,6 +21,7 @@ from codemods.infer.models.symbolic import (
     SOURCES,
     WIRING_ATTRIBUTES,
     WIRING_METHODS,
+    is_several,
     is_source,
     is_symbolic,
     is_symbolic_tensor,
@@ -32,6 +33,7 @@ from codemods.project.project import Module, Project
 from codemods.project.queries import memoized, query, summary
 from codemods.project.references import calls_to
 from codemods.project.support_code.copies import is_support
+from codemods.syntax.assignments import assigned
 from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import (
     Function,
@@ -68,7 +70,7 @@ def _is_wired(module: Module) -> bool:
 def tensors_in(module: Module, is_wanted: Callable[[ast.AST | None], bool]) -> Iterator[ast.expr]:
     """The single symbolic tensors whose parent passes a cheap test."""
     wanted = (node for node in wiring_in(module).expressions if is_wanted(parent(node)))
-    return filter(is_symbolic_tensor, wanted)
+    return (node for node in wanted if not infer(node).may(is_several) or is_symbolic_tensor(node))
 
 
 def calls_given_tensors(module: Module) -> list[Call]:
@@ -107,7 +109,9 @@ def _wiring(project: Project, group: frozenset[Path]) -> dict[Path, Wiring]:
     def visit(node: ast.expr, path: tuple[object, ...]) -> list[ast.expr] | None:
         if node in in_losses or is_support(node):
             return None
-        if node in others or not (node in tensors or is_symbolic(node)):
+        given = map(assigned, definitions(node)) if isinstance(node, ast.Name) else ()
+        is_known = node in tensors or not tensors.isdisjoint(given)
+        if node in others or not (is_known or is_symbolic(node)):
             others.add(node)
             return [] if path else None
         if node not in tensors and not is_implied(node):

@@ -32,9 +32,12 @@ def is_symbolic(value: Value | ast.AST) -> bool:
 
 def is_symbolic_tensor(value: Value | ast.AST) -> bool:
     """Whether the value can be a symbolic tensor itself, rather than a container of them."""
+    return any(not is_several(found) and is_symbolic(found) for found in infer(value))
+
+
+def is_several(origin: Value) -> bool:
     containers = (ast.List, ast.Tuple, ast.Dict, ast.ListComp, ast.GeneratorExp, ast.DictComp)
-    single = (found for found in infer(value) if not isinstance(found.node, containers))
-    return any(last_name(f.node) not in ("inputs", "outputs") and is_symbolic(f) for f in single)
+    return isinstance(origin.node, containers) or last_name(origin.node) in ("inputs", "outputs")
 
 
 def is_size(value: Value | ast.AST) -> bool:

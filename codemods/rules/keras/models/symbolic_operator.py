@@ -56,8 +56,14 @@ def operators(module: Module) -> Iterator[Finding]:
 
 
 def is_operation(node: ast.AST | None) -> bool:
-    is_unpacking = isinstance(node, ast.Assign) and not isinstance(node.targets[0], ast.Name)
-    return is_unpacking or isinstance(node, ast.Compare | ast.BinOp | ast.Subscript)
+    match node:
+        case ast.Subscript(whole, ast.Slice()) | ast.Assign([ast.Tuple() | ast.List()], whole) if (
+            infer(whole).may(is_shape)
+        ):
+            return True
+        case ast.Subscript(slice=key):
+            return any(map(is_worked_out, bounds(key)))
+    return isinstance(node, ast.Compare | ast.BinOp)
 
 
 def is_shape(origin: Value) -> bool:
