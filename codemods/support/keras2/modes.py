@@ -25,7 +25,7 @@ def apart(layer: Any) -> Callable[..., Any]:
         with _training_restored(layer):
             return layer(*args, **kwargs)
 
-    return call
+    return call if isinstance(layer, keras.Layer) else layer
 
 
 @keras.saving.register_keras_serializable("tf_legacy")

@@ -29,7 +29,7 @@ from codemods.infer.uses import final_uses, uses
 from codemods.infer.values import Value
 from codemods.project.era import era_of
 from codemods.project.names import qualified
-from codemods.rule import Finding, Fix, Rule
+from codemods.rule import Finding, Fix, Note, Rule
 from codemods.syntax.tree import call_given, call_of, last_name, parent
 
 rule = Rule("changed-result", __doc__)
@@ -127,6 +127,15 @@ def encoded(node: ast.Call) -> Iterator[Finding]:
             fix = Fix(replace(node, new)) if len(dtypes) == 1 else None
             message = f"this layer no longer gives {dtype.value}; cast the result"
             yield Finding(node, message, fix, silent=True)
+
+
+@rule.on_method("tensorflow.data.Dataset.map")
+def mapped(call: Call) -> Iterator[Finding]:
+    layer = call.argument("map_func", position=0)
+    if layer and is_instance(layer, *LOOKUPS, BINS) and era_of(call.node).is_legacy:
+        for dtype in filter(None, set(map(_old_dtype, calls_making(layer, *LOOKUPS, BINS)))):
+            message = f"this layer no longer gives {dtype}; map a cast after it"
+            yield Note(layer, message)
 
 
 def _old_dtype(layer: Call) -> str | None:

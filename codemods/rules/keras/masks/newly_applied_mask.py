@@ -5,7 +5,7 @@
 | the loss of a masked output | divided by all steps, not by those that count | 2.10 |
 | a loss that is called on a masked tensor | counted the masked steps too | 2.10 |
 | `MultiHeadAttention` | attended to the padding too | 2.10 |
-| `BatchNormalization` | took its statistics over the padding too | 2.12 |
+| `BatchNormalization` | took its statistics over the padding too | 2.12, or 2.16 on four axes |
 | `Softmax` | ignored it | 2.4 at the latest |
 | a metric that is called in a loop of your own | counted the masked steps too | 2.16 |
 | `Normalization`, `Rescaling`, `Identity` | dropped the mask | 2.16 |
@@ -26,14 +26,18 @@ from codemods.domain.keras.masks import (
 from codemods.domain.keras.standalone import is_standalone_before
 from codemods.infer import infer
 from codemods.infer.calls import Call, as_call
+from codemods.infer.constants import constants
 from codemods.infer.models.instances import LOSS
 from codemods.project.era import era_of
+from codemods.project.mentions import is_in_code
+from codemods.project.references import calls_to
 from codemods.rule import Finding, Rule
 from codemods.syntax.tree import module_of
 
 rule = Rule("newly-applied-mask", __doc__)
 
 AVERAGING = "keras.metrics.MeanMetricWrapper"
+INPUT = "keras.Input"
 SINCE = {
     "keras.layers.Softmax": "2.0",
     "keras.layers.MultiHeadAttention": "2.10",
@@ -50,6 +54,20 @@ def layer(call: Call) -> Iterator[Finding]:
         )
         step = "retrain, or drop the mask with a Lambda layer for the old numbers"
         yield Finding(call, f"{cause}; {step}", silent=True)
+
+
+@rule.on_call("keras.layers.BatchNormalization")
+def on_images(call: Call) -> Iterator[Finding]:
+    """On four axes it took the fused path, which knew no mask."""
+    home = module_of(call.node)
+    if era_of(home).is_legacy and not era_of(home).before("2.12") and receives_mask(call):
+        shapes = (Call(node).argument("shape") for node in calls_to(home.project, INPUT, near=home))
+        ranks = {
+            len(seen) for shape in shapes for seen in constants(shape) if isinstance(seen, tuple)
+        }
+        if ranks == {3} and not is_in_code("TimeDistributed", home):
+            cause = "on four axes BatchNormalization ignored the mask, and now skips those places"
+            yield Finding(call, f"{cause}; retrain, or drop the mask before it", silent=True)
 
 
 def has_masked_source(attention: Call) -> bool:

@@ -28,11 +28,21 @@ def in_call(line):
             + "keras.Sequential([model, layers.GaussianNoise(1)])",
             "Apart(base)",
         ),
+        (WIRED.format("layers.Dropout(0.5)(base(x, training=settings.tune))"), "Apart(base)"),
+        (
+            in_call("self.b(self.first(x))") + "    def first(self, x): self.a(x, training=False)",
+            "apart(self.a)",
+        ),
         (WIRED.format("layers.Dropout(0.5)(x, training=None)"), "layers.Dropout(0.5)(x))"),
         (in_call("self.b(self.a(x, training=False))"), "apart(self.a)(x, training=False))"),
         (in_call("self.b(self.a(x, training=training and self.on))"), "apart(self.a)"),
         (
             in_call("self.a(x, training=False)") + "keras.Sequential([Own(), layers.Dropout(0.5)])",
+            "apart(self.a)",
+        ),
+        (
+            in_call("self.a(x, training=training)").replace("=None", "=True")
+            + "keras.Sequential([Own(), layers.Dropout(0.5)])",
             "apart(self.a)",
         ),
     ],
