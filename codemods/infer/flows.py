@@ -13,6 +13,7 @@ from codemods.api.moves import rows
 from codemods.infer.callees import (
     has_own_decorator,
     is_partial,
+    names_function,
     project_class,
 )
 from codemods.infer.holding import RESULT, Path, paths_in
@@ -35,6 +36,7 @@ from codemods.project.names import qualified
 from codemods.project.queries import current_query
 from codemods.syntax.assignments import assigned
 from codemods.syntax.implied import Undecorated, Without, decoration
+from codemods.syntax.reaching import definitions
 from codemods.syntax.tree import (
     Function,
     call_of,
@@ -71,9 +73,13 @@ class Uses:
 
 
 def flows_to(
-    *sources: ast.AST, visit: Visit | None = None, inside: Path = (), for_changes: bool = False
+    *sources: ast.AST,
+    visit: Visit | None = None,
+    inside: Path = (),
+    for_changes: bool = False,
+    steps: int = MAX_STEPS,
 ) -> Uses:
-    """With `visit` the caller decides how far to go. Without, that is up to a limit.
+    """With `visit` the caller decides how far to go. Without, that is for so many `steps`.
 
     `inside` is the path to the value, where the sources only hold it. `for_changes` leaves out
     the attributes that only look at it, since to tell whose they are is costly.
@@ -82,7 +88,7 @@ def flows_to(
     for source in sources:
         tracer.reach(source, inside)
     running = current_query()
-    last_step = running.steps_taken + MAX_STEPS
+    last_step = running.steps_taken + steps
     for node, path in tracer.queue:
         if (visit is None and running.steps_taken > last_step) or not take_step():
             tracer.uses.gap = Reason.BUDGET
@@ -93,15 +99,20 @@ def flows_to(
         if visit:
             derived = visit(node, path)
         else:
-            is_sure = (
-                path or node in sources or isinstance(node, ast.Name) or _class_of_member(node)
-            )
+            is_sure = path or node in sources or _needs_no_proof(node)
             derived = () if is_sure or any(may_be(node, source) for source in sources) else None
         if derived is not None:
             tracer.used(node, path)
             for other in derived:
                 tracer.reach(other, ())
     return tracer.uses
+
+
+def _needs_no_proof(place: ast.expr) -> bool:
+    """What a getter returns is the same for every caller, unlike what a helper hands back."""
+    if isinstance(place, ast.Call):
+        return not (place.args or place.keywords) and names_function(place.func)
+    return isinstance(place, ast.Name) or _class_of_member(place) is not None
 
 
 def may_be(expression: ast.AST, source: ast.AST) -> bool:
@@ -168,7 +179,7 @@ class _Tracer:
 
     def attribute(self, carrier: ast.AST, name: str, path: Path) -> None:
         """Go on to the attributes of this name that may be what `carrier` is."""
-        home, traced = _class_of_member(carrier), 0
+        home, traced, proved = _class_of_member(carrier), 0, set[object]()
         for read in attribute_reads(module_of(carrier), name):
             if home and (reader := _class_of_member(read)):
                 if are_related(home, reader):
@@ -176,10 +187,14 @@ class _Tracer:
                 continue
             if self.is_for_changes and not path and _is_only_looked_at(read):
                 continue
+            if (owner := _owner_of(read)) in proved:
+                self.reach(read, path)
+                continue
             traced += 1
             if traced > MAX_TRACED or not take_step():
                 self.uses.gap = Reason.BUDGET
             elif may_be(read, carrier):
+                proved.add(owner)
                 self.reach(read, path)
             elif isinstance(read, ast.Call) and (call := call_of(read)):
                 is_called = last_name(read.func) == "methodcaller"  # Else it is an attrgetter.
@@ -367,6 +382,12 @@ class _Tracer:
 def _is_self(node: ast.AST) -> bool:
     this = self_parameter(scope_of(node).node)
     return this is not None and dotted(node) == this.arg
+
+
+def _owner_of(read: ast.expr) -> object:
+    """The same for all the attributes that are read from one variable."""
+    owner = getattr(read, "value", None)
+    return (*definitions(owner),) or read if isinstance(owner, ast.Name) else read
 
 
 def _is_only_looked_at(read: ast.expr) -> bool:

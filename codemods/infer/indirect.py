@@ -18,6 +18,8 @@ from codemods.project.references import Reference
 from codemods.syntax.tree import call_given, call_of, implied, module_of, parent
 
 MAX_PARTIALS = 3
+MAX_MODULE_STEPS = 20_000
+"""A module that is handed round, as `backend` often is, may serve a whole project."""
 ANY_OF = {"keras.optimizers": "Adam"}
 """The class that stands for all of a module's, where `getattr` picks one at run time."""
 
@@ -151,12 +153,16 @@ def _calls_through(source: ast.expr, name: str) -> Iterator[IndirectCall]:
 
 def members_read(module: ast.expr, name: str) -> Iterator[tuple[ast.expr, str]]:
     """What is taken from a module by `getattr`, or after it has been handed on."""
-    for use in uses_where(module, lambda use: isinstance(parent(use), ast.Attribute | ast.Call)):
+    for use in uses_where(module, _is_looked_into, MAX_MODULE_STEPS):
         above = parent(use)
         if isinstance(above, ast.Attribute) and not qualified(above):
             yield above, f"{name}.{above.attr}"
         elif isinstance(above, ast.Call) and above.args[:1] == [use]:
             yield from ((above, picked) for picked in _picked_by(above))
+
+
+def _is_looked_into(use: ast.expr) -> bool:
+    return isinstance(parent(use), ast.Attribute | ast.Call)
 
 
 def _calls_to(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from codemods.infer.callees import constructors, entered
 from codemods.infer.callers import callers, handles
-from codemods.infer.flows import flows_to
+from codemods.infer.flows import MAX_STEPS, flows_to
 from codemods.infer.records import record_fields
 from codemods.infer.solver import infer
 from codemods.infer.values import Reason, Value
@@ -26,20 +26,23 @@ def uses(source: ast.AST) -> list[ast.expr]:
     return uses_where(source, bool)
 
 
-def uses_where(source: ast.AST, test: Callable[[ast.expr], object]) -> list[ast.expr]:
+def uses_where(
+    source: ast.AST, test: Callable[[ast.expr], object], steps: int = MAX_STEPS
+) -> list[ast.expr]:
     """The uses that pass a cheap test. The others are spared the proof that they are uses."""
-    found = _nearest_first(source, test)
+    found = _nearest_first(source, test, steps)
     return sorted(found, key=lambda node: (module_of(node).path, position(node)))
 
 
 def _nearest_first(
-    source: ast.AST, test: Callable[[ast.expr], object] = bool
+    source: ast.AST, test: Callable[[ast.expr], object] = bool, steps: int = MAX_STEPS
 ) -> Iterator[ast.expr]:
     if isinstance(source, ast.FunctionDef) and source.name not in ("__init__", "__call__"):
         called = (f.site.node.func for f in callers(source) if isinstance(f.site.node, ast.Call))
         named = filter(test, dict.fromkeys([*called, *handles(source)]))
         return (use for use in named if not is_implied(use))
-    places = (p for p in filter(test, flows_to(source).places) if not is_implied(p) or p is source)
+    reached = filter(test, flows_to(source, steps=steps).places)
+    places = (place for place in reached if not is_implied(place) or place is source)
     return (place for place in places if infer(place).may(lambda found: found.node is source))
 
 

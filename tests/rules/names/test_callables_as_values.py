@@ -132,3 +132,20 @@ Mine(dynamic=True)
 def test_a_method_that_is_taken_from_its_object(route, given, count):
     text = f"{HEAD}model = tf.keras.Sequential()\n{route.replace('GIVEN', given)}\n"
     assert [fix for _, fix in findings(text, "--from", "2.4")] == [None] * count
+
+
+@pytest.mark.parametrize(
+    ("held", "read"),
+    [
+        ("def backend():\n    return keras.backend", "backend()"),
+        ("def pick(kind):\n    return keras.backend", "pick(1)"),
+        (
+            "class Kit:\n    def __init__(self):\n        self.k = keras.backend\nkit = Kit()",
+            "kit.k",
+        ),
+    ],
+)
+def test_a_lost_name_is_found_behind_hundreds_of_good_uses_of_a_module(held, read):
+    good = "".join(f"def f{n}():\n    return {read}.floatx()\n" for n in range(300))
+    text = f"import keras\n{held}\n{good}def last(x):\n    return {read}.get_session()\n"
+    assert "missing-name" in dict(findings(text))
