@@ -53,7 +53,9 @@ def has_masks(module: Module) -> bool:
 def makes_masks(near: Module) -> bool:
     """Whether a layer of the project is seen to start a mask, wherever that goes."""
     made = calls_to(near.project, *_layers("Embedding Masking"), near=near)
-    return _has_sources(near) and any(_gives_mask(Call(node)) for node in made)
+    modules = near.project.mentioning("compute_mask", near)
+    own = (cls for module in modules for cls in module.nodes(ast.ClassDef))
+    return any(_gives_mask(Call(node)) for node in made) or any(map(_makes_own_mask, own))
 
 
 def _has_sources(module: Module) -> bool:

@@ -51,7 +51,7 @@ def own(init, rest="", base="layers.Layer"):
         (
             "dropped-mask",
             "safe",
-            "y = layers.Masking()(x)\nz = layers.MultiHeadAttention(1, 1)(y, y)\nprint({})",
+            "y = layers.Masking()(x)\nz = layers.MultiHeadAttention(1, 1)(y, y)\nlayers.GRU(1)({})",
             "y",
             "z",
         ),
@@ -143,3 +143,22 @@ def test_a_change_is_found_and_its_look_alike_is_left(rule, grade, body, wrong, 
 def test_the_gradients_of_a_variable_that_is_looked_up_in_are_summed(maker, is_summed):
     body = f"tf.nn.embedding_lookup(tf.{maker}(a), b)\nkeras.optimizers.Adam().apply_gradients(g)"
     assert ("summed_gradients(g)" in fixed(pinned(body))) is is_summed
+
+
+DECODER = own(
+    "self.attend = layers.MultiHeadAttention(1, 1)",
+    "def call(self, x, memory):\n    return x + self.attend(x, memory)",
+)
+
+
+@pytest.mark.parametrize(
+    ("wiring", "found"),
+    [
+        ("for _ in range(2):\n    x = Own()(x, memory)", ["safe"]),
+        ("Own()(Own()(x, memory), memory)", ["safe"]),
+        ("Own()(x, memory)", []),
+    ],
+)
+def test_attention_keeps_the_mask_of_a_source_that_several_layers_share(wiring, found):
+    body = f"{DECODER}memory = layers.Masking()(words)\n{wiring}"
+    assert grades("dropped-mask", pinned(body)) == found

@@ -224,10 +224,11 @@ def run_twice(module: Module) -> Iterator[ast.AST]:
 
 def weighted_at_times(module: Module) -> Iterator[ast.AST]:
     calls = map(Call, filter(None, map(call_of, module.attributes("update_state"))))
-    seen: dict[str, bool] = {}
+    seen: dict[object, bool] = {}
     for call in calls:
         name, is_weighted = dotted(call.node.func), bool(call.node.keywords or call.node.args[2:])
-        if name and seen.setdefault(name, is_weighted) != is_weighted:
+        owner = name, enclosing(call.node, ast.ClassDef)
+        if name and seen.setdefault(owner, is_weighted) != is_weighted:
             yield call.node.func
 
 

@@ -33,18 +33,29 @@ from codemods.domain.keras.outputs import leaves
 from codemods.domain.keras.standalone import is_standalone_before
 from codemods.edits import add_parameter, code, insert_before, replace
 from codemods.infer.callees import project_class
-from codemods.infer.calls import Call
+from codemods.infer.callers import callers
+from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import UNKNOWN, constant
 from codemods.infer.models.instances import LAYER, METRIC, classes_of
+from codemods.infer.parameters import passed
 from codemods.infer.values import Value
 from codemods.project.classes import find_method, library_bases, own_method
 from codemods.project.era import era_of
-from codemods.project.mentions import mentions
+from codemods.project.mentions import instantiations, mentions
 from codemods.project.names import qualified
 from codemods.project.support_code.copies import support_name
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.reaching import definitions, reads_of
-from codemods.syntax.tree import call_of, contains, enclosing, module_of, parent, walk
+from codemods.syntax.tree import (
+    call_given,
+    call_of,
+    contains,
+    enclosing,
+    function_of,
+    module_of,
+    parent,
+    walk,
+)
 
 rule = Rule("dropped-mask", __doc__)
 
@@ -79,17 +90,40 @@ def taken_off(call: Call) -> Iterator[Finding]:
         yield Finding(call, f"{cause}; pass it copies that you give the masks", fix, silent=True)
 
 
-def _is_used_again(tensor: ast.AST, attention: Call) -> bool:
-    if (
-        not isinstance(tensor, ast.Name)
-        or tensor.id == "training"
-        or "mask" in tensor.id.split("_")
-    ):
+def _is_used_again(tensor: ast.AST, taker: Call, depth: int = 3) -> bool:
+    """Whether another layer may get the same tensor. An operator would drop its mask anyway."""
+    if isinstance(tensor, ast.Attribute | ast.Subscript):
+        return True
+    if not isinstance(tensor, ast.Name) or {"mask", "training"} & set(tensor.id.split("_")):
         return False
-    bindings = definitions(tensor)
-    is_repeated = enclosing(tensor, ast.For) or any(isinstance(b, ast.arg) for b in bindings)
-    reads = (read for binding in bindings for read in reads_of(binding))
-    return bool(is_repeated) or any(not contains(attention.node, read) for read in reads)
+    bindings, loop = definitions(tensor), enclosing(tensor, ast.For)
+    if loop and not any(contains(loop, binding) for binding in bindings):
+        return True
+    reads = (r for binding in bindings for r in reads_of(binding) if not contains(taker.node, r))
+    if any(map(_goes_to_a_layer, reads)):
+        return True
+    given = (pair for b in bindings if isinstance(b, ast.arg) for pair in _given_for(b))
+    return any(not depth or _is_used_again(*pair, depth - 1) for pair in given)
+
+
+def _goes_to_a_layer(read: ast.expr) -> bool:
+    above = parent(read)
+    taker = call_given(above if isinstance(above, ast.List | ast.Tuple) else read)
+    name = qualified(taker.func) if taker else None
+    return taker is not None and (name is None or ".layers." in name)
+
+
+def _given_for(parameter: ast.arg) -> Iterator[tuple[ast.AST, Call]]:
+    """What the callers of its function pass for it."""
+    function, cls = function_of(parameter), enclosing(parameter, ast.ClassDef)
+    if function and cls and function is own_method(cls, "call") and parameter in function.args.args:
+        place = function.args.args.index(parameter) - 1
+        for call in (one for made in instantiations(cls) for one in applications(Call(made))):
+            if given := call.argument(parameter.arg, position=place):
+                yield given.node, call
+    for frame in callers(function) if function else ():
+        if site := as_call(frame.site):
+            yield from ((given.node, site) for given in passed(frame, parameter.arg))
 
 
 @rule.on_method("keras.Model.compile")
