@@ -8,8 +8,8 @@ from codemods.api.moves import advice, is_other_keras, stand_in, successor
 from codemods.api.snapshot import TODAY
 from codemods.project.guards import is_bypassed
 from codemods.project.names import aliased, exported_names, externals, global_meanings, meanings
-from codemods.project.project import Module
-from codemods.project.queries import memoized, summary
+from codemods.project.project import Module, Project
+from codemods.project.queries import memoized, query, summary
 from codemods.project.references import Reference, references
 from codemods.syntax.reaching import reads_of
 from codemods.syntax.scopes import bound_name
@@ -24,11 +24,24 @@ def is_lost(reference: Reference) -> bool:
 @memoized
 def references_through(alias: ast.alias) -> list[Reference]:
     """The expressions, in any file, that reach a library through this import."""
-    home, local = module_of(alias), bound_name(alias)
-    word = home.path.stem if local == "*" else local
-    others = (m for m in home.project.mentioning(word, near=home) if home.path in _lenders(m))
+    home = module_of(alias)
+    others = filter(None, map(home.project.module, _borrowers(home)))
     found = (reference for module in [home, *others] for reference in references(module))
     return [r for r in found if r.via is alias and r.node is not alias]
+
+
+@summary
+def _borrowers(module: Module) -> list[Path]:
+    return _borrowers_in(module.project, module.group).get(module.path, [])
+
+
+@query
+def _borrowers_in(project: Project, group: frozenset[Path]) -> dict[Path, list[Path]]:
+    found: dict[Path, list[Path]] = {}
+    for module in project.modules_in(group):
+        for lender in _lenders(module):
+            found.setdefault(lender, []).append(module.path)
+    return found
 
 
 @summary
