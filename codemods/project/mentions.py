@@ -79,8 +79,15 @@ def variable_reads(binding: ast.AST) -> list[ast.expr]:
         ):
             found += [before.left] if binding in definitions_at(other, name) else []
     if scope.outer is None:
-        found += _reads_elsewhere(module_of(binding), binding)
+        home = module_of(binding)
+        found += _reads_elsewhere(home, binding) if _is_imported(home) else []
     return found
+
+
+@summary
+def _is_imported(module: Module) -> bool:
+    """Scripts spell their globals alike, and none need be looked for in the others."""
+    return module.path.stem == "__init__" or module.project.is_imported(module.path)
 
 
 @query

@@ -177,6 +177,10 @@ class Project:
             known[path] = self.layout.imported_files(path, _text(files[path]))
         return {path: known[path] for path in files}
 
+    def is_imported(self, path: Path) -> bool:
+        RUNNING[-1].looked_at.append(IMPORTS)
+        return bool(self._importers[path])
+
     def importers_of(self, path: Path) -> set[Path]:
         """The files that import this one, directly or through others."""
         RUNNING[-1].looked_at.append(IMPORTS)
