@@ -103,7 +103,7 @@ class Dating:
             path = module.path
             if not self._kept(module):
                 group = joined[self.project.groups[path]]
-                if only_imports_library(module) and self.project.importers_of(path):
+                if only_imports_library(module) and self.project.is_imported(path):
                     shown[path] = _over(group, shown[path])
                 elif self.project.groups[path] in modern and shown[path].narrowed(group):
                     shown[path] = _narrowed(shown[path], group)

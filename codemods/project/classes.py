@@ -6,6 +6,7 @@ from codemods.api.aliases import canonical, lineage, symbols
 from codemods.project.names import External, meanings, qualified
 from codemods.project.project import Module
 from codemods.project.queries import current_query, memoized, query
+from codemods.project.scripts import running_with
 from codemods.syntax.scopes import inner_scope
 from codemods.syntax.tree import (
     dotted,
@@ -73,7 +74,7 @@ def _subclasses(_: Module, cls: ast.ClassDef) -> list[ast.ClassDef]:
 def _children(home: Module, cls: ast.ClassDef) -> list[ast.ClassDef]:
     return [
         child
-        for module in home.project.mentioning(cls.name, near=home)
+        for module in running_with(home, cls.name)
         for base in sorted([*module.reads(cls.name), *module.attributes(cls.name)], key=position)
         if isinstance(child := parent(base), ast.ClassDef)
         if base in child.bases and cls in meanings(base)

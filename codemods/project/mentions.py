@@ -12,6 +12,7 @@ from codemods.project.classes import (
 from codemods.project.names import meanings
 from codemods.project.project import Module, Project
 from codemods.project.queries import query, summary
+from codemods.project.scripts import running_with
 from codemods.syntax.assignments import assigned
 from codemods.syntax.reaching import definitions_at, reads_of
 from codemods.syntax.tree import (
@@ -50,7 +51,7 @@ def _mentions(home: Module, definition: ast.AST) -> list[ast.expr]:
     is_local = function_of(definition) and not isinstance(definition, ast.Attribute)
     is_local = is_local and not class_of_method(definition)
     found: list[ast.expr] = []
-    for module in [home] if is_local else home.project.mentioning(name, near=home):
+    for module in [home] if is_local else running_with(home, name):
         for word in [name, *module.aliases_of(name)]:
             found += module.reads(word)
         found += [node for node in module.attributes(name) if type(node.ctx) is ast.Load]
@@ -79,15 +80,8 @@ def variable_reads(binding: ast.AST) -> list[ast.expr]:
         ):
             found += [before.left] if binding in definitions_at(other, name) else []
     if scope.outer is None:
-        home = module_of(binding)
-        found += _reads_elsewhere(home, binding) if _is_imported(home) else []
+        found += _reads_elsewhere(module_of(binding), binding)
     return found
-
-
-@summary
-def _is_imported(module: Module) -> bool:
-    """Scripts spell their globals alike, and none need be looked for in the others."""
-    return module.path.stem == "__init__" or module.project.is_imported(module.path)
 
 
 @query
@@ -99,7 +93,7 @@ def _reads_elsewhere(home: Module, binding: ast.AST) -> list[ast.expr]:
 def attribute_reads(near: Module, name: str) -> list[ast.expr]:
     """Each `owner.name`, and each call or subscript that is given the name as a string."""
     found: list[ast.expr] = []
-    for module in sorted(near.project.mentioning(name, near), key=lambda m: m is not near):
+    for module in sorted(running_with(near, name), key=lambda m: m is not near):
         found += [node for node in module.attributes(name) if type(node.ctx) is ast.Load]
         for text in module.literals(name):
             match parent(text):

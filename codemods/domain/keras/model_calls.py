@@ -14,6 +14,7 @@ from codemods.project.names import meanings, qualified
 from codemods.project.project import Module
 from codemods.project.queries import memoized
 from codemods.project.references import references
+from codemods.project.scripts import running_with
 from codemods.syntax.tree import ancestors, call_of, module_of, position, scope_of
 
 FITTING = ("fit", "fit_generator", "train_on_batch")
@@ -66,7 +67,7 @@ def _uses_tensorflow(module: Module) -> bool:
 def calls_on(model: Value, *methods: str) -> list[Call]:
     """The project's calls to these methods whose receiver may be this model."""
     home, made = module_of(model.node), infer(model)
-    calls = (call for method in methods for call in calls_named(home, method))
+    calls = (call for m in methods for call in _calls_in(running_with(home, m), m))
     return [
         call
         for call in calls
@@ -89,7 +90,11 @@ def _is_same_run(one: Value, other: Value) -> bool:
 
 @memoized
 def calls_named(near: Module, method: str) -> list[Call]:
-    named = (a for m in near.project.mentioning(method, near) for a in m.attributes(method))
+    return _calls_in(near.project.mentioning(method, near), method)
+
+
+def _calls_in(modules: list[Module], method: str) -> list[Call]:
+    named = (read for module in modules for read in module.attributes(method))
     return [Call(node) for node in map(call_of, named) if node and not qualified(node.func)]
 
 

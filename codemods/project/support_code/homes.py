@@ -72,7 +72,7 @@ def _place(module: Module) -> Home:
             return Home(next(iter(shared), folder))
     if outer:
         return Home(folder, either_way=True) if folder in roots else _relative(module)
-    is_imported = bool(project.importers_of(module.path))
+    is_imported = project.is_imported(module.path)
     if (
         is_imported
         or imports_a_sibling(module)
