@@ -8,7 +8,7 @@ from pathlib import Path
 from codemods.project.project import Module, Project
 from codemods.project.queries import query, summary
 
-LOADERS = ("import_module", "__import__", "spec_from_file_location", "run_path", "load_source")
+LOADERS = ("import_module", "__import__", "spec_from_file_location", "run_path", "exec")
 MAX_FILES = 40
 
 

@@ -1,6 +1,7 @@
 """The calls that write and read models' files, and the files that a project already holds."""
 
 import ast
+from collections import defaultdict
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
@@ -228,7 +229,26 @@ def _listed(item: ast.expr) -> list[ast.expr]:
 @memoized
 def sharing_a_name(access: Access) -> list[Access]:
     """The calls that may use the same file as this one, which is among them."""
-    return [other for other in accesses(module_of(access.call.node).project) if other.meets(access)]
+    project, names = module_of(access.call.node).project, _base_names(access)
+    others, places = accesses(project), _places_by_name(project)
+    if None not in names:
+        others = [others[at] for at in sorted({at for n in [*names, None] for at in places[n]})]
+    return [other for other in others if other.meets(access)]
+
+
+@query
+def _places_by_name(project: Project) -> dict[str | None, list[int]]:
+    places = defaultdict(list)
+    for place, access in enumerate(accesses(project)):
+        for name in _base_names(access):
+            places[name].append(place)
+    return places
+
+
+def _base_names(access: Access) -> set[str | None]:
+    """None stands for one that is not spelt out."""
+    names = (spelling.name for spelling in access.names)
+    return {name if name.strip(".") and name.isprintable() else None for name in names}
 
 
 def writers_of(reader: Access) -> list[Access]:
