@@ -26,7 +26,6 @@ from codemods.project.names import may_be_imported, meanings
 from codemods.project.project import Module, Project
 from codemods.project.queries import memoized, summary
 from codemods.rule import Finding, Fix, Rule
-from codemods.sources.notebook import Notebook
 from codemods.syntax.tree import module_of, parent, walk
 
 rule = Rule("support-gap", __doc__)
@@ -55,7 +54,7 @@ def is_worth_tracing(call: ast.Call, lacked: set[str]) -> bool:
     for keyword in call.keywords:
         if keyword.arg in (None, "normalizer_params") or keyword.arg in lacked:
             return True
-    is_named = may_be_imported(call.func) or isinstance(module_of(call).file, Notebook)
+    is_named = may_be_imported(call.func) or module_of(call).path.name.endswith(".ipynb")
     return is_named and any(map(piece_meant, meanings(call.func)))
 
 
