@@ -84,7 +84,8 @@ def conclusion(verdict: Verdict) -> str:
     if verdict.old_failure and not verdict.old_failure.is_programs:
         return "the old side did not finish, so nothing was compared."
     if verdict.old_failure:
-        fate = "fails too" if verdict.new_failure else "now runs"
+        so_far = "runs as far as it was followed" if verdict.is_new_stopped else "now runs"
+        fate = "fails too" if verdict.new_failure else so_far
         return f"the original fails, so there is nothing to compare. The migrated program {fate}."
     if verdict.differences:
         first = verdict.first_layer or verdict.differences[0]

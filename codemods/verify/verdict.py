@@ -26,6 +26,8 @@ class Verdict:
     comparison: Comparison = field(default_factory=Comparison)
     old_failure: Failure | None = None
     new_failure: Failure | None = None
+    is_new_stopped: bool = False
+    """The new side was stopped in a long loop, so the rest of it did not run."""
     tests_passed: int = 0
     """On both sides."""
     broken: dict[Failure, list[str]] = field(default_factory=dict)

@@ -71,6 +71,7 @@ class Verification:
         marked = new.with_marks(verdict.edited.marked)
         run = program.watched(marked, None if recording.failure else old)
         verdict.new_versions, verdict.new_failure = _versions(run.trace), run.failure
+        verdict.is_new_stopped = any("stopped" in part.facts for part in run.trace.parts())
         places = enumerate(verdict.edited.places)
         verdict.edits_not_run = [place for mark, place in places if mark not in run.trace.marks]
         if not recording.failure:

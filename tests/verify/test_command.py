@@ -197,3 +197,11 @@ keras.layers.RandomCrop(4, 4)(images)
     result = verify("--from", "2.15", *TRAIN)
     assert result.exit_code == 0, result.output
     assert "RandomCrop layers were switched off" in result.stdout
+
+
+def test_a_port_that_is_stopped_early_is_not_said_to_run(workspace, verify):
+    looping = PLAIN + "while True:\n    gate(np.random.randn(4, 3))\n"
+    trees(workspace, PLAIN + "raise ValueError\n", looping)
+    result = verify(*TREES, *TRAIN)
+    assert result.exit_code == 2
+    assert "The migrated program runs as far as it was followed." in result.stdout
