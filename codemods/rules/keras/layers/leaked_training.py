@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator
 
 from codemods.api.signature import Signature
 from codemods.domain.keras.masks import applications
+from codemods.domain.keras.model_calls import calls_named
 from codemods.domain.keras.modes import has_modes
 from codemods.domain.keras.wiring import made_by_class, parts_of
 from codemods.edits import code, comment, drop_argument, replace
@@ -39,6 +40,7 @@ from codemods.syntax.tree import (
     function_of,
     last_name,
     module_of,
+    parent,
     position,
     walk,
 )
@@ -51,7 +53,7 @@ LEAKED = (
 )
 TURNED_OFF = "training=None now turns training off, here and in the later layers; leave it out"
 WHY = "Keras 3 would hand this `training` on to the layers that follow."
-BY_NAME = "no code or file finds this layer by its name in the model"
+BY_NAME = "no code or file finds this layer by its name or its place in the model"
 Host = ast.ClassDef | ast.Call
 
 
@@ -81,7 +83,11 @@ def _kept_apart(node: ast.Call, host: Host | None) -> Fix | None:
         return Fix(replace(node.func, code("$support.apart({layer})", layer=node.func)))
     if len(node.args) != 1 or len(node.keywords) != 1 or not must_be_instance(node.func, LAYER):
         return None
-    is_named = any(is_in_code(word, module_of(node)) for word in ("get_layer", "by_name"))
+    home = module_of(node)
+    lookups = [call.node.func for call in calls_named(home, "get_layer")]
+    lookups += [a for a in home.attributes("layers") if isinstance(parent(a), ast.Subscript)]
+    owners = {dotted(getattr(lookup, "value", lookup)) for lookup in lookups}
+    is_named = bool(owners - {dotted(node.func) or ""}) or is_in_code("by_name", home)
     edit = replace(node.func, code("$support.Apart({layer})", layer=node.func))
     return Fix(edit, comment(node, WHY), assumes=BY_NAME if is_named else None)
 

@@ -8,7 +8,7 @@ The metrics that an inner model keeps are no longer logged, nor reset between ep
 import ast
 from collections.abc import Iterator
 
-from codemods.domain.keras.model_calls import calls_on, precedes
+from codemods.domain.keras.model_calls import calls_named, calls_on, precedes
 from codemods.domain.keras.outputs import leaves
 from codemods.domain.keras.settings import may_be_none
 from codemods.domain.keras.wiring import parts_of
@@ -18,10 +18,11 @@ from codemods.infer.callees import project_class
 from codemods.infer.calls import Call
 from codemods.infer.models.instances import METRIC, MODEL, is_instance, is_within_reach
 from codemods.infer.models.kinds import Kind, must_be
-from codemods.project.classes import derives_from, find_method, own_method
+from codemods.infer.values import Value
+from codemods.project.classes import find_method, own_method
 from codemods.project.era import era_of
 from codemods.rule import Finding, Fix, Rule
-from codemods.syntax.tree import last_name, module_of, scope_of, walk
+from codemods.syntax.tree import dotted, last_name, module_of, scope_of, walk
 
 rule = Rule("stale-metrics", __doc__)
 
@@ -48,17 +49,23 @@ def may_come_before(other: Call, call: Call) -> bool:
     return scope_of(other.node) is not scope_of(call.node) or precedes(other.node, call.node)
 
 
-@rule.on_method("keras.Model.compile")
-def of_inner_models(call: Call) -> Iterator[Finding]:
-    model, home = call.receiver, module_of(call.node)
-    if not (model and is_within_reach(home, METRIC) and era_of(home).is_legacy):
+@rule.on_subclass(MODEL)
+def of_an_inner_model(cls: ast.ClassDef) -> Iterator[Finding]:
+    home, method = module_of(cls), own_method(cls, "call")
+    if not (method and is_within_reach(home, METRIC) and era_of(home).is_legacy):
         return
-    outer = set(map(project_class, infer(model)))
-    if any(cls and find_method(cls, "metrics") for cls in outer):
-        return
-    for cls in dict.fromkeys(filter(None, map(project_class, parts_of(model)))):
-        method = own_method(cls, "call") if cls not in outer and derives_from(cls, MODEL) else None
-        for update in walk(method or [], ast.Call):
-            if is_instance(update.func, METRIC) or last_name(update.func) == "update_state":
-                cause = "the metrics of a model inside another are no longer logged or reset"
-                yield Finding(update, f"{cause}; derive {cls.name} from Layer", silent=True)
+    calls = [call for call in walk(method, ast.Call) if str(dotted(call.func)).startswith("self.")]
+    updates = [
+        c for c in calls if last_name(c.func) == "update_state" or is_instance(c.func, METRIC)
+    ]
+    models = (call.receiver for call in calls_named(home, "compile")) if updates else ()
+    if any(model and holds(model, cls) for model in models):
+        cause = "the metrics of a model inside another are no longer logged or reset"
+        yield Finding(updates[0], f"{cause}; derive {cls.name} from Layer", silent=True)
+
+
+def holds(model: Value, inner: ast.ClassDef) -> bool:
+    """An outer class with `metrics` of its own may list the inner one's."""
+    outer = set(filter(None, map(project_class, infer(model))))
+    is_listed = inner in outer or any(find_method(cls, "metrics") for cls in outer)
+    return not is_listed and inner in map(project_class, parts_of(model))

@@ -67,6 +67,14 @@ def test_one_that_no_later_layer_depends_on_is_left(body):
     assert grades(RULE, pinned(body)) == []
 
 
-def test_a_lookup_by_name_makes_the_wrapper_unsafe():
-    body = WIRED.format("layers.Dropout(0.5)(base(x, training=False))") + "model.get_layer('vgg16')"
-    assert grades(RULE, pinned(body)) == ["unsafe"]
+@pytest.mark.parametrize(
+    ("lookup", "grade"),
+    [
+        ("model.get_layer('vgg16')", "unsafe"),
+        ("model.layers[1]", "unsafe"),
+        ("base.layers[1]", "safe"),
+    ],
+)
+def test_a_lookup_that_would_find_the_wrapper_makes_it_unsafe(lookup, grade):
+    body = WIRED.format("layers.Dropout(0.5)(base(x, training=False))") + lookup
+    assert grades(RULE, pinned(body)) == [grade]
