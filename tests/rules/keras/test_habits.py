@@ -157,6 +157,10 @@ DECODER = own(
         ("for _ in range(2):\n    x = Own()(x, memory)", ["safe"]),
         ("Own()(Own()(x, memory), memory)", ["safe"]),
         ("Own()(x, memory)", []),
+        (
+            "def block(x, source):\n    return Own()(x, source)\nblock(block(x, memory), memory)",
+            ["safe"],
+        ),
     ],
 )
 def test_attention_keeps_the_mask_of_a_source_that_several_layers_share(wiring, found):

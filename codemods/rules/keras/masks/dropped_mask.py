@@ -37,7 +37,6 @@ from codemods.infer.callers import callers
 from codemods.infer.calls import Call, as_call
 from codemods.infer.constants import UNKNOWN, constant
 from codemods.infer.models.instances import LAYER, METRIC, classes_of
-from codemods.infer.parameters import passed
 from codemods.infer.values import Value
 from codemods.project.classes import find_method, library_bases, own_method
 from codemods.project.era import era_of
@@ -116,14 +115,14 @@ def _goes_to_a_layer(read: ast.expr) -> bool:
 def _given_for(parameter: ast.arg) -> Iterator[tuple[ast.AST, Call]]:
     """What the callers of its function pass for it."""
     function, cls = function_of(parameter), enclosing(parameter, ast.ClassDef)
+    calls = [as_call(frame.site) for frame in callers(function)] if function else []
+    place = None
     if function and cls and function is own_method(cls, "call") and parameter in function.args.args:
         place = function.args.args.index(parameter) - 1
-        for call in (one for made in instantiations(cls) for one in applications(Call(made))):
-            if given := call.argument(parameter.arg, position=place):
-                yield given.node, call
-    for frame in callers(function) if function else ():
-        if site := as_call(frame.site):
-            yield from ((given.node, site) for given in passed(frame, parameter.arg))
+        calls = [one for made in instantiations(cls) for one in applications(Call(made))]
+    for call in filter(None, calls):
+        if given := call.argument(parameter.arg, position=place):
+            yield given.node, call
 
 
 @rule.on_method("keras.Model.compile")
