@@ -383,7 +383,13 @@ def test_a_hook_stops_a_commit_that_leaves_the_module_behind(checkout, command, 
     assert git(checkout, "commit", "-am", "new").returncode == 0
 
 
-WITH_SUPPORT = [example for example in all_examples() if (example.after / "tf_legacy.py").exists()]
+# That one starts with an earlier release's module, whose type hints a new copy lacks.
+WITH_SUPPORT = [
+    example
+    for example in all_examples()
+    if (example.after / "tf_legacy.py").exists()
+    and example.name != "unregistered-class/separate-script"
+]
 
 
 @pytest.mark.parametrize("example", WITH_SUPPORT, ids=lambda example: example.name)

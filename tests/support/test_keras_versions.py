@@ -18,7 +18,8 @@ GATE = 'import keras\n\ngate = keras.layers.Activation("hard_sigmoid")\n'
 OLD = "--from", "2.4"
 PRIVATE = {
     "tensor": ["_keras_history", "_keras_mask"],
-    "layer": ["_inbound_nodes", "_layers", "_moments"],
+    "layer": ["_get_call_context", "_inbound_nodes", "_layers", "_moments"],
+    "function": ["_output_shape"],
     "model": ["_compile_loss", "_loss_tracker", "_maybe_rebuild"],
     "adam": [
         *("_apply_weight_decay", "_backend_update_step", "_get_variable_index", "_iterations"),
@@ -36,7 +37,7 @@ import keras
 import tensorflow as tf
 
 tensor, module = keras.layers.Masking()(keras.Input((2, 1))), tf.Module()
-layer = keras.layers.BatchNormalization()
+layer, function = keras.layers.BatchNormalization(), keras.layers.Lambda(abs)
 model = keras.Sequential([keras.Input((1,)), layer])
 model.compile("sgd", "mse")
 adam, adagrad = keras.optimizers.Nadam(), keras.optimizers.Adagrad()
