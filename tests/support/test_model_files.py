@@ -29,6 +29,10 @@ def same(one, other):
 def train(model, *callbacks):
     model.fit(x, y, shuffle=False, verbose=0, callbacks=list(callbacks))
     return model
+def resumes(one, other):
+    # A fresh Adam takes nearly the same step, so the count has to tell.
+    counts = [int(model.optimizer.iterations) for model in (one, other)]
+    return counts[0] == counts[1] and same(train(one), train(other))
 result = dict()
 """
 ROUND_TRIPS = """
@@ -36,13 +40,13 @@ for path in ("a.h5", "b.hdf5", "c.keras", "ck/w"):
     first = train(ready(Net()), keras.callbacks.ModelCheckpoint(path, save_weights_only=True))
     second = ready(Net())
     second.load_weights(path)
-    result[path] = [same(first, second), same(train(first), train(second))]
+    result[path] = [same(first, second), resumes(first, second)]
 result["latest"] = tf.train.latest_checkpoint("ck")
 for path, kind in (("m.hdf5", None), ("m.model", "h5"), ("served/1", None)):
     first = train(ready(chain()))
     first.save(path, save_format=kind)
     second = keras.models.load_model(path)
-    result[path] = [same(first, second), same(train(first), train(second))]
+    result[path] = [same(first, second), resumes(first, second)]
 first = train(ready(chain()), keras.callbacks.ModelCheckpoint("served/{epoch}0"))
 result["each epoch"] = same(first, keras.models.load_model("served/10"))
 result["files"] = sorted(glob.glob("*") + glob.glob("ck/*.index"))
