@@ -282,10 +282,11 @@ def _combined(origin: Value, node: ast.BinOp) -> Contents | None:
         for found in infer(side)
         if type(found.node) is not ast.BinOp or found.node is side.node
     )
-    first = next((found for found in shown if container_kind(found) not in (None, Iterable)), None)
-    if first is None:
+    for first in shown:
+        if (kind := container_kind(first)) and kind is not Iterable:
+            break
+    else:
         return None
-    kind = container_kind(first) or Iterable
     if isinstance(node.op, ast.BitOr):
         return merged(map(_as_mapping, sides)) if kind is dict else None
     if isinstance(node.op, ast.Mult):

@@ -132,7 +132,7 @@ def path_edits(module: Module) -> list[ast.stmt]:
 
 @query
 def _roots_in(project: Project, group: frozenset[Path]) -> dict[Path, set[Path]]:
-    modules = list(project.modules_in(group))
+    modules = project.modules_in(group)
     roots: dict[Path, set[Path]] = defaultdict(set)
     relatives: dict[Path, list[tuple[Path, Path]]] = defaultdict(list)
     for module in modules:

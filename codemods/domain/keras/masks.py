@@ -17,7 +17,7 @@ from codemods.infer.uses import uses
 from codemods.infer.values import Value, returned
 from codemods.project.classes import class_of_method, derives_from, find_method
 from codemods.project.era import era_of
-from codemods.project.mentions import is_in_code, mentions
+from codemods.project.mentions import instantiations, is_in_code, mentions
 from codemods.project.project import Module, Project
 from codemods.project.queries import memoized, query, remembered
 from codemods.project.references import calls_to
@@ -118,6 +118,10 @@ def has_masked_output(model: Value) -> bool:
 
 def applications(layer: Call) -> Iterator[Call]:
     return (Call(call) for use in uses(layer.node) if (call := call_of(use)))
+
+
+def applications_of_class(cls: ast.ClassDef) -> Iterator[Call]:
+    return (one for made in instantiations(cls) for one in applications(Call(made)))
 
 
 def _settled(question: Hashable, work_out: Callable[[], bool]) -> bool:

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from codemods.api.aliases import symbols
 from codemods.api.snapshot import TODAY
 from codemods.domain.keras.custom_layers import layer_method
-from codemods.domain.keras.masks import applications
+from codemods.domain.keras.masks import applications_of_class
 from codemods.domain.keras.model_calls import precedes
 from codemods.edits import add_argument, code, insert_before
 from codemods.infer.calls import Call, calls_making
@@ -31,7 +31,7 @@ from codemods.infer.models.symbolic import is_symbolic
 from codemods.infer.uses import uses
 from codemods.project.classes import Ancestor, derives_from, find_method, own_ancestry, own_method
 from codemods.project.era import era_of
-from codemods.project.mentions import instantiations, is_in_code, mentions
+from codemods.project.mentions import is_in_code, mentions
 from codemods.project.names import qualified
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.reaching import definitions, reads_of
@@ -208,5 +208,5 @@ def returns_number(cls: ast.ClassDef) -> Iterator[Finding]:
 
 def is_wired(cls: ast.ClassDef) -> bool:
     """A None does no harm in a sublayer, or where a method declares the shapes."""
-    calls = (one for made in instantiations(cls) for one in applications(Call(made)))
+    calls = applications_of_class(cls)
     return not find_method(cls, "compute_output_shape") and any(map(is_symbolic, calls))

@@ -12,7 +12,6 @@ follow too. The fix drops it.
 import ast
 from collections.abc import Iterable, Iterator
 
-from codemods.api.signature import Signature
 from codemods.domain.keras.masks import applications
 from codemods.domain.keras.model_calls import calls_named
 from codemods.domain.keras.modes import has_modes
@@ -23,7 +22,7 @@ from codemods.infer.calls import Argument, Call
 from codemods.infer.constants import constant, constants
 from codemods.infer.models.instances import LAYER, MODEL, is_instance, is_unknown, must_be_instance
 from codemods.infer.models.symbolic import is_symbolic
-from codemods.infer.values import Value
+from codemods.infer.values import Value, signature_of
 from codemods.project.classes import derives_from, find_method
 from codemods.project.era import era_of
 from codemods.project.mentions import instantiations, is_in_code
@@ -100,7 +99,7 @@ def _is_forwarded(flag: ast.expr) -> bool:
     if not (method and cls and flag.id == "training" and derives_from(cls, LAYER)):
         return False
     # A default of True comes from no caller, so the layers after this one never had it.
-    default = Signature.of(method.args).defaults.get("training")
+    default = signature_of(method).defaults.get("training")
     return all(isinstance(b, ast.arg) for b in definitions(flag)) and constant(default) is not True
 
 

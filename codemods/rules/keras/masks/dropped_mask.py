@@ -20,6 +20,7 @@ from codemods.api.signature import Signature
 from codemods.domain.keras.masks import (
     RECURRENT,
     applications,
+    applications_of_class,
     folding_class,
     has_masked_output,
     has_masks,
@@ -40,7 +41,7 @@ from codemods.infer.models.instances import LAYER, METRIC, classes_of
 from codemods.infer.values import Value
 from codemods.project.classes import find_method, library_bases, own_method
 from codemods.project.era import era_of
-from codemods.project.mentions import instantiations, mentions
+from codemods.project.mentions import mentions
 from codemods.project.names import qualified
 from codemods.project.support_code.copies import support_name
 from codemods.rule import Finding, Fix, Rule
@@ -119,7 +120,7 @@ def _given_for(parameter: ast.arg) -> Iterator[tuple[ast.AST, Call]]:
     place = None
     if function and cls and function is own_method(cls, "call") and parameter in function.args.args:
         place = function.args.args.index(parameter) - 1
-        calls = [one for made in instantiations(cls) for one in applications(Call(made))]
+        calls = list(applications_of_class(cls))
     for call in filter(None, calls):
         if given := call.argument(parameter.arg, position=place):
             yield given.node, call

@@ -6,15 +6,13 @@ So `if mask is not None` holds, and the layer goes on to use a mask that is not 
 import ast
 from collections.abc import Iterator
 
-from codemods.api.signature import Signature
-from codemods.domain.keras.masks import applications
+from codemods.domain.keras.masks import applications_of_class
 from codemods.edits import code, insert_before
-from codemods.infer.calls import Call
 from codemods.infer.models.instances import LAYER
 from codemods.infer.models.kinds import Kind, may_be
+from codemods.infer.values import signature_of
 from codemods.project.classes import own_method
 from codemods.project.era import era_of
-from codemods.project.mentions import instantiations
 from codemods.rule import Finding, Fix, Rule
 from codemods.syntax.reaching import reads_of
 from codemods.syntax.tree import last_name, parent, walk
@@ -30,7 +28,7 @@ if all(one is None for one in $keras.tree.flatten(mask)):
 @rule.on_subclass(LAYER)
 def tested_for_none(cls: ast.ClassDef) -> Iterator[Finding]:
     method = own_method(cls, "call")
-    if method is None or not Signature.of(method.args).names("mask") or not era_of(cls).is_legacy:
+    if method is None or not signature_of(method).names("mask") or not era_of(cls).is_legacy:
         return
     mask = next(one for one in walk(method.args, ast.arg) if one.arg == "mask")
     reads = reads_of(mask)
@@ -60,7 +58,7 @@ def _is_handled(read: ast.Name) -> bool:
 
 
 def _gets_list(cls: ast.ClassDef, method: ast.FunctionDef) -> bool:
-    calls = (one for made in instantiations(cls) for one in applications(Call(made)))
+    calls = applications_of_class(cls)
     given = [first for one in calls if not one.argument("mask") for first in one.placed[:1]]
     inputs = [read for first in method.args.args[1:2] for read in reads_of(first)]
     is_unpacked = any(

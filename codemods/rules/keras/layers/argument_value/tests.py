@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from codemods.api.signature import Signature
 from codemods.domain.data.dtypes import dtype_names, shown_dtypes
 from codemods.domain.data.shapes import shape_of
 from codemods.domain.keras.standalone import is_standalone
@@ -14,7 +13,7 @@ from codemods.infer.callees import functions
 from codemods.infer.calls import Argument, Call, as_call, calls_making
 from codemods.infer.constants import UNKNOWN, constant, constants, is_whole
 from codemods.infer.models.kinds import Kind, may_be, must_be
-from codemods.infer.values import Value
+from codemods.infer.values import Value, signature_of
 from codemods.project.era import era_of
 from codemods.project.mentions import is_in_code
 from codemods.project.names import qualified
@@ -107,7 +106,7 @@ def may_be_boolean(given: Argument) -> bool:
 
 
 def lacks_dtype(initializer: Argument) -> bool:
-    signatures = (Signature.of(frame.function.args) for frame in functions(initializer))
+    signatures = (signature_of(frame.function) for frame in functions(initializer))
     return any(not one.takes_kwargs and not one.names("dtype") for one in signatures)
 
 
